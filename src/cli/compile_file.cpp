@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "cli/files.h"
-#include "cli/process.h"
 #include "support/render.h"
 #include "support/suggest.h"
+#include "system/process.h"
 
 namespace polyc::cli {
 namespace {
@@ -40,17 +40,17 @@ std::optional<Compilation> compile_file(const Arguments& arguments, const Compil
   if (!text) throw Failure(ExitStatus::UserError, fmt::format("there is no file `{}`", arguments.file));
 
   // A module that exists but can't be read is the user's to mend, so that must not pass as a fault of a stage.
-  std::optional<Failure> unreadable;
+  std::optional<SystemError> unreadable;
   const auto read_module = [&](const std::string& path) -> std::optional<std::string> {
     try {
       return read_source(path);
-    } catch (const Failure& failure) {
+    } catch (const SystemError& failure) {
       unreadable = failure;
       return std::nullopt;
     }
   };
   Compilation compilation = compile(arguments.file, std::move(*text), read_module, options);
-  if (unreadable) throw Failure(*unreadable);
+  if (unreadable) throw SystemError(*unreadable);
 
   print(stdout, compilation.dump);
   std::fflush(stdout);

@@ -1,86 +1,12 @@
 #include "cli/files.h"
 
-#include <fmt/core.h>
-
-#include <array>
-#include <cerrno>
-#include <cstdlib>
-#include <deque>
-#include <memory>
-#include <system_error>
-
-#include "cli/exit_status.h"
-#include "syntax/limits.h"
-
 namespace polyc::cli {
-namespace {
 
-namespace fs = std::filesystem;
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-[[noreturn]] void fail_to(std::string_view action, const fs::path& path, int error = errno) {
-  throw Failure(ExitStatus::UserError,
-                fmt::format("can't {} `{}`: {}", action, path.string(), std::generic_category().message(error)));
-}
-
-void write_draft(const fs::path& draft, const OutputFile& output) {
-  const File file(std::fopen(draft.c_str(), "wb"));
-  if (!file) fail_to("write", output.path);
-  print(file.get(), output.content);
-  if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) fail_to("write", output.path);
-}
-
-}  // namespace
-
-std::optional<std::string> read_source(const std::string& path) {
-  const File file(std::fopen(path.c_str(), "rb"));
-  if (!file && (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)) return std::nullopt;
-  if (!file) fail_to("read", path);
-
-  std::string text;
-  std::array<char, BUFSIZ> buffer = {};
-  while (text.size() <= syntax::kMaxFileBytes && std::feof(file.get()) == 0) {
-    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
-    if (std::ferror(file.get()) != 0) fail_to("read", path);
-  }
-  return text;
-}
-
-std::vector<OutputFile> generated_files(const fs::path& folder, const std::string& stem, const emit::Files& files) {
+std::vector<OutputFile> generated_files(const std::filesystem::path& folder, const std::string& stem,
+                                        const emit::Files& files) {
   return {{folder / (stem + ".poly.h"), files.header},
           {folder / (stem + ".poly.cu"), files.cuda},
           {folder / (stem + ".poly.cpp"), files.cpu}};
-}
-
-void write_files(std::span<const OutputFile> files) {
-  // Each draft lies beside its file, since only a rename within one file system is atomic.
-  std::deque<TemporaryFolder> drafts;
-  for (const OutputFile& file : files) {
-    const fs::path folder = file.path.has_parent_path() ? file.path.parent_path() : ".";
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error) fail_to("make the folder", folder, error.value());
-    if (fs::is_directory(file.path, error)) fail_to("write", file.path, EISDIR);
-    write_draft(drafts.emplace_back(folder, ".polyc-").path() / "draft", file);
-  }
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (std::rename((drafts[i].path() / "draft").c_str(), files[i].path.c_str()) != 0) fail_to("write", files[i].path);
-  }
-}
-
-TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix) {
-  std::string pattern = (parent / fmt::format("{}XXXXXX", prefix)).string();
-  if (mkdtemp(pattern.data()) == nullptr) fail_to("write in", parent);
-  path_ = pattern;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace polyc::cli

@@ -1,47 +1,15 @@
-// Reading and writing files. What goes wrong is thrown as a `Failure`.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "emit/emit.h"
+#include "system/files.h"
 
 namespace polyc::cli {
 
-/// Gives nothing if there is no such file. Of one that is larger than a source may be, reads just enough to show that.
-std::optional<std::string> read_source(const std::string& path);
-
-struct OutputFile {
-  std::filesystem::path path;
-  std::string_view content;
-};
-
 std::vector<OutputFile> generated_files(const std::filesystem::path& folder, const std::string& stem,
                                         const emit::Files& files);
-
-/// Replaces none of the files until all are written in full. Makes their folders.
-void write_files(std::span<const OutputFile> files);
-
-/// A failure shows in `std::ferror`.
-inline void print(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
-
-/// A new folder that only this user can enter, and that goes with this object.
-class TemporaryFolder {
- public:
-  TemporaryFolder(const std::filesystem::path& parent, std::string_view prefix);
-  ~TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 }  // namespace polyc::cli

@@ -10,6 +10,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "support/internal_error.h"
+#include "system/error.h"
 
 namespace polyc::cli {
 namespace {
@@ -59,6 +60,8 @@ ExitStatus run(int argc, const char* const* argv) {
     return report(ExitStatus::UserError, "can't write to standard output");
   } catch (const Failure& failure) {
     return report(failure.status(), failure.what());
+  } catch (const SystemError& failure) {
+    return report(ExitStatus::UserError, failure.what());
   } catch (const std::exception& failure) {
     return report(ExitStatus::InternalError, failure.what());
   }

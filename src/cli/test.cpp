@@ -10,7 +10,7 @@
 #include "cli/commands.h"
 #include "cli/compile_file.h"
 #include "cli/files.h"
-#include "cli/process.h"
+#include "system/process.h"
 
 namespace polyc::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace polyc::cli {
+namespace polyc {
 
 /// Empty if the variable is not set.
 std::string environment(const char* name);
@@ -18,8 +18,16 @@ struct ProcessEnd {
   bool succeeded() const { return status == 0 && signal == 0; }
 };
 
-/// Runs a program, with no shell, and waits. Throws `Failure` if it can't start, or if this process is asked to end
+/// Runs a program, with no shell, and waits. Throws `SystemError` if it can't start, or if this process is asked to end
 /// meanwhile; the program is then ended first.
 ProcessEnd run_process(std::vector<std::string> command);
 
-}  // namespace polyc::cli
+struct ProcessOutput {
+  ProcessEnd end;
+  std::string text;  ///< Its standard output and error.
+};
+
+/// The same for a library, which any thread may call: it leaves signals alone, and keeps what the program writes.
+ProcessOutput capture_process(std::vector<std::string> command);
+
+}  // namespace polyc

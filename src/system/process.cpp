@@ -1,18 +1,20 @@
-#include "cli/process.h"
+#include "system/process.h"
 
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <sstream>
 #include <system_error>
 
-#include "cli/exit_status.h"
+#include "system/descriptor.h"
+#include "system/error.h"
 
-namespace polyc::cli {
+namespace polyc {
 namespace {
 
 /// Holds back the signals that end a process, so that it can end its child and remove its files first.
@@ -47,7 +49,7 @@ class HeldSignals {
   sigset_t outer_ = {};
 };
 
-pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
+pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask, int output = -1) {
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (std::string& word : command) argv.push_back(word.data());
@@ -57,12 +59,21 @@ pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &signal_mask);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (output >= 0) {
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) posix_spawn_file_actions_adddup2(&actions, output, stream);
+  }
   pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], nullptr, &attributes, argv.data(), environ);
+  const int error = posix_spawnp(&child, argv[0], &actions, &attributes, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error == 0) return child;
-  throw Failure(ExitStatus::UserError,
-                fmt::format("can't run `{}`: {}", command[0], std::generic_category().message(error)));
+  throw SystemError(fmt::format("can't run `{}`: {}", command[0], std::generic_category().message(error)));
+}
+
+ProcessEnd end_of(int status) {
+  return WIFSIGNALED(status) ? ProcessEnd{.signal = WTERMSIG(status)} : ProcessEnd{.status = WEXITSTATUS(status)};
 }
 
 }  // namespace
@@ -90,8 +101,21 @@ ProcessEnd run_process(std::vector<std::string> command) {
     is_interrupted = true;
     kill(child, signal);
   }
-  if (is_interrupted) throw Failure(ExitStatus::UserError, "interrupted");
-  return WIFSIGNALED(status) ? ProcessEnd{.signal = WTERMSIG(status)} : ProcessEnd{.status = WEXITSTATUS(status)};
+  if (is_interrupted) throw SystemError("interrupted");
+  return end_of(status);
 }
 
-}  // namespace polyc::cli
+ProcessOutput capture_process(std::vector<std::string> command) {
+  // Not a pipe, whose end a process that another thread forks would hold open.
+  const Descriptor output = memory_file();
+  sigset_t none;
+  sigemptyset(&none);
+  const pid_t child = spawn(command, none, output.get());
+  // Where the host ignores SIGCHLD, this waits but learns no status. The caller then misses the program's product.
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  lseek(output.get(), 0, SEEK_SET);
+  return {end_of(status), output.read_all().value_or("")};
+}
+
+}  // namespace polyc

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(polyc_jit STATIC ${sources})
+polyc_compile_options(polyc_jit)
+target_include_directories(polyc_jit PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include")
+target_link_libraries(polyc_jit PUBLIC polyc_compile polyc_system ${CMAKE_DL_LIBS})
