@@ -103,8 +103,10 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   expand.add_option("--variant", arguments.options.variant, "Keep only this one's functions")->type_name("NAME");
   add_compile_options(expand, arguments);
 
-  CLI::App& explain = add_command(app, arguments, Command::Explain, "explain", "Explain an error or warning");
-  explain.add_option("CODE", arguments.code, "Such as E0308")->type_name("")->required();
+  CLI::App& explain = add_command(app, arguments, Command::Explain, "explain",
+                                  "Show where threads part and how kernels are scheduled, or explain a diagnostic");
+  explain.add_option("FILE", arguments.file, "The program, or a code such as E0308")->type_name("")->required();
+  add_compile_options(explain, arguments);
 }
 
 }  // namespace

@@ -26,7 +26,6 @@ struct Arguments {
   std::string depfile;
   Device device = Device::Cpu;
   std::string filter;
-  std::string code;
 };
 
 ExitStatus build(const Arguments& arguments);
@@ -34,6 +33,7 @@ ExitStatus check(const Arguments& arguments);
 ExitStatus test(const Arguments& arguments);
 ExitStatus expand(const Arguments& arguments);
 ExitStatus explain(const Arguments& arguments);
+ExitStatus explain_file(const Arguments& arguments);
 ExitStatus print_include_dir();
 
 /// The runtime's headers, which lie beside the folder of this program.

@@ -14,14 +14,9 @@
 namespace polyc::cli {
 namespace {
 
-bool wants_color(ColorMode mode) {
-  if (mode != ColorMode::Auto) return mode == ColorMode::Always;
-  return isatty(STDERR_FILENO) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
-}
-
 void print_diagnostics(const Compilation& compilation, const Arguments& arguments) {
   const bool is_json = arguments.diagnostics == DiagnosticFormat::Json;
-  const bool has_color = wants_color(arguments.color);
+  const bool has_color = wants_color(arguments.color, stderr);
   for (const Diagnostic& diagnostic : compilation.diagnostics) {
     print(stderr, is_json ? render_json(diagnostic, compilation.sources)
                           : render_text(diagnostic, compilation.sources, has_color));
@@ -34,6 +29,11 @@ void print_diagnostics(const Compilation& compilation, const Arguments& argument
 }
 
 }  // namespace
+
+bool wants_color(ColorMode mode, std::FILE* stream) {
+  if (mode != ColorMode::Auto) return mode == ColorMode::Always;
+  return isatty(fileno(stream)) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
 
 std::optional<Compilation> compile_file(const Arguments& arguments, const CompileOptions& options) {
   std::optional<std::string> text = read_source(arguments.file);

@@ -40,18 +40,23 @@ std::string explanation_text(std::string_view source) {
   return text;
 }
 
+/// A letter and digits, so that a mistyped code isn't reported as a missing file.
+bool looks_like_code(std::string_view text) {
+  const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
+  return text.size() > 1 && std::isalpha(static_cast<unsigned char>(text[0])) != 0 &&
+         std::ranges::all_of(text.substr(1), is_digit);
+}
+
 }  // namespace
 
 ExitStatus explain(const Arguments& arguments) {
-  if (arguments.code.ends_with(".poly")) {
-    throw Failure(ExitStatus::WrongCommandLine, "`polyc explain FILE` is not in this version; give a code like E0308");
-  }
-  std::string code = arguments.code;
+  std::string code = arguments.file;
   for (char& c : code) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
 
   const auto found = std::ranges::find(explanations(), code, &EmbeddedFile::stem);
   if (found == explanations().end()) {
-    throw Failure(ExitStatus::WrongCommandLine, fmt::format("no diagnostic has the code `{}`", arguments.code));
+    if (!looks_like_code(code)) return explain_file(arguments);
+    throw Failure(ExitStatus::WrongCommandLine, fmt::format("no diagnostic has the code `{}`", arguments.file));
   }
   print(stdout, explanation_text(found->text));
   return ExitStatus::Success;

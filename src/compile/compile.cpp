@@ -14,6 +14,7 @@
 #include "declare/codes.h"
 #include "declare/items.h"
 #include "expand/expand.h"
+#include "explain/families.h"
 #include "instantiate/instantiator.h"
 #include "ir/print.h"
 #include "ir/verify.h"
@@ -74,6 +75,8 @@ class Pipeline {
     stages.instantiator.check_instances();
     if (diagnostics_.has_errors() || options_.goal == Goal::Diagnostics) return;
     if (options_.goal == Goal::Rust) return expand(*program, stages);
+    if (options_.goal == Goal::Divergence || options_.goal == Goal::Explanation) find_divergence(stages);
+    if (options_.goal == Goal::Divergence) return;
 
     const auto roots = options_.with_tests ? Instantiator::Roots::Tests : Instantiator::Roots::Kernels;
     ir::Module module = stages.instantiator.build_module(roots, options_.schedule, options_.fp);
@@ -119,6 +122,12 @@ class Pipeline {
   void expand(const ast::Program& program, Stages& stages) {
     std::string rust = expand_to_rust(program, result_.sources, stages.checker, options_.variant);
     if (!diagnostics_.has_errors()) result_.dump = std::move(rust);
+  }
+
+  void find_divergence(Stages& stages) {
+    ir::Module module = stages.instantiator.build_module(Instantiator::Roots::Functions, Schedule::Merged, options_.fp);
+    result_.divergence =
+        explain::find_divergence(std::move(module), stages.items.defs(), stages.types, result_.sources);
   }
 
   void after_lowering(const ir::Function& function) {

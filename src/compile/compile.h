@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "emit/emit.h"
+#include "explain/divergence.h"
 #include "model/kernel.h"
 #include "support/diagnostics.h"
 #include "support/source.h"
@@ -15,9 +16,21 @@
 
 namespace polyc {
 
-/// Where a compilation stops, in the order in which it gets there. All but `Diagnostics` and `Code` give a dump.
-/// `UncheckedRust` leaves moves and borrows for rustc to judge.
-enum class Goal : std::uint8_t { Ast, UncheckedRust, GenericIr, Diagnostics, Rust, ConcreteIr, ScheduledIr, Ir, Code };
+/// Where a compilation stops, in the order in which it gets there. `UncheckedRust` leaves moves and borrows for rustc
+/// to judge.
+enum class Goal : std::uint8_t {
+  Ast,
+  UncheckedRust,
+  GenericIr,
+  Diagnostics,
+  Divergence,  ///< Fills in `divergence`.
+  Rust,
+  ConcreteIr,
+  ScheduledIr,
+  Ir,
+  Code,
+  Explanation,  ///< `Divergence` and `Code`.
+};
 
 struct CompileOptions {
   Goal goal = Goal::Code;
@@ -39,7 +52,8 @@ struct Compilation {
   std::vector<Diagnostic> diagnostics;
   /// Set if the compiler itself failed. What it had found by then is kept.
   std::optional<std::string> internal_error;
-  std::string dump;
+  std::string dump;  ///< For the goals that are named after a form of the program.
+  std::vector<explain::Divergence> divergence;
   emit::Files files;
   std::size_t test_count = 0;
 

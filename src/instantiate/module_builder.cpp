@@ -14,6 +14,7 @@
 #include "ir/build.h"
 #include "ir/calls.h"
 #include "support/internal_error.h"
+#include "syntax/items.h"
 
 namespace polyc::instantiate {
 namespace {
@@ -84,6 +85,15 @@ class ModuleBuilder {
                              &add_root({test.function})});
   }
 
+  void add_plain_functions() {
+    for (const Def* def : context_.items().defs()) {
+      const auto* function = def->as<FnDef>();
+      if (function == nullptr || def->is_library || !def->generics.params.empty()) continue;
+      if (function->syntax == nullptr || function->syntax->body == nullptr) continue;
+      for (VariantIndex variant = 0; variant < function->body_count(); ++variant) add_root({def, {}, variant});
+    }
+  }
+
   ir::Module finish() { return std::move(module_); }
 
  private:
@@ -144,6 +154,7 @@ ir::Module build_module(Context& context, Instantiator::Roots roots, Schedule de
       for (const TypeList& args : kernel.overloads) builder.add_kernel(kernel, args, default_schedule, default_fp);
     }
   }
+  if (roots == Instantiator::Roots::Functions) builder.add_plain_functions();
   return builder.finish();
 }
 
