@@ -29,7 +29,8 @@ inline Stmt head_of(const Stmt& stmt, std::vector<Expr> operands) {
           .label = stmt.label,
           .check = stmt.check,
           .is_inclusive = stmt.is_inclusive,
-          .is_unrolled = stmt.is_unrolled};
+          .is_unrolled = stmt.is_unrolled,
+          .is_fallback = stmt.is_fallback};
 }
 
 inline Stmt assignment(Origin origin, Span span, Expr place, Expr value) {

@@ -1,4 +1,4 @@
-// The operations that the library is written over. Each is declared, under this name, in `intrinsics.poly`.
+// The operations that the library is written over, which `intrinsics.poly` declares under these names.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,8 @@
   X(add_overflows) X(sub_overflows) X(mul_overflows)                                                                 \
   /* Between scalars of one size. */                                                                                 \
   X(bit_cast)                                                                                                        \
+  /* Added by the optimiser: whether a `bool` holds, here and in the threads that run in step with this one. */      \
+  X(whole_warp)                                                                                                      \
   /* The first operand is a `&Atomic<T>`, and the result is the old value. Relaxed; a fence makes them stronger. */  \
   X(atomic_load) X(atomic_swap) X(atomic_compare_exchange) X(atomic_add) X(atomic_min) X(atomic_max)                 \
   X(atomic_and) X(atomic_or) X(atomic_xor) X(atomic_fence)

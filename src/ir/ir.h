@@ -147,6 +147,7 @@ struct Stmt {
   CheckKind check = CheckKind::Index;
   bool is_inclusive = false;  ///< `For`: the counter takes the value `end` too, even if that is its type's maximum.
   bool is_unrolled = false;   ///< `For`: its bounds are constants, and it must be expanded fully.
+  bool is_fallback = false;   ///< Folded. A loop's checked copy, which runs if the test before the two fails.
 };
 
 struct Local {

@@ -42,6 +42,7 @@ class TypeWriter {
       case TypeKind::Closure: text_ += "{closure}"; break;
       case TypeKind::Projection: write_projection(type); break;
       case TypeKind::Record: write_record(*type->record); break;
+      case TypeKind::Usize: text_ += type->number == 0 ? "usize" : "Index"; break;
       default: text_ += scalar_info(type->kind).name; break;
     }
   }
