@@ -21,7 +21,7 @@ namespace {
 template <typename Enum>
 struct Choice {
   std::string name;
-  std::optional<Enum> value;  ///< Nothing for a name that is reserved for what this version lacks.
+  Enum value;
   bool is_listed = true;
 };
 
@@ -31,28 +31,47 @@ void add_choice(CLI::App& app, const std::string& option, Enum& target, const st
   std::vector<std::string> names;
   std::string usage;
   for (const auto& choice : choices) {
-    if (!choice.value || !choice.is_listed) continue;
+    if (!choice.is_listed) continue;
     names.push_back(choice.name);
     usage += (usage.empty() ? "" : "|") + choice.name;
   }
   const auto pick = [=, &target](const std::string& name) {
     const auto found = std::ranges::find(choices, name, &Choice<Enum>::name);
     if (found == choices.end()) refuse(fmt::format("`{}` has no `{}`; it has {}", option, name, quoted_list(names)));
-    const std::optional<Enum> value = found->value;
-    if (!value) refuse(fmt::format("`{}={}` is not in this version; it has {}", option, name, quoted_list(names)));
-    target = *value;
+    target = found->value;
   };
   app.add_option_function<std::string>(option, pick, help)->type_name(usage)->take_last();
 }
 
-void add_compile_options(CLI::App& app, Arguments& arguments) {
-  CompileOptions& options = arguments.options;
-  add_choice(app, "--schedule", options.schedule,
-             {{"merged", Schedule::Merged}, {"split", Schedule::Split}, {"regroup", {}}, {"auto", {}}},
+void add_size(CLI::App& app, const std::string& option, std::optional<std::uint32_t>& target,
+              std::uint32_t Plan::* field, const std::string& help) {
+  const auto take = [=, &target](std::uint64_t size) {
+    if (const auto flaw = flaw_of(field, size)) refuse(*flaw);
+    target = static_cast<std::uint32_t>(size);
+  };
+  app.add_option_function<std::uint64_t>(option, take, help)->type_name("N")->take_last();
+}
+
+void add_kernel_options(CLI::App& app, KernelOptions& defaults) {
+  add_choice(app, "--schedule", defaults.schedule,
+             {{"merged", Schedule::Merged},
+              {"split", Schedule::Split},
+              {"regroup", Schedule::Regroup},
+              {"auto", Schedule::Auto}},
              "For kernels that name none (default: merged)");
-  add_choice(app, "--fp", options.fp,
+  add_choice(app, "--fp", defaults.fp,
              {{"strict", FloatMode::Strict}, {"contract", FloatMode::Contract}, {"fast", FloatMode::Fast}},
              "For kernels that name none (default: strict)");
+  add_size(app, "--block", defaults.block, &Plan::block, "Likewise: the threads in a block");
+  add_size(app, "--tile", defaults.tile, &Plan::tile, "Likewise: the cells that a block regroups");
+  add_choice(app, "--bodies", defaults.bodies, {{"merged", Schedule::Merged}, {"split", Schedule::Split}},
+             "Likewise: what regrouped cells run");
+  add_size(app, "--cells", defaults.cells, &Plan::cells, "Likewise: the cells of a thread that doesn't regroup");
+}
+
+void add_compile_options(CLI::App& app, Arguments& arguments) {
+  CompileOptions& options = arguments.options;
+  add_kernel_options(app, options.defaults);
   app.add_flag("--overflow-checks", options.overflow_checks, "Make integer overflow a fault");
   add_choice(app, "--emit", options.goal,
              {{"ast", Goal::Ast},

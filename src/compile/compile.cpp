@@ -79,11 +79,15 @@ class Pipeline {
     if (options_.goal == Goal::Divergence) return;
 
     const auto roots = options_.with_tests ? Instantiator::Roots::Tests : Instantiator::Roots::Kernels;
-    ir::Module module = stages.instantiator.build_module(roots, options_.schedule, options_.fp);
+    ir::Module module = stages.instantiator.build_module(roots, options_.defaults);
     if (stops_after("instantiate", module, ir::Form::Concrete, Goal::ConcreteIr)) return;
 
     opt::apply_float_modes(module);
     ir::verify(module, ir::Form::Concrete, "float modes");
+
+    // While each `Dispatch` still shows where threads would part.
+    opt::plan_kernels(module, options_.plans, stages.types, diagnostics_);
+    ir::verify(module, ir::Form::Concrete, "plan_kernels");
 
     // Before `simplify`, because variants are merged where their bodies still have one shape.
     opt::apply_schedules(module, stages.types);
@@ -125,7 +129,7 @@ class Pipeline {
   }
 
   void find_divergence(Stages& stages) {
-    ir::Module module = stages.instantiator.build_module(Instantiator::Roots::Functions, Schedule::Merged, options_.fp);
+    ir::Module module = stages.instantiator.build_module(Instantiator::Roots::Functions, {.fp = options_.defaults.fp});
     result_.divergence =
         explain::find_divergence(std::move(module), stages.items.defs(), stages.types, result_.sources);
   }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,8 +37,10 @@ struct CompileOptions {
   Goal goal = Goal::Code;
   /// Keeps `#[test]` and `#[cfg(test)]` items, and generates the tests in place of the kernels.
   bool with_tests = false;
-  Schedule schedule = Schedule::Merged;
-  FloatMode fp = FloatMode::Strict;
+  /// For the kernels that don't name these themselves, and for tests.
+  KernelOptions defaults;
+  /// By `ir::Kernel::overload_name`. These have no flaw, and override what is asked for.
+  std::map<std::string, Plan> plans;
   bool overflow_checks = false;
   bool warnings_are_errors = false;
   /// Checks all of the standard library as if the user had written it. Otherwise only what is used is checked.

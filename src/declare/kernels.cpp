@@ -14,7 +14,6 @@
 namespace polyc::declare {
 namespace {
 
-constexpr std::uint64_t kMaxBlock = 1024;
 constexpr std::size_t kMaxOverloads = 256;
 
 std::optional<std::uint64_t> integer_of(const ast::Attribute& value) {
@@ -79,32 +78,35 @@ class KernelReader {
     if (const auto param = std::ranges::find(params, option.text, &Def::name); param != params.end()) {
       read_choices(**param, value);
     } else if (option.text == "schedule") {
-      read_schedule(value);
+      if (const auto index = choose(value, "schedule", {"merged", "split", "regroup", "auto"})) {
+        kernel_.options.schedule = static_cast<Schedule>(*index);
+      }
     } else if (option.text == "fp") {
       if (const auto index = choose(value, "fp", {"strict", "contract", "fast"})) {
         kernel_.options.fp = std::array{FloatMode::Strict, FloatMode::Contract, FloatMode::Fast}[*index];
       }
-    } else if (option.text == "block") {
-      const std::uint64_t size = integer_of(value).value_or(0);
-      kernel_.options.block = static_cast<std::uint32_t>(size);
-      if (size == 0 || size > kMaxBlock) {
-        diagnostics_.error(codes::kKernelOption, value.span, "`block` is a number of threads from 1 to {}", kMaxBlock);
+    } else if (option.text == "bodies") {
+      if (const auto index = choose(value, "bodies", {"merged", "split"})) {
+        kernel_.options.bodies = static_cast<Schedule>(*index);
       }
+    } else if (option.text == "block") {
+      kernel_.options.block = read_size(value, &Plan::block);
+    } else if (option.text == "tile") {
+      kernel_.options.tile = read_size(value, &Plan::tile);
+    } else if (option.text == "cells") {
+      kernel_.options.cells = read_size(value, &Plan::cells);
     } else {
       diagnostics_
           .error(codes::kKernelOption, option.span, "`{}` is neither an option nor a generic parameter of `{}`",
                  option.text, function_.name)
-          .note("the options are `schedule`, `fp` and `block`");
+          .note("the options are `schedule`, `fp`, `block`, `tile`, `bodies` and `cells`");
     }
   }
 
-  void read_schedule(const ast::Attribute& value) {
-    if (value.text == "regroup" || value.text == "auto") {
-      diagnostics_.error(codes::kRefused, value.span, "the schedule `{}` is not supported yet", value.text)
-          .help(R"(use "merged" or "split")");
-    } else if (const auto index = choose(value, "schedule", {"merged", "split"})) {
-      kernel_.options.schedule = std::array{Schedule::Merged, Schedule::Split}[*index];
-    }
+  std::uint32_t read_size(const ast::Attribute& value, std::uint32_t Plan::* field) {
+    const std::uint64_t size = integer_of(value).value_or(0);
+    if (const auto flaw = flaw_of(field, size)) diagnostics_.error(codes::kKernelOption, value.span, "{}", *flaw);
+    return static_cast<std::uint32_t>(size);
   }
 
   std::optional<std::size_t> choose(const ast::Attribute& value, std::string_view option,

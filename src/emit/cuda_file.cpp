@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "emit/entries.h"
 
 namespace polyc::emit {
@@ -29,6 +31,9 @@ void print_test_runner(Writer& out, const Unit& unit) {
 void print_cuda_kernels(Writer& out, const Unit& unit) {
   unit.print_notice(out, "The CUDA code");
   out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
+  const auto any_plan = [&](auto test) { return std::ranges::any_of(unit.module.kernels, test, &ir::Kernel::plan); };
+  if (any_plan([](const Plan& plan) { return plan.cells != 1; })) out.directive("#include <poly/device/packed.h>");
+  if (any_plan([](const Plan& plan) { return plan.tile != 0; })) out.directive("#include <poly/device/regroup.h>");
   print_device_code(out, unit, Target::Cuda);
 }
 

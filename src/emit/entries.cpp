@@ -3,27 +3,30 @@
 #include <fmt/format.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "emit/namer.h"
+#include "ir/queries.h"
 #include "model/record.h"
 #include "support/internal_error.h"
 
 namespace polyc::emit {
 namespace {
 
+/// Larger elements gain nothing from being packed, and would take too many registers.
+constexpr std::uint64_t kMaxPackSize = 128;
+
 /// Prints one entry.
 class Entry {
  public:
-  Entry(Writer& out, const Unit& unit, Target target, const ir::Function& function)
+  Entry(Writer& out, const Unit& unit, Target target)
       : out_(out),
         code_(unit.code),
         program_(unit.program_namespace),
         target_(target),
-        function_(function),
-        callee_(unit.code.callee(function)),
         names_(Namer::Kind::Device, &unit.code.names()),
         launch_(names_.claim("launch")),
         cell_(names_.claim("cell")),
@@ -32,58 +35,110 @@ class Entry {
   void print_kernel(const KernelEntry& entry) {
     const ir::Kernel& kernel = *entry.kernel;
     params_.push_back(launch_param());
-    if (callee_.takes_context) arguments_.push_back(fmt::format("{}.context({})", launch_, cell_));
-    for (std::size_t i = 0; i < kernel.params.size(); ++i) add(kernel.params[i], i);
+    for (std::size_t i = 0; i < kernel.params.size(); ++i) add(kernel, i);
 
     out_.comment(kernel.doc);
-    if (entry.has_layouts) out_.line(fmt::format("template <Layout {}>", layout_));
-    if (target_ == Target::Cuda) {
-      const std::string head = fmt::format("__global__ void __launch_bounds__({}) {}(", kernel.block, entry.name);
-      out_.open(wrap_list(out_, head, params_, ")"));
-      out_.line(fmt::format("const usize {} = {}.cell();", cell_, launch_));
-      out_.line(fmt::format("if ({} >= {}.end) return;", cell_, launch_));
-      print_call();
+    out_.line(fmt::format("template <Layout {}>", layout_));
+    const std::string head =
+        target_ == Target::Cuda ? fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block) : "void";
+    out_.open(wrap_list(out_, fmt::format("{} {}(", head, entry.name), params_, ")"));
+    out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
+    if (target_ == Target::Cpu) {
+      print_loop(kernel);
+    } else if (kernel.plan.tile != 0) {
+      print_regrouped(kernel);
+    } else if (kernel.plan.cells != 1) {
+      print_packed(kernel);
     } else {
-      out_.open(wrap_list(out_, fmt::format("void {}(", entry.name), params_, ")"));
-      out_.open(fmt::format("for (usize {0} = {1}.first; {0} < {1}.end; ++{0})", cell_, launch_));
-      print_call();
-      out_.close();
+      print_one_cell(kernel);
     }
     out_.close();
   }
 
   void print_test(const TestEntry& entry) {
-    if (callee_.takes_context) arguments_.push_back(launch_ + ".context(0)");
+    const ir::Function& function = *entry.test->function;
     out_.open(fmt::format("{}void {}({}{})", target_ == Target::Cuda ? "__global__ " : "", entry.name,
-                          callee_.takes_context ? "" : "[[maybe_unused]] ", launch_param()));
-    print_call();
+                          code_.callee(function).takes_context ? "" : "[[maybe_unused]] ", launch_param()));
+    cell_ = "0";
+    print_call(function);
     out_.close();
   }
 
  private:
   std::string launch_param() const { return "const Launch " + launch_; }
 
-  void print_call() {
-    if (!space_.empty()) out_.line(space_);
-    out_.line(wrap_list(out_, fmt::format("{}::{}(", program_, callee_.name), arguments_, ");"));
+  void print_loop(const ir::Kernel& kernel) {
+    out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", cell_, launch_));
+    print_call(*kernel.function);
+    out_.close();
   }
 
-  void add(const ir::KernelParam& param, std::size_t index) {
-    const Type type = function_.locals[index + 1].type;
+  void print_one_cell(const ir::Kernel& kernel) {
+    out_.line(fmt::format("const Index {} = {}.first_of_block<{}, {}>() + threadIdx.x;", cell_, launch_, layout_,
+                          kernel.plan.block));
+    out_.line(fmt::format("if ({} >= static_cast<Index>({}.end)) return;", cell_, launch_));
+    print_call(*kernel.function);
+  }
+
+  void print_regrouped(const ir::Kernel& kernel) {
+    const std::string key = print_lambda("key_of", *kernel.key);
+    const std::string run = print_lambda("run", *kernel.function);
+    out_.line(fmt::format("regroup<{}, /*block=*/{}, /*tile=*/{}, /*groups=*/{}>({}, {}, {});", layout_,
+                          kernel.plan.block, kernel.plan.tile, kernel.groups, launch_, key, run));
+  }
+
+  void print_packed(const ir::Kernel& kernel) {
+    packed_arguments_.insert(packed_arguments_.begin(), {launch_, print_lambda("run", *kernel.function)});
+    const std::string head =
+        fmt::format("run_packed<{}, /*block=*/{}, /*cells=*/{}>(", layout_, kernel.plan.block, kernel.plan.cells);
+    out_.line(wrap_list(out_, head, packed_arguments_, ");"));
+  }
+
+  /// Returns its name.
+  std::string print_lambda(const std::string& wanted, const ir::Function& function) {
+    std::string name = names_.claim(wanted);
+    std::vector<std::string> params = {"[[maybe_unused]] Index " + cell_};
+    params.insert(params.end(), packed_params_.begin(), packed_params_.end());
+    out_.open(wrap_list(out_, fmt::format("const auto {} = [&](", name), params, ")"));
+    print_call(function, "return ");
+    out_.close(";");
+    return name;
+  }
+
+  void print_call(const ir::Function& function, std::string_view before = {}) {
+    const Callee& callee = code_.callee(function);
+    std::vector<std::string> passed;
+    if (callee.takes_context) passed.push_back(fmt::format("{}.context({})", launch_, cell_));
+    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      if (callee.is_passed[i]) passed.push_back(arguments_[i]);
+    }
+    if (space_ != nullptr) print_space();
+    out_.line(wrap_list(out_, fmt::format("{}{}::{}(", before, program_, callee.name), passed, ");"));
+  }
+
+  void add(const ir::Kernel& kernel, std::size_t index) {
+    const ir::KernelParam& param = kernel.params[index];
+    const Type type = kernel.function->locals[index + 1].type;
     const std::string name = names_.claim(param.name);
     const std::size_t first_slot = params_.size();
-    const std::string argument = add_slots(param.kind, type, name);
-    if (callee_.is_passed[index]) {
-      arguments_.push_back(argument);
-      return;
-    }
+    arguments_.push_back(add_slots(param.kind, type, name, is_packed(kernel.plan, param.kind, type)));
+    if (code_.callee(*kernel.function).is_passed[index]) return;
     for (std::size_t i = first_slot; i < params_.size(); ++i) params_[i].insert(0, "[[maybe_unused]] ");
   }
 
+  bool is_packed(const Plan& plan, ParamKind kind, Type type) const {
+    if (target_ == Target::Cpu || plan.cells == 1 || !is_per_cell(kind)) return false;
+    const std::uint64_t size = size_of(type->pointee());
+    return size != 0 && size * plan.cells <= kMaxPackSize && !ir::holds_atomic(type->pointee());
+  }
+
   /// Returns what the cell gets.
-  std::string add_slots(ParamKind kind, Type type, const std::string& name) {
+  std::string add_slots(ParamKind kind, Type type, const std::string& name, bool is_in_pack) {
     switch (kind) {
-      case ParamKind::Space: space_ = space_declaration(type->pointee(), name); return "&" + name;
+      case ParamKind::Space:
+        space_ = type->pointee();
+        space_name_ = name;
+        return "&" + name;
       case ParamKind::Value:
         if (size_of(type) != 0) params_.push_back(fmt::format("const {} {}", code_.storage_name(type), name));
         return name;
@@ -92,28 +147,35 @@ class Entry {
       case ParamKind::CellMut: {
         add_pointer(kind, type, name);
         const std::string strides = add_slot("Strides", name + "_strides");
-        return fmt::format("{}.element<{}>({}, {}, {})", launch_, layout_, name, strides, cell_);
+        if (!is_in_pack) return fmt::format("{}.element<{}>({}, {}, {})", launch_, layout_, name, strides, cell_);
+        packed_params_.push_back(fmt::format("{} {}", pointer_type(type), name));
+        packed_arguments_.push_back(fmt::format("per_cell({}, {})", name, strides));
+        return name;
       }
       case ParamKind::Row:
       case ParamKind::RowMut: {
         add_pointer(kind, type, name);
-        return fmt::format("{{{0} + {1} * {2}, {2}}}", name, cell_, add_slot("usize", name + "_row"));
+        return fmt::format("{{{0} + {1} * Index({2}), Index({2})}}", name, cell_, add_slot("usize", name + "_row"));
       }
       case ParamKind::Shared:
       case ParamKind::Atomic:
       case ParamKind::Unchecked:
         add_pointer(kind, type, name);
-        return fmt::format("{{{}, {}}}", name, add_slot("usize", name + "_length"));
+        return fmt::format("{{{}, Index({})}}", name, add_slot("usize", name + "_length"));
     }
     internal_error("unknown kind of kernel parameter");
+  }
+
+  std::string pointer_type(Type reference) const {
+    const Type element = reference->is_slice_ref() ? reference->pointee()->element() : reference->pointee();
+    return fmt::format("{}{}*", reference->is_mutable ? "" : "const ", code_.storage_name(element));
   }
 
   /// The launch has checked that nothing written overlaps anything else, which is what `__restrict__` promises.
   /// An atomic's pointer is const although it is written through, and the promise would make that read-only memory.
   void add_pointer(ParamKind kind, Type reference, const std::string& name) {
-    const Type element = reference->is_slice_ref() ? reference->pointee()->element() : reference->pointee();
-    params_.push_back(fmt::format("{}{}* {}{}", reference->is_mutable ? "" : "const ", code_.storage_name(element),
-                                  kind == ParamKind::Atomic ? "" : "__restrict__ ", name));
+    params_.push_back(
+        fmt::format("{} {}{}", pointer_type(reference), kind == ParamKind::Atomic ? "" : "__restrict__ ", name));
   }
 
   std::string add_slot(std::string_view type, const std::string& wanted) {
@@ -123,32 +185,34 @@ class Entry {
   }
 
   /// What the kernel never asks for is dead code, and costs nothing.
-  std::string space_declaration(Type space, const std::string& name) const {
+  void print_space() {
     std::vector<std::string> values;
-    for (const RecordField& field : space->record->cases.front().fields) {
+    for (const RecordField& field : space_->record->cases.front().fields) {
       if (field.name == "index") {
         values.push_back(cell_);
+      } else if (field.name == "x" || field.name == "y" || field.name == "z") {
+        values.push_back(fmt::format("{}.{}({})", launch_, field.name, cell_));
       } else {
-        const bool is_coordinate = field.name == "x" || field.name == "y" || field.name == "z";
-        values.push_back(fmt::format("{}.{}{}", launch_, field.name, is_coordinate ? "(" + cell_ + ")" : ""));
+        values.push_back(fmt::format("Index({}.{})", launch_, field.name));
       }
     }
-    return wrap_list(out_, fmt::format("const {} {}{{", code_.type_name(space), name), values, "};");
+    out_.line(wrap_list(out_, fmt::format("const {} {}{{", code_.type_name(space_), space_name_), values, "};"));
   }
 
   Writer& out_;
   const DeviceCode& code_;
   const std::string& program_;
   Target target_;
-  const ir::Function& function_;
-  const Callee& callee_;
   Namer names_;
   std::string launch_;
   std::string cell_;
   std::string layout_;
   std::vector<std::string> params_;
-  std::vector<std::string> arguments_;
-  std::string space_;
+  std::vector<std::string> arguments_;  ///< For each of the kernel's parameters, what a cell gets.
+  std::vector<std::string> packed_params_;
+  std::vector<std::string> packed_arguments_;
+  Type space_ = nullptr;
+  std::string space_name_;
 };
 
 }  // namespace
@@ -163,11 +227,11 @@ void print_device_code(Writer& out, const Unit& unit, Target target) {
   out.line(fmt::format("namespace {} {{", unit.entry_namespace));
   for (const KernelEntry& entry : unit.kernels) {
     out.blank();
-    Entry(out, unit, target, *entry.kernel->function).print_kernel(entry);
+    Entry(out, unit, target).print_kernel(entry);
   }
   for (const TestEntry& entry : unit.tests) {
     out.blank();
-    Entry(out, unit, target, *entry.test->function).print_test(entry);
+    Entry(out, unit, target).print_test(entry);
   }
   out.blank();
   out.line(fmt::format("}}  // namespace {}\n}}  // namespace {}", unit.entry_namespace, unit.program_namespace));

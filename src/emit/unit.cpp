@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "emit/namer.h"
@@ -13,10 +12,6 @@ namespace polyc::emit {
 namespace {
 
 constexpr std::size_t kHostColumns = 120;
-
-bool is_per_cell(const ir::KernelParam& param) {
-  return param.kind == ParamKind::Cell || param.kind == ParamKind::CellMut;
-}
 
 }  // namespace
 
@@ -33,7 +28,7 @@ Unit::Unit(const ir::Module& module, DeviceCode& code, const Options& options)
   };
   for (const ir::Kernel& kernel : module.kernels) {
     const std::string wanted = identifier_for(fmt::to_string(fmt::join(kernel.path, "_")), kernel.type_args);
-    kernels.push_back({&kernel, name_for(wanted, *kernel.function), std::ranges::any_of(kernel.params, is_per_cell)});
+    kernels.push_back({&kernel, name_for(wanted, *kernel.function)});
   }
   for (const ir::Test& test : module.tests) tests.push_back({&test, names.claim("test_" + test.function->name)});
 }
@@ -48,8 +43,7 @@ std::string Unit::qualified(std::string_view entry, std::string_view layout) con
 }
 
 std::string Unit::instances(const KernelEntry& entry) const {
-  if (!entry.has_layouts) return qualified(entry.name);
-  return fmt::format("{},\n    {}", qualified(entry.name, "Contiguous"), qualified(entry.name, "Strided"));
+  return fmt::format("{},\n    {}", qualified(entry.name, "Compact"), qualified(entry.name, "General"));
 }
 
 std::string Unit::linked_namespace(std::string_view part) const { return fmt::format("poly::{}::{}", build, part); }

@@ -17,8 +17,6 @@ namespace polyc::emit {
 struct KernelEntry {
   const ir::Kernel* kernel = nullptr;
   std::string name;  ///< Of its `__global__`, its CPU loop and its table.
-  /// It has per-cell parameters, so it is a template over their `Layout`.
-  bool has_layouts = false;
 };
 
 struct TestEntry {
@@ -33,7 +31,7 @@ struct Unit {
   void print_notice(Writer& out, std::string_view contents) const;
   /// The full name of an entry, or of one of its instances.
   std::string qualified(std::string_view entry, std::string_view layout = {}) const;
-  /// The instances of a kernel's entry, as arguments: the contiguous one, and the strided one if there is one.
+  /// The instances of a kernel's entry, as arguments: one for each `Layout`.
   std::string instances(const KernelEntry& entry) const;
   /// The namespace of the symbols that the files share. Its `part` is `tables` or `cuda`.
   std::string linked_namespace(std::string_view part) const;

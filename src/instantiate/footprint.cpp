@@ -54,7 +54,7 @@ class CopyCounter {
 
 // As the runtime's `Launch` and `ParamKind` lay them out.
 constexpr std::uint64_t kSlotSize = 8;
-constexpr std::uint64_t kLaunchSize = 11 * kSlotSize;
+constexpr std::uint64_t kLaunchSize = 12 * kSlotSize;
 
 std::uint64_t argument_size(ParamKind kind, Type type) {
   switch (kind) {

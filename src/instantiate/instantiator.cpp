@@ -67,8 +67,8 @@ void Instantiator::check_instances() {
   }
 }
 
-ir::Module Instantiator::build_module(Roots roots, Schedule default_schedule, FloatMode default_fp) {
-  return instantiate::build_module(*state_, roots, default_schedule, default_fp);
+ir::Module Instantiator::build_module(Roots roots, const KernelOptions& defaults) {
+  return instantiate::build_module(*state_, roots, defaults);
 }
 
 }  // namespace polyc

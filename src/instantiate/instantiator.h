@@ -27,7 +27,7 @@ class Instantiator {
   enum class Roots : std::uint8_t { Kernels, Tests, Functions };
   /// The kernels or the tests, with all that they reach. `Functions` adds to the kernels each of the user's functions
   /// that has no generics. The program must have no errors.
-  ir::Module build_module(Roots roots, Schedule default_schedule, FloatMode default_fp);
+  ir::Module build_module(Roots roots, const KernelOptions& defaults);
 
  private:
   struct State;

@@ -56,14 +56,14 @@ class ModuleBuilder {
     }
   }
 
-  void add_kernel(const KernelDecl& declared, const TypeList& args, Schedule default_schedule, FloatMode default_fp) {
+  void add_kernel(const KernelDecl& declared, const TypeList& args, const KernelOptions& defaults) {
     const FnDef& source = *declared.function;
     const ir::Function& function = add_root({&source, args});
+    const KernelOptions asked = declared.options.over(defaults);
     ir::Kernel kernel = {.path = path_of(source),
                          .doc = function.doc,
-                         .schedule = declared.options.schedule.value_or(default_schedule),
-                         .fp = declared.options.fp.value_or(default_fp),
-                         .block = declared.options.block,
+                         .asked = asked,
+                         .fp = asked.fp.value_or(FloatMode::Strict),
                          .function = &function};
     for (const Type arg : args) kernel.type_args.push_back(context_.machine_types.for_host(arg, source.span));
     const TypeList types = host_value_types(declared, args);
@@ -79,10 +79,14 @@ class ModuleBuilder {
     module_.kernels.push_back(std::move(kernel));
   }
 
-  void add_test(const TestDecl& test, Schedule schedule, FloatMode fp) {
+  void add_test(const TestDecl& test, const KernelOptions& defaults) {
+    // A test is one cell, so only the bodies differ by schedule.
+    Schedule bodies = defaults.schedule.value_or(Schedule::Merged);
+    if (bodies == Schedule::Regroup) bodies = defaults.bodies.value_or(Schedule::Split);
+    if (bodies == Schedule::Auto) bodies = defaults.bodies.value_or(Schedule::Merged);
     std::string expected = declare::expected_panic(test.function->item->attributes).value_or("");
-    module_.tests.push_back({qualified_name(*test.function), test.should_panic, std::move(expected), schedule, fp,
-                             &add_root({test.function})});
+    module_.tests.push_back({qualified_name(*test.function), test.should_panic, std::move(expected), bodies,
+                             defaults.fp.value_or(FloatMode::Strict), &add_root({test.function})});
   }
 
   void add_plain_functions() {
@@ -145,13 +149,13 @@ class ModuleBuilder {
 
 }  // namespace
 
-ir::Module build_module(Context& context, Instantiator::Roots roots, Schedule default_schedule, FloatMode default_fp) {
+ir::Module build_module(Context& context, Instantiator::Roots roots, const KernelOptions& defaults) {
   ModuleBuilder builder(context);
   if (roots == Instantiator::Roots::Tests) {
-    for (const TestDecl& test : context.items().tests()) builder.add_test(test, default_schedule, default_fp);
+    for (const TestDecl& test : context.items().tests()) builder.add_test(test, defaults);
   } else {
     for (const KernelDecl& kernel : context.items().kernels()) {
-      for (const TypeList& args : kernel.overloads) builder.add_kernel(kernel, args, default_schedule, default_fp);
+      for (const TypeList& args : kernel.overloads) builder.add_kernel(kernel, args, defaults);
     }
   }
   if (roots == Instantiator::Roots::Functions) builder.add_plain_functions();

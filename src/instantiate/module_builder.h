@@ -8,6 +8,6 @@ struct Context;
 
 /// Copies the kernels or the tests, and all that they reach, into a module of their own. The copies check the tags that
 /// the host may have stored, which isn't known while constants are still being evaluated.
-ir::Module build_module(Context& context, Instantiator::Roots roots, Schedule default_schedule, FloatMode default_fp);
+ir::Module build_module(Context& context, Instantiator::Roots roots, const KernelOptions& defaults);
 
 }  // namespace polyc::instantiate

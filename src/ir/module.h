@@ -32,19 +32,28 @@ struct Kernel {
   std::vector<std::string> path;  ///< Its modules, then its name.
   TypeList type_args;
   std::string doc;
-  Schedule schedule = Schedule::Merged;
+  KernelOptions asked;  ///< By its attribute, or else by the command line.
   FloatMode fp = FloatMode::Strict;
-  std::uint32_t block = 256;
   std::vector<KernelParam> params;
   /// Runs one cell. It has one parameter for each of `params`, even one of no size.
   const Function* function = nullptr;
+
+  // `plan_kernels` sets the rest.
+  Plan plan;
+  std::string reason;  ///< Why it has that plan, for people.
+  /// Where the plan regroups: takes what `function` does, has no effects, and gives the cell's group as a `u32`.
+  const Function* key = nullptr;
+  std::uint32_t groups = 0;
+
+  /// Such as `maths::add<f32>`.
+  std::string overload_name() const;
 };
 
 struct Test {
   std::string name;  ///< With its modules: `tests::ramp`.
   bool should_panic = false;
   std::string expected;  ///< What the message of that fault must contain.
-  Schedule schedule = Schedule::Merged;
+  Schedule bodies = Schedule::Merged;
   FloatMode fp = FloatMode::Strict;
   const Function* function = nullptr;
 };
@@ -57,6 +66,9 @@ struct Module {
   std::vector<std::unique_ptr<Record>> records;
   std::vector<Kernel> kernels;
   std::vector<Test> tests;
+
+  /// The functions that code outside the module calls.
+  std::vector<const Function*> roots() const;
 };
 
 }  // namespace polyc::ir

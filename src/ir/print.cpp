@@ -25,8 +25,6 @@ constexpr auto kBinarySymbols = std::to_array<std::string_view>(
 constexpr auto kCheckNames = std::to_array<std::string_view>(
     {"index", "range", "division", "remainder", "add", "sub", "mul", "neg", "shift", "tag"});
 constexpr auto kCallModeNames = std::to_array<std::string_view>({"invoke", "invoke_mut", "invoke_once"});
-constexpr auto kScheduleNames = std::to_array<std::string_view>({"merged", "split"});
-constexpr auto kFloatModeNames = std::to_array<std::string_view>({"strict", "contract", "fast"});
 
 bool is_binary(Op op) { return op >= Op::Add && op <= Op::Or; }
 
@@ -313,13 +311,13 @@ std::string print(const Module& module) {
   }
   for (const auto& function : module.functions) text += FunctionPrinter(*function, names).whole() + "\n";
   for (const Kernel& kernel : module.kernels) {
-    text += fmt::format("kernel {}{} = {} (schedule {}, fp {}, block {})\n", joined(kernel.path, std::identity(), "::"),
-                        type_arguments(kernel.type_args), names.of(kernel.function),
-                        spelling(kScheduleNames, kernel.schedule), spelling(kFloatModeNames, kernel.fp), kernel.block);
+    text += fmt::format("kernel {} = {} ({}, fp {}{})\n", kernel.overload_name(), names.of(kernel.function),
+                        to_string(kernel.plan), name_of(kernel.fp),
+                        kernel.key == nullptr ? "" : ", key " + names.of(kernel.key));
   }
   for (const Test& test : module.tests) {
-    text += fmt::format("test {} = {} (schedule {}{})\n", test.name, names.of(test.function),
-                        spelling(kScheduleNames, test.schedule), test.should_panic ? ", should panic" : "");
+    text += fmt::format("test {} = {} (schedule {}{})\n", test.name, names.of(test.function), name_of(test.bodies),
+                        test.should_panic ? ", should panic" : "");
   }
   return text;
 }

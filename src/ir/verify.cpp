@@ -241,6 +241,7 @@ class ModuleVerifier {
     }
     for (const Kernel& kernel : module_.kernels) {
       within(kernel.path.back(), [&] { entry(kernel.function, kernel.params.size()); });
+      if (kernel.key != nullptr) within(kernel.key->name, [&] { entry(kernel.key, kernel.params.size()); });
     }
     for (const Test& test : module_.tests) within(test.name, [&] { entry(test.function, 0); });
   }

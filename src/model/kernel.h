@@ -2,18 +2,54 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 
 namespace polyc {
 
-enum class Schedule : std::uint8_t { Merged, Split };
+enum class Schedule : std::uint8_t { Merged, Split, Regroup, Auto };
 
 enum class FloatMode : std::uint8_t { Strict, Contract, Fast };
 
-/// What `#[kernel(…)]` asks for. The command line's defaults fill in the rest.
+std::string_view name_of(Schedule schedule);
+std::string_view name_of(FloatMode mode);
+
+/// All that changes a kernel's speed and none of its results. Only `bodies` matters on the CPU.
+struct Plan {
+  static constexpr std::uint32_t kWarp = 32;
+  static constexpr std::uint32_t kMaxBlock = 1024;
+  static constexpr std::uint32_t kMaxTile = 16384;
+  static constexpr std::uint32_t kMaxRounds =
+      32;  ///< Of a tile's cells for each thread, which keeps them in registers.
+  static constexpr std::uint32_t kMaxCells = 16;
+
+  Schedule bodies = Schedule::Merged;  ///< `Merged` or `Split`.
+  std::uint32_t tile = 0;              ///< The cells that a block sorts by variant; 0 if it doesn't regroup.
+  std::uint32_t block = 256;           ///< Threads.
+  std::uint32_t cells = 1;             ///< Neighbours that one thread runs, through vector loads and stores.
+
+  std::uint32_t cells_per_block() const { return tile != 0 ? tile : block * cells; }
+  bool operator==(const Plan&) const = default;
+};
+
+/// Why no kernel can have `plan`, if that is so.
+std::optional<std::string> flaw_of(const Plan& plan);
+/// Why `size` can't be asked for as a plan's `block`, `tile` or `cells`.
+std::optional<std::string> flaw_of(std::uint32_t Plan::* field, std::uint64_t size);
+/// Such as "regroup, tile 1024, split bodies, block 256".
+std::string to_string(const Plan& plan);
+
+/// What `#[kernel(…)]` or the command line asks for. The compiler chooses the rest.
 struct KernelOptions {
   std::optional<Schedule> schedule;
   std::optional<FloatMode> fp;
-  std::uint32_t block = 256;
+  std::optional<Schedule> bodies;     ///< Where the schedule is `Regroup` or `Auto`.
+  std::optional<std::uint32_t> tile;  ///< Where it regroups. It is rounded to suit the block.
+  std::optional<std::uint32_t> block;
+  std::optional<std::uint32_t> cells;  ///< Where it doesn't regroup.
+
+  /// These options, and those of `defaults` that these leave open.
+  KernelOptions over(const KernelOptions& defaults) const;
 };
 
 /// What each cell gets of a kernel's parameter.
@@ -29,5 +65,7 @@ enum class ParamKind : std::uint8_t {
   Scalar,     ///< `&Scalar<T>`
   Unchecked,  ///< `&mut [T]`
 };
+
+inline bool is_per_cell(ParamKind kind) { return kind == ParamKind::Cell || kind == ParamKind::CellMut; }
 
 }  // namespace polyc

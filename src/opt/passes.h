@@ -1,7 +1,14 @@
 // The passes over a concrete module, in the order in which they run.
 #pragma once
 
+#include <map>
+#include <string>
+
 #include "ir/module.h"
+
+namespace polyc {
+class Diagnostics;
+}
 
 namespace polyc::opt {
 
@@ -9,7 +16,12 @@ namespace polyc::opt {
 /// It goes before the schedules, so that they all round alike.
 void apply_float_modes(ir::Module& module);
 
-/// Replaces every `Dispatch`, as the schedule of each kernel and test asks: by a `Switch` over one body for each
+/// Gives each kernel its plan: the one in `forced`, or else what was asked for, with the rest from a cost model.
+/// Adds the key of each kernel that regroups, and warns of one that was asked to and can't.
+void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced, Types& types,
+                  Diagnostics& diagnostics);
+
+/// Replaces every `Dispatch`, as the plan of each kernel and test asks: by a `Switch` over one body for each
 /// variant, or by one call of a merged body. Drops the functions that nothing reaches any more.
 void apply_schedules(ir::Module& module, Types& types);
 

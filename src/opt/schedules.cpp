@@ -81,15 +81,15 @@ class Scheduler {
   std::unordered_set<const Function*, Hash, Equal> distinct_;
 };
 
-/// Keeps what `roots` reach, callees first.
-void keep_reachable(ir::Module& module, const std::vector<const Function*>& roots) {
+/// Keeps what the roots reach, callees first.
+void keep_reachable(ir::Module& module) {
   std::unordered_map<const Function*, std::unique_ptr<Function>> owners;
   for (std::unique_ptr<Function>& function : std::exchange(module.functions, {})) {
     const Function* address = function.get();
     owners[address] = std::move(function);
   }
   std::unordered_set<const Function*> visited;
-  for (const Function* root : roots) {
+  for (const Function* root : module.roots()) {
     for (const Function* function : ir::callees_first(*root, visited)) {
       module.functions.push_back(std::move(owners.at(function)));
     }
@@ -101,14 +101,12 @@ void keep_reachable(ir::Module& module, const std::vector<const Function*>& root
 void apply_schedules(ir::Module& module, Types& types) {
   Scheduler merged(Schedule::Merged, module, types);
   Scheduler split(Schedule::Split, module, types);
-  std::vector<const Function*> roots;
-  const auto apply = [&](auto& root) {
-    root.function = (root.schedule == Schedule::Merged ? merged : split).schedule(*root.function);
-    roots.push_back(root.function);
+  const auto apply = [&](const Function*& root, Schedule bodies) {
+    root = (bodies == Schedule::Merged ? merged : split).schedule(*root);
   };
-  for (ir::Kernel& kernel : module.kernels) apply(kernel);
-  for (ir::Test& test : module.tests) apply(test);
-  keep_reachable(module, roots);
+  for (ir::Kernel& kernel : module.kernels) apply(kernel.function, kernel.plan.bodies);
+  for (ir::Test& test : module.tests) apply(test.function, test.bodies);
+  keep_reachable(module);
 }
 
 }  // namespace polyc::opt

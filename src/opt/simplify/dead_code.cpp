@@ -110,10 +110,9 @@ void remove_unused_locals(ir::Function& function) {
 }
 
 void remove_unused_items(ir::Module& module) {
-  std::unordered_set<const ir::Function*> functions;
+  const std::vector<const ir::Function*> roots = module.roots();
+  std::unordered_set<const ir::Function*> functions(roots.begin(), roots.end());
   std::unordered_set<const ir::Global*> globals;
-  for (const ir::Kernel& kernel : module.kernels) functions.insert(kernel.function);
-  for (const ir::Test& test : module.tests) functions.insert(test.function);
   for (const auto& function : std::views::reverse(module.functions)) {
     if (!functions.contains(function.get())) continue;
     ir::for_each_expr_in(function->body, [&](const Expr& expr) {

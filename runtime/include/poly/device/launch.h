@@ -6,8 +6,33 @@
 
 namespace poly::device {
 
-/// A kernel with per-cell parameters is compiled for both, so that contiguous launches pay nothing for strides.
-enum class Layout : u8 { Contiguous, Strided };
+/// A kernel is compiled for both, so that the usual launch pays nothing for strides or for 64-bit indices.
+enum class Layout : u8 {
+  Compact,  ///< Every argument is contiguous. On a GPU, the space and every slice are shorter than `kCompactLimit`.
+  General,
+};
+
+inline constexpr usize kCompactLimit = usize{1} << 31;
+
+template <Layout kLayout>
+struct IndexType {
+  using Type = usize;
+};
+
+// A CPU gains nothing from narrow indices, and their wrapping would keep its compiler from vectorising.
+#ifdef __CUDACC__
+template <>
+struct IndexType<Layout::Compact> {
+  using Type = u32;
+};
+#endif
+
+/// Holds a cell's number or a slice's length, or the sum of two.
+template <Layout kLayout>
+using IndexOf = typename IndexType<kLayout>::Type;
+
+/// The widest load and store, in bytes.
+inline constexpr usize kVectorSize = 16;
 
 /// In elements.
 struct Strides {
@@ -17,17 +42,24 @@ struct Strides {
 };
 
 struct Launch {
-  /// Divides numbers below 2^63 with a multiplication, since a GPU has no instruction that divides.
+  /// Divides with a multiplication, since a GPU has no instruction that divides.
   struct Divisor {
     u64 multiplier;
     u32 shift;
+    u32 narrow_multiplier;
 
+    /// For a dividend below 2^63.
     POLY_INLINE u64 divide(u64 dividend) const {
 #ifdef __CUDACC__
       return __umul64hi(2 * dividend, multiplier) >> shift;
 #else
       return static_cast<u64>(static_cast<__uint128_t>(2 * dividend) * multiplier >> 64) >> shift;
 #endif
+    }
+
+    /// For a dividend and a divisor below 2^31.
+    POLY_INLINE u32 divide(u32 dividend) const {
+      return static_cast<u32>(u64{2 * dividend} * narrow_multiplier >> 32) >> shift;
     }
   };
 
@@ -40,25 +72,37 @@ struct Launch {
   usize depth;
   Divisor by_width;
   Divisor by_height;
+  bool is_strided;   ///< Some per-cell argument is not contiguous.
+  bool is_packable;  ///< Every per-cell argument is contiguous, and starts at a multiple of `kVectorSize`.
 
-  POLY_INLINE usize x(usize cell) const { return cell - by_width.divide(cell) * width; }
-  POLY_INLINE usize y(usize cell) const { return by_width.divide(cell) - z(cell) * height; }
-  POLY_INLINE usize z(usize cell) const { return by_height.divide(by_width.divide(cell)); }
+  template <class Index>
+  POLY_INLINE Index x(Index cell) const {
+    return cell - by_width.divide(cell) * static_cast<Index>(width);
+  }
+  template <class Index>
+  POLY_INLINE Index y(Index cell) const {
+    return by_width.divide(cell) - z(cell) * static_cast<Index>(height);
+  }
+  template <class Index>
+  POLY_INLINE Index z(Index cell) const {
+    return by_height.divide(by_width.divide(cell));
+  }
 
   /// The cell's own element of a per-cell argument.
   template <Layout kLayout, class T>
-  POLY_INLINE T* element(T* data, Strides strides, usize cell) const {
-    if constexpr (kLayout == Layout::Strided) {
-      data += static_cast<i64>(x(cell)) * strides.x + static_cast<i64>(y(cell)) * strides.y +
-              static_cast<i64>(z(cell)) * strides.z;
-    } else {
-      data += cell;
-    }
-    return data;
+  POLY_INLINE T* element(T* data, Strides strides, IndexOf<kLayout> cell) const {
+    if (kLayout == Layout::Compact || !is_strided) return data + cell;
+    return data + (static_cast<i64>(x(cell)) * strides.x + static_cast<i64>(y(cell)) * strides.y +
+                   static_cast<i64>(z(cell)) * strides.z);
   }
 
 #ifdef __CUDACC__
-  POLY_INLINE usize cell() const { return first + usize{blockIdx.x} * blockDim.x + threadIdx.x; }
+  /// The first of the block's `kCells` cells. One grid covers a compact launch.
+  template <Layout kLayout, u32 kCells>
+  POLY_INLINE IndexOf<kLayout> first_of_block() const {
+    using Index = IndexOf<kLayout>;
+    return static_cast<Index>(kLayout == Layout::Compact ? 0 : first) + Index{blockIdx.x} * kCells;
+  }
   POLY_INLINE Context context(usize cell) const { return {static_cast<Report*>(messages), tables, cell}; }
 #else
   POLY_INLINE Context context(usize cell) const { return {static_cast<Listener*>(messages), cell}; }

@@ -31,9 +31,9 @@ void run(CpuKernel<Slots...> kernel, const device::Launch& launch, Call call) {
 }
 
 /// A `Kernel::run_on_cpu`.
-template <auto kContiguous, auto kStrided = kContiguous>
+template <auto kCompact, auto kGeneral>
 void run_on_cpu(const device::Launch& launch, Call call) {
-  run(call.layout == device::Layout::Strided ? kStrided : kContiguous, launch, call);
+  run(call.layout == device::Layout::Compact ? kCompact : kGeneral, launch, call);
 }
 
 }  // namespace poly::entry

@@ -25,8 +25,8 @@ inline const char* failure_of(cudaError_t status) {
 }
 
 template <class Function>
-const char* launch(Grid grid, Call call, Function* contiguous, Function* strided = nullptr) {
-  Function* kernel = call.layout == device::Layout::Strided ? strided : contiguous;
+const char* launch(Grid grid, Call call, Function* compact, Function* general) {
+  Function* kernel = call.layout == device::Layout::Compact ? compact : general;
   return failure_of(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(grid.blocks), dim3(grid.threads),
                                      call.slots, 0, static_cast<cudaStream_t>(grid.stream)));
 }

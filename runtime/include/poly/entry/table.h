@@ -81,6 +81,7 @@ struct Kernel {
   const Param* params;  ///< Without `&Space`, which takes no argument.
   std::size_t param_count;
   unsigned block;
+  unsigned cells_per_block;
   bool prints;
   const device::Tables* tables;
   /// Runs the cells of `launch`, which takes the place of the first slot, on the calling thread.

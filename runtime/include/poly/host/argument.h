@@ -64,7 +64,12 @@ class Argument {
     return slots;
   }
 
+  /// Of the slice that a cell gets, or of all the rows together.
+  std::size_t length() const { return is_per_cell() ? 0 : memory_.length; }
   bool is_strided() const { return is_strided_; }
+  bool is_packable() const {
+    return !is_per_cell() || (!is_strided_ && reinterpret_cast<std::uintptr_t>(data_) % device::kVectorSize == 0);
+  }
 
   void note_use(detail::Queue& queue) const {
     if (memory_.last_stream == nullptr || (!is_written() && param_->kind != ParamKind::Scalar)) return;

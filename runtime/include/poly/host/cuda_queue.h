@@ -37,8 +37,8 @@ class CudaQueue final : public Queue {
     }
     const CurrentContext current(context_);
     launch.messages = report_;
-    for (launch.first = 0; launch.first < launch.end; launch.first += kMaxBlocks * kernel.block) {
-      const device::usize blocks = std::min(kMaxBlocks, (launch.end - launch.first - 1) / kernel.block + 1);
+    for (launch.first = 0; launch.first < launch.end; launch.first += kMaxBlocks * kernel.cells_per_block) {
+      const device::usize blocks = std::min(kMaxBlocks, (launch.end - launch.first - 1) / kernel.cells_per_block + 1);
       if (const char* failure = kernel.launch_on_cuda({static_cast<unsigned>(blocks), kernel.block, handle()}, call)) {
         throw Error(std::string("kernel `") + kernel.name + "` failed to launch: " + failure);
       }

@@ -1,6 +1,7 @@
 // The one way in which every kernel is launched.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -13,10 +14,11 @@ namespace poly {
 namespace detail {
 
 /// With `2^shift >= divisor`, the multiplier `2^(63 + shift) / divisor`, rounded up, is off by too little to change
-/// the quotient of a number below 2^63.
+/// the quotient of a number below 2^63. The same holds with 31 for 63.
 inline device::Launch::Divisor make_divisor(device::u64 divisor) {
   const auto shift = static_cast<device::u32>(divisor == 1 ? 0 : 64 - __builtin_clzll(divisor - 1));
-  return {static_cast<device::u64>(((__uint128_t{1} << (63 + shift)) - 1) / divisor + 1), shift};
+  const auto rounded_down = static_cast<device::u64>(((__uint128_t{1} << (63 + shift)) - 1) / divisor);
+  return {rounded_down + 1, shift, static_cast<device::u32>((rounded_down >> 32) + 1)};
 }
 
 }  // namespace detail
@@ -42,12 +44,20 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
   whole.by_width = detail::make_divisor(whole.width);
   whole.by_height = detail::make_divisor(whole.height);
 
-  Call call{slots, device::Layout::Contiguous};
+  whole.is_packable = true;
+
+  Call call{slots, device::Layout::Compact};
+  std::size_t longest = cells;
   *slots++ = &whole;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
     slots = arguments[i].add_slots(slots);
-    if (arguments[i].is_strided()) call.layout = device::Layout::Strided;
+    whole.is_strided = whole.is_strided || arguments[i].is_strided();
+    whole.is_packable = whole.is_packable && arguments[i].is_packable();
+    longest = std::max(longest, arguments[i].length());
     arguments[i].note_use(stream.queue());
+  }
+  if (whole.is_strided || (longest >= device::kCompactLimit && stream.device().is_cuda())) {
+    call.layout = device::Layout::General;
   }
   stream.queue().launch(kernel, whole, call);
 }

@@ -1,0 +1,114 @@
+// Several neighbouring cells for each thread, whose elements move through the widest loads and stores.
+#pragma once
+
+#include "poly/device/launch.h"
+#include "poly/device/types.h"
+
+namespace poly::device {
+
+/// A per-cell argument.
+template <class T>
+struct PerCell {
+  T* data;
+  Strides strides;
+};
+
+template <class T>
+POLY_INLINE PerCell<T> per_cell(T* data, Strides strides) {
+  return {data, strides};
+}
+
+namespace packing {
+
+/// What one instruction moves.
+template <usize kSize>
+struct alignas(kSize) Word {
+  u32 parts[kSize / sizeof(u32)];
+};
+template <>
+struct Word<2> {
+  u16 part;
+};
+
+// nvcc may split a plain store of a `Word` into one for each element.
+POLY_INLINE void put(Word<16>* to, Word<16> word) {
+  asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(word.parts[0]), "r"(word.parts[1]),
+               "r"(word.parts[2]), "r"(word.parts[3])
+               : "memory");
+}
+POLY_INLINE void put(Word<8>* to, Word<8> word) {
+  asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(word.parts[0]), "r"(word.parts[1]) : "memory");
+}
+template <class Small>
+POLY_INLINE void put(Small* to, Small word) {
+  *to = word;
+}
+
+/// The elements of `kCells` neighbours, in registers. The compiler drops the load of what the cells only overwrite.
+template <class T, u32 kCells>
+class Pack {
+ public:
+  POLY_INLINE explicit Pack(T* memory) : memory_(memory) {
+#pragma unroll
+    for (usize i = 0; i < kWords; ++i) {
+      const Part word = reinterpret_cast<const Part*>(memory)[i];
+      memcpy(reinterpret_cast<u8*>(items_) + i * kWordSize, &word, kWordSize);
+    }
+  }
+
+  POLY_INLINE T* at(u32 cell) { return items_ + cell; }
+  POLY_INLINE void finish() const { store(memory_); }
+
+ private:
+  template <class U>
+  static U plain(const U*);
+  using Item = decltype(plain(static_cast<T*>(nullptr)));
+
+  static constexpr usize kSize = sizeof(T) * kCells;
+  static constexpr usize kWordSize = kSize % kVectorSize == 0 ? kVectorSize : kSize & ~(kSize - 1);
+  static constexpr usize kWords = kSize / kWordSize;
+  using Part = Word<kWordSize>;
+
+  POLY_INLINE void store(const Item* /*read_only*/) const {}
+  POLY_INLINE void store(Item* memory) const {
+#pragma unroll
+    for (usize i = 0; i < kWords; ++i) {
+      Part word;
+      memcpy(&word, reinterpret_cast<const u8*>(items_) + i * kWordSize, kWordSize);
+      put(reinterpret_cast<Part*>(memory) + i, word);
+    }
+  }
+
+  T* memory_;
+  Item items_[kCells];
+};
+
+template <u32 kCells, class Index, class Run, class... Packs>
+POLY_INLINE void run_neighbours(Index first, Run& run, Packs... packs) {
+#pragma unroll
+  for (u32 cell = 0; cell < kCells; ++cell) run(first + cell, packs.at(cell)...);
+  (packs.finish(), ...);
+}
+
+}  // namespace packing
+
+/// Calls `run(cell, elements...)` for each of the block's cells. The last block, and a launch whose arguments are
+/// strided or not aligned, take one cell at a time.
+template <Layout kLayout, u32 kBlock, u32 kCells, class Run, class... T>
+POLY_INLINE void run_packed(const Launch& launch, Run run, PerCell<T>... arguments) {
+  using Index = IndexOf<kLayout>;
+  constexpr u32 kPerBlock = kBlock * kCells;
+  const Index first = launch.first_of_block<kLayout, kPerBlock>();
+  const Index left = static_cast<Index>(launch.end) - first;
+  if (launch.is_packable && left >= kPerBlock) {
+    const Index own = first + threadIdx.x * kCells;
+    packing::run_neighbours<kCells>(own, run, packing::Pack<T, kCells>(arguments.data + own)...);
+    return;
+  }
+#pragma unroll 1
+  for (u32 at = threadIdx.x; at < kPerBlock && at < left; at += kBlock) {
+    run(first + at, launch.element<kLayout>(arguments.data, arguments.strides, first + at)...);
+  }
+}
+
+}  // namespace poly::device
