@@ -35,7 +35,7 @@ opt::merge::Family family_of(const FnDef& def, const FunctionInstances& instance
 }
 
 void add_root(ir::Module& module, const ir::Function* function) {
-  module.tests.push_back({.schedule = Schedule::Merged, .function = function});
+  module.tests.push_back({.bodies = Schedule::Merged, .function = function});
 }
 
 }  // namespace
