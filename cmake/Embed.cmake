@@ -1,13 +1,15 @@
 # polyc_embed(TARGET HEADER FUNCTION FILE...) defines FUNCTION, which HEADER declares to give the files' stems and text.
+# With RELATIVE FOLDER after the files, their paths from there stand for the stems.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(polyc_embed target header function)
+    cmake_parse_arguments(PARSE_ARGV 3 arg "" RELATIVE "")
     get_filename_component(name "${header}" NAME_WE)
     set(script "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
     add_custom_command(
       OUTPUT "${name}.cpp"
-      COMMAND "${CMAKE_COMMAND}" "-DFILES=${ARGN}" "-DHEADER=${header}" "-DFUNCTION=${function}" "-DOUTPUT=${name}.cpp"
-              -P "${script}"
-      DEPENDS ${ARGN} "${script}"
+      COMMAND "${CMAKE_COMMAND}" "-DFILES=${arg_UNPARSED_ARGUMENTS}" "-DROOT=${arg_RELATIVE}" "-DHEADER=${header}"
+              "-DFUNCTION=${function}" "-DOUTPUT=${name}.cpp" -P "${script}"
+      DEPENDS ${arg_UNPARSED_ARGUMENTS} "${script}"
       COMMENT "Embedding ${name}"
       VERBATIM)
     target_sources(${target} PRIVATE "${name}.cpp")
@@ -18,6 +20,9 @@ endif()
 set(entries "")
 foreach(file IN LISTS FILES)
   get_filename_component(stem "${file}" NAME_WE)
+  if(ROOT)
+    file(RELATIVE_PATH stem "${ROOT}" "${file}")
+  endif()
   file(READ "${file}" bytes HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND entries "      {\"${stem}\", \"${bytes}\"sv},\n")

@@ -10,7 +10,7 @@ set_target_properties(polyc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_B
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS POLYC_VERSION="${PROJECT_VERSION}"
                                                      COMPILE_OPTIONS -O0) # Halves the slowest file's build.
 polyc_compile_options(polyc)
-target_link_libraries(polyc PRIVATE polyc_jit CLI11::CLI11)
+target_link_libraries(polyc PRIVATE polyc_run CLI11::CLI11)
 if(POLYC_STATIC_RUNTIME)
   target_link_options(polyc PRIVATE -static-libstdc++ -static-libgcc)
 endif()

@@ -99,6 +99,26 @@ void add_build_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--tests", arguments.options.with_tests, "Write a program that runs the tests, in place of the kernels");
 }
 
+void add_run_options(CLI::App& app, Arguments& arguments) {
+  RunOptions& options = arguments.run;
+  app.add_option("FILE", arguments.file, "The program")->type_name("")->required();
+  app.add_option_function<std::vector<std::string>>(
+         "ARGUMENTS", [&options](const auto& words) { options.add_words(words); },
+         "[KERNEL] NAME=VALUE..., where a value is a literal or a .npy file")
+      ->type_name("");
+  app.add_option_function<std::string>(
+         "--device", [&options](const auto& text) { options.set_device(text); },
+         "Where it runs (default: a GPU if there is one)")
+      ->type_name("cpu|cuda[:N]")
+      ->take_last();
+  app.add_option_function<std::string>(
+         "--space", [&options](const auto& text) { options.set_space(text); },
+         "Its cells (default: the shape of the per-cell inputs)")
+      ->type_name("W[xH[xD]]")
+      ->take_last();
+  add_compile_options(app, arguments);
+}
+
 CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, const std::string& name,
                       const std::string& help) {
   return *app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
@@ -116,6 +136,13 @@ void add_commands(CLI::App& app, Arguments& arguments) {
              "Where they run (default: cpu)");
   test.add_option("-o", arguments.output_folder, "Build them in this folder, and keep it")->type_name("DIR");
   add_compile_options(test, arguments);
+
+  CLI::App& run = add_command(app, arguments, Command::Run, "run", "Compile one kernel and launch it");
+  add_run_options(run, arguments);
+  run.add_option("--out", "Save an output, in place of showing it")
+      ->each([&arguments](const std::string& text) { arguments.run.add_output(text); })
+      ->type_name("NAME=FILE.npy")
+      ->take_all();
 
   CLI::App& expand = add_command(app, arguments, Command::Expand, "expand", "Print the program as plain Rust");
   expand.add_option("FILE", arguments.file, "The program")->type_name("")->required();

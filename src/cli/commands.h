@@ -6,11 +6,12 @@
 #include <string>
 
 #include "cli/exit_status.h"
+#include "cli/run_options.h"
 #include "compile/compile.h"
 
 namespace polyc::cli {
 
-enum class Command : std::uint8_t { Build, Check, Test, Expand, Explain, IncludeDir };
+enum class Command : std::uint8_t { Build, Check, Test, Run, Expand, Explain, IncludeDir };
 enum class DiagnosticFormat : std::uint8_t { Text, Json };
 enum class ColorMode : std::uint8_t { Auto, Always, Never };
 enum class Device : std::uint8_t { Cpu, Cuda };
@@ -26,11 +27,13 @@ struct Arguments {
   std::string depfile;
   Device device = Device::Cpu;
   std::string filter;
+  RunOptions run;
 };
 
 ExitStatus build(const Arguments& arguments);
 ExitStatus check(const Arguments& arguments);
 ExitStatus test(const Arguments& arguments);
+ExitStatus run_kernel(const Arguments& arguments);
 ExitStatus expand(const Arguments& arguments);
 ExitStatus explain(const Arguments& arguments);
 ExitStatus explain_file(const Arguments& arguments);

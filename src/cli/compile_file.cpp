@@ -24,8 +24,7 @@ void print_diagnostics(const Compilation& compilation, const Arguments& argument
 
   const auto first_error = std::ranges::find(compilation.diagnostics, Severity::Error, &Diagnostic::severity);
   if (is_json || first_error == compilation.diagnostics.end()) return;
-  print(stderr, fmt::format("polyc: {}. See `polyc explain {}`.\n", counted(compilation.error_count(), "error"),
-                            first_error->code.id));
+  print_error_count(compilation.error_count(), first_error->code.id);
 }
 
 }  // namespace
@@ -33,6 +32,10 @@ void print_diagnostics(const Compilation& compilation, const Arguments& argument
 bool wants_color(ColorMode mode, std::FILE* stream) {
   if (mode != ColorMode::Auto) return mode == ColorMode::Always;
   return isatty(fileno(stream)) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
+
+void print_error_count(std::size_t count, std::string_view first_code) {
+  print(stderr, fmt::format("polyc: {}. See `polyc explain {}`.\n", counted(count, "error"), first_code));
 }
 
 std::optional<Compilation> compile_file(const Arguments& arguments, const CompileOptions& options) {

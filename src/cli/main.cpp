@@ -9,6 +9,7 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "jit/program.h"
 #include "support/internal_error.h"
 #include "system/error.h"
 
@@ -36,6 +37,7 @@ ExitStatus run(const Arguments& arguments) {
     case Command::Build: return build(arguments);
     case Command::Check: return check(arguments);
     case Command::Test: return test(arguments);
+    case Command::Run: return run_kernel(arguments);
     case Command::Expand: return expand(arguments);
     case Command::Explain: return explain(arguments);
     case Command::IncludeDir: return print_include_dir();
@@ -60,6 +62,10 @@ ExitStatus run(int argc, const char* const* argv) {
     return report(ExitStatus::UserError, "can't write to standard output");
   } catch (const Failure& failure) {
     return report(failure.status(), failure.what());
+  } catch (const jit::InternalError& failure) {
+    return report(ExitStatus::InternalError, failure.what());
+  } catch (const poly::Error& failure) {
+    return report(ExitStatus::UserError, failure.what());
   } catch (const SystemError& failure) {
     return report(ExitStatus::UserError, failure.what());
   } catch (const std::exception& failure) {

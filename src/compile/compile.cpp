@@ -58,7 +58,7 @@ class Pipeline {
   Pipeline(const CompileOptions& options, Diagnostics& diagnostics, Compilation& result)
       : options_(options), diagnostics_(diagnostics), result_(result) {}
 
-  void run(const std::string& path, std::string text, const FileReader& read) {
+  void run(const std::string& path, std::string text, const FileReader& read, const ModulePrinter& printer) {
     const auto program = parse_program(path, std::move(text), read, result_.sources, diagnostics_);
     if (options_.goal == Goal::Ast) {
       result_.dump = ast::dump(*program->root);
@@ -100,8 +100,9 @@ class Pipeline {
     opt::share_slots(module);
     if (stops_after("share_slots", module, ir::Form::Folded, Goal::Ir)) return;
 
-    result_.files = emit::print(module, result_.sources, options_.output);
     result_.test_count = module.tests.size();
+    if (printer) return printer(module, result_.sources);
+    result_.files = emit::print(module, result_.sources, options_.output);
   }
 
  private:
@@ -194,11 +195,12 @@ std::size_t Compilation::error_count() const {
   return static_cast<std::size_t>(std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity));
 }
 
-Compilation compile(const std::string& path, std::string text, const FileReader& read, const CompileOptions& options) {
+Compilation compile(const std::string& path, std::string text, const FileReader& read, const CompileOptions& options,
+                    const ModulePrinter& printer) {
   Compilation result;
   Diagnostics diagnostics;
   try {
-    run_on_large_stack([&] { Pipeline(options, diagnostics, result).run(path, std::move(text), read); });
+    run_on_large_stack([&] { Pipeline(options, diagnostics, result).run(path, std::move(text), read, printer); });
   } catch (const std::exception& failure) {
     result.internal_error = failure.what();
   }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -63,6 +64,10 @@ struct Compilation {
   std::size_t error_count() const;
 };
 
-Compilation compile(const std::string& path, std::string text, const FileReader& read, const CompileOptions& options);
+using ModulePrinter = std::function<void(const ir::Module& module, const Sources& sources)>;
+
+/// If there is a `printer`, it gets the finished module, and `files` stays empty.
+Compilation compile(const std::string& path, std::string text, const FileReader& read, const CompileOptions& options,
+                    const ModulePrinter& printer = {});
 
 }  // namespace polyc

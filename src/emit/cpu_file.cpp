@@ -17,10 +17,10 @@
 namespace polyc::emit {
 namespace {
 
-bool prints(const ir::Block& block) {
+bool has_print(const ir::Block& block) {
   return std::ranges::any_of(block, [](const ir::Stmt& stmt) {
     return stmt.kind == ir::StmtKind::Print ||
-           std::ranges::any_of(stmt.arms, [](const ir::Arm& arm) { return prints(arm.body); });
+           std::ranges::any_of(stmt.arms, [](const ir::Arm& arm) { return has_print(arm.body); });
   });
 }
 
@@ -51,14 +51,10 @@ std::string param_row(const ir::KernelParam& param) {
 class CpuFile {
  public:
   explicit CpuFile(const Unit& unit)
-      : unit_(unit),
-        out_(unit.options.stem + ".poly.cpp"),
-        prints_(std::ranges::any_of(unit.module.functions, [](const auto& each) { return prints(each->body); })) {}
+      : unit_(unit), out_(unit.options.stem + ".poly.cpp"), prints_(prints(unit.module)) {}
 
   std::string print() {
-    unit_.print_notice(out_, "The CPU code");
-    out_.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
-    print_device_code(out_, unit_, Target::Cpu);
+    print_cpu_kernels(out_, unit_);
     if (unit_.kernels.empty() && !has_main()) return out_.take();
 
     out_.blank();
@@ -171,6 +167,16 @@ class CpuFile {
 };
 
 }  // namespace
+
+bool prints(const ir::Module& module) {
+  return std::ranges::any_of(module.functions, [](const auto& each) { return has_print(each->body); });
+}
+
+void print_cpu_kernels(Writer& out, const Unit& unit) {
+  unit.print_notice(out, "The CPU code");
+  out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
+  print_device_code(out, unit, Target::Cpu);
+}
 
 std::string print_cpu_file(const Unit& unit) { return CpuFile(unit).print(); }
 

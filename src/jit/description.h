@@ -49,7 +49,7 @@ struct Parameter {
   ParamKind kind = ParamKind::Value;  ///< Never `Space`.
   DataType type;                      ///< Of the value, or of one element: `u32` for `&[AtomicU32]`.
 
-  bool is_per_cell() const { return kind == ParamKind::Cell || kind == ParamKind::CellMut; }
+  bool is_per_cell() const { return polyc::is_per_cell(kind); }
   bool is_row() const { return kind == ParamKind::Row || kind == ParamKind::RowMut; }
   bool is_written() const {
     return kind == ParamKind::CellMut || kind == ParamKind::RowMut || kind == ParamKind::Atomic ||
@@ -63,6 +63,9 @@ struct Overload {
   std::vector<std::string> type_args;
   std::string doc;
   std::vector<Parameter> params;  ///< One for each argument of a launch, so without `&Space`.
+  std::string overload_name;      ///< Such as `maths::add<f32>`: its key in `CompileOptions::plans`.
+  Plan plan;
+  std::string reason;  ///< Why it has that plan, for people.
 };
 
 /// An error or warning, in each form that a host may want to show.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -88,6 +90,35 @@ std::vector<std::string> environment_words(const char* name) {
   std::vector<std::string> words;
   for (std::string word; text >> word;) words.push_back(word);
   return words;
+}
+
+std::vector<std::string> environment_folders(const char* name) {
+  std::istringstream text(environment(name));
+  std::vector<std::string> folders;
+  for (std::string folder; std::getline(text, folder, ':');) {
+    if (!folder.empty()) folders.push_back(folder);
+  }
+  return folders;
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+  const auto is_program = [](const std::string& path) {
+    struct stat status = {};
+    return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
+  };
+  if (name.find('/') != std::string::npos) return is_program(name) ? std::optional(name) : std::nullopt;
+  std::vector<std::string> folders = environment_folders("PATH");
+  if (std::getenv("PATH") == nullptr) folders = {"/bin", "/usr/bin"};
+  for (const std::string& folder : folders) {
+    if (std::string path = fmt::format("{}/{}", folder, name); is_program(path)) return path;
+  }
+  return std::nullopt;
+}
+
+std::string host_name() {
+  utsname names = {};
+  uname(&names);
+  return names.nodename;
 }
 
 ProcessEnd run_process(std::vector<std::string> command) {

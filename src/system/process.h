@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,14 @@ std::string environment(const char* name);
 
 /// The variable's value, split at white space. No character quotes another.
 std::vector<std::string> environment_words(const char* name);
+
+/// The variable's value, split at colons.
+std::vector<std::string> environment_folders(const char* name);
+
+/// The file that running `name` would run.
+std::optional<std::string> find_program(const std::string& name);
+
+std::string host_name();
 
 struct ProcessEnd {
   int status = 0;

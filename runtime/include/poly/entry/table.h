@@ -68,6 +68,7 @@ struct Call {
   /// As `cuLaunchKernel` takes them: the addresses of a `Launch`, then of each parameter's slots.
   void** slots;
   device::Layout layout;
+  void* code = nullptr;  ///< What `Kernel::load` gave.
 };
 
 struct Grid {
@@ -88,6 +89,8 @@ struct Kernel {
   void (*run_on_cpu)(const device::Launch& launch, Call call);
   /// Returns null, or why the launch failed. Is null in a program without the kernel's CUDA code.
   const char* (*launch_on_cuda)(Grid grid, Call call);
+  /// Only a JIT's kernel has this. It finds or makes the code for a device, by its ordinal, or throws.
+  void* (*load)(const Kernel& kernel, int ordinal, device::Layout layout) = nullptr;
 };
 
 }  // namespace poly

@@ -59,6 +59,7 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
   if (whole.is_strided || (longest >= device::kCompactLimit && stream.device().is_cuda())) {
     call.layout = device::Layout::General;
   }
+  if (kernel.load != nullptr) call.code = kernel.load(kernel, stream.device().ordinal(), call.layout);
   stream.queue().launch(kernel, whole, call);
 }
 

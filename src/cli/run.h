@@ -1,0 +1,18 @@
+// What the commands that launch a kernel share.
+#pragma once
+
+#include <optional>
+
+#include "cli/commands.h"
+#include "jit/program.h"
+#include "run/invocation.h"
+
+namespace polyc::cli {
+
+/// Prints the program's warnings and errors, and gives nothing if it has errors.
+std::optional<jit::Program> load_program(const Arguments& arguments, const CompileOptions& options);
+
+/// Reads the values that the command line gives, onto the device that it names.
+run::Invocation load_invocation(const Arguments& arguments, const jit::Program& program);
+
+}  // namespace polyc::cli

@@ -1,0 +1,24 @@
+#include "emit/loadable.h"
+
+#include "emit/cpu_file.h"
+#include "emit/cuda_file.h"
+#include "emit/unit.h"
+
+namespace polyc::emit {
+
+Loadable print_loadable(const ir::Module& module, const Sources& sources) {
+  const Options options = {.stem = "kernel"};
+  DeviceCode code(module, sources);
+  const Unit unit(module, code, options);
+  Writer cuda("kernel.poly.cu");
+  print_cuda_kernels(cuda, unit);
+  Writer cpu("kernel.poly.cpp");
+  print_cpu_kernels(cpu, unit);
+
+  Loadable result = {.cuda = cuda.take(), .cpu = cpu.take(), .tables = code.tables(), .prints = prints(module)};
+  for (const KernelEntry& entry : unit.kernels) result.entries.push_back(unit.qualified(entry.name));
+  for (const TestEntry& entry : unit.tests) result.entries.push_back(unit.qualified(entry.name));
+  return result;
+}
+
+}  // namespace polyc::emit

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <forward_list>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "emit/loadable.h"
+#include "jit/description.h"
+#include "poly/entry/table.h"
+
+namespace polyc::jit {
+
+/// The runtime's view of a program's texts, which must outlast it.
+class RuntimeTables : public poly::device::Tables {
+ public:
+  explicit RuntimeTables(const emit::MessageTables& tables);
+  RuntimeTables(const RuntimeTables&) = delete;
+  RuntimeTables& operator=(const RuntimeTables&) = delete;
+
+ private:
+  std::vector<String> strings_;
+};
+
+/// A kernel's table, whose code is made for each device and layout when that is first launched.
+class LazyKernel : public poly::Kernel {
+ public:
+  LazyKernel(const Overload& overload, const std::string& entry, const emit::Loadable& code,
+             const RuntimeTables& messages);
+
+  void* code_for(int device, poly::device::Layout layout) const;
+  /// The C++ name of one instance of its entry.
+  std::string instance(poly::device::Layout layout) const;
+
+ private:
+  struct Loaded {
+    int device;
+    poly::device::Layout layout;
+    void* code;
+    const Loaded* next;
+  };
+
+  void* find(int device, poly::device::Layout layout) const;
+
+  const std::string& entry_;
+  const emit::Loadable& code_;
+  std::vector<poly::Param> params_;
+  /// A launch follows the links from here, and takes no lock.
+  mutable std::atomic<const Loaded*> newest_ = nullptr;
+  mutable std::forward_list<Loaded> loaded_;
+  mutable std::mutex loading_;
+};
+
+}  // namespace polyc::jit

@@ -1,0 +1,31 @@
+// All that the compiler makes of a program for the JIT: the first of the two steps that the cache keeps.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compile/compile.h"
+#include "emit/loadable.h"
+#include "jit/description.h"
+
+namespace polyc::jit {
+
+/// A file that the compiler asked for. One that it missed counts too, since making it changes the program.
+struct Input {
+  std::string path;
+  std::string digest;  ///< Empty if there was no such file.
+};
+
+struct Translation {
+  std::vector<Input> inputs;
+  std::vector<Message> warnings;
+  std::vector<Overload> overloads;
+  emit::Loadable code;
+};
+
+/// Gives a `Translation`, encoded: the cache's, if each of its inputs is as it was. Throws `CompileError`.
+std::string translate(const std::string& path, std::string text, CompileOptions options);
+
+std::vector<Overload> describe_kernels(const ir::Module& module);
+
+}  // namespace polyc::jit
