@@ -58,13 +58,10 @@ void add_subfolders(std::vector<fs::path>& folders, const fs::path& parent, cons
 std::vector<fs::path> all_package_folders() {
   const std::lock_guard lock(package_mutex);
   std::vector<fs::path> folders = package_folders;
-  if (const fs::path active = environment("VIRTUAL_ENV"); !active.empty()) {
-    add_subfolders(folders, active / "lib", "site-packages");
-  }
   std::error_code ignored;
-  for (fs::path each = fs::read_symlink("/proc/self/exe", ignored); each.has_relative_path();
-       each = each.parent_path()) {
-    if (each.filename() == "site-packages") folders.push_back(each);
+  const fs::path own = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+  for (const fs::path& root : {fs::path(environment("VIRTUAL_ENV")), own}) {
+    if (!root.empty()) add_subfolders(folders, root / "lib", "site-packages");
   }
   return folders;
 }
