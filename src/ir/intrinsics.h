@@ -22,7 +22,11 @@
   X(whole_warp)                                                                                                      \
   /* The first operand is a `&Atomic<T>`, and the result is the old value. Relaxed; a fence makes them stronger. */  \
   X(atomic_load) X(atomic_swap) X(atomic_compare_exchange) X(atomic_add) X(atomic_min) X(atomic_max)                 \
-  X(atomic_and) X(atomic_or) X(atomic_xor) X(atomic_fence)
+  X(atomic_and) X(atomic_or) X(atomic_xor) X(atomic_fence)                                                           \
+  /* Added by the optimiser, in exports: whether the call before it has faulted. */                                  \
+  X(has_faulted)                                                                                                     \
+  /* The whole body of an `extern` function, on its parameters. It may fault, and write wherever they lead. */       \
+  X(foreign_code)
 // clang-format on
 
 namespace polyc::ir {
@@ -35,6 +39,7 @@ enum class Intrinsic : std::uint8_t {
 
 std::string_view name_of(Intrinsic intrinsic);
 std::optional<Intrinsic> intrinsic_named(std::string_view name);
+/// Whether it has effects that no pass can see into: the atomic operations, and those listed after them.
 inline bool is_atomic(Intrinsic intrinsic) { return intrinsic >= Intrinsic::atomic_load; }
 
 }  // namespace polyc::ir

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "model/foreign.h"
+
 namespace polyc::ir {
 
 std::string Kernel::overload_name() const {
@@ -20,6 +22,10 @@ std::vector<const Function*> Module::roots() const {
     all.push_back(kernel.function);
   }
   for (const Test& test : tests) all.push_back(test.function);
+  for (const Export& exported : exports) all.push_back(exported.function);
+  for (const auto& function : functions) {
+    if (as_foreign(function->source.def) != nullptr) all.push_back(function.get());
+  }
   return all;
 }
 

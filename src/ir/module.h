@@ -58,6 +58,17 @@ struct Test {
   const Function* function = nullptr;
 };
 
+/// An `#[export]`. A `poly fn`'s first parameter is an enum of its variants.
+struct Export {
+  std::vector<std::string> path;  ///< Its modules, then its name.
+  /// The result's type and then the parameters', as `KernelParam::host_element` has them.
+  TypeList host_types;
+  Schedule bodies = Schedule::Merged;
+  FloatMode fp = FloatMode::Strict;
+  /// It keeps all its parameters, as a kernel's does.
+  const Function* function = nullptr;
+};
+
 /// A concrete program. Callees stand before their callers.
 struct Module {
   std::vector<std::unique_ptr<Function>> functions;
@@ -66,8 +77,10 @@ struct Module {
   std::vector<std::unique_ptr<Record>> records;
   std::vector<Kernel> kernels;
   std::vector<Test> tests;
+  /// A module that has these has no kernels or tests, because its faults return to the caller.
+  std::vector<Export> exports;
 
-  /// The functions that code outside the module calls.
+  /// The functions that code outside the module calls, and the `extern` ones: all whose signatures are fixed.
   std::vector<const Function*> roots() const;
 };
 

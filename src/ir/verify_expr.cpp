@@ -280,7 +280,7 @@ void ExprVerifier::value_type(const Expr& expr) const {
       require_type(expr.type, expr.operands[2].type);
       break;
     case Op::Intrinsic:
-      require(expr.number <= static_cast<std::uint64_t>(Intrinsic::atomic_fence), "no such intrinsic");
+      require(expr.number <= static_cast<std::uint64_t>(Intrinsic::foreign_code), "no such intrinsic");
       break;
     case Op::Call: call(expr); break;
     case Op::Invoke: require(first != nullptr, "the callable is missing"); break;

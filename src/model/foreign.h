@@ -1,0 +1,29 @@
+// Functions that another language defines.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/defs.h"
+#include "support/span.h"
+
+namespace polyc {
+
+enum class Language : std::uint8_t { Cuda, Rust };
+
+/// What an `extern` block's `#[link]` names.
+struct Link {
+  Language language = Language::Cuda;
+  std::string path;  ///< Of a header or a crate's folder, relative to the file that holds `span`.
+  Span span;
+};
+
+struct ForeignDef : FnDef {
+  Link link;
+  std::string symbol;  ///< Its name in the other language.
+};
+
+/// Null for any other definition, and for none.
+inline const ForeignDef* as_foreign(const Def* def) { return dynamic_cast<const ForeignDef*>(def); }
+
+}  // namespace polyc
