@@ -50,6 +50,7 @@ add_test(NAME diagnostics.coverage
          COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/harness/check_codes.py" "${PROJECT_SOURCE_DIR}")
 
 add_subdirectory(differential)
+add_subdirectory(jit)
 add_subdirectory(runtime)
 if(POLYC_INSTALL)
   add_subdirectory(package)
