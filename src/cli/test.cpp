@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/compile_file.h"
 #include "cli/files.h"
+#include "cli/run.h"
 #include "system/process.h"
 
 namespace polyc::cli {
@@ -63,11 +64,23 @@ ExitStatus run_program(const Arguments& arguments, const std::string& program) {
   return end.succeeded() ? ExitStatus::Success : ExitStatus::UserError;
 }
 
+/// NVRTC is quicker, but leaves no files and takes no flags of the user's.
+bool suits_nvrtc(const Arguments& arguments) {
+  return arguments.device == Device::Cuda && arguments.options.goal == Goal::Code && arguments.output_folder.empty() &&
+         environment("CUDACXX").empty() && environment("POLYC_CUDAFLAGS").empty() && jit::has_nvrtc() &&
+         poly::Device::cuda_count() > 0;
+}
+
 }  // namespace
 
 ExitStatus test(const Arguments& arguments) {
   CompileOptions options = arguments.options;
   options.with_tests = true;
+  if (suits_nvrtc(arguments)) {
+    const std::optional<jit::Program> program = load_program(arguments, options);
+    return program && program->run_tests(0, arguments.filter) ? ExitStatus::Success : ExitStatus::UserError;
+  }
+
   options.output = {.stem = "tests", .name_space = "tests_poly", .is_test_program = true};
   const auto compilation = compile_file(arguments, options);
   if (!compilation) return ExitStatus::UserError;

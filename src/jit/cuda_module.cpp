@@ -51,10 +51,15 @@ int driver_device(int ordinal) {
 
 }  // namespace
 
-std::vector<void*> load_on_cuda(const CudaImage& image, int device) {
+void* primary_context(int device) {
   void* context = nullptr;
-  cuda().retain_primary_context(&context, driver_device(device));
-  const poly::detail::OutsideCapture scope(context);
+  const int handle = driver_device(device);
+  cuda().retain_primary_context(&context, handle);
+  return context;
+}
+
+std::vector<void*> load_on_cuda(const CudaImage& image, int device) {
+  const poly::detail::OutsideCapture scope(primary_context(device));
   void* module = nullptr;
   ModuleCalls::instance().load_module(&module, image.bytes.c_str());
   std::vector<void*> functions;

@@ -9,6 +9,8 @@
 
 namespace polyc::jit {
 
+void* primary_context(int device);
+
 /// Gives a `CUfunction` for each symbol, in the device's primary context. It may be called during a capture.
 std::vector<void*> load_on_cuda(const CudaImage& image, int device);
 

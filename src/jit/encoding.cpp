@@ -27,7 +27,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overload, name, type_args, doc, params, overload_name, plan, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, is_error, code, text, colored_text, json)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, path, digest)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Translation, inputs, warnings, overloads, code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestCase, name, should_panic, expected)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Translation, inputs, warnings, overloads, tests, code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CudaImage, bytes, symbols, log)
 
 namespace {

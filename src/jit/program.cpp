@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "jit/back_ends.h"
+#include "jit/cuda_tests.h"
 #include "jit/digest.h"
 #include "jit/encoding.h"
 #include "jit/lazy_kernel.h"
@@ -75,6 +76,10 @@ Resources Program::resources(std::size_t overload, int architecture, poly::devic
   return resources_of(compile_for_cuda(state_->translation.code, entries, architecture));
 } catch (const SystemError& failure) {
   throw poly::Error(failure.what());
+}
+
+bool Program::run_tests(int device, const std::string& filter) const {
+  return run_tests_on_cuda(state_->translation, state_->tables, device, filter);
 }
 
 }  // namespace polyc::jit

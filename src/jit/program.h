@@ -47,6 +47,9 @@ class Program {
   /// Compiles for a GPU such as `90`, for sm_90, which needs NVRTC but no GPU.
   Resources resources(std::size_t overload, int architecture, poly::device::Layout layout = {}) const;
 
+  /// For a program compiled `with_tests`: runs them on a GPU, prints how each went, and says whether all passed.
+  bool run_tests(int device, const std::string& filter) const;
+
  private:
   struct State;
   explicit Program(const State& state) : state_(&state) {}

@@ -48,6 +48,7 @@ Translation run_compiler(const std::string& path, std::string text, const Compil
   };
   const auto print = [&](const ir::Module& module, const Sources& sources) {
     result.overloads = describe_kernels(module);
+    for (const ir::Test& test : module.tests) result.tests.push_back({test.name, test.should_panic, test.expected});
     result.code = emit::print_loadable(module, sources);
   };
 

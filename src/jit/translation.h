@@ -16,10 +16,17 @@ struct Input {
   std::string digest;  ///< Empty if there was no such file.
 };
 
+struct TestCase {
+  std::string name;
+  bool should_panic = false;
+  std::string expected;
+};
+
 struct Translation {
   std::vector<Input> inputs;
   std::vector<Message> warnings;
   std::vector<Overload> overloads;
+  std::vector<TestCase> tests;
   emit::Loadable code;
 };
 

@@ -3,44 +3,20 @@
 
 #include <cuda_runtime.h>
 
-#include <cstddef>
-#include <cstdio>
-
 #include "poly/entry/cuda.h"
 #include "poly/entry/test.h"
+#include "poly/entry/test_memory.h"
 
 namespace poly::entry {
 namespace {
 
-struct TestMemory {
-  device::Report report;
-  device::Log log;
-};
-
-inline void replay(const TestMemory& memory, device::Listener& listener) {
-  for (device::u64 i = 0; i < memory.log.count && i < device::Log::kCapacity; ++i) {
-    listener.write(memory.log.entries[i].token);
-  }
-  if (memory.log.count > device::Log::kCapacity) {
-    listener.write({0, device::Token::Kind::Cut});
-    listener.write({0, device::Token::Kind::EndOfLine});
-    std::putchar('\n');
-  }
-  if (memory.report.head.is_claimed != 0) device::replay_fault(memory.report, listener);
-}
-
 inline cudaError_t run_test_in(TestMemory* remote, TestMemory& local, void (*test)(device::Launch)) {
-  constexpr std::size_t kHeadSize = offsetof(TestMemory, log) + offsetof(device::Log, entries);
-  local.report.head = {};
-  local.report.head.log = &remote->log;
-  local.log.count = 0;
-  device::Launch launch{};
-  launch.messages = &remote->report;
+  device::Launch launch = prepare_test(remote, local);
   void* slots[] = {&launch};
 
-  cudaError_t status = cudaMemcpy(remote, &local, kHeadSize, cudaMemcpyHostToDevice);
+  cudaError_t status = cudaMemcpy(remote, &local, kTestHeadSize, cudaMemcpyHostToDevice);
   if (status == cudaSuccess) status = cudaLaunchKernel(reinterpret_cast<const void*>(test), 1, 1, slots, 0, nullptr);
-  if (status == cudaSuccess) status = cudaMemcpy(&local, remote, kHeadSize, cudaMemcpyDeviceToHost);
+  if (status == cudaSuccess) status = cudaMemcpy(&local, remote, kTestHeadSize, cudaMemcpyDeviceToHost);
   if (status == cudaSuccess && local.log.count != 0) {
     status = cudaMemcpy(&local, remote, sizeof local, cudaMemcpyDeviceToHost);
   }

@@ -127,12 +127,10 @@ inline void run_test_on_cpu(const Test& test, device::Listener& listener) {
   }
 }
 
-inline bool passes(const TestSuite& suite, std::size_t index, bool on_cuda) {
-  const Test& test = suite.tests[index];
-  TestListener listener(suite.tables, test.expected_fault);
-  if (!on_cuda) {
-    run_test_on_cpu(test, listener);
-  } else if (const char* failure = suite.run_on_cuda(index, listener)) {
+template <class Runner>
+bool passes(const TestSuite& suite, std::size_t index, const Runner& run) {
+  TestListener listener(suite.tables, suite.tests[index].expected_fault);
+  if (const char* failure = run(index, listener)) {
     std::printf("CUDA failed: %s\n", failure);
     return false;
   }
@@ -141,6 +139,23 @@ inline bool passes(const TestSuite& suite, std::size_t index, bool on_cuda) {
 
 inline bool is_picked(const char* name, const char* filter) {
   return *filter == '=' ? std::strcmp(name, filter + 1) == 0 : std::strstr(name, filter) != nullptr;
+}
+
+/// Says whether all passed. `run` is called as a `CudaTestRunner` is.
+template <class Runner>
+bool run_tests(const TestSuite& suite, const char* filter, const Runner& run) {
+  const detail::DefaultFloatMode float_mode;
+  std::size_t passed = 0;
+  std::size_t failed = 0;
+  for (std::size_t i = 0; i < suite.count; ++i) {
+    if (!is_picked(suite.tests[i].name, filter)) continue;
+    const bool ok = passes(suite, i, run);
+    ++(ok ? passed : failed);
+    std::printf("test %s ... %s\n", suite.tests[i].name, ok ? "ok" : "FAILED");
+    std::fflush(stdout);
+  }
+  std::printf("%zu passed, %zu failed\n", passed, failed);
+  return failed == 0;
 }
 
 /// Takes `[cpu|cuda] [FILTER]`, and runs the tests whose names contain the filter. A filter `=NAME` picks just that
@@ -165,18 +180,12 @@ inline int test_main(const TestSuite& suite, int argc, const char* const* argv) 
     return 1;
   }
 
-  const detail::DefaultFloatMode float_mode;
-  std::size_t passed = 0;
-  std::size_t failed = 0;
-  for (std::size_t i = 0; i < suite.count; ++i) {
-    if (!is_picked(suite.tests[i].name, filter)) continue;
-    const bool ok = passes(suite, i, on_cuda);
-    ++(ok ? passed : failed);
-    std::printf("test %s ... %s\n", suite.tests[i].name, ok ? "ok" : "FAILED");
-    std::fflush(stdout);
-  }
-  std::printf("%zu passed, %zu failed\n", passed, failed);
-  return failed == 0 ? 0 : 1;
+  const auto run = [&](std::size_t index, device::Listener& listener) -> const char* {
+    if (on_cuda) return suite.run_on_cuda(index, listener);
+    run_test_on_cpu(suite.tests[index], listener);
+    return nullptr;
+  };
+  return run_tests(suite, filter, run) ? 0 : 1;
 }
 
 }  // namespace poly::entry
