@@ -105,7 +105,13 @@ class Files(RunCase):
         self.assert_refused("`v`: `v.npy` has the shape (2, 3), but `[f32; 2]` needs", "length", v=v.T)
 
     def test_nothing_is_converted(self) -> None:
-        for code, name in [("f8", "float64"), ("i4", "int32"), ("c8", "complex64"), ("U1", "U1"), ("M8[s]", "datetime")]:
+        for code, name in [
+            ("f8", "float64"),
+            ("i4", "int32"),
+            ("c8", "complex64"),
+            ("U1", "U1"),
+            ("M8[s]", "datetime"),
+        ]:
             self.assert_refused(f"`x`: `x.npy` has the dtype {name}", "scale", "factor=1", x=np.zeros(2, code))
         self.assert_refused("`x`: `x.npy` holds pickled", "scale", "factor=1", x=np.array([{}, 1]))
         self.assert_refused("no overload of `copy`", "copy", x=np.zeros(2, "c8"))
