@@ -1,6 +1,7 @@
 #include "system/files.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
@@ -29,6 +30,9 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 void write_draft(const fs::path& draft, const OutputFile& output) {
   const File file(std::fopen(draft.c_str(), "wbe"));
   if (!file) fail_to("write", output.path);
+  // A file that was private stays so.
+  struct stat earlier = {};
+  if (stat(output.path.c_str(), &earlier) == 0) fchmod(fileno(file.get()), earlier.st_mode & ACCESSPERMS);
   print(file.get(), output.content);
   if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) fail_to("write", output.path);
 }

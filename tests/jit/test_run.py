@@ -1,12 +1,16 @@
 """`polyc run`, on files that NumPy writes and reads."""
 
 import os
+import re
+import shlex
 import tempfile
 import warnings
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from fixture import HERE, PolycCase
+
+Array: TypeAlias = Any
 
 PARTICLE = [("alive", "?"), ("position", "<f8", (2,)), ("charge", [("0", "u1"), ("1", "<i2")])]
 SHAPE = np.dtype({"names": ["tag", "payload"], "formats": ["u1", "V8"], "offsets": [0, 4]})
@@ -22,21 +26,21 @@ class RunCase(PolycCase):
         super().setUp()
         self.env["POLY_CACHE_DIR"] = SHARED_CACHE.name
 
-    def launch(self, kernel: str, *words: str, status: int = 0, **arrays: Any) -> str:
+    def launch(self, kernel: str, *words: str, status: int = 0, **arrays: Array) -> str:
         for name, array in arrays.items():
             np.save(self.folder / f"{name}.npy", array)
         files = [f"{name}={name}.npy" for name in arrays]
         return self.polyc("run", str(HERE / "kernels.poly"), kernel, *files, *words, status=status)
 
-    def result(self, output: str, kernel: str, *words: str, **arrays: Any) -> Any:
+    def result(self, output: str, kernel: str, *words: str, **arrays: Array) -> Array:
         self.launch(kernel, "--out", f"{output}=result.npy", *words, status=0, **arrays)
         return np.load(self.folder / "result.npy")
 
-    def assert_same(self, actual: Any, expected: Any) -> None:
+    def assert_same(self, actual: Array, expected: Array) -> None:
         self.assertEqual((actual.dtype, actual.shape), (expected.dtype, expected.shape))
         self.assertEqual(actual.tobytes(), expected.tobytes())
 
-    def assert_refused(self, message: str, kernel: str, *words: str, status: int = 1, **arrays: Any) -> None:
+    def assert_refused(self, message: str, kernel: str, *words: str, status: int = 1, **arrays: Array) -> None:
         self.assertIn(message, self.launch(kernel, *words, status=status, **arrays))
 
 
@@ -238,9 +242,11 @@ class Launches(RunCase):
         self.assert_refused("only reads `x`", *words, "x=x.npy")
         self.assert_refused("is named twice", *words, "y=y.npy", "--out", "y=./y.npy")
         (self.folder / "y.npy").write_text("old")
+        (self.folder / "y.npy").chmod(0o600)
         (self.folder / "link.npy").symlink_to("y.npy")
         self.launch(*words, "y=link.npy")
         self.assertEqual(np.load(self.folder / "y.npy").tolist(), [2])
+        self.assertEqual((self.folder / "y.npy").stat().st_mode & 0o777, 0o600)
 
     def test_names(self) -> None:
         self.assert_refused("is missing a value for `factor`", "scale", "x=[1]")
@@ -258,3 +264,17 @@ class Launches(RunCase):
         for option in ["--diagnostics=text", "--diagnostics=json", "--color=always"]:
             expected = self.polyc("check", "bad.poly", option, status=1)
             self.assertEqual(self.polyc("run", "bad.poly", option, status=1), expected)
+
+
+class Manual(RunCase):
+    def test_its_session(self) -> None:
+        manual = (HERE.parents[1] / "docs" / "command-line.md").read_text().split("## Running a kernel")[1]
+        [source] = re.findall(r"```rust\n(// weigh.poly.*?)```", manual, re.S)
+        (self.folder / "weigh.poly").write_text(source)
+        np.save(self.folder / "x.npy", np.arange(1000, dtype="f4"))
+        session = manual.split("```console\n")[1].split("```")[0]
+        commands = session.split("$ polyc ")[1:]
+        self.assertTrue(commands)
+        for command in commands:
+            words, expected = command.split("\n", 1)
+            self.assertEqual(self.polyc(*shlex.split(words), status=int("error" in expected)), expected)
