@@ -55,7 +55,7 @@ int main(int argc, char** argv) try {
 
   std::size_t wrong = 0;
   for (std::uint32_t i = 0; i < pixels.size(); ++i) wrong += pixels[i] != expected_at(i % kSide, i / kSide) ? 1 : 0;
-  write_picture(path, kSide, [&](std::size_t x, std::size_t y) { return pixels[y * kSide + x]; });
+  write_picture(path, kSide, kSide, [&](std::size_t x, std::size_t y) { return pixels[y * kSide + x]; });
   std::printf("%zu particles took %d steps on %s, and are drawn in %s: %zu pixels wrong\n", particles.size(), kSteps,
               device.name().c_str(), path.c_str(), wrong);
   return wrong == 0 ? 0 : 1;

@@ -96,7 +96,7 @@ Colour colour_of(const Tile& tile) {
 
 void draw(const World& world, const std::string& path) {
   constexpr std::size_t kZoom = 6;
-  write_picture(path, kSide * kZoom,
+  write_picture(path, kSide * kZoom, kSide * kZoom,
                 [&](std::size_t x, std::size_t y) { return colour_of(world.tiles[y / kZoom * kSide + x / kZoom]); });
 }
 
