@@ -2,6 +2,7 @@
 
 import glob
 import os
+import platform
 import shutil
 import site
 import subprocess
@@ -55,6 +56,10 @@ config.substitutions += [
     ("%exits", f'bash "{tests}/harness/exits.sh"'),
 ]
 
+config.available_features.add(platform.machine())
+if clang := find("clang", "clang++", "/usr/lib/llvm-*/bin/clang++"):
+    config.available_features.add("clang")
+    config.substitutions.append(("%clang", f'"{clang}"'))
 if tools.nvcc:
     config.available_features.add("nvcc")
 if tools.device == "cuda" and not (tools.nvcc and has_gpu()):

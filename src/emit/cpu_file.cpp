@@ -174,7 +174,7 @@ bool prints(const ir::Module& module) {
 
 void print_cpu_kernels(Writer& out, const Unit& unit) {
   unit.print_notice(out, "The CPU code");
-  out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
+  out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>\n#include <poly/device/rows.h>");
   print_device_code(out, unit, Target::Cpu);
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "emit/namer.h"
+#include "ir/calls.h"
 #include "ir/queries.h"
 #include "model/record.h"
 #include "support/internal_error.h"
@@ -18,6 +19,8 @@ namespace {
 
 /// Larger elements gain nothing from being packed, and would take too many registers.
 constexpr std::uint64_t kMaxPackSize = 128;
+/// In expressions. Inlining all the calls of a larger kernel could keep the C++ compiler busy for long.
+constexpr std::size_t kMaxSmallKernel = 10000;
 
 /// Prints one entry.
 class Entry {
@@ -30,7 +33,8 @@ class Entry {
         names_(Namer::Kind::Device, &unit.code.names()),
         launch_(names_.claim("launch")),
         cell_(names_.claim("cell")),
-        layout_(names_.claim("kLayout")) {}
+        layout_(names_.claim("kLayout")),
+        locator_(target == Target::Cpu ? names_.claim("cells") : launch_) {}
 
   void print_kernel(const KernelEntry& entry) {
     const ir::Kernel& kernel = *entry.kernel;
@@ -39,12 +43,14 @@ class Entry {
 
     out_.comment(kernel.doc);
     out_.line(fmt::format("template <Layout {}>", layout_));
-    const std::string head =
-        target_ == Target::Cuda ? fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block) : "void";
+    const bool is_small = target_ == Target::Cpu && ir::fits_inlined(*kernel.function, kMaxSmallKernel);
+    std::string head = is_small ? "SmallKernel" : "void";
+    if (target_ == Target::Cuda) head = fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block);
     out_.open(wrap_list(out_, fmt::format("{} {}(", head, entry.name), params_, ")"));
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     if (target_ == Target::Cpu) {
       print_loop(kernel);
+      if (is_small) out_.line("return {};");
     } else if (kernel.plan.tile != 0) {
       print_regrouped(kernel);
     } else if (kernel.plan.cells != 1) {
@@ -68,8 +74,12 @@ class Entry {
   std::string launch_param() const { return "const Launch " + launch_; }
 
   void print_loop(const ir::Kernel& kernel) {
-    out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", cell_, launch_));
+    out_.open(
+        fmt::format("for (CellRow {0} = first_row<{1}, /*takes_space=*/{2}>({3}); {0}.has_cells(); {0}.advance({3}))",
+                    locator_, layout_, space_ != nullptr, launch_));
+    out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", cell_, locator_));
     print_call(*kernel.function);
+    out_.close();
     out_.close();
   }
 
@@ -147,7 +157,7 @@ class Entry {
       case ParamKind::CellMut: {
         add_pointer(kind, type, name);
         const std::string strides = add_slot("Strides", name + "_strides");
-        if (!is_in_pack) return fmt::format("{}.element<{}>({}, {}, {})", launch_, layout_, name, strides, cell_);
+        if (!is_in_pack) return fmt::format("{}.element<{}>({}, {}, {})", locator_, layout_, name, strides, cell_);
         packed_params_.push_back(fmt::format("{} {}", pointer_type(type), name));
         packed_arguments_.push_back(fmt::format("per_cell({}, {})", name, strides));
         return name;
@@ -191,7 +201,7 @@ class Entry {
       if (field.name == "index") {
         values.push_back(cell_);
       } else if (field.name == "x" || field.name == "y" || field.name == "z") {
-        values.push_back(fmt::format("{}.{}({})", launch_, field.name, cell_));
+        values.push_back(fmt::format("{}.{}({})", locator_, field.name, cell_));
       } else {
         values.push_back(fmt::format("Index({}.{})", launch_, field.name));
       }
@@ -207,6 +217,7 @@ class Entry {
   std::string launch_;
   std::string cell_;
   std::string layout_;
+  std::string locator_;  ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
   std::vector<std::string> params_;
   std::vector<std::string> arguments_;  ///< For each of the kernel's parameters, what a cell gets.
   std::vector<std::string> packed_params_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <unordered_map>
 
 #include "ir/build.h"
 
@@ -29,6 +30,19 @@ std::vector<const Function*> callees_first(const Function& root, std::unordered_
     }
   }
   return order;
+}
+
+bool fits_inlined(const Function& root, std::size_t limit) {
+  std::unordered_set<const Function*> visited;
+  std::unordered_map<const Function*, std::size_t> sizes;
+  for (const Function* function : callees_first(root, visited)) {
+    std::size_t size = 0;
+    for_each_expr_in(function->body,
+                     [&](const Expr& expr) { size += expr.op == Op::Call ? 1 + sizes[expr.function] : 1; });
+    if (size > limit) return false;
+    sizes[function] = size;
+  }
+  return true;
 }
 
 }  // namespace polyc::ir

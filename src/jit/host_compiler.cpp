@@ -24,7 +24,8 @@ std::vector<std::string> host_command() {
   command.insert(command.end(), {"-std=c++17", "-O3", "-fPIC", "-shared", "-pipe", "-fvisibility=hidden"});
   for (std::string& flag : environment_words("POLYC_CXXFLAGS")) command.push_back(std::move(flag));
   // Last, as in CMake's package, so that no flag of the user's changes a result.
-  command.insert(command.end(), {"-fno-fast-math", "-ffp-contract=off", "-fno-math-errno", "-fexceptions", "-w"});
+  command.insert(command.end(), {"-fno-fast-math", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
+                                 "-fexceptions", "-w"});
   return command;
 }
 
@@ -34,7 +35,7 @@ std::string library_source(const emit::Loadable& code, const std::string& entry)
 
 extern "C" POLY_EXPORT bool {}(const poly::device::Launch& launch, poly::Call call) {{
   try {{
-    poly::entry::run({}, launch, call);
+    poly::entry::run_best_form<{}>(launch, call);
     return true;
   }} catch (const poly::device::Faulted&) {{
     return false;

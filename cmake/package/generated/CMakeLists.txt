@@ -34,7 +34,8 @@ target_compile_features(${objects} PRIVATE cxx_std_17)
 # The target's own options, such as a sanitizer's, do reach the CPU code: there, later flags win.
 target_compile_options(${objects} PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>>"
-  "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-fno-fast-math -ffp-contract=off -fno-math-errno -fexceptions -fno-lto -w>")
+  "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-fno-fast-math -ffp-contract=off -fno-math-errno -fexceptions -fno-lto -w>"
+  "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-fno-trapping-math -ftree-vectorize>")
 if(CMAKE_CUDA_COMPILER_LOADED)
   target_compile_features(${objects} PRIVATE cuda_std_17)
   target_compile_definitions(${objects} PRIVATE POLY_WITH_CUDA)

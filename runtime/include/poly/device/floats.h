@@ -52,17 +52,24 @@ POLY_INLINE f64 fdiv(f64 a, f64 b) { return a / b; }
 
 namespace floats {
 
-template <class Float>
-POLY_INLINE bool is_before(Float a, Float b) {
-  return a < b || (a == b && __builtin_signbit(a));
+/// The two orders of a comparison pick the same number, unless one is a NaN or they are zeros of two signs. There are
+/// no branches, which data would make hard to predict.
+template <bool kIsMin, class Float>
+POLY_INLINE Float extreme(Float a, Float b) {
+  using Bits = traits::Word<Float>;
+  const Bits one = bit_cast<Bits>((kIsMin ? a < b : a > b) ? a : b);
+  const Bits other = bit_cast<Bits>((kIsMin ? b < a : b > a) ? b : a);
+  const Float ordered = bit_cast<Float>(kIsMin ? one | other : one & other);
+  const Float unless_b_is_nan = __builtin_isnan(a) ? b : ordered;
+  return __builtin_isnan(b) ? a : unless_b_is_nan;
 }
 
 }  // namespace floats
 
-POLY_INLINE f32 min(f32 a, f32 b) { return floats::is_before(a, b) || __builtin_isnan(b) ? a : b; }
-POLY_INLINE f64 min(f64 a, f64 b) { return floats::is_before(a, b) || __builtin_isnan(b) ? a : b; }
-POLY_INLINE f32 max(f32 a, f32 b) { return floats::is_before(b, a) || __builtin_isnan(b) ? a : b; }
-POLY_INLINE f64 max(f64 a, f64 b) { return floats::is_before(b, a) || __builtin_isnan(b) ? a : b; }
+POLY_INLINE f32 min(f32 a, f32 b) { return floats::extreme<true>(a, b); }
+POLY_INLINE f64 min(f64 a, f64 b) { return floats::extreme<true>(a, b); }
+POLY_INLINE f32 max(f32 a, f32 b) { return floats::extreme<false>(a, b); }
+POLY_INLINE f64 max(f64 a, f64 b) { return floats::extreme<false>(a, b); }
 
 #endif
 

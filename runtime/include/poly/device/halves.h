@@ -18,8 +18,8 @@ POLY_INLINE f32 widen(f16 x) {
 #else
   const u32 sign = u32{x.bits} >> 15 << 31;
   const u32 magnitude = (x.bits & 0x7fffU) << 13;
-  if (magnitude >= 0x7c00U << 13) return bit_cast<f32>(sign | 0x7f800000U | magnitude);
-  return bit_cast<f32>(sign | magnitude) * 0x1p112F;
+  const u32 special = magnitude >= 0x7c00U << 13 ? 0x7f800000U : 0;
+  return bit_cast<f32>(sign | special | bit_cast<u32>(bit_cast<f32>(magnitude) * 0x1p112F));
 #endif
 }
 
@@ -37,14 +37,15 @@ POLY_INLINE f16 rounded(f32 x, f16 /*kind*/) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
   return {bits};
 #else
+  // With no branches, so that a loop over it can be vectorised.
   const u32 sign = bit_cast<u32>(x) >> 31 << 15;
-  const f32 magnitude = abs(x);
-  const u32 bits = bit_cast<u32>(magnitude);
-  if (bits > 0x7f800000U) return {u16(sign | 0x7e00U)};
-  if (magnitude >= 65520.0F) return {u16(sign | 0x7c00U)};
+  const i32 bits = bit_cast<i32>(abs(x));
   // Adding a half leaves just the bits of a subnormal, rounded.
-  if (magnitude < 0x1p-14F) return {u16(sign | (bit_cast<u32>(magnitude + 0.5F) & 0x7ffU))};
-  return {u16(sign | (bits - (112U << 23) + 0xfffU + (bits >> 13 & 1U)) >> 13)};
+  const i32 subnormal = bit_cast<i32>(abs(x) + 0.5F) & 0x7ff;
+  const i32 normal = (bits - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
+  const i32 is_tiny = -i32{bits < 113 << 23};
+  const i32 nan = bits > 0x7f800000 ? 0x200 : 0;
+  return {u16(sign | nan | min((subnormal & is_tiny) | (normal & ~is_tiny), 0x7c00))};
 #endif
 }
 

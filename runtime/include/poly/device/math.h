@@ -82,14 +82,50 @@ inline f64 sin_pi_turned(f64 x, i32 quarter_turns) {
   return quadrant < 2 ? magnitude : -magnitude;
 }
 
+/// sin(pi x) for an `x` within a half of zero, by Taylor's series, and far more exact than an `f32` is.
+POLY_INLINE f64 sin_pi_near_zero(f64 x) {
+  const f64 x2 = x * x;
+  const f64 x4 = x2 * x2;
+  const auto pair = [x2](f64 a, f64 b) { return a + fmul(b, x2); };
+  const f64 low = pair(3.141592653589793, -5.167712780049969) + fmul(x4, pair(2.550164039877345, -0.5992645293207919));
+  const f64 high =
+      pair(0.08214588661112819, -0.007370430945714348) + fmul(x4, pair(4.663028057676123e-4, -2.1915353447830204e-5));
+  return x * (low + fmul(x4 * x4, high));
+}
+
+/// A number that isn't negative, as the nearest integer and the rest. It has no branches, so loops can be vectorised.
+struct HalfTurns {
+  f64 rest;
+  u64 sign;  ///< A float's sign bit, if the integer is odd.
+
+  POLY_INLINE explicit HalfTurns(f32 x) {
+    // The larger floats are all even. An infinity gives a NaN.
+    const f64 small = fmul(x, x < 0x1p24F ? 1.0F : 0.0F);
+    const f64 shifted = small + 0x1p52;
+    rest = small - (shifted - 0x1p52);
+    sign = bit_cast<u64>(shifted) << 63;
+  }
+
+  /// A zero comes out positive.
+  POLY_INLINE f32 signed_sine(f64 x) const {
+    return f32(bit_cast<f64>(bit_cast<u64>(sin_pi_near_zero(x)) ^ sign)) + 0.0F;
+  }
+};
+
 }  // namespace floats
 
 POLY_INLINE f64 rsqrt(f64 x) { return 1 / sqrt(x); }
 POLY_INLINE f32 rsqrt(f32 x) { return f32(rsqrt(f64(x))); }
 POLY_INLINE f64 sin_pi(f64 x) { return floats::sin_pi_turned(x, 0); }
-POLY_INLINE f32 sin_pi(f32 x) { return f32(sin_pi(f64(x))); }
+POLY_INLINE f32 sin_pi(f32 x) {
+  const floats::HalfTurns turns(abs(x));
+  return copysign(1.0F, x) * turns.signed_sine(turns.rest);
+}
 POLY_INLINE f64 cos_pi(f64 x) { return floats::sin_pi_turned(x, 1); }
-POLY_INLINE f32 cos_pi(f32 x) { return f32(cos_pi(f64(x))); }
+POLY_INLINE f32 cos_pi(f32 x) {
+  const floats::HalfTurns turns(abs(x));
+  return turns.signed_sine(0.5 - abs(turns.rest));
+}
 
 POLY_INLINE f32 fast_div(f32 a, f32 b) { return a / b; }
 POLY_INLINE f32 fast_exp(f32 x) { return exp(x); }

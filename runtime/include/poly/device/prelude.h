@@ -6,7 +6,7 @@
 #endif
 
 // A product is never fused with a sum. Clang fuses only within an expression, which `fmul` ends; GCC goes further.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__) && defined(__FP_FAST_FMA)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
 #pragma GCC optimize("fp-contract=off")
 #endif
 

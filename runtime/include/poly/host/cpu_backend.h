@@ -2,8 +2,6 @@
 // GPU, so that one program behaves alike on both.
 #pragma once
 
-#include <algorithm>
-#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -13,28 +11,20 @@
 #include <utility>
 
 #include "poly/host/backend.h"
-#include "poly/host/float_mode.h"
+#include "poly/host/cpu_launch.h"
 #include "poly/host/thread_pool.h"
-#include "poly/host/transcript.h"
 
 namespace poly::detail {
-
-POLY_EXPORT inline ThreadPool& thread_pool() {
-  static auto* const pool = new ThreadPool;
-  return *pool;
-}
 
 class CpuQueue final : public Queue {
  public:
   CpuQueue(Backend& backend, void* handle) : Queue(backend, handle, false) {}
 
   void launch(const Kernel& kernel, device::Launch& launch, Call call) override {
-    Cells cells(*this, kernel, launch, call);
-    if (launch.end == 1) {
-      cells.work();
-    } else {
-      thread_pool().run(cells);
-    }
+    std::optional<Fault> fault = CpuLaunch(kernel, launch, call).run();
+    if (!fault) return;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!fault_) fault_ = std::move(fault);
   }
 
   void store(void* target, const void* source, std::size_t size) override { std::memcpy(target, source, size); }
@@ -46,43 +36,6 @@ class CpuQueue final : public Queue {
   }
 
  private:
-  class Cells final : public ThreadPool::Job {
-   public:
-    Cells(CpuQueue& queue, const Kernel& kernel, const device::Launch& launch, Call call)
-        : queue_(queue), kernel_(kernel), launch_(launch), call_(call) {}
-
-    void work() noexcept override {
-      // Enough chunks to even out cells of unequal cost, and few enough that taking one costs nothing.
-      constexpr std::size_t kChunksPerThread = 16;
-      const device::usize chunk = launch_.end / (kChunksPerThread * thread_pool().size()) + 1;
-      const DefaultFloatMode float_mode;
-      Transcript transcript(*kernel_.tables);
-      device::Launch part = launch_;
-      part.messages = static_cast<device::Listener*>(&transcript);
-      try {
-        while ((part.first = next_.fetch_add(chunk, std::memory_order_relaxed)) < launch_.end) {
-          part.end = std::min(part.first + chunk, launch_.end);
-          kernel_.run_on_cpu(part, call_);
-        }
-      } catch (const device::Faulted&) {
-        next_.store(launch_.end, std::memory_order_relaxed);
-        queue_.keep_if_first(transcript.fault());
-      }
-    }
-
-   private:
-    CpuQueue& queue_;
-    const Kernel& kernel_;
-    const device::Launch& launch_;
-    Call call_;
-    std::atomic<device::usize> next_{0};
-  };
-
-  void keep_if_first(Fault fault) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (!fault_) fault_ = std::move(fault);
-  }
-
   std::mutex mutex_;
   std::optional<Fault> fault_;
 };
@@ -96,7 +49,7 @@ class CpuBackend final : public Backend {
     return *backend;
   }
 
-  std::string model() const override { return "CPU, " + std::to_string(thread_pool().size()) + " threads"; }
+  std::string model() const override { return "CPU, " + std::to_string(ThreadPool::instance().size()) + " threads"; }
 
   /// `calloc` leaves the zeroing of fresh pages to the system. Its own pointer is kept before the aligned block.
   void* allocate(std::size_t size) override {

@@ -1,60 +1,95 @@
 #pragma once
 
+#include <pthread.h>
 #ifdef __linux__
 #include <sched.h>
 #endif
 
 #include <algorithm>
-#include <condition_variable>
+#include <atomic>
+#include <charconv>
 #include <cstddef>
-#include <mutex>
-#include <system_error>
+#include <cstdint>
+#include <cstdlib>
+#include <exception>
+#include <memory>
+#include <string>
+#include <string_view>
 #include <thread>
+#include <vector>
+
+#include "poly/entry/table.h"
+#include "poly/host/error.h"
+#include "poly/host/waiter.h"
 
 namespace poly::detail {
 
-/// Workers that join whichever jobs are open. A job's owner works on it too and never waits for a worker to start,
-/// so jobs from several threads all advance. The workers never end, and so a pool must never be destroyed.
+/// Keeps what different threads write apart. Some processors fetch lines of 64 bytes in pairs.
+inline constexpr std::size_t kCacheLine = 128;
+
+/// Workers that help with one job at a time. A job's owner works on it too, and never waits for a worker to start.
+/// The workers never end, and so a pool that has run a job must never be destroyed.
 class ThreadPool {
  public:
+  static constexpr std::size_t kMaxSize = 4096;
+
   class Job {
    public:
-    /// Takes parts of the job until none is left. Several threads call it at once.
-    virtual void work() noexcept = 0;
+    /// Takes parts of the job until none is left. The owner has seat 0, and each worker always has the same one.
+    virtual void work(std::size_t seat) noexcept = 0;
 
    protected:
     ~Job() = default;
-
-   private:
-    friend class ThreadPool;
-    Job* next_ = nullptr;
-    std::size_t helpers_ = 0;
   };
 
-  ThreadPool() {
-    try {
-      for (const std::size_t cores = count_cores(); size_ < cores; ++size_) std::thread([this] { serve(); }).detach();
-    } catch (const std::system_error&) {
-      return;  // Fewer threads do the same work.
-    }
+  /// The size counts a job's owner.
+  explicit ThreadPool(std::size_t size) : seats_(size) {}
+
+  /// The process's own. The child of a `fork` has none of its parent's threads, so it gets a new one.
+  POLY_EXPORT static ThreadPool& instance() {
+    static std::atomic<ThreadPool*> current{nullptr};
+    [[maybe_unused]] static const int forgets = pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
+    ThreadPool* pool = current;
+    if (pool != nullptr) return *pool;
+    auto fresh = std::make_unique<ThreadPool>(wanted_size());
+    return current.compare_exchange_strong(pool, fresh.get()) ? *fresh.release() : *pool;
   }
 
-  /// With the caller.
-  std::size_t size() const { return size_; }
+  std::size_t size() const { return seats_.size(); }
 
-  void run(Job& job) {
-    std::unique_lock<std::mutex> lock(mutex_);
-    job.next_ = open_;
-    open_ = &job;
-    lock.unlock();
-    has_work_.notify_all();
-    job.work();
-    lock.lock();
-    close(job);
-    has_left_.wait(lock, [&] { return job.helpers_ == 0; });
+  /// Fails while another thread has the pool. Success must be followed by `run`.
+  bool try_reserve() { return !is_reserved_.exchange(true, std::memory_order_acquire); }
+
+  /// Offers the job to the first `seats`, and leaves the other workers as they are. Then frees the pool.
+  void run(Job& job, std::size_t seats) {
+    if (!has_workers_) start_workers();
+    job_ = &job;
+    offer_ = ++jobs_ * kJobStep + seats;
+    wake_next(0, seats);
+    job.work(0);
+    offer_ = 0;
+    seats_[0].waiter.wait_until([this] { return helpers_ == 0; });
+    is_reserved_.store(false, std::memory_order_release);
   }
 
  private:
+  static constexpr std::uint64_t kJobStep = 2 * kMaxSize;
+
+  struct alignas(kCacheLine) Seat {
+    Waiter waiter;
+  };
+
+  static std::size_t wanted_size() {
+    const char* const setting = std::getenv("POLY_THREADS");
+    if (setting == nullptr || *setting == '\0') return std::min(count_cores(), kMaxSize);
+    const std::string_view text = setting;
+    std::size_t size = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, size).ptr == end && size >= 1 && size <= kMaxSize) return size;
+    throw Error("POLY_THREADS is `" + std::string(text) + "`, but it takes a number from 1 to " +
+                std::to_string(kMaxSize));
+  }
+
   static std::size_t count_cores() {
 #ifdef __linux__
     cpu_set_t allowed;
@@ -63,31 +98,46 @@ class ThreadPool {
     return std::max(1U, std::thread::hardware_concurrency());
   }
 
-  [[noreturn]] void serve() {
-    std::unique_lock<std::mutex> lock(mutex_);
-    while (true) {
-      has_work_.wait(lock, [this] { return open_ != nullptr; });
-      Job& job = *open_;
-      ++job.helpers_;
-      lock.unlock();
-      job.work();
-      lock.lock();
-      close(job);
-      if (--job.helpers_ == 0) has_left_.notify_all();
+  void start_workers() {
+    has_workers_ = true;
+    try {
+      for (std::size_t seat = 1; seat < size(); ++seat) std::thread([this, seat] { serve(seat); }).detach();
+    } catch (const std::exception&) {
+      return;  // Fewer threads do the same work.
     }
   }
 
-  void close(const Job& job) {
-    Job** link = &open_;
-    while (*link != nullptr && *link != &job) link = &(*link)->next_;
-    if (*link != nullptr) *link = job.next_;
+  /// To wake a thread takes microseconds, so each that is awake wakes only a few.
+  void wake_next(std::size_t seat, std::size_t seats) {
+    constexpr std::size_t kFanOut = 4;
+    const std::size_t first = kFanOut * seat + 1;
+    for (std::size_t next = first; next < std::min(first + kFanOut, seats); ++next) seats_[next].waiter.wake();
   }
 
-  std::mutex mutex_;
-  std::condition_variable has_work_;
-  std::condition_variable has_left_;
-  Job* open_ = nullptr;
-  std::size_t size_ = 1;
+  [[noreturn]] void serve(std::size_t seat) {
+    std::uint64_t offer = 0;
+    while (true) {
+      const std::uint64_t last = offer;
+      seats_[seat].waiter.wait_until([&] {
+        offer = offer_;
+        return offer != last && seat < offer % kJobStep;
+      });
+      wake_next(seat, offer % kJobStep);
+      // Either the owner sees this helper and waits for it, or the helper sees that the offer is withdrawn.
+      ++helpers_;
+      if (offer_ == offer) job_->work(seat);
+      if (--helpers_ == 0) seats_[0].waiter.wake();
+    }
+  }
+
+  std::vector<Seat> seats_;
+  /// The job's number times `kJobStep`, plus the seats that it wants. Zero between jobs.
+  alignas(kCacheLine) std::atomic<std::uint64_t> offer_{0};
+  Job* job_ = nullptr;
+  alignas(kCacheLine) std::atomic<std::size_t> helpers_{0};
+  alignas(kCacheLine) std::atomic<bool> is_reserved_{false};
+  std::uint64_t jobs_ = 0;
+  bool has_workers_ = false;
 };
 
 }  // namespace poly::detail
