@@ -1,7 +1,25 @@
-# The benchmark. It needs a GPU to run, and no test runs it.
-add_executable(polyc_bench bench.cu)
-target_link_libraries(polyc_bench PRIVATE linear_kernels polyc_allocations)
-foreach(schedule merged split)
-  polyc_add_kernels(polyc_bench SOURCES workloads.poly FOLDER ${schedule}
-                    OPTIONS --schedule=${schedule} --namespace ${schedule}_poly)
-endforeach()
+# scripts/bench builds the benchmark for itself. This keeps what it builds compiling, and tries the driver on the CPU.
+add_library(polyc_bench_bindings OBJECT bindings/dequant.cpp bindings/elementwise.cpp bindings/tracer.cpp
+                                        bindings/workloads.cpp)
+add_library(polyc_bench_kernels STATIC)
+polyc_add_kernels(polyc_bench_kernels SOURCES workloads.poly elementwise.poly ../cases/programs/dequant.poly
+                  OPTIONS --schedule=auto)
+target_link_libraries(polyc_bench_bindings PRIVATE polyc_bench_kernels tracer_kernels)
+target_compile_options(polyc_bench_bindings PRIVATE -O0)
+
+if(CMAKE_CUDA_COMPILER_LOADED)
+  add_library(polyc_bench_cuda OBJECT gpu.cu launches.cu hand/dequant.cu hand/divergence.cu hand/elementwise.cu
+                                      hand/tracer.cu)
+  target_link_libraries(polyc_bench_cuda PRIVATE linear_kernels)
+  target_compile_options(polyc_bench_cuda PRIVATE -O0)
+endif()
+
+if(POLYC_PYTHON_WITH_NUMPY)
+  add_test(NAME bench.checks COMMAND "${POLYC_PYTHON_WITH_NUMPY}" -B -m unittest bench.test_race
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tests")
+  add_test(NAME bench.cpu WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tests"
+           COMMAND "${POLYC_PYTHON_WITH_NUMPY}" -B -m bench "${PROJECT_BINARY_DIR}" cpu --small --poly auto=--schedule=auto
+                   "--work=${CMAKE_CURRENT_BINARY_DIR}/work")
+else()
+  message(STATUS "Leaving out the tests of the benchmark's driver, which need NumPy")
+endif()

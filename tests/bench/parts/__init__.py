@@ -1,0 +1,26 @@
+"""Each part has `prepare(session)`, which starts its builds and the making of its data in the background. That
+returns a function, which is called once the machine is idle, to measure and to add tables and targets to the report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..report import Report
+from ..session import Session
+from . import cpu, divergence, elementwise, launches, programs, registers
+
+
+@dataclass(frozen=True)
+class Part:
+    prepare: Callable[[Session], Callable[[Report], None]]
+    needs_gpu: bool = True
+
+
+PARTS = {
+    "divergence": Part(divergence.prepare),
+    "dequant": Part(programs.prepare_dequant),
+    "tracer": Part(programs.prepare_tracer),
+    "elementwise": Part(elementwise.prepare),
+    "registers": Part(registers.prepare),
+    "launches": Part(launches.prepare),
+    "cpu": Part(cpu.prepare, needs_gpu=False),
+}

@@ -1,0 +1,59 @@
+"""The CPU back end beside OpenMP."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from .. import build
+from ..cases import ELEMENT_SIZES, MIXED, elementwise, random_numbers
+from ..devices import Cpu
+from ..race import Case, Race
+from ..report import Report
+from ..session import Session
+
+OPENMP = {"OpenMP": [], "OpenMP, native": ["-march=native"]}
+OPENMP_SCHEDULES = ("static", "guided")
+# Buffers that fit the nearest cache, the shared one, and neither.
+SIZES = {"4 KiB": 1 << 12, "1 MiB": 1 << 20, "128 MiB": 1 << 27}
+
+
+def _elementwise_cases(session: Session) -> list[Case]:
+    cases = []
+    for label, size in SIZES.items():
+        numbers = random_numbers(2 * session.size(size, min(size, 1 << 16)))
+        for element in ELEMENT_SIZES:
+            case = elementwise("add", element, numbers)
+            cases.append(replace(case, title=f"{case.title}, {label}"))
+    return cases
+
+
+def prepare(session: Session) -> Callable[[Report], None]:
+    cpu = Cpu()
+    peers = {
+        name: build.openmp(session, f"openmp/{index}", flags) for index, (name, flags) in enumerate(OPENMP.items())
+    }
+    schedules = [schedule for schedule in ("merged", "split", "auto") if schedule in session.settings.schedules]
+    side = session.size(1024, 64)
+    cases = {
+        build.WORKLOADS: session.start("cpu workloads", lambda: [make(title, side) for title, make in MIXED.items()]),
+        build.ELEMENTWISE: session.start("cpu elementwise", lambda: _elementwise_cases(session)),
+    }
+    ours = {source: {f"Poly {s}": build.poly_for_cpu(session, source, s) for s in schedules} for source in cases}
+
+    def measure(report: Report) -> None:
+        table = report.table("cpu", f"Microseconds on {cpu.describe()}:", "Kernel", digits=1)
+        for source, kind in ((build.WORKLOADS, "workload"), (build.ELEMENTWISE, "elementwise kernel")):
+            ratios = []
+            for case in cases[source].result():
+                with Race(cpu, case, report.errors) as race:
+                    times = {
+                        name: min(race.add_peer(name, race.launcher(peer, way)) for way in range(len(OPENMP_SCHEDULES)))
+                        for name, peer in peers.items()
+                    }
+                    times |= {name: race.add_poly(name, library) for name, library in ours[source].items()}
+                table.add(case.title, {name: 1000 * time for name, time in times.items()})
+                if "Poly auto" in times:
+                    ratios.append(times["Poly auto"] / times["OpenMP"])
+            if ratios:
+                report.at_most(1.15, f"`auto` on the CPU / OpenMP at `-O3`: the worst {kind}", max(ratios))
+
+    return measure

@@ -1,0 +1,143 @@
+"""Two whole programs beside plain CUDA: a product with quantised weights, and the path tracer."""
+
+import ctypes
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+import numpy as np
+
+from .. import build
+from ..devices import Array, Cpu, Gpu, Memory
+from ..race import Case, OnHost, Output, Race, Scratch
+from ..report import Report
+from ..session import Session
+from ..tuning import poly_contestants
+
+COLUMNS = 4096
+WORDS_PER_BLOCK = np.array([8, 4, 4, 2], np.uint64)
+ROW = np.dtype([("format", "u1"), ("start", "u8")], align=True)
+
+
+def _vectors(*names: str) -> list[tuple[str, list[tuple[str, str]]]]:
+    return [(name, [("x", "f4"), ("y", "f4"), ("z", "f4")]) for name in names]
+
+
+def _enum(offset: int, size: int) -> np.dtype[np.void]:
+    return np.dtype({"names": ["tag", "payload"], "formats": ["u1", f"V{size}"], "offsets": [0, offset]})
+
+
+CAMERA = np.dtype([*_vectors("eye", "focus", "right", "down"), ("aperture", "f4")])
+SKY = np.dtype(_vectors("horizon", "zenith"))
+SPHERE = np.dtype([*_vectors("centre"), ("radius", "f4")])
+MATERIAL = _enum(4, 28)
+STATE = {
+    "path": np.dtype(_vectors("point", "direction", "weight")),
+    "hit": _enum(2, 2),
+    "light": np.dtype(_vectors("light")[0][1]),
+}
+
+
+def _matvec(count: int) -> Case:
+    """At full size, the last layer of a language model with 2^17 tokens."""
+    random = np.random.default_rng(5)
+    blocks = COLUMNS // 32
+    rows = np.zeros(count, ROW)
+    rows["format"] = random.integers(0, 4, count)
+    ends = np.cumsum(WORDS_PER_BLOCK[rows["format"]] * blocks)
+    rows["start"][1:] = ends[:-1]
+    arguments: dict[str, Array | Output] = {
+        "row": rows,
+        "scales": random.random(count * blocks, np.float32) / 64,
+        "words": random.integers(0, 1 << 32, int(ends[-1]), np.uint32),
+        "x": random.standard_normal(COLUMNS, np.float32),
+        "y": Output(4 * count),
+    }
+    return Case("dequant", "matvec", count, 1, arguments)
+
+
+def _render(library: Future[build.Library], width: int) -> Case:
+    """One path through each pixel of the example's picture."""
+    loaded = ctypes.CDLL(str(library.result().path))
+    loaded.count_spheres.restype = ctypes.c_size_t
+    count = loaded.count_spheres()
+    camera, sky = OnHost(np.zeros((), CAMERA)), OnHost(np.zeros((), SKY))
+    spheres, materials = np.zeros(count, SPHERE), np.zeros(count + 1, MATERIAL)
+    scene = {"camera": camera, "sky": sky, "spheres": OnHost(spheres), "materials": OnHost(materials)}
+    with Race(Cpu(), Case("scene", "describe_scene", width, 1, scene), []) as race:
+        race.launcher(library, 0)()
+
+    pixels = width * width // 2
+    arguments: dict[str, Array | Output | Scratch | OnHost] = {
+        **scene,
+        "spheres": spheres,
+        "materials": materials,
+        "path": Scratch(pixels * STATE["path"].itemsize),
+        "hit": Scratch(pixels * STATE["hit"].itemsize),
+        "light": Output(pixels * STATE["light"].itemsize, fill=0),
+    }
+    # Each bounce magnifies the last one's rounding, so a few long paths end elsewhere.
+    return Case("path tracer", "render", width, width // 2, arguments, tolerance=1e-2, outliers=5e-3)
+
+
+def _third_bounce(session: Session, gpu: Gpu, library: Future[build.Library], render: Future[Case]) -> Case:
+    case = render.result()
+    state = {name: np.empty((case.height, case.width), dtype) for name, dtype in STATE.items()}
+    with session.gpu_lock, Race(gpu, case, []) as race:
+        gpu.fill(race.memory["light"], 0)
+        race.launcher(library, gpu.is_gpu, "render_halfway")()
+        for name, array in state.items():
+            gpu.copy(Memory.of(array), race.memory[name])
+    sky = case.arguments["sky"]
+    assert isinstance(sky, OnHost)
+    values = {"sample": np.array(0, np.uint32), "depth": np.array(3, np.uint32), "sky": sky.value}
+    scene = {name: case.arguments[name] for name in ("spheres", "materials")}
+    return Case(case.title, "bounce", case.width, case.height, {**values, **scene, **state})
+
+
+def _race(
+    report: Report,
+    gpu: Gpu,
+    case: Case,
+    by_hand: Future[build.Library],
+    ways: list[str],
+    ours: dict[str, Future[build.Library]],
+) -> dict[str, float]:
+    with Race(gpu, case, report.errors) as race:
+        times = {name: race.add_peer(name, race.launcher(by_hand, way)) for way, name in enumerate(ways)}
+        times |= {name: race.add_poly(name, library) for name, library in ours.items()}
+    report.table(case.title.replace(" ", "-"), f"Milliseconds on {gpu.describe()}:", "Program").add(case.title, times)
+    return times
+
+
+def prepare_dequant(session: Session) -> Callable[[Report], None]:
+    gpu = Gpu(session)
+    by_hand = build.cuda(session, "hand/dequant.cu")
+    case = session.start("dequant", partial(_matvec, session.size(1 << 17, 256)))
+    ours = poly_contestants(session, build.DEQUANT, "dequant", case.result)
+
+    def measure(report: Report) -> None:
+        times = _race(report, gpu, case.result(), by_hand, ["CUDA, thread per row", "CUDA, warp per row"], ours)
+        if "Poly tuned" in times:
+            figure = times["Poly tuned"] / times["CUDA, thread per row"]
+            report.at_most(1.10, "Tuned / plain CUDA with a thread per row: dequant", figure)
+
+    return measure
+
+
+def prepare_tracer(session: Session) -> Callable[[Report], None]:
+    gpu = Gpu(session)
+    by_hand = build.cuda(session, "hand/tracer.cu")
+    library = next(iter(build.poly_for_gpu(session, build.TRACER).values()))
+    case = session.start("path tracer", partial(_render, library, session.size(3840, 128)))
+    ours = poly_contestants(session, build.TRACER, "path tracer", partial(_third_bounce, session, gpu, library, case))
+    ways = ["CUDA, launch per bounce", "CUDA, one launch"]
+
+    def measure(report: Report) -> None:
+        times = _race(report, gpu, case.result(), by_hand, ways, ours)
+        if "Poly tuned" in times:
+            report.at_most(
+                1.0, "Tuned / best plain CUDA: path tracer", times["Poly tuned"] / min(map(times.__getitem__, ways))
+            )
+
+    return measure

@@ -1,0 +1,84 @@
+"""Registers, local memory and spills of each Poly kernel and its peers, as ptxas reports them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from .. import build
+from ..report import Report
+from ..session import BenchError, Session
+
+
+@dataclass(frozen=True)
+class Kernel:
+    title: str
+    source: Path
+    name: str
+    """Patterns for the names of the entries: Poly's, and its peers'."""
+    peer_source: str
+    peer_name: str
+
+
+KERNELS = [
+    *(
+        Kernel(name, build.WORKLOADS, name, "hand/divergence.cu", rf"splitI\d+{name.title()}")
+        for name in ("rolling", "ecosystem", "payoffs", "maps")
+    ),
+    Kernel("dequant", build.DEQUANT, r"matvec(?!_live)", "hand/dequant.cu", "matvecILi1E"),
+    Kernel("path tracer, `start`", build.TRACER, "start", "hand/tracer.cu", "start"),
+    Kernel("path tracer, `bounce`", build.TRACER, "bounce", "hand/tracer.cu", "bounce"),
+    *(Kernel(name, build.ELEMENTWISE, name, "hand/elementwise.cu", name) for name in ("scale", "add")),
+]
+
+ENTRY = re.compile(
+    r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers",
+    re.DOTALL,
+)
+# The instance of an entry for strided or huge arguments, which no case runs.
+GENERAL_LAYOUT = "LayoutE1E"
+
+
+@dataclass(frozen=True)
+class Usage:
+    registers: int
+    local_bytes: int
+    spilled_bytes: int
+
+    def __str__(self) -> str:
+        return " / ".join(map(str, astuple(self)))
+
+
+def _most(logs: list[str], pattern: str) -> Usage:
+    """Of each resource, over the entries whose mangled names have the pattern."""
+    entries = [entry for log in logs for entry in ENTRY.findall(log) if GENERAL_LAYOUT not in entry[0]]
+    found = [[int(number) for number in numbers] for name, *numbers in entries if re.search(rf"\d{pattern}", name)]
+    if not found:
+        raise BenchError(f"ptxas reported no kernel like {pattern}")
+    local_bytes, spilled_bytes, registers = map(max, zip(*found, strict=True))
+    return Usage(registers, local_bytes, spilled_bytes)
+
+
+def prepare(session: Session) -> Callable[[Report], None]:
+    peers = {kernel: build.cuda(session, kernel.peer_source) for kernel in KERNELS}
+    ours = {kernel: build.poly_for_gpu(session, kernel.source) for kernel in KERNELS}
+
+    def measure(report: Report) -> None:
+        caption = "Registers / bytes of local memory / bytes spilled, at most, over a kernel's versions:"
+        worse = 0
+        for kernel in KERNELS:
+            logs = {schedule: [library.result().log] for schedule, library in ours[kernel].items()}
+            workload = kernel.title.split(",")[0]
+            if tuned := [each.result().log for title, each in session.tuned.items() if title.startswith(workload)]:
+                logs["tuned"] = tuned
+            peer = _most([peers[kernel].result().log], kernel.peer_name)
+            usages = {f"Poly {schedule}": _most(texts, kernel.name) for schedule, texts in logs.items()}
+            row = {name: str(usage) for name, usage in ({"By hand": peer} | usages).items()}
+            report.table("registers", caption, "Kernel").add(kernel.title, row)
+            worse += any(
+                (usage.local_bytes and not peer.local_bytes) or (usage.spilled_bytes and not peer.spilled_bytes)
+                for usage in usages.values()
+            )
+        report.at_most(0, "Kernels with local memory or spills that have none by hand", worse)
+
+    return measure

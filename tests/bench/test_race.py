@@ -1,0 +1,46 @@
+"""The benchmark's checks can fail, and its figures survive being saved."""
+
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+from .devices import Cpu
+from .race import Case, Output, Race
+from .report import Report
+
+
+class Checks(unittest.TestCase):
+    def errors_of(self, values: list[float], tolerance: float = 1e-3, outliers: float = 0) -> list[str]:
+        """Of a contestant that writes these, after a peer that wrote 1, 2, 3 and 4."""
+        errors: list[str] = []
+        with Race(Cpu(), Case("row", "", 4, 1, {"out": Output(16)}, tolerance, outliers), errors) as race:
+            out = np.asarray(race.memory["out"].owner).view(np.float32)
+            race.add_peer("first", lambda: out.put(range(4), [1, 2, 3, 4]))
+            race.add_peer("second", lambda: out.put(range(len(values)), values))
+        return errors
+
+    def test_a_rounding_passes_unless_bits_must_agree(self) -> None:
+        self.assertEqual(self.errors_of([1, 2, 3, 4.0001]), [])
+        self.assertEqual(len(self.errors_of([1, 2, 3, 4.0001], tolerance=0)), 1)
+
+    def test_wrong_and_unwritten_values_fail(self) -> None:
+        self.assertEqual(self.errors_of([1, 2.1, np.nan]), ["row: second differs from the first peer in 3 values"])
+
+    def test_outliers_are_counted(self) -> None:
+        self.assertEqual(self.errors_of([1, 2, 3, 9], outliers=0.25), [])
+        self.assertEqual(len(self.errors_of([1, 2, 9, 9], outliers=0.25)), 1)
+
+
+class Figures(unittest.TestCase):
+    def test_verdicts_after_a_round_trip(self) -> None:
+        report = Report()
+        report.table("times", "Milliseconds:", "Workload").add("maps", {"Poly": 0.5})
+        report.at_most(1.1, "cost", 1.2)
+        report.at_least(3, "gain", 3.5)
+        with tempfile.TemporaryDirectory() as folder:
+            report.save(Path(folder, "figures.json"))
+            loaded = Report.load(Path(folder, "figures.json"))
+        self.assertIn("| maps | 0.500 |", loaded.tables["times"].markdown())
+        self.assertIn("| cost | 1.20 | at most 1.1 | **missed** |\n| gain | 3.50 | at least 3 | met |", loaded.verdicts())
