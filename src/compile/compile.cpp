@@ -73,7 +73,8 @@ class Pipeline {
     if (options_.goal == Goal::UncheckedRust) return expand(*program, stages);
 
     stages.instantiator.check_instances();
-    if (diagnostics_.has_errors() || options_.goal == Goal::Diagnostics) return;
+    if (diagnostics_.has_errors()) return;
+    if (options_.goal == Goal::Diagnostics) return check_regrouping(stages);
     if (options_.goal == Goal::Rust) return expand(*program, stages);
     if (options_.goal == Goal::Divergence || options_.goal == Goal::Explanation) find_divergence(stages);
     if (options_.goal == Goal::Divergence) return;
@@ -87,7 +88,6 @@ class Pipeline {
 
     // While each `Dispatch` still shows where threads would part.
     opt::plan_kernels(module, options_.plans, stages.types, diagnostics_);
-    ir::verify(module, ir::Form::Concrete, "plan_kernels");
 
     // Before `simplify`, because variants are merged where their bodies still have one shape.
     opt::apply_schedules(module, stages.types);
@@ -98,7 +98,11 @@ class Pipeline {
 
     // After `simplify`, because inlining leaves fewer locals whose address is taken.
     opt::share_slots(module);
-    if (stops_after("share_slots", module, ir::Form::Folded, Goal::Ir)) return;
+    ir::verify(module, ir::Form::Folded, "share_slots");
+
+    // Last, because other passes learn more from a branch than from a table.
+    opt::tabulate_switches(module, stages.types);
+    if (stops_after("tabulate_switches", module, ir::Form::Folded, Goal::Ir)) return;
 
     result_.test_count = module.tests.size();
     if (printer) return printer(module, result_.sources);
@@ -133,6 +137,16 @@ class Pipeline {
     ir::Module module = stages.instantiator.build_module(Instantiator::Roots::Functions, {.fp = options_.defaults.fp});
     result_.divergence =
         explain::find_divergence(std::move(module), stages.items.defs(), stages.types, result_.sources);
+  }
+
+  /// Only planning shows whether a kernel can be regrouped.
+  void check_regrouping(Stages& stages) {
+    const auto asks = [&](const KernelDecl& kernel) {
+      return kernel.options.over(options_.defaults).schedule == Schedule::Regroup;
+    };
+    if (std::ranges::none_of(stages.items.kernels(), asks)) return;
+    ir::Module module = stages.instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
+    if (!diagnostics_.has_errors()) opt::plan_kernels(module, options_.plans, stages.types, diagnostics_);
   }
 
   void after_lowering(const ir::Function& function) {

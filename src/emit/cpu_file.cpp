@@ -144,9 +144,10 @@ class CpuFile {
       const KernelEntry& entry = unit_.kernels[i];
       out_.blank();
       out_.open(fmt::format("POLY_EXPORT extern const poly::Kernel kernel_{} =", entry.name));
-      out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*prints=*/{}, &messages,",
+      out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*prints=*/{}, &messages,",
                             string_literal(fmt::to_string(fmt::join(entry.kernel->path, "::"))), params_[i],
-                            entry.kernel->plan.block, entry.kernel->plan.cells_per_block(), prints_));
+                            entry.kernel->plan.block, entry.kernel->plan.cells_per_block(),
+                            entry.kernel->key != nullptr, prints_));
       out_.line(fmt::format("poly::entry::run_on_cpu<{}>,", unit_.instances(entry)));
       out_.line(fmt::format("cuda::launch_{},", entry.name));
       out_.close(";");

@@ -84,7 +84,7 @@ class Entry {
   }
 
   void print_one_cell(const ir::Kernel& kernel) {
-    out_.line(fmt::format("const Index {} = {}.first_of_block<{}, {}>() + threadIdx.x;", cell_, launch_, layout_,
+    out_.line(fmt::format("const Index {} = {}.first_of_block<{}>({}) + threadIdx.x;", cell_, launch_, layout_,
                           kernel.plan.block));
     out_.line(fmt::format("if ({} >= static_cast<Index>({}.end)) return;", cell_, launch_));
     print_call(*kernel.function);

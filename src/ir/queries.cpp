@@ -33,6 +33,14 @@ std::optional<LocalId> owner_of(const Expr& place) {
 
 bool is_atomic(const Expr& expr) { return expr.op == Op::Intrinsic && is_atomic(static_cast<Intrinsic>(expr.number)); }
 
+bool is_lookup(const Expr& expr) {
+  constexpr std::uint64_t kLimit = 256;
+  const auto is_small = [](const Expr& entry) { return entry.op == Op::Constant && entry.number < kLimit; };
+  return expr.op == Op::Index && (expr.type->is(TypeKind::Variant) || expr.type->is(TypeKind::U32)) &&
+         expr.operands[0].op == Op::Aggregate && expr.operands[1].type->is(TypeKind::U32) &&
+         std::ranges::all_of(expr.operands[0].operands, is_small);
+}
+
 bool has_call(const Expr& expr) {
   return expr.op == Op::Call || is_atomic(expr) || std::ranges::any_of(expr.operands, has_call);
 }

@@ -25,6 +25,8 @@ inline bool takes_place(const Expr& expr) {
 inline bool stores(const Stmt& stmt) { return stmt.kind == StmtKind::Assign || stmt.kind == StmtKind::For; }
 inline bool is_write(const Stmt& stmt) { return stmt.kind == StmtKind::Write || stmt.kind == StmtKind::Style; }
 bool is_atomic(const Expr& expr);
+/// Whether `expr` picks from a list of variants, or of `u32`s below 256, which fit in a few registers.
+bool is_lookup(const Expr& expr);
 
 /// Whether `expr` holds a call or an atomic operation, and so may do more than give a value.
 bool has_call(const Expr& expr);

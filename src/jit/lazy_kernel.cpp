@@ -61,6 +61,7 @@ LazyKernel::LazyKernel(const Overload& overload, const std::string& entry, const
   param_count = params_.size();
   block = overload.plan.block;
   cells_per_block = overload.plan.cells_per_block();
+  regroups = overload.plan.tile != 0;
   prints = code.prints;
   tables = &messages;
   run_on_cpu = run_loaded_on_cpu;

@@ -33,4 +33,8 @@ void simplify(ir::Module& module, Types& types);
 /// shared code. A struct is taken apart if that lets its fields share. The module is folded, and stays so.
 void share_slots(ir::Module& module);
 
+/// Replaces each `Switch` that only picks a variant or a small number by an `Index` of an `Aggregate` of constants.
+/// nvcc would make a tree of branches of it, which a mixed warp walks in full.
+void tabulate_switches(ir::Module& module, Types& types);
+
 }  // namespace polyc::opt

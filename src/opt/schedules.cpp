@@ -1,4 +1,3 @@
-#include <cstddef>
 #include <memory>
 #include <unordered_map>
 #include <unordered_set>
@@ -7,9 +6,9 @@
 
 #include "ir/build.h"
 #include "ir/calls.h"
-#include "opt/merge/merger.h"
 #include "opt/merge/structure.h"
 #include "opt/passes.h"
+#include "opt/scheduler.h"
 
 namespace polyc::opt {
 namespace {
@@ -25,61 +24,6 @@ void split_dispatches(Function& function) {
     if (stmt.arms.empty() || !stmt.arms.back().values.empty()) stmt.arms.push_back(merge::unreachable_arm(stmt));
   });
 }
-
-/// Gives each function its form under one schedule. A function that the schedule doesn't touch stays as it is, and so
-/// serves every schedule.
-class Scheduler {
- public:
-  Scheduler(Schedule schedule, ir::Module& module, Types& types)
-      : schedule_(schedule), module_(module), merger_(module, types) {}
-
-  const Function* schedule(const Function& root) {
-    for (const Function* function : ir::callees_first(root, visited_)) {
-      const Function* scheduled = is_touched(*function) ? rewrite(*function) : function;
-      // Instances that came out the same need no merging, and calls of them are equal as they stand.
-      scheduled_[function] = schedule_ == Schedule::Merged ? *distinct_.insert(scheduled).first : scheduled;
-    }
-    return scheduled_.at(&root);
-  }
-
- private:
-  struct Hash {
-    std::size_t operator()(const Function* function) const { return merge::hash_of(*function); }
-  };
-  struct Equal {
-    bool operator()(const Function* a, const Function* b) const { return merge::same(*a, *b); }
-  };
-
-  bool is_touched(const Function& function) const {
-    bool touched = false;
-    ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
-      const ir::Expr* call = merge::call_in(stmt);
-      touched |=
-          stmt.kind == StmtKind::Dispatch || (call != nullptr && scheduled_.at(call->function) != call->function);
-    });
-    return touched;
-  }
-
-  const Function* rewrite(const Function& original) {
-    Function& function = *module_.functions.emplace_back(std::make_unique<Function>(original));
-    ir::for_each_expr_in(function.body, [&](ir::Expr& expr) {
-      if (expr.op == ir::Op::Call) expr.function = scheduled_.at(expr.function);
-    });
-    if (schedule_ == Schedule::Merged) {
-      merger_.replace_dispatches(function);
-    } else {
-      split_dispatches(function);
-    }
-    return &function;
-  }
-
-  Schedule schedule_;
-  ir::Module& module_;
-  merge::Merger merger_;
-  std::unordered_set<const Function*> visited_;
-  std::unordered_map<const Function*, const Function*> scheduled_;
-  std::unordered_set<const Function*, Hash, Equal> distinct_;
-};
 
 /// Keeps what the roots reach, callees first.
 void keep_reachable(ir::Module& module) {
@@ -97,6 +41,37 @@ void keep_reachable(ir::Module& module) {
 }
 
 }  // namespace
+
+const Function* Scheduler::schedule(const Function& root) {
+  for (const Function* function : ir::callees_first(root, visited_)) {
+    const Function* scheduled = is_touched(*function) ? rewrite(*function) : function;
+    // Instances that came out the same need no merging, and calls of them are equal as they stand.
+    scheduled_[function] = bodies_ == Schedule::Merged ? *distinct_.insert(scheduled).first : scheduled;
+  }
+  return scheduled_.at(&root);
+}
+
+bool Scheduler::is_touched(const Function& function) const {
+  bool touched = false;
+  ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    const ir::Expr* call = merge::call_in(stmt);
+    touched |= stmt.kind == StmtKind::Dispatch || (call != nullptr && scheduled_.at(call->function) != call->function);
+  });
+  return touched;
+}
+
+const Function* Scheduler::rewrite(const Function& original) {
+  Function& function = *module_.functions.emplace_back(std::make_unique<Function>(original));
+  ir::for_each_expr_in(function.body, [&](ir::Expr& expr) {
+    if (expr.op == ir::Op::Call) expr.function = scheduled_.at(expr.function);
+  });
+  if (bodies_ == Schedule::Merged) {
+    merger_.replace_dispatches(function);
+  } else {
+    split_dispatches(function);
+  }
+  return &function;
+}
 
 void apply_schedules(ir::Module& module, Types& types) {
   Scheduler merged(Schedule::Merged, module, types);

@@ -72,6 +72,18 @@ TEST(Divisor, AgreesWithDivisionAtTheEdges) {
   }
 }
 
+TEST(Divisor, AgreesWithNarrowDivisionAtTheEdges) {
+  constexpr unsigned kMost = (1U << 31) - 1;
+  for (int power = 0; power <= 30; ++power) {
+    for (const unsigned divisor : {1U << power, (1U << power) + 1, (2U << power) - 1}) {
+      const unsigned last = kMost / divisor * divisor;
+      for (const unsigned n : {0U, divisor - 1, divisor, last - 1, last, kMost}) {
+        ASSERT_EQ(poly::detail::make_divisor(divisor).divide(n), n / divisor) << n << " / " << divisor;
+      }
+    }
+  }
+}
+
 TEST_F(Parameters, Rows) {
   const Buffer<std::int32_t> values(device, {1, 2, 3, 10, 20, 30});
   Buffer<std::int32_t> sums(device, 8);

@@ -85,6 +85,11 @@ Code ExprPrinter::slice_of(const Expr& sequence) const {
 }
 
 Code ExprPrinter::element(const Expr& expr) const {
+  if (ir::is_lookup(expr)) {
+    std::vector<std::string> entries;
+    for (const Expr& entry : expr.operands[0].operands) entries.push_back(value(entry, Typing::Exact).text);
+    return {fmt::format("pick<{}>({})", fmt::join(entries, ", "), value(expr.operands[1]).text)};
+  }
   const Expr& sequence = expr.operands[0];
   const bool is_from_end = expr.op == Op::Element && expr.flag;
   if (is_from_end && sequence.type->is(TypeKind::Slice)) {

@@ -72,6 +72,7 @@ struct Launch {
   usize depth;
   Divisor by_width;
   Divisor by_height;
+  u32 cells_per_block;
   bool is_strided;   ///< Some per-cell argument is not contiguous.
   bool is_packable;  ///< Every per-cell argument is contiguous, and starts at a multiple of `kVectorSize`.
 
@@ -97,11 +98,11 @@ struct Launch {
   }
 
 #ifdef __CUDACC__
-  /// The first of the block's `kCells` cells. One grid covers a compact launch.
-  template <Layout kLayout, u32 kCells>
-  POLY_INLINE IndexOf<kLayout> first_of_block() const {
+  /// The first of the block's cells, if each block has `cells`. One grid covers a compact launch.
+  template <Layout kLayout>
+  POLY_INLINE IndexOf<kLayout> first_of_block(u32 cells) const {
     using Index = IndexOf<kLayout>;
-    return static_cast<Index>(kLayout == Layout::Compact ? 0 : first) + Index{blockIdx.x} * kCells;
+    return static_cast<Index>(kLayout == Layout::Compact ? 0 : first) + Index{blockIdx.x} * cells;
   }
   POLY_INLINE Context context(usize cell) const { return {static_cast<Report*>(messages), tables, cell}; }
 #else

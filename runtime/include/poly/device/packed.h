@@ -98,7 +98,7 @@ template <Layout kLayout, u32 kBlock, u32 kCells, class Run, class... T>
 POLY_INLINE void run_packed(const Launch& launch, Run run, PerCell<T>... arguments) {
   using Index = IndexOf<kLayout>;
   constexpr u32 kPerBlock = kBlock * kCells;
-  const Index first = launch.first_of_block<kLayout, kPerBlock>();
+  const Index first = launch.first_of_block<kLayout>(kPerBlock);
   const Index left = static_cast<Index>(launch.end) - first;
   if (launch.is_packable && left >= kPerBlock) {
     const Index own = first + threadIdx.x * kCells;

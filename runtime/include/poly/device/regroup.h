@@ -8,6 +8,7 @@ namespace poly::device {
 namespace regrouping {
 
 inline constexpr u32 kWarp = 32;
+inline constexpr u32 kBatch = 8;
 inline constexpr u32 kAllLanes = ~0U;
 
 /// The lanes whose key is the same as this lane's, and those whose key is this lane's number.
@@ -62,29 +63,33 @@ POLY_INLINE void regroup(const Launch& launch, Key key_of, Run run) {
   __shared__ u32 counts[kBlock / kWarp][kGroups];
   __shared__ u16 order[kTile];
 
-  const Index first = launch.first_of_block<kLayout, kTile>();
+  const Index first = launch.first_of_block<kLayout>(launch.cells_per_block);
   const Index left = static_cast<Index>(launch.end) - first;
-  const u32 size = left < kTile ? static_cast<u32>(left) : kTile;
+  const u32 size = left < launch.cells_per_block ? static_cast<u32>(left) : launch.cells_per_block;
   const u32 lane = threadIdx.x % kWarp;
   const u32 warp = threadIdx.x / kWarp;
   const u32 own = warp * kWarp * kRounds + lane;
 
-  // All the keys come first, so that their loads overlap. Places past the space's end sort last.
-  u32 keys[kRounds];
-#pragma unroll
-  for (u32 round = 0; round < kRounds; ++round) {
-    const u32 place = own + round * kWarp;
-    keys[round] = place < size ? key_of(first + place) : kGroups - 1;
-  }
-
   // Each lane counts the warp's cells in the group of its own number.
-  u32 ranks[kRounds];
   u32 count = 0;
+  u32 ranks[kRounds];  // Within the warp and the group, times `kWarp`, plus the key.
 #pragma unroll
-  for (u32 round = 0; round < kRounds; ++round) {
-    const Peers peers = find_peers<kGroups>(keys[round], lane);
-    ranks[round] = __shfl_sync(kAllLanes, count, keys[round]) + __popc(peers.of_key & ((1U << lane) - 1));
-    count += __popc(peers.of_lane);
+  for (u32 batch = 0; batch < kRounds; batch += kBatch) {
+    // A batch's keys come first, so that their loads overlap. Places past the block's last cell sort last.
+#pragma unroll
+    for (u32 round = batch; round < batch + kBatch && round < kRounds; ++round) {
+      const u32 place = own + round * kWarp;
+      const u32 key = key_of(first + (place < size ? place : 0));
+      ranks[round] = place < size ? key : kGroups - 1;
+    }
+#pragma unroll
+    for (u32 round = batch; round < batch + kBatch && round < kRounds; ++round) {
+      const Peers peers = find_peers<kGroups>(ranks[round], lane);
+      ranks[round] += kWarp * (__shfl_sync(kAllLanes, count, ranks[round]) + __popc(peers.of_key & ((1U << lane) - 1)));
+      count += __popc(peers.of_lane);
+      // Otherwise the compiler keeps the parts in registers of their own, and fewer blocks fit on a multiprocessor.
+      asm volatile("" : "+r"(ranks[round]));
+    }
   }
   if (lane < kGroups) counts[warp][lane] = count;
   __syncthreads();
@@ -92,7 +97,8 @@ POLY_INLINE void regroup(const Launch& launch, Key key_of, Run run) {
   const u32 start = find_start(counts, warp, lane);
 #pragma unroll
   for (u32 round = 0; round < kRounds; ++round) {
-    order[__shfl_sync(kAllLanes, start, keys[round]) + ranks[round]] = static_cast<u16>(own + round * kWarp);
+    order[__shfl_sync(kAllLanes, start, ranks[round] % kWarp) + ranks[round] / kWarp] =
+        static_cast<u16>(own + round * kWarp);
   }
   __syncthreads();
 

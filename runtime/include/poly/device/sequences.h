@@ -17,6 +17,28 @@ POLY_INLINE Array<T, N> filled(traits::Same<T> element) {
   return array;
 }
 
+/// The `index`th of `kFirst` and `kRest`, which are below 2^16, with no branch and no memory.
+template <auto kFirst, auto... kRest>
+POLY_INLINE auto pick(u32 index) {
+  constexpr u32 kAllBits = (static_cast<u32>(kFirst) | ... | static_cast<u32>(kRest));
+  constexpr u32 kWidth = kAllBits < 1U << 4 ? 4 : (kAllBits < 1U << 8 ? 8 : 16);
+  constexpr u32 kPerWord = 64 / kWidth;
+
+  // All that doesn't depend on `index` is folded away.
+  bool counts_up = true;
+  u64 word = 0;
+  u32 place = 0;
+  const auto add = [&](u32 value) {
+    counts_up = counts_up && value == static_cast<u32>(kFirst) + place;
+    if (sizeof...(kRest) < kPerWord || place / kPerWord == index / kPerWord)
+      word |= u64{value} << (place % kPerWord * kWidth);
+    ++place;
+  };
+  (add(static_cast<u32>(kFirst)), ..., add(static_cast<u32>(kRest)));
+  const u64 looked_up = word >> (index % kPerWord * kWidth) & ((1U << kWidth) - 1);
+  return static_cast<decltype(kFirst)>(counts_up ? static_cast<u32>(kFirst) + index : static_cast<u32>(looked_up));
+}
+
 /// The last element is number 1.
 template <class T>
 POLY_INLINE T& from_end(Slice<T> slice, usize number) {

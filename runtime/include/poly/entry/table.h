@@ -83,6 +83,7 @@ struct Kernel {
   std::size_t param_count;
   unsigned block;
   unsigned cells_per_block;
+  bool regroups;  ///< Then a block may be given fewer cells than that.
   bool prints;
   const device::Tables* tables;
   /// Runs the cells of `launch`, which takes the place of the first slot, on the calling thread.

@@ -35,12 +35,22 @@ class CudaDriver {
   /// Why there is no device, if there is none.
   const std::string& failure() const { return failure_; }
 
+  unsigned count_multiprocessors(int ordinal) const {
+    constexpr int kMultiprocessorCount = 16;
+    int device = 0;
+    int count = 0;
+    get_device(&device, ordinal);
+    get_device_attribute(&count, kMultiprocessorCount, device);
+    return static_cast<unsigned>(count);
+  }
+
   void check(Status status, const char* call) const {
     if (status != 0) throw Error(describe(status, call));
   }
 
   Function<int*, int> get_device{"cuDeviceGet"};
   Function<char*, int, int> get_device_name{"cuDeviceGetName"};
+  Function<int*, int, int> get_device_attribute{"cuDeviceGetAttribute"};
   Function<void**, int> retain_primary_context{"cuDevicePrimaryCtxRetain"};
   Function<void**> get_context{"cuCtxGetCurrent"};
   Function<void*> push_context{"cuCtxPushCurrent_v2"};
@@ -66,7 +76,7 @@ class CudaDriver {
     }
     Function<unsigned> initialize{"cuInit"};
     Function<int*> count_devices{"cuDeviceGetCount"};
-    if (!load(library, initialize, count_devices, get_error_string_, get_device, get_device_name,
+    if (!load(library, initialize, count_devices, get_error_string_, get_device, get_device_name, get_device_attribute,
               retain_primary_context, get_context, push_context, pop_context, synchronize_context,
               exchange_capture_mode, create_stream, synchronize_stream, allocate, release, upload, download, fill_bytes,
               fill_words, get_pointer_attributes)) {

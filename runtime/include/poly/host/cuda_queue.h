@@ -22,6 +22,7 @@ class CudaQueue final : public Queue {
   CudaQueue(Backend& backend, void* context, void* stream, bool is_borrowed)
       : Queue(backend, stream, is_borrowed),
         context_(context),
+        multiprocessors_(cuda().count_multiprocessors(backend.ordinal())),
         report_(static_cast<device::Report*>(backend.allocate(sizeof(device::Report)))) {}
 
   void launch(const Kernel& kernel, device::Launch& launch, Call call) override {
@@ -37,8 +38,9 @@ class CudaQueue final : public Queue {
     }
     const CurrentContext current(context_);
     launch.messages = report_;
-    for (launch.first = 0; launch.first < launch.end; launch.first += kMaxBlocks * kernel.cells_per_block) {
-      const device::usize blocks = std::min(kMaxBlocks, (launch.end - launch.first - 1) / kernel.cells_per_block + 1);
+    launch.cells_per_block = cells_per_block(kernel, launch.end);
+    for (launch.first = 0; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
+      const device::usize blocks = std::min(kMaxBlocks, (launch.end - launch.first - 1) / launch.cells_per_block + 1);
       if (const char* failure = kernel.launch_on_cuda({static_cast<unsigned>(blocks), kernel.block, handle()}, call)) {
         throw Error(std::string("kernel `") + kernel.name + "` failed to launch: " + failure);
       }
@@ -87,6 +89,16 @@ class CudaQueue final : public Queue {
 
  private:
   static constexpr device::usize kMaxBlocks = 0x7fffffff;
+  /// About as many as keep one multiprocessor busy.
+  static constexpr device::usize kBusyThreads = 1024;
+
+  /// A full tile sorts best, but the few blocks of a small launch would leave most of the card idle.
+  unsigned cells_per_block(const Kernel& kernel, device::usize cells) const {
+    if (!kernel.regroups) return kernel.cells_per_block;
+    const device::usize rounds = cells / (kBusyThreads * multiprocessors_);
+    return kernel.block *
+           static_cast<unsigned>(std::clamp<device::usize>(rounds, 1, kernel.cells_per_block / kernel.block));
+  }
 
   template <class T>
   T read(const T* remote) const {
@@ -123,6 +135,7 @@ class CudaQueue final : public Queue {
   }
 
   void* context_;
+  unsigned multiprocessors_;
   device::Report* report_;
   device::Log* log_ = nullptr;
   std::mutex mutex_;

@@ -1,0 +1,307 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "ir/build.h"
+#include "ir/queries.h"
+#include "ir/usage.h"
+#include "model/kernel.h"
+#include "opt/merge/structure.h"
+#include "opt/plan/callees.h"
+#include "opt/plan/key.h"
+#include "opt/plan/knowledge.h"
+#include "opt/simplify/passes.h"
+#include "opt/simplify/rewrite.h"
+
+namespace polyc::opt::plan {
+namespace {
+
+using ir::Expr;
+using ir::Stmt;
+using ir::StmtKind;
+
+/// In statements: all that is traced, and one helper that isn't itself on the way to a `poly fn`.
+constexpr std::size_t kMaxTraced = 6000;
+constexpr std::size_t kMaxHelperSize = 400;
+/// Each lane of a warp counts one group. Variants past that share.
+constexpr std::uint32_t kMaxGroups = Plan::kWarp;
+
+bool is_assertion(const Stmt& stmt) {
+  const auto faults = [](const ir::Arm& arm) { return !arm.body.empty() && arm.body.back().kind == StmtKind::Fault; };
+  return stmt.kind == StmtKind::If &&
+         ((stmt.arms[0].body.empty() && faults(stmt.arms[1])) || (stmt.arms[1].body.empty() && faults(stmt.arms[0])));
+}
+
+/// Statements that do in `caller` what the call in `stmt` does. The library's take the call's span, and no names.
+ir::Block expand_call(ir::Function& caller, const Stmt& stmt) {
+  const Expr& call = stmt.operands.back();
+  const ir::Function& callee = *call.function;
+  const bool is_users = !is_supplied(callee);
+  const auto first_local = static_cast<ir::LocalId>(caller.locals.size());
+  const auto first_label = static_cast<ir::LabelId>(caller.labels.size());
+  for (ir::LocalId id = 0; id < callee.locals.size(); ++id) {
+    const ir::Local& local = callee.locals[id];
+    ir::add_local(caller, {is_users && id > callee.param_count ? local.name : "", local.type, {}, stmt.span});
+  }
+  caller.labels.resize(first_label + callee.labels.size());
+
+  Stmt block = stmt_like(stmt, StmtKind::Block);
+  block.label = ir::add_label(caller, {});
+  ir::Block& body = block.arms.emplace_back(ir::Arm{.body = callee.body}).body;
+  ir::for_each_expr_in(body, [&](Expr& expr) {
+    if (!is_users) expr.span = stmt.span;
+    if (expr.op == ir::Op::Local) expr.number += first_local;
+  });
+  ir::for_each_stmt(body, [&](Stmt& inner) {
+    if (!is_users) inner.span = stmt.span;
+    if (ir::has_label(inner)) inner.label += first_label;
+    if (inner.kind != StmtKind::Return) return;
+    inner.kind = StmtKind::Break;
+    inner.label = block.label;
+  });
+
+  ir::Block expanded;
+  ir::LocalId parameter = first_local;
+  for (const Expr& argument : call.operands) {
+    expanded.push_back(stmt_like(stmt, StmtKind::Assign, {ir::local(caller, ++parameter), argument}));
+  }
+  expanded.push_back(std::move(block));
+  if (stmt.kind == StmtKind::Assign) {
+    expanded.push_back(stmt_like(stmt, StmtKind::Assign, {stmt.operands[0], ir::local(caller, first_local)}));
+  }
+  return expanded;
+}
+
+class Tracer {
+ public:
+  Tracer(const ir::Function& kernel, Costs& costs, Types& types, Memory& memory)
+      : kernel_(kernel), types_(types), callees_(kernel, costs), tracker_(memory) {
+    function_ = {.source = kernel.source,
+                 .name = kernel.name + "_key",
+                 .doc = "The cell's group. It only orders the cells, so it may be a guess.",
+                 .span = kernel.span,
+                 .locals = {kernel.locals.begin(), kernel.locals.begin() + kernel.param_count + 1},
+                 .param_count = kernel.param_count};
+    function_.locals[0].type = types.simple(TypeKind::U32);
+    tracker_.now.is_reached = true;
+    for (ir::LocalId id = 1; id <= kernel.param_count; ++id) {
+      memory.add_parameter(id, kernel.locals[id].type);
+      tracker_.know(id);
+    }
+  }
+
+  Key trace() {
+    Expr call = {.op = ir::Op::Call, .function = &kernel_};
+    for (ir::LocalId id = 1; id <= kernel_.param_count; ++id) call.operands.push_back(ir::local(function_, id));
+    trace_call({.kind = StmtKind::Evaluate, .span = kernel_.span, .operands = {std::move(call)}}, function_.body);
+
+    key_.has_idle_group = tracker_.now.is_reached;
+    const std::size_t variants = groups_.size();
+    if (key_.has_idle_group) return_group(function_, group_of(nullptr), kernel_.span, function_.body);
+    key_.groups = std::min(static_cast<std::uint32_t>(groups_.size()), kMaxGroups);
+    if (key_.groups > 1) {
+      key_.function = std::make_unique<ir::Function>(std::move(function_));
+    } else if (variants == 1 && key_.obstacle.kind == Obstacle::Kind::NoSelector) {
+      key_.obstacle.kind = Obstacle::Kind::OneGroup;
+    }
+    return std::move(key_);
+  }
+
+ private:
+  /// A `Block`, or a loop's first round, that is being traced.
+  struct Open {
+    ir::LabelId label = 0;
+    Knowledge at_breaks;
+    std::optional<Obstacle> doubt;  ///< Why a jump out of it had to be guessed.
+  };
+
+  void trace_block(const ir::Block& block, ir::Block& out) {
+    for (const Stmt& stmt : block) {
+      if (!tracker_.now.is_reached) return;
+      if (++traced_ <= kMaxTraced) {
+        trace_stmt(stmt, out);
+      } else {
+        note_obstacle({Obstacle::Kind::Size, stmt.span}, {});
+        give_up(stmt, out);
+      }
+    }
+  }
+
+  void trace_stmt(const Stmt& stmt, ir::Block& out) {
+    if (callees_.is_choice(stmt)) return trace_choice(stmt, out);
+    switch (stmt.kind) {
+      case StmtKind::Assign:
+      case StmtKind::Evaluate: return trace_value(stmt, out);
+      case StmtKind::If:
+      case StmtKind::Switch:
+      case StmtKind::Dispatch: return trace_branch(stmt, out);
+      case StmtKind::Block: return trace_labelled(stmt, stmt.arms[0].body, out);
+      case StmtKind::Loop:
+      case StmtKind::For: return trace_loop(stmt, out);
+      case StmtKind::Break:
+      case StmtKind::Continue: return jump(*find_open(stmt.label), stmt, out);
+      case StmtKind::Fault:
+      case StmtKind::Unreachable: return give_up(stmt, out);
+      default: return;  // A check or a message.
+    }
+  }
+
+  void trace_choice(const Stmt& stmt, ir::Block& out) {
+    if (stmt.kind != StmtKind::Dispatch) {
+      return_group(function_, group_of(whole_call(stmt)->function), stmt.span, out);
+    } else if (const auto obstacle = tracker_.obstacle_to(stmt.operands[0])) {
+      note_obstacle(*obstacle, stmt.span);
+      return tracker_.skip(stmt, *obstacle);
+    } else {
+      Stmt choice = stmt_like(stmt, StmtKind::Switch, stmt.operands);
+      for (const ir::Arm& arm : stmt.arms) {
+        ir::Block& body = choice.arms.emplace_back(ir::Arm{arm.values}).body;
+        return_group(function_, group_of(whole_call(arm.body[0])->function), stmt.span, body);
+      }
+      choice.arms.back().values.clear();
+      out.push_back(std::move(choice));
+    }
+    tracker_.now = {};
+  }
+
+  void trace_value(const Stmt& stmt, ir::Block& out) {
+    if (const Expr* call = whole_call(stmt)) {
+      const Callees::Summary& callee = callees_.of(*call->function);
+      const bool is_small = callee.size <= kMaxHelperSize;
+      if (callees_.leads_to_choice(stmt)) return trace_call(stmt, out);
+      // Helpers may use up half of the budget, so that the way to the selector is still traced after them.
+      if (!is_small || (!callee.is_plain && traced_ > kMaxTraced / 2)) {
+        return tracker_.skip(stmt, {Obstacle::Kind::Size, stmt.span});
+      }
+      if (!callee.is_plain) return trace_call(stmt, out);
+    }
+    if (tracker_.follow(stmt)) out.push_back(stmt);
+  }
+
+  void trace_call(const Stmt& stmt, ir::Block& out) { trace_block(expand_call(function_, stmt), out); }
+
+  void trace_branch(const Stmt& stmt, ir::Block& out) {
+    if (is_assertion(stmt) && !callees_.leads_to_choice(stmt) && jumps_out_of(stmt).empty()) return;
+    if (const auto obstacle = tracker_.obstacle_to(stmt.operands[0])) return guess(stmt, *obstacle, out);
+
+    const Knowledge before = tracker_.now;
+    const bool is_total = stmt.kind != StmtKind::Switch || ir::is_exhaustive(stmt);
+    Knowledge after = is_total ? Knowledge() : before;
+    Stmt branch = stmt_like(stmt, stmt.kind == StmtKind::If ? StmtKind::If : StmtKind::Switch, stmt.operands);
+    for (const ir::Arm& arm : stmt.arms) {
+      // An invalid tag may as well take the arm before.
+      if (stmt.kind == StmtKind::Switch && arm.values.empty() && stmt.arms.size() > 1 &&
+          merge::is_unreachable(arm.body))
+        break;
+      tracker_.now = before;
+      trace_block(arm.body, branch.arms.emplace_back(ir::Arm{arm.values}).body);
+      after.meet(tracker_.now);
+    }
+    if (is_total) branch.arms.back().values.clear();
+    tracker_.now = std::move(after);
+    out.push_back(std::move(branch));
+  }
+
+  /// Takes the first arm that leads to a `poly fn`, or else passes over `stmt`.
+  void guess(const Stmt& stmt, Obstacle why, ir::Block& out) {
+    for (Open* target : jumps_out_of(stmt)) target->doubt = why;
+    const auto arm =
+        std::ranges::find_if(stmt.arms, [&](const ir::Arm& each) { return callees_.leads_to_choice(each.body); });
+    if (arm != stmt.arms.end()) {
+      note_obstacle(why, stmt.span);
+      trace_block(arm->body, out);
+    }
+    if (tracker_.now.is_reached) tracker_.skip(stmt, why);
+  }
+
+  /// The first round may show the variant. The others are never run.
+  void trace_loop(const Stmt& stmt, ir::Block& out) {
+    const Obstacle why = {Obstacle::Kind::Loop, stmt.span};
+    if (!callees_.leads_to_choice(stmt)) return guess(stmt, why, out);
+    for (Open* target : jumps_out_of(stmt)) target->doubt = why;
+    ir::Block round = stmt.arms[0].body;
+    if (stmt.kind == StmtKind::For) {
+      const Expr enters = ir::local(function_, ir::add_local(function_, {.type = types_.boolean(), .span = stmt.span}));
+      const Expr test =
+          ir::make(stmt.is_inclusive ? ir::Op::Le : ir::Op::Lt, enters.type, {stmt.operands[1], stmt.operands[2]});
+      Stmt first = stmt_like(stmt, StmtKind::If, {enters});
+      first.arms = {{.body = std::move(round)}, {}};
+      round = list_of(stmt_like(stmt, StmtKind::Assign, {stmt.operands[0], stmt.operands[1]}),
+                      stmt_like(stmt, StmtKind::Assign, {enters, test}), std::move(first));
+    }
+    trace_labelled(stmt, round, out);
+    if (tracker_.now.is_reached) tracker_.skip(stmt, why);
+  }
+
+  void trace_labelled(const Stmt& stmt, const ir::Block& body, ir::Block& out) {
+    Stmt block = stmt_like(stmt, StmtKind::Block);
+    block.label = stmt.label;
+    Open open{stmt.label};
+    open_.push_back(&open);
+    trace_block(body, block.arms.emplace_back().body);
+    open_.pop_back();
+    tracker_.now.meet(open.at_breaks);
+    if (open.doubt && tracker_.now.is_reached) tracker_.skip(stmt, *open.doubt);
+    out.push_back(std::move(block));
+  }
+
+  void jump(Open& target, const Stmt& stmt, ir::Block& out) {
+    out.emplace_back(stmt_like(stmt, StmtKind::Break)).label = target.label;
+    target.at_breaks.meet(std::exchange(tracker_.now, {}));
+  }
+
+  /// A cell that faults may be in any group. But if the trace came here past a jump, it rather takes that.
+  void give_up(const Stmt& stmt, ir::Block& out) {
+    for (Open* open : std::views::reverse(open_)) {
+      if (open->doubt) return jump(*open, stmt, out);
+    }
+    return_group(function_, 0, stmt.span, out);
+    tracker_.now = {};
+  }
+
+  Open* find_open(ir::LabelId label) const {
+    const auto found = std::ranges::find(open_, label, &Open::label);
+    return found == open_.end() ? nullptr : *found;
+  }
+
+  std::vector<Open*> jumps_out_of(const Stmt& stmt) const {
+    std::vector<Open*> targets;
+    const std::span<const Stmt> region(&stmt, 1);
+    ir::for_each_stmt(region, [&](const Stmt& inner) {
+      if (Open* target = ir::has_label(inner) ? find_open(inner.label) : nullptr) targets.push_back(target);
+    });
+    return targets;
+  }
+
+  std::uint32_t group_of(const ir::Function* variant) {
+    return groups_.try_emplace(variant, groups_.size() % kMaxGroups).first->second;
+  }
+
+  void note_obstacle(Obstacle obstacle, Span selector) {
+    if (key_.obstacle.kind != Obstacle::Kind::NoSelector) return;
+    key_.obstacle = obstacle;
+    key_.selector = selector;
+  }
+
+  const ir::Function& kernel_;
+  Types& types_;
+  Callees callees_;
+  Tracker tracker_;
+  ir::Function function_;
+  Key key_;
+  std::vector<Open*> open_;
+  std::map<const ir::Function*, std::uint32_t> groups_;
+  std::size_t traced_ = 0;
+};
+
+}  // namespace
+
+Key trace_path(const ir::Function& kernel, Costs& costs, Types& types, Memory& memory) {
+  return Tracer(kernel, costs, types, memory).trace();
+}
+
+}  // namespace polyc::opt::plan
