@@ -5,12 +5,22 @@
 #include "borrow/loans.h"
 #include "borrow/mutability.h"
 #include "borrow/universal.h"
+#include "declare/survey.h"
 
 namespace polyc {
 namespace {
 
+void survey_moves(const borrow::Subject& subject, const borrow::FlowGraph& graph, Survey& survey) {
+  for (const borrow::Access& access : graph.accesses) {
+    if (access.kind != borrow::AccessKind::Move || !access.place.is_local()) continue;
+    const ir::Local& local = subject.local(access.place.local());
+    if (!local.name.empty()) survey.moves.push_back({access.span, local.span, subject.environment.variant});
+  }
+}
+
 void check_body(const borrow::Subject& subject, borrow::Shapes& shapes, borrow::Summaries& closures) {
   const borrow::FlowGraph graph = borrow::build_flow_graph(subject);
+  if (Survey* survey = subject.items().survey()) survey_moves(subject, graph, *survey);
   borrow::Reported reported(graph.accesses.size());
   borrow::check_moves(subject, graph, reported);
   std::vector<borrow::CaptureMutations> mutations = borrow::check_mutability(subject, graph, closures, reported);

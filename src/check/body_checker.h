@@ -21,6 +21,10 @@
 #include "declare/items.h"
 #include "syntax/ast.h"
 
+namespace polyc {
+struct Referent;
+}
+
 namespace polyc::check {
 
 inline const AdtDef* adt_of(Type type) { return type->is(TypeKind::Adt) ? type->def->as<AdtDef>() : nullptr; }
@@ -341,6 +345,16 @@ class BodyChecker {
   TypeList match_case(const ast::Pattern& pattern, Instance constructor, PatternPlace& place);
   void check_elements(const std::vector<const ast::Pattern*>& elements, const TypeList& types, PatternPlace& place);
   void check_stray_patterns(const ast::Pattern& pattern, PatternPlace& place);
+
+  // offers.cpp
+  bool is_at_cursor(const ast::Name& name) const;
+  void offer(std::string name, Referent referent);
+  void offer_variables();
+  void offer_variants(const FnDef& function);
+  /// What can follow `value.` or `Type::`.
+  void offer_members(Type type, bool after_dot);
+  void offer_parts(Type type, bool after_dot);
+  void offer_associated(const TypeList& steps, bool after_dot);
 
   Traits& traits_;
   Items& items_;

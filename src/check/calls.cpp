@@ -24,6 +24,7 @@ Type BodyChecker::check_form(const ast::Expr& expr, const ast::MethodCall& form,
   const ast::Name& name = form.method.name;
   const CallSite call{expr, name.span, form.receiver, form.selector, form.args, expected};
   Type receiver = settled(check(*form.receiver));
+  if (is_at_cursor(name)) offer_members(receiver, true);
   while (receiver->is(TypeKind::Ref)) receiver = settled(receiver->pointee());
   if (name.text == "narrow" && enumset_of(receiver) != nullptr &&
       start_lookup(name, {receiver}, true).ranks[0].empty()) {

@@ -4,6 +4,7 @@
 
 #include "check/body_checker.h"
 #include "check/variant_facts.h"
+#include "declare/survey.h"
 
 namespace polyc {
 
@@ -37,6 +38,7 @@ const Body& Checker::body(const Def& owner, VariantIndex variant) {
   const Diagnostics::VariantScope scope(items().diagnostics(), items().variant_context(owner, in_view));
   slot->second = std::make_unique<Body>(check::BodyChecker(traits_, known.facts, owner, in_view).run());
   slot->second->variant = variant;
+  if (Survey* survey = items().survey()) survey->bodies.push_back(slot->second.get());
   return *slot->second;
 }
 

@@ -4,6 +4,7 @@
 
 #include "check/codes.h"
 #include "check/coverage.h"
+#include "check/missing_arms.h"
 #include "check/variant_facts.h"
 #include "declare/items.h"
 #include "support/suggest.h"
@@ -29,7 +30,7 @@ class PatternChecker {
     if (const auto* match = expr.as<ast::Match>()) {
       Arms arms;
       for (const ast::Arm& arm : match->arms) add_arm(arm, arm.pattern, arms);
-      check_arms(*match->value, std::move(arms));
+      check_arms(expr, *match, std::move(arms));
     } else if (const auto* block = expr.as<ast::Block>()) {
       for (const ast::Stmt& stmt : block->stmts) {
         if (stmt.pattern != nullptr) check_binder(*stmt.pattern, stmt.otherwise == nullptr, "`let`");
@@ -73,7 +74,7 @@ class PatternChecker {
     }
     if (polymatch.value == nullptr) return;
     visit(*polymatch.value);
-    check_arms(*polymatch.value, std::move(arms));
+    check_arms(expr, polymatch, std::move(arms));
   }
 
   void add_arm(const ast::Arm& arm, const ast::Pattern* pattern, Arms& arms) {
@@ -81,7 +82,9 @@ class PatternChecker {
     arms.owners.push_back(&arm);
   }
 
-  void check_arms(const ast::Expr& value, Arms arms) {
+  template <typename Form>
+  void check_arms(const ast::Expr& expr, const Form& form, Arms arms) {
+    const ast::Expr& value = *form.value;
     check::mark_reached(traits_, environment_, body_[value.id].adjusted_type(), arms.alternatives);
     std::vector<Shape> covering;
     for (std::size_t i = 0; i < arms.owners.size(); ++i) {
@@ -90,17 +93,19 @@ class PatternChecker {
       known = {arms.owners[i]->pattern->span, known.is_reached || alternative.is_reached || has_bad_constant_};
       if (!alternative.is_guarded) covering.push_back(std::move(alternative.shape));
     }
-    require_cover(value, covering);
+    if (Diagnostic* wrong = require_cover(value, covering)) {
+      wrong->fixes.push_back(check::add_arms(expr, form.arms, std::vector<std::string>{"_"}));
+    }
   }
 
-  void require_cover(const ast::Expr& value, const std::vector<Shape>& shapes) {
+  Diagnostic* require_cover(const ast::Expr& value, const std::vector<Shape>& shapes) {
     const Type type = body_[value.id].adjusted_type();
     const std::string missed = find_missing(type, shapes, value.span);
-    if (missed.empty()) return;
-    items_.diagnostics()
-        .error(codes::kNonExhaustive, value.span, "the arms don't cover {}", missed)
-        .caret(fmt::format("this is `{}`", to_string(type)))
-        .help("add arms for what is missing, or a last arm `_`; an arm with a guard doesn't count");
+    if (missed.empty()) return nullptr;
+    return &items_.diagnostics()
+                .error(codes::kNonExhaustive, value.span, "the arms don't cover {}", missed)
+                .caret(fmt::format("this is `{}`", to_string(type)))
+                .help("add arms for what is missing, or a last arm `_`; an arm with a guard doesn't count");
   }
 
   /// The missed values as a phrase, or nothing.

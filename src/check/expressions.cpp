@@ -86,7 +86,8 @@ void BodyChecker::check_field_visible(const CaseDef& of, std::size_t field, Span
 }
 
 Type BodyChecker::check_form(const ast::Expr& expr, const ast::Field& form, Expected) {
-  check(*form.base);
+  const Type written = check(*form.base);
+  if (is_at_cursor(form.name)) offer_members(written, true);
   const Type base = autoderef(*form.base);
   if (base->is(TypeKind::Error)) return failed();
 

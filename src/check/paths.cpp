@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "check/body_checker.h"
+#include "declare/survey.h"
 
 namespace polyc::check {
 
@@ -28,6 +29,7 @@ Meaning BodyChecker::resolve_value(const ast::Path& path, Type expected) {
     facts_.variables[*binding].is_used = true;
     return LocalUse{*binding};
   }
+  if (const ast::Name* name = path.bare_name(); name != nullptr && is_at_cursor(*name)) offer_variables();
   const ValuePath resolved = items_.resolve_value(path, context(), [this] { return locals_.names(); });
   if (resolved.const_arg != nullptr) return ConstArgUse{resolved.const_arg};
   std::optional<Instance> item;
@@ -59,6 +61,9 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
   std::optional<Member> member;
   if (path.trait) {
     const TraitDef& trait = *path.trait->trait;
+    if (is_at_cursor(name)) {
+      for (const Def* each : trait.members) offer(each->name, {.def = each});
+    }
     member = {trait.find_member(name.text), path.trait->args};
     if (member->def == nullptr && items_.is_broken_member(name.text)) {
       failed();
@@ -72,6 +77,7 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
     require_well_formed(path.self_type->erased, name.span);
     const Type type = known(normalize(path.self_type->erased, name.span), name.span);
     if (type->is(TypeKind::Error)) return std::nullopt;
+    if (is_at_cursor(name)) offer_members(type, false);
     if (const auto* adt = adt_of(type); adt != nullptr && adt->is_enum) {
       if (const CaseDef* found = adt->find_case(name.text)) return resolve_case(type, *found, *path.member);
       if (adt->set != nullptr && adt->set->find_case(name.text) != nullptr) {

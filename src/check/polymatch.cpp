@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "check/body_checker.h"
+#include "check/missing_arms.h"
 
 namespace polyc::check {
 namespace {
@@ -157,11 +158,10 @@ void BodyChecker::report_uncovered(const ast::Expr& expr, Span keyword, bool has
   const Span blamed = polymatch.value != nullptr ? polymatch.value->span : keyword;
   Diagnostic& wrong = error(codes::kUncoveredVariant, blamed, "this `polymatch` doesn't cover variant `{}`", name);
   if (has_guarded_arm) wrong.note("an arm with a guard doesn't count as cover");
-  if (polymatch.arms.empty()) return;
-  // Before the first arm no comma is in doubt, but there the new arm would hide a guarded one.
-  const Span first = polymatch.arms.front().span;
-  const std::string pattern = polymatch.value != nullptr ? fmt::format("({}, _)", name) : name;
-  if (!has_guarded_arm) wrong.fix("add an arm", {first.file, first.begin, first.begin}, pattern + " => todo!(), ");
+  PolymatchPlan& plan = facts_.plans.at(expr.id);
+  plan.missing.push_back(polymatch.value != nullptr ? fmt::format("({}, _)", name) : name);
+  if (plan.first_missing == nullptr) plan.first_missing = &wrong;
+  plan.first_missing->fixes = {add_arms(expr, polymatch.arms, plan.missing)};
 }
 
 }  // namespace polyc::check

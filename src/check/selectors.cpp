@@ -113,6 +113,7 @@ std::optional<Type> BodyChecker::check_selector_result(const ast::Expr& expr, Se
   const std::optional<VariantIndex> variant = function.find_variant(name->text);
   if (!variant) {
     if (locals_.find(name->text) || items_.find_value(name->text, context()) != nullptr) return std::nullopt;
+    if (is_at_cursor(*name)) offer_variables();
     report_unknown_variant(function, *name);
     return failed();
   }
@@ -246,6 +247,7 @@ CallSignature BodyChecker::common_signature(const Selection& selection, PolyCall
 }
 
 void BodyChecker::report_unknown_variant(const FnDef& function, const ast::Name& name) {
+  if (is_at_cursor(name)) offer_variants(function);
   Diagnostic& wrong = error(codes::kUnknownVariant, name.span, "`{}` has no variant `{}`", function.name, name.text);
   if (const auto near = closest_name(name.text, function.variants)) {
     wrong.fix(fmt::format("did you mean `{}`?", *near), name.span, *near);

@@ -12,6 +12,7 @@
 namespace polyc {
 
 class Diagnostics;
+struct Diagnostic;
 
 /// One `(variants, pattern)` of a `polymatch` arm, as it applies to one variant.
 struct PlannedAlternative {
@@ -28,6 +29,9 @@ struct PolymatchPlan {
   /// All the value patterns of each arm.
   std::unordered_map<NodeId, std::vector<const ast::Pattern*>> patterns;
   bool has_errors = false;
+  /// The patterns of the arms that it lacks in the variants checked so far, and the error that stands for them all.
+  std::vector<std::string> missing;
+  Diagnostic* first_missing = nullptr;
 };
 
 struct VariantFacts {

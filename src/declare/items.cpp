@@ -77,8 +77,9 @@ struct Items::State : declare::Queries {
 };
 
 Items::Items(const ast::Program& program, bool with_tests, Types& types, Diagnostics& diagnostics,
-             ConstEvaluator& evaluator)
+             ConstEvaluator& evaluator, Survey* survey)
     : state_(std::make_unique<State>(program, types, diagnostics, evaluator)) {
+  state_->names.survey = survey;
   declare::Collector collector(program, with_tests, state_->definitions, types, diagnostics);
   const declare::Collector::Crate library = collector.collect(*program.library, true);
   state_->definitions.library = library.root;
@@ -92,6 +93,7 @@ Items::~Items() = default;
 Types& Items::types() const { return state_->types; }
 Diagnostics& Items::diagnostics() const { return state_->diagnostics; }
 ConstEvaluator& Items::evaluator() const { return state_->evaluator; }
+Survey* Items::survey() const { return state_->names.survey; }
 
 std::span<const Def* const> Items::defs() const { return state_->definitions.items; }
 

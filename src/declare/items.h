@@ -24,6 +24,8 @@ struct Program;
 struct Type;
 }  // namespace ast
 
+struct Survey;
+
 /// Runs constants for the stages that come before the IR, so that Poly's arithmetic is written once.
 class ConstEvaluator {
  public:
@@ -77,8 +79,8 @@ struct WrittenType {
 class Items {
  public:
   /// Collects the items and resolves the imports. Without `with_tests`, drops `#[test]` and `#[cfg(test)]` items.
-  Items(const ast::Program& program, bool with_tests, Types& types, Diagnostics& diagnostics,
-        ConstEvaluator& evaluator);
+  Items(const ast::Program& program, bool with_tests, Types& types, Diagnostics& diagnostics, ConstEvaluator& evaluator,
+        Survey* survey = nullptr);
   ~Items();
   Items(const Items&) = delete;
   Items& operator=(const Items&) = delete;
@@ -86,6 +88,8 @@ class Items {
   Types& types() const;
   Diagnostics& diagnostics() const;
   ConstEvaluator& evaluator() const;
+  /// Null unless an editor asks.
+  Survey* survey() const;
 
   /// In order of declaration, the library's first, at any depth. No parameters, cases or unnamed constants.
   std::span<const Def* const> defs() const;

@@ -52,6 +52,12 @@ class Names {
   void report_missing(const ast::Path& path, std::size_t count, const Walk& walked, Role role, const Scope& from,
                       std::vector<std::string> also_in_view = {});
 
+  /// Tells the survey, if there is one, what each segment of the same `walk` names.
+  void survey_path(const ast::Path& path, std::size_t count, Namespace space, const Scope& from,
+                   bool is_import = false);
+
+  Survey* survey = nullptr;
+
  private:
   using Visited = std::unordered_map<const Scope*, std::optional<Entry>>;
 
@@ -75,6 +81,11 @@ class Names {
   bool report_unresolved(const Import& import);
   void check_resolved(const Import& import);
   void check_conflicts(const Import& import, Namespace space);
+
+  // The survey
+  void survey_import(const Import& import);
+  /// Offers what `from` can name inside `container`, or with a bare name if that is null.
+  void offer_names(const Def* container, Namespace space, const Scope& from);
 
   // Errors
   bool refuse(const ast::Path& path, const Walk& walked);

@@ -67,6 +67,8 @@ void Names::resolve_imports() {
   }
   for (const Import* import : failed) import->is_broken = true;
   glob_cache_.clear();
+  for (const Import* import : resolved) survey_import(*import);
+  for (const Import* import : failed) survey_import(*import);
 }
 
 bool Names::report_unresolved(const Import& import) {

@@ -5,6 +5,7 @@
 
 #include "declare/attributes.h"
 #include "declare/codes.h"
+#include "declare/survey.h"
 
 namespace polyc::declare {
 namespace {
@@ -67,6 +68,25 @@ void add_generic_names(const Def& item, Namespace space, std::vector<std::string
   }
 }
 
+void survey_generic(Survey* survey, const ast::Name& name, const Resolution& found) {
+  if (survey == nullptr || found.kind == Kind::Repeated) return;
+  const auto kind = found.kind == Kind::VariantGeneric ? Referent::Kind::VariantGeneric : Referent::Kind::Item;
+  survey->uses.push_back({name, {kind, found.def, static_cast<std::uint32_t>(found.index)}});
+}
+
+void offer_generics(Survey& survey, const Def& item, Namespace space) {
+  for (const ParamDef* param : item.generics.params) {
+    if (param->is_impl_trait || (param->is_const && space == Namespace::Types)) continue;
+    survey.offers.push_back({param->name, {.def = param}});
+  }
+  const auto* function = item.as<FnDef>();
+  if (function == nullptr || function->syntax == nullptr) return;
+  std::uint32_t index = 0;
+  for (const ast::GenericParam& param : function->syntax->variant_generics) {
+    survey.offers.push_back({param.name.text, {Referent::Kind::VariantGeneric, function, index++}});
+  }
+}
+
 }  // namespace
 
 std::string describe_resolution(const Resolution& resolution, const ast::Name& name) {
@@ -122,8 +142,15 @@ Resolution Paths::resolve(const ast::Path& path, std::size_t count, Role role, c
   const Namespace first_space = count == 1 ? space : Namespace::Types;
   const ast::Name& first = path.segments[0].name;
   if (!path.is_global) {
-    if (const auto generic = find_generic(first, first_space, context)) return check_generic(*generic, first, context);
+    if (const auto generic = find_generic(first, first_space, context)) {
+      survey_generic(names_.survey, first, generic->resolution);
+      return check_generic(*generic, first, context);
+    }
+    if (is_at_cursor(names_.survey, first) && context.owner != nullptr) {
+      offer_generics(*names_.survey, enclosing_item(*context.owner), space);
+    }
   }
+  names_.survey_path(path, count, space, *context.scope);
   const Walk walked = names_.walk(path, count, space, *context.scope);
   if (!walked.entry) {
     if (walked.last == 0 && report_special(first, first_space, context)) return {};

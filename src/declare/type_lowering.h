@@ -104,6 +104,8 @@ class TypeLowering {
   /// `Base::Name`, where `start` is what `Base` resolved to, if it is a single name.
   Type lower_associated(Type base, const Resolution* start, const ast::Name& base_name,
                         const ast::PathSegment& segment);
+  /// Tells the survey which names could follow `Base::`.
+  void offer_associated(Type base, const Resolution* start, const ast::Name& base_name);
   Type project(const TraitRef& trait, const ast::Name& name);
   /// Adds the projections named `name` of `trait` and its supertraits.
   void find_projections(const TraitRef& trait, std::string_view name, TypeList& found);

@@ -5,6 +5,7 @@
 
 #include "declare/codes.h"
 #include "declare/substitute.h"
+#include "declare/survey.h"
 #include "declare/type_lowering.h"
 #include "support/suggest.h"
 
@@ -41,18 +42,39 @@ bool matches(Type pattern, Type type, TypeList& args) {
                             [&](Type left, Type right) { return matches(left, right, args); });
 }
 
+void survey_alias(Queries& queries, const ast::Name& name, const Def* alias) {
+  if (Survey* survey = queries.names.survey; survey != nullptr && alias != nullptr) {
+    survey->uses.push_back({name, {.def = alias}});
+  }
+}
+
 }  // namespace
+
+void TypeLowering::offer_associated(Type base, const Resolution* start, const ast::Name& base_name) {
+  for (const auto& [name, members] : queries_.definitions.trait_members) {
+    const Def* alias = find_alias(members, name);
+    if (alias == nullptr) continue;
+    const ast::PathSegment trial{{std::string(name)}};
+    if (!lower_associated(base, start, base_name, trial)->has_error) {
+      queries_.names.survey->offers.push_back({alias->name, {.def = alias}});
+    }
+  }
+}
 
 Type TypeLowering::lower_associated(Type base, const Resolution* start, const ast::Name& base_name,
                                     const ast::PathSegment& segment) {
   const ast::Name& name = segment.name;
   if (base->has_error) return types_.error();
+  if (is_at_cursor(queries_.names.survey, name)) offer_associated(base, start, base_name);
   queries_.paths.reject_args(segment);
   const Kind kind = start != nullptr ? start->kind : Kind::Error;
   const auto* impl = kind == Kind::SelfType ? start->def->as<ImplDef>() : nullptr;
   if (impl != nullptr && impl->item->as<ast::Impl>()->trait) {
     // The `impl`'s own answer has the lifetimes that a projection would lose.
-    if (const Def* own = find_alias(impl->members, name.text)) return queries_.type_of(*own);
+    if (const Def* own = find_alias(impl->members, name.text)) {
+      survey_alias(queries_, name, own);
+      return queries_.type_of(*own);
+    }
     if (impl->trait == nullptr) return types_.error();
   }
 
@@ -87,6 +109,7 @@ Type TypeLowering::lower_associated(Type base, const Resolution* start, const as
 Type TypeLowering::project(const TraitRef& trait, const ast::Name& name) {
   const Def* alias = find_alias(trait.trait->members, name.text);
   if (alias == nullptr) return choose_projection({}, name, trait.trait->name);
+  survey_alias(queries_, name, alias);
   return make_named(types_, TypeKind::Projection, *alias, trait.args, trait.regions);
 }
 
@@ -147,7 +170,10 @@ void TypeLowering::find_through_impls(Type base, std::string_view name, TypeList
 }
 
 Type TypeLowering::choose_projection(const TypeList& found, const ast::Name& name, std::string_view base) {
-  if (found.size() == 1) return found[0];
+  if (found.size() == 1) {
+    survey_alias(queries_, name, found[0]->def);
+    return found[0];
+  }
   if (std::ranges::any_of(found, &TypeNode::has_error) || queries_.definitions.broken_members.contains(name.text)) {
     return types_.error();
   }

@@ -35,24 +35,6 @@ std::string name_variants(const std::vector<std::string>& names) {
   return fmt::format("in variant{} {}", names.size() == 1 ? "" : "s", quoted_list(names));
 }
 
-std::vector<std::string> variant_notes(const Diagnostic& diagnostic) {
-  constexpr std::size_t kMostDetailed = 6;
-  std::vector<std::string> notes;
-  std::vector<std::string> others;
-  for (const auto& [first, names] : group_variants(diagnostic.variants)) {
-    if (notes.size() == kMostDetailed) {
-      others.insert(others.end(), names.begin(), names.end());
-      continue;
-    }
-    std::string note = name_variants(names);
-    if (!first->bindings.empty()) note += ", where " + first->bindings;
-    if (first->message != diagnostic.message) note += ": " + first->message;
-    notes.push_back(std::move(note));
-  }
-  if (!others.empty()) notes.push_back("also " + name_variants(others));
-  return notes;
-}
-
 class TextRenderer {
  public:
   TextRenderer(const Diagnostic& diagnostic, const Sources& sources, bool has_color)
@@ -164,6 +146,24 @@ class TextRenderer {
 };
 
 }  // namespace
+
+std::vector<std::string> variant_notes(const Diagnostic& diagnostic) {
+  constexpr std::size_t kMostDetailed = 6;
+  std::vector<std::string> notes;
+  std::vector<std::string> others;
+  for (const auto& [first, names] : group_variants(diagnostic.variants)) {
+    if (notes.size() == kMostDetailed) {
+      others.insert(others.end(), names.begin(), names.end());
+      continue;
+    }
+    std::string note = name_variants(names);
+    if (!first->bindings.empty()) note += ", where " + first->bindings;
+    if (first->message != diagnostic.message) note += ": " + first->message;
+    notes.push_back(std::move(note));
+  }
+  if (!others.empty()) notes.push_back("also " + name_variants(others));
+  return notes;
+}
 
 std::string render_text(const Diagnostic& diagnostic, const Sources& sources, bool has_color) {
   return TextRenderer(diagnostic, sources, has_color).render();

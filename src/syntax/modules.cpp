@@ -16,11 +16,13 @@ namespace {
 
 class ModuleFiles {
  public:
-  ModuleFiles(const FileReader& read, ast::Program& program, Sources& sources, Diagnostics& diagnostics)
-      : read_(read), program_(program), sources_(sources), diagnostics_(diagnostics) {}
+  ModuleFiles(const FileReader& read, ast::Program& program, Sources& sources, Diagnostics& diagnostics,
+              Recovery recovery)
+      : read_(read), program_(program), sources_(sources), diagnostics_(diagnostics), recovery_(recovery) {}
 
   void parse(const SourceFile& file, ModuleScope scope, ast::Item& module) {
-    const TokenList tokens = tokenize(file, diagnostics_);
+    TokenList tokens = tokenize(file, diagnostics_);
+    tokens.is_hopeful = recovery_ == Recovery::Hopeful;
     const ParseTree tree = parse_tokens(tokens, diagnostics_);
     const ModuleLoader loader = [this](ast::Item& child, const ModuleScope& parent) { load(child, parent); };
     open_.push_back(&file);
@@ -59,20 +61,21 @@ class ModuleFiles {
   ast::Program& program_;
   Sources& sources_;
   Diagnostics& diagnostics_;
+  Recovery recovery_;
   std::vector<const SourceFile*> open_;
 };
 
 }  // namespace
 
 const ast::Item* parse_root(const SourceFile& root, const FileReader& read, ast::Program& program, Sources& sources,
-                            Diagnostics& diagnostics) {
+                            Diagnostics& diagnostics, Recovery recovery) {
   ast::Item& module = program.items.emplace_back();
   module.id = program.next_id++;
   module.span = {root.id, 0, static_cast<std::uint32_t>(root.text.size())};
   module.name.span = {root.id, 0, 0};
   module.visibility.kind = ast::Visibility::Kind::Public;
   const ModuleScope scope{.directory = root.path.substr(0, root.path.rfind('/') + 1)};
-  ModuleFiles(read, program, sources, diagnostics).parse(root, scope, module);
+  ModuleFiles(read, program, sources, diagnostics, recovery).parse(root, scope, module);
   return &module;
 }
 

@@ -49,6 +49,7 @@ struct TokenList {
   std::set<std::string_view> defined_macros;
   std::vector<Span> damaged;          ///< In order: items whose delimiters were mended by guesswork, and reported.
   std::set<std::uint32_t> unmatched;  ///< Where the delimiters at fault begin.
+  bool is_hopeful = false;            ///< See `Recovery`.
 
   Span span(const Token& token) const { return {file->id, token.begin, token.end}; }
   std::string_view text(const Token& token) const {

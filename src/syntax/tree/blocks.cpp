@@ -40,7 +40,8 @@ Builder::ExprForm Builder::block_form(Node node, ast::Name label, bool is_unsafe
     knows_all_names &= child.is_broken() ? broken_statement(child, result) : statement(child, result);
   }
   --block_depth_;
-  if (std::exchange(stray_lets_, outer_stray_lets) > 0 || !knows_all_names) return ast::Error{};
+  knows_all_names &= std::exchange(stray_lets_, outer_stray_lets) == 0;
+  if (!knows_all_names && !tokens_.is_hopeful) return ast::Error{};
   return result;
 }
 
@@ -169,7 +170,7 @@ std::optional<std::vector<ast::Arm>> Builder::arms(Node list) {
     arm.span = node[Rule::pattern].span().to(arm.body->span);
     result.push_back(arm);
   }
-  if (!is_complete) return std::nullopt;
+  if (!is_complete && !tokens_.is_hopeful) return std::nullopt;
   return result;
 }
 

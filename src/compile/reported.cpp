@@ -1,0 +1,53 @@
+#include "compile/reported.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include "check/codes.h"
+#include "declare/codes.h"
+#include "syntax/codes.h"
+
+namespace polyc {
+namespace {
+
+bool is_refusal(const Diagnostic& diagnostic) {
+  constexpr std::array kRefusals{syntax::codes::kUnsupported, syntax::codes::kUnknownMacro, declare::codes::kRefused,
+                                 check::codes::kStringOutsideMessage};
+  return std::ranges::find(kRefusals, diagnostic.code.id, &Code::id) != kRefusals.end();
+}
+
+/// `let all: Vec<u8> = Vec::new()` is one mistake, so a line's first refusal stands for the others.
+void drop_repeated_refusals(std::vector<Diagnostic>& list, const Sources& sources) {
+  std::set<std::pair<FileId, std::uint32_t>> refused_lines;
+  std::vector<Diagnostic> kept;
+  for (Diagnostic& diagnostic : list) {
+    const Span span = diagnostic.span;
+    if (!is_refusal(diagnostic) || refused_lines.emplace(span.file, sources.locate(span).line).second) {
+      kept.push_back(std::move(diagnostic));
+    }
+  }
+  list = std::move(kept);
+}
+
+}  // namespace
+
+std::vector<Diagnostic> reported(const Diagnostics& diagnostics, const Sources& sources,
+                                 const CompileOptions& options) {
+  std::vector<Diagnostic> list = diagnostics.merged();
+  std::erase_if(list, [&](const Diagnostic& diagnostic) {
+    return diagnostic.severity == Severity::Warning && sources.file(diagnostic.span.file).is_library &&
+           !options.check_library;
+  });
+  drop_repeated_refusals(list, sources);
+  if (!options.warnings_are_errors) return list;
+  for (Diagnostic& diagnostic : list) {
+    if (std::exchange(diagnostic.severity, Severity::Error) == Severity::Warning) {
+      diagnostic.note("`-Werror` makes this warning an error");
+    }
+  }
+  return list;
+}
+
+}  // namespace polyc

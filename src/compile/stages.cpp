@@ -1,0 +1,74 @@
+#include "compile/stages.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "borrow/borrow.h"
+#include "check/well_formed.h"
+#include "explain/families.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "opt/passes.h"
+
+namespace polyc {
+
+VariantIndex written_bodies(const Def& def) {
+  if (const auto* constant = def.as<ConstDef>()) return constant->value != nullptr ? 1 : 0;
+  const auto* function = def.as<FnDef>();
+  const bool has_body = function != nullptr && function->syntax != nullptr && function->syntax->body != nullptr;
+  return has_body ? function->body_count() : 0;
+}
+
+Stages::Stages(const ast::Program& program, const CompileOptions& options, Diagnostics& diagnostics, Survey* survey)
+    : items(program, options.with_tests, types, diagnostics, *this, survey),
+      checker(items),
+      lowering(checker, options.overflow_checks),
+      instantiator(lowering),
+      options_(options) {}
+
+std::optional<Value> Stages::evaluate(const Instance& constant, Span used_at) {
+  return instantiator.evaluate(constant, used_at);
+}
+
+void Stages::check_items(std::string& dump) {
+  check_declarations(checker.traits(), options_.check_library);
+  for (const Def* def : items.defs()) check_bodies(*def, dump);
+}
+
+/// Types, moves and borrows.
+void Stages::check_bodies(const Def& def, std::string& dump) {
+  const VariantIndex body_count = written_bodies(def);
+  if (body_count == 0 || (def.is_library && !options_.check_library)) return;
+
+  checker.check_all_variants(def);
+  if (options_.goal == Goal::UncheckedRust) return;
+  const auto after_lowering = [&](const ir::Function& function) {
+    if (options_.goal == Goal::GenericIr) dump += ir::print(function) + "\n";
+    if (!items.diagnostics().has_errors()) ir::verify(function, ir::Form::Generic, "lower");
+  };
+  for (VariantIndex variant = 0; variant < body_count; ++variant) {
+    const Diagnostics::VariantScope scope(items.diagnostics(), items.variant_context(def, variant));
+    const Lowered* lowered = lowering.lower(def, variant);
+    if (lowered == nullptr) continue;
+    after_lowering(lowered->function);
+    for (const auto& closure : lowered->closures) after_lowering(*closure);
+    for (const auto& promoted : lowered->promoted) after_lowering(*promoted);
+    check_borrows(checker.traits(), lowered->function, lowered->closures);
+  }
+}
+
+void Stages::check_regrouping() {
+  const auto asks = [&](const KernelDecl& kernel) {
+    return kernel.options.over(options_.defaults).schedule == Schedule::Regroup;
+  };
+  if (std::ranges::none_of(items.kernels(), asks)) return;
+  ir::Module module = instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
+  if (!items.diagnostics().has_errors()) opt::plan_kernels(module, options_.plans, types, items.diagnostics());
+}
+
+std::vector<explain::Divergence> Stages::find_divergence(const Sources& sources) {
+  ir::Module module = instantiator.build_module(Instantiator::Roots::Functions, {.fp = options_.defaults.fp});
+  return explain::find_divergence(std::move(module), items.defs(), types, sources);
+}
+
+}  // namespace polyc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/checker.h"
+#include "compile/compile.h"
+#include "declare/items.h"
+#include "instantiate/instantiator.h"
+#include "lower/lowering.h"
+
+namespace polyc {
+
+/// The stages that answer on demand. They form a ring: a type may hold a constant, which the last of them evaluates.
+/// A compilation runs them through, and an editor keeps them to ask questions.
+class Stages final : ConstEvaluator {
+ public:
+  Stages(const ast::Program& program, const CompileOptions& options, Diagnostics& diagnostics,
+         Survey* survey = nullptr);
+
+  /// Checks every declaration and body, whether anything uses it or not. For `Goal::GenericIr`, adds to `dump`.
+  void check_items(std::string& dump);
+  /// Only planning shows whether a kernel can be regrouped. The program has no errors, its instances included.
+  void check_regrouping();
+  /// The program has no errors, its instances included.
+  std::vector<explain::Divergence> find_divergence(const Sources& sources);
+
+  Types types;
+  Items items;
+  Checker checker;
+  Lowering lowering;
+  Instantiator instantiator;
+
+ private:
+  std::optional<Value> evaluate(const Instance& constant, Span used_at) override;
+  void check_bodies(const Def& def, std::string& dump);
+
+  const CompileOptions& options_;
+};
+
+/// How many bodies the source gives `def`: one for each variant.
+VariantIndex written_bodies(const Def& def);
+
+}  // namespace polyc
