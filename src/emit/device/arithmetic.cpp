@@ -123,6 +123,14 @@ Code converted(Type type, const Code& code) {
   return {fmt::format("{}({})", to_string(type), code.text)};
 }
 
+/// Whether the prelude spends an instruction to keep the result of `expr` from being fused with a sum.
+bool is_fenced(const Expr& expr) {
+  using enum ir::Intrinsic;
+  const auto which = static_cast<ir::Intrinsic>(expr.number);
+  return expr.op == Op::Intrinsic && !expr.flag && !is_half(expr.type) &&
+         (which == rsqrt || which == cbrt || (which >= exp && which <= cos_pi));
+}
+
 }  // namespace
 
 std::string ExprPrinter::arguments(std::span<const Expr> operands) const {
@@ -136,6 +144,13 @@ std::string ExprPrinter::arguments(std::span<const Expr> operands) const {
 Code ExprPrinter::binary(const Expr& expr) const {
   if (expr.op == Op::Div && has_exact_reciprocal(expr.operands[1])) {
     return {fmt::format("fmul({}, 1 / {})", value(expr.operands[0]).text, value(expr.operands[1]).text)};
+  }
+  if (function_for(expr) == "fmul") {
+    const auto factor = [&](const Expr& operand, Typing typing) {
+      return (is_fenced(operand) ? "unfenced::" : "") + value(operand, typing).text;
+    };
+    return {fmt::format("fmul({}, {})", factor(expr.operands[0], Typing::Exact),
+                        factor(expr.operands[1], Typing::Convertible))};
   }
   if (const std::string_view function = function_for(expr); !function.empty()) {
     return {fmt::format("{}({})", function, arguments(expr.operands))};

@@ -8,6 +8,7 @@
 
 #include "ir/build.h"
 #include "ir/derive.h"
+#include "ir/queries.h"
 #include "model/layout.h"
 #include "opt/merge/calls.h"
 #include "opt/merge/constants.h"
@@ -84,6 +85,43 @@ bool shares_work(const Family& family, const ir::Block& body) {
   return shares_work(body, functions);
 }
 
+/// Whether `function` only moves data and works out where: a few integer operations, and no loop of the user's.
+bool is_accessor(const ir::Function& function, int& stmts_left) {
+  bool is_slight = true;
+  ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    const ir::Expr* call = call_in(stmt);
+    const bool computes_float = stmt.kind == StmtKind::Assign && stmt.operands[1].type->is_float() &&
+                                stmt.operands[1].op >= ir::Op::Neg && call == nullptr;
+    is_slight = is_slight && --stmts_left >= 0 && !computes_float &&
+                (!ir::is_loop(stmt) || function.source.def->is_library) &&
+                (call == nullptr || is_accessor(*call->function, stmts_left));
+  });
+  return is_slight;
+}
+
+std::vector<std::uint64_t> lengths_of_indexed_arrays(const ir::Function& function) {
+  std::vector<std::uint64_t> lengths;
+  ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) {
+    if (expr.op == ir::Op::Index && expr.operands[0].type->is(TypeKind::Array)) {
+      lengths.push_back(expr.operands[0].type->length()->number);
+    }
+  });
+  return lengths;
+}
+
+/// Merged, these would have to branch at each access anyway, and would make variables of constant indices. That moves
+/// the arrays from registers to memory.
+bool are_accessors_of_unlike_arrays(const Family& family) {
+  constexpr int kMaxAccessorStmts = 32;
+  const auto is_slight = [](const Member& member) {
+    int stmts_left = kMaxAccessorStmts;
+    return is_accessor(*member.function, stmts_left);
+  };
+  return std::ranges::all_of(family, is_slight) && std::ranges::any_of(family, [&](const Member& member) {
+           return lengths_of_indexed_arrays(*member.function) != lengths_of_indexed_arrays(*family[0].function);
+         });
+}
+
 ir::Block merge_dispatch(Stmt dispatch, CallReconciler& calls) {
   if (dispatch.arms.size() == 1) return std::move(dispatch.arms[0].body);
   std::vector<Lane> lanes;
@@ -131,6 +169,7 @@ const Merged* Merger::merge_if_useful(const Family& family) {
   if (std::ranges::all_of(family, [&](const Member& member) { return is_small_library_function(*member.function); })) {
     return nullptr;
   }
+  if (are_accessors_of_unlike_arrays(family)) return nullptr;
   if (!merged_.contains(key_of(family)) && !charge(family)) return nullptr;
   const Merged& merged = merge(family);
   return merged.is_useful ? &merged : nullptr;

@@ -19,15 +19,25 @@ namespace poly::device {
 #ifdef __CUDACC__
 
 // CUDA's functions may end in a product, which must not be fused with the caller's sum in one schedule and not in
-// another. Adding -0 changes no value.
-#define POLY_DEFINE_1(name, function)                                        \
-  POLY_INLINE f32 name(f32 x) { return __fadd_rn(::function##f(x), -0.0F); } \
-  POLY_INLINE f64 name(f64 x) { return __dadd_rn(::function(x), -0.0); }
-#define POLY_DEFINE_2(name, function)                                                  \
-  POLY_INLINE f32 name(f32 a, f32 b) { return __fadd_rn(::function##f(a, b), -0.0F); } \
-  POLY_INLINE f64 name(f64 a, f64 b) { return __dadd_rn(::function(a, b), -0.0); }
+// another. Adding -0 changes no value. A factor of a product needs no such fence.
+#define POLY_DEFINE_1(name, function)                                         \
+  namespace unfenced {                                                        \
+  POLY_INLINE f32 name(f32 x) { return ::function##f(x); }                    \
+  POLY_INLINE f64 name(f64 x) { return ::function(x); }                       \
+  }                                                                           \
+  POLY_INLINE f32 name(f32 x) { return __fadd_rn(unfenced::name(x), -0.0F); } \
+  POLY_INLINE f64 name(f64 x) { return __dadd_rn(unfenced::name(x), -0.0); }
+#define POLY_DEFINE_2(name, function)                                                   \
+  namespace unfenced {                                                                  \
+  POLY_INLINE f32 name(f32 a, f32 b) { return ::function##f(a, b); }                    \
+  POLY_INLINE f64 name(f64 a, f64 b) { return ::function(a, b); }                       \
+  }                                                                                     \
+  POLY_INLINE f32 name(f32 a, f32 b) { return __fadd_rn(unfenced::name(a, b), -0.0F); } \
+  POLY_INLINE f64 name(f64 a, f64 b) { return __dadd_rn(unfenced::name(a, b), -0.0); }
 
 #else
+
+namespace unfenced = poly::device;
 
 // Under a name of its own, the compiler doesn't fold a call in one schedule, more exactly than the library would have
 // computed it in another.
