@@ -115,11 +115,20 @@ POLY_INLINE void add_to_line(Context cx, Token token) { cx.listener->write(token
 
 #endif
 
+// On a GPU, one call anywhere gives the kernel a stack frame, and makes it spill where it otherwise wouldn't.
+#ifdef __CUDACC__
+#define POLY_RECORDER POLY_INLINE
+#else
+#define POLY_RECORDER POLY_COLD
+#endif
+
 template <class... Parts>
-POLY_COLD void record_fault(Context cx, Parts... parts) {
+POLY_RECORDER void record_fault(Context cx, Parts... parts) {
   claim(cx);
   (add_to_fault(cx, token(parts)), ...);
 }
+
+#undef POLY_RECORDER
 
 }  // namespace message
 
