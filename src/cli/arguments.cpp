@@ -72,6 +72,12 @@ void add_kernel_options(CLI::App& app, KernelOptions& defaults) {
 void add_compile_options(CLI::App& app, Arguments& arguments) {
   CompileOptions& options = arguments.options;
   add_kernel_options(app, options.defaults);
+  app.add_option("--tuning", arguments.tuning_file, "Take plans from this file, which `polyc tune` wrote")
+      ->type_name("FILE")
+      ->take_last();
+  app.add_option("--card", options.card, "Take those for this card (default: the device, or else the file's first)")
+      ->type_name("NAME")
+      ->take_last();
   app.add_flag("--overflow-checks", options.overflow_checks, "Make integer overflow a fault");
   add_choice(app, "--emit", options.goal,
              {{"ast", Goal::Ast},
@@ -116,6 +122,10 @@ void add_run_options(CLI::App& app, Arguments& arguments) {
          "Its cells (default: the shape of the per-cell inputs)")
       ->type_name("W[xH[xD]]")
       ->take_last();
+  app.add_option("--out", "Save an output, in place of showing it")
+      ->each([&options](const std::string& text) { options.add_output(text); })
+      ->type_name("NAME=FILE.npy")
+      ->take_all();
   add_compile_options(app, arguments);
 }
 
@@ -139,10 +149,12 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 
   CLI::App& run = add_command(app, arguments, Command::Run, "run", "Compile one kernel and launch it");
   add_run_options(run, arguments);
-  run.add_option("--out", "Save an output, in place of showing it")
-      ->each([&arguments](const std::string& text) { arguments.run.add_output(text); })
-      ->type_name("NAME=FILE.npy")
-      ->take_all();
+
+  CLI::App& tune = add_command(app, arguments, Command::Tune, "tune", "Find a kernel's fastest schedule on your data");
+  add_run_options(tune, arguments);
+  tune.add_option("-o", arguments.tuning_file, "The tuning file to make or add to (default: STEM.tuning.json)")
+      ->type_name("FILE")
+      ->excludes("--tuning");
 
   CLI::App& expand = add_command(app, arguments, Command::Expand, "expand", "Print the program as plain Rust");
   expand.add_option("FILE", arguments.file, "The program")->type_name("")->required();

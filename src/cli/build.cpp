@@ -60,13 +60,15 @@ std::string make_escaped(const fs::path& path) {
   return text;
 }
 
-std::string dependency_rule(std::span<const OutputFile> outputs, const Sources& sources) {
+std::string dependency_rule(std::span<const OutputFile> outputs, const Sources& sources,
+                            const std::string& tuning_file) {
   std::string rule;
   for (const OutputFile& output : outputs) rule += (rule.empty() ? "" : " ") + make_escaped(output.path);
   rule += ':';
   for (const SourceFile& file : sources.files()) {
     if (!file.is_library) rule += " \\\n  " + make_escaped(file.path);
   }
+  if (!tuning_file.empty()) rule += " \\\n  " + make_escaped(tuning_file);
   return rule + '\n';
 }
 
@@ -89,7 +91,8 @@ ExitStatus build(const Arguments& arguments) {
   if (options.goal != Goal::Code) return ExitStatus::Success;
 
   std::vector<OutputFile> outputs = generated_files(arguments.output_folder, stem, compilation->files);
-  const std::string rule = arguments.depfile.empty() ? "" : dependency_rule(outputs, compilation->sources);
+  const std::string rule =
+      arguments.depfile.empty() ? "" : dependency_rule(outputs, compilation->sources, arguments.tuning_file);
   if (!rule.empty()) outputs.push_back({arguments.depfile, rule});
   write_files(outputs);
   return ExitStatus::Success;

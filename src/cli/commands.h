@@ -11,7 +11,7 @@
 
 namespace polyc::cli {
 
-enum class Command : std::uint8_t { Build, Check, Test, Run, Expand, Explain, IncludeDir };
+enum class Command : std::uint8_t { Build, Check, Test, Run, Tune, Expand, Explain, IncludeDir };
 enum class DiagnosticFormat : std::uint8_t { Text, Json };
 enum class ColorMode : std::uint8_t { Auto, Always, Never };
 enum class Device : std::uint8_t { Cpu, Cuda };
@@ -25,6 +25,7 @@ struct Arguments {
   ColorMode color = ColorMode::Auto;
   std::string output_folder;
   std::string depfile;
+  std::string tuning_file;
   Device device = Device::Cpu;
   std::string filter;
   RunOptions run;
@@ -34,6 +35,7 @@ ExitStatus build(const Arguments& arguments);
 ExitStatus check(const Arguments& arguments);
 ExitStatus test(const Arguments& arguments);
 ExitStatus run_kernel(const Arguments& arguments);
+ExitStatus tune(const Arguments& arguments);
 ExitStatus expand(const Arguments& arguments);
 ExitStatus explain(const Arguments& arguments);
 ExitStatus explain_file(const Arguments& arguments);

@@ -10,6 +10,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "jit/program.h"
+#include "jit/tuning_files.h"
 #include "support/internal_error.h"
 #include "system/error.h"
 
@@ -32,12 +33,16 @@ void catch_crashes() {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
 }
 
-ExitStatus run(const Arguments& arguments) {
+ExitStatus run(Arguments arguments) {
+  if (!arguments.tuning_file.empty() && arguments.command != Command::Tune) {
+    arguments.options.tuning = jit::read_tuning(arguments.tuning_file);
+  }
   switch (arguments.command) {
     case Command::Build: return build(arguments);
     case Command::Check: return check(arguments);
     case Command::Test: return test(arguments);
     case Command::Run: return run_kernel(arguments);
+    case Command::Tune: return tune(arguments);
     case Command::Expand: return expand(arguments);
     case Command::Explain: return explain(arguments);
     case Command::IncludeDir: return print_include_dir();

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cli/compile_file.h"
+#include "jit/tuning_files.h"
 #include "run/summary.h"
 #include "support/suggest.h"
 #include "system/files.h"
@@ -31,11 +32,7 @@ void print_messages(const std::vector<jit::Message>& messages, const Arguments& 
 poly::Device device_for(const Arguments& arguments) {
   if (!arguments.run.device.empty()) return poly::Device::named(arguments.run.device);
   const int best = jit::best_device();
-  if (best >= 0) return poly::Device::cuda(best);
-  if (environment("POLY_DEVICE").empty() && poly::Device::cuda_count() > 0) {
-    print(stderr, "polyc: note: this runs on the CPU, since the GPU needs NVRTC and none was found\n");
-  }
-  return poly::Device::cpu();
+  return best >= 0 ? poly::Device::cuda(best) : poly::Device::cpu();
 }
 
 struct Output {
@@ -79,7 +76,8 @@ void write_outputs(const std::vector<Output>& outputs, const jit::Overload& over
 
 }  // namespace
 
-std::optional<jit::Program> load_program(const Arguments& arguments, const CompileOptions& options) {
+std::optional<jit::Program> load_program(const Arguments& arguments, CompileOptions options) {
+  if (options.tuning && options.card.empty()) options.card = jit::card_of(device_for(arguments));
   try {
     const jit::Program program = jit::Program::load(arguments.file, options);
     print_messages(program.warnings(), arguments);
@@ -94,7 +92,12 @@ run::Invocation load_invocation(const Arguments& arguments, const jit::Program& 
   run::Binding binding = run::bind(program.overloads(), arguments.run.request);
   for (const std::string& note : binding.notes) print(stderr, fmt::format("polyc: note: {}\n", note));
   const jit::Overload& overload = program.overloads()[binding.overload];
-  return {overload, std::move(binding), device_for(arguments)};
+  const poly::Device device = device_for(arguments);
+  if (!device.is_cuda() && arguments.run.device.empty() && environment("POLY_DEVICE").empty() &&
+      poly::Device::cuda_count() > 0) {
+    print(stderr, "polyc: note: this runs on the CPU, since the GPU needs NVRTC and none was found\n");
+  }
+  return {overload, std::move(binding), device};
 }
 
 ExitStatus run_kernel(const Arguments& arguments) try {

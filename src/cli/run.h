@@ -10,7 +10,7 @@
 namespace polyc::cli {
 
 /// Prints the program's warnings and errors, and gives nothing if it has errors.
-std::optional<jit::Program> load_program(const Arguments& arguments, const CompileOptions& options);
+std::optional<jit::Program> load_program(const Arguments& arguments, CompileOptions options);
 
 /// Reads the values that the command line gives, onto the device that it names.
 run::Invocation load_invocation(const Arguments& arguments, const jit::Program& program);

@@ -36,7 +36,7 @@ class Pipeline {
 
     stages.instantiator.check_instances();
     if (diagnostics_.has_errors()) return;
-    if (options_.goal == Goal::Diagnostics) return stages.check_regrouping();
+    if (options_.goal == Goal::Diagnostics) return stages.check_plans(path);
     if (options_.goal == Goal::Rust) return expand(*program, stages);
     if (options_.goal == Goal::Divergence || options_.goal == Goal::Explanation) {
       result_.divergence = stages.find_divergence(result_.sources);
@@ -47,11 +47,15 @@ class Pipeline {
     ir::Module module = stages.instantiator.build_module(roots, options_.defaults);
     if (stops_after("instantiate", module, ir::Form::Concrete, Goal::ConcreteIr)) return;
 
+    // Before any pass, because a tuning file knows a kernel by its concrete form.
+    const std::map<std::string, Plan> plans = stages.forced_plans(module, path);
+    if (options_.goal == Goal::Explanation) result_.kernels = begin_reports(module);
+
     opt::apply_float_modes(module);
     ir::verify(module, ir::Form::Concrete, "float modes");
 
     // While each `Dispatch` still shows where threads would part.
-    opt::plan_kernels(module, options_.plans, stages.types, diagnostics_);
+    opt::plan_kernels(module, plans, stages.types, diagnostics_);
 
     // Before `simplify`, because variants are merged where their bodies still have one shape.
     opt::apply_schedules(module, stages.types);
@@ -67,6 +71,7 @@ class Pipeline {
     // Last, because other passes learn more from a branch than from a table.
     opt::tabulate_switches(module, stages.types);
     if (stops_after("tabulate_switches", module, ir::Form::Folded, Goal::Ir)) return;
+    if (options_.goal == Goal::Explanation) return finish_reports(result_.kernels, module, result_.sources);
 
     result_.test_count = module.tests.size();
     if (printer) return printer(module, result_.sources);

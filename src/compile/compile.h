@@ -9,12 +9,14 @@
 #include <string>
 #include <vector>
 
+#include "compile/kernel_report.h"
 #include "emit/emit.h"
 #include "explain/divergence.h"
 #include "model/kernel.h"
 #include "support/diagnostics.h"
 #include "support/source.h"
 #include "syntax/parse.h"
+#include "tuning/file.h"
 
 namespace polyc {
 
@@ -30,8 +32,8 @@ enum class Goal : std::uint8_t {
   ConcreteIr,
   ScheduledIr,
   Ir,
+  Explanation,  ///< Fills in `divergence` and `kernels`.
   Code,
-  Explanation,  ///< `Divergence` and `Code`.
 };
 
 struct CompileOptions {
@@ -42,6 +44,10 @@ struct CompileOptions {
   KernelOptions defaults;
   /// By `ir::Kernel::overload_name`. These have no flaw, and override what is asked for.
   std::map<std::string, Plan> plans;
+  /// Has plans for the other kernels.
+  std::optional<tuning::File> tuning;
+  /// Where the kernels will run, as a tuning file names it, if that is known.
+  std::string card;
   bool overflow_checks = false;
   bool warnings_are_errors = false;
   /// Checks all of the standard library as if the user had written it. Otherwise only what is used is checked.
@@ -58,6 +64,7 @@ struct Compilation {
   std::optional<std::string> internal_error;
   std::string dump;  ///< For the goals that are named after a form of the program.
   std::vector<explain::Divergence> divergence;
+  std::vector<KernelReport> kernels;
   emit::Files files;
   std::size_t test_count = 0;
 

@@ -9,6 +9,7 @@
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "opt/passes.h"
+#include "tuning/apply.h"
 
 namespace polyc {
 
@@ -57,13 +58,23 @@ void Stages::check_bodies(const Def& def, std::string& dump) {
   }
 }
 
-void Stages::check_regrouping() {
+void Stages::check_plans(const std::string& path) {
   const auto asks = [&](const KernelDecl& kernel) {
     return kernel.options.over(options_.defaults).schedule == Schedule::Regroup;
   };
-  if (std::ranges::none_of(items.kernels(), asks)) return;
+  if (!options_.tuning && std::ranges::none_of(items.kernels(), asks)) return;
   ir::Module module = instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
-  if (!items.diagnostics().has_errors()) opt::plan_kernels(module, options_.plans, types, items.diagnostics());
+  if (items.diagnostics().has_errors()) return;
+  opt::plan_kernels(module, forced_plans(module, path), types, items.diagnostics());
+}
+
+std::map<std::string, Plan> Stages::forced_plans(ir::Module& module, const std::string& path) {
+  std::map<std::string, Plan> plans = options_.plans;
+  if (options_.tuning) {
+    const std::string source = tuning::source_name(path);
+    plans.merge(tuning::find_plans(module, *options_.tuning, source, options_.card, items.diagnostics()));
+  }
+  return plans;
 }
 
 std::vector<explain::Divergence> Stages::find_divergence(const Sources& sources) {

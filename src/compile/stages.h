@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,8 +22,11 @@ class Stages final : ConstEvaluator {
 
   /// Checks every declaration and body, whether anything uses it or not. For `Goal::GenericIr`, adds to `dump`.
   void check_items(std::string& dump);
-  /// Only planning shows whether a kernel can be regrouped. The program has no errors, its instances included.
-  void check_regrouping();
+  /// Only planning shows whether a kernel can be regrouped, and whether a tuning file suits it. The program, whose main
+  /// file is `path`, has no errors, its instances included.
+  void check_plans(const std::string& path);
+  /// Those of the options, and of their tuning file. `module` is as it was instantiated.
+  std::map<std::string, Plan> forced_plans(ir::Module& module, const std::string& path);
   /// The program has no errors, its instances included.
   std::vector<explain::Divergence> find_divergence(const Sources& sources);
 

@@ -150,6 +150,8 @@ class CpuFile {
                             entry.kernel->key != nullptr, prints_));
       out_.line(fmt::format("poly::entry::run_on_cpu<{}>,", unit_.instances(entry)));
       out_.line(fmt::format("cuda::launch_{},", entry.name));
+      const std::string& card = entry.kernel->tuned_for;
+      if (!card.empty()) out_.line(fmt::format("/*tuned_for=*/{},", string_literal(card)));
       out_.close(";");
     }
   }

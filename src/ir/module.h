@@ -37,6 +37,8 @@ struct Kernel {
   std::vector<KernelParam> params;
   /// Runs one cell. It has one parameter for each of `params`, even one of no size.
   const Function* function = nullptr;
+  /// The card for which a tuning file has the plan; empty if the plan is from elsewhere.
+  std::string tuned_for;
 
   // `plan_kernels` sets the rest.
   Plan plan;

@@ -1,6 +1,6 @@
 find_path(POLYC_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(polyc_jit STATIC ${sources})
 polyc_compile_options(polyc_jit)
 target_include_directories(polyc_jit PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include")

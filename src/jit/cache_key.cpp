@@ -80,10 +80,11 @@ Key key_for(std::string_view kind) {
 }
 
 void add_options(Key& key, const CompileOptions& options) {
-  [[maybe_unused]] const auto& [goal, with_tests, defaults, plans, overflow_checks, warnings_are_errors, check_library,
-                                variant, output] = options;
+  [[maybe_unused]] const auto& [goal, with_tests, defaults, plans, tuning, card, overflow_checks, warnings_are_errors,
+                                check_library, variant, output] = options;
   key.add(with_tests).add(overflow_checks).add(warnings_are_errors).add(check_library);
   add_defaults(key, defaults);
+  key.add(tuning ? to_text(*tuning) : std::string()).add(card);
   key.add(plans.size());
   for (const auto& [overload, plan] : plans) add_plan(key.add(overload), plan);
 }

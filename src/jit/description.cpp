@@ -73,6 +73,7 @@ std::vector<Overload> describe_kernels(const ir::Module& module) {
     overload.overload_name = kernel.overload_name();
     overload.plan = kernel.plan;
     overload.reason = kernel.reason;
+    overload.tuned_for = kernel.tuned_for;
     for (const Type arg : kernel.type_args) overload.type_args.push_back(to_string(arg));
     for (const ir::KernelParam& param : kernel.params) {
       if (param.kind != ParamKind::Space)

@@ -65,7 +65,8 @@ struct Overload {
   std::vector<Parameter> params;  ///< One for each argument of a launch, so without `&Space`.
   std::string overload_name;      ///< Such as `maths::add<f32>`: its key in `CompileOptions::plans`.
   Plan plan;
-  std::string reason;  ///< Why it has that plan, for people.
+  std::string reason;     ///< Why it has that plan, for people.
+  std::string tuned_for;  ///< As in `ir::Kernel`.
 };
 
 /// An error or warning, in each form that a host may want to show.

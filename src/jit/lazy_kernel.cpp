@@ -66,6 +66,7 @@ LazyKernel::LazyKernel(const Overload& overload, const std::string& entry, const
   tables = &messages;
   run_on_cpu = run_loaded_on_cpu;
   launch_on_cuda = launch_loaded_on_cuda;
+  tuned_for = overload.tuned_for.empty() ? nullptr : overload.tuned_for.c_str();
   load = load_lazily;
 }
 

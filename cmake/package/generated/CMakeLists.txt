@@ -17,7 +17,7 @@ foreach(source output IN ZIP_LISTS sources outputs)
   add_custom_command(
     OUTPUT "${output}.poly.h" "${output}.poly.cpp" "${output}.poly.cu"
     COMMAND Polyc::polyc "${source}" -o "${folder}" --depfile "${output}.poly.d" ${arg_OPTIONS}
-    DEPENDS "${source}" Polyc::polyc "$<TARGET_FILE:Polyc::polyc>"
+    DEPENDS "${source}" ${tuning_file} Polyc::polyc "$<TARGET_FILE:Polyc::polyc>"
     DEPFILE "${output}.poly.d"
     COMMENT "Compiling Poly source ${file}"
     VERBATIM)

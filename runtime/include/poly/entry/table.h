@@ -90,6 +90,8 @@ struct Kernel {
   void (*run_on_cpu)(const device::Launch& launch, Call call);
   /// Returns null, or why the launch failed. Is null in a program without the kernel's CUDA code.
   const char* (*launch_on_cuda)(Grid grid, Call call);
+  /// The card that a tuning file chose its plan for, if one did.
+  const char* tuned_for = nullptr;
   /// Only a JIT's kernel has this. It finds or makes the code for a device, by its ordinal, or throws.
   void* (*load)(const Kernel& kernel, int ordinal, device::Layout layout) = nullptr;
 };

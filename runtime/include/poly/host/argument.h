@@ -66,6 +66,7 @@ class Argument {
 
   /// Of the slice that a cell gets, or of all the rows together.
   std::size_t length() const { return is_per_cell() ? 0 : memory_.length; }
+  const detail::Memory& memory() const { return memory_; }
   bool is_strided() const { return is_strided_; }
   bool is_packable() const {
     return !is_per_cell() || (!is_strided_ && reinterpret_cast<std::uintptr_t>(data_) % device::kVectorSize == 0);

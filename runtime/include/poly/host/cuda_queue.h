@@ -14,6 +14,7 @@
 #include "poly/host/backend.h"
 #include "poly/host/cuda_driver.h"
 #include "poly/host/transcript.h"
+#include "poly/host/tuned_card.h"
 
 namespace poly::detail {
 
@@ -23,6 +24,7 @@ class CudaQueue final : public Queue {
       : Queue(backend, stream, is_borrowed),
         context_(context),
         multiprocessors_(cuda().count_multiprocessors(backend.ordinal())),
+        card_(backend.model()),
         report_(static_cast<device::Report*>(backend.allocate(sizeof(device::Report)))) {}
 
   void launch(const Kernel& kernel, device::Launch& launch, Call call) override {
@@ -30,6 +32,7 @@ class CudaQueue final : public Queue {
       throw Error(std::string("kernel `") + kernel.name + "` can't run on " + backend().name() +
                   ": the program was built without its CUDA code");
     }
+    if (kernel.tuned_for != nullptr) warn_if_tuned_elsewhere(kernel, card_);
     // The log mustn't be emptied while a kernel adds to it.
     std::unique_lock<std::mutex> lock(mutex_, std::defer_lock);
     if (kernel.prints) {
@@ -136,6 +139,7 @@ class CudaQueue final : public Queue {
 
   void* context_;
   unsigned multiprocessors_;
+  std::string card_;
   device::Report* report_;
   device::Log* log_ = nullptr;
   std::mutex mutex_;

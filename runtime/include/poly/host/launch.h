@@ -21,6 +21,21 @@ inline device::Launch::Divisor make_divisor(device::u64 divisor) {
   return {rounded_down + 1, shift, static_cast<device::u32>((rounded_down >> 32) + 1)};
 }
 
+/// Throws `Error` if an argument is wrong. Says which instance of the kernel suits them.
+inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& space, Argument* arguments) {
+  const std::size_t cells = space.size();
+  std::size_t longest = cells;
+  bool is_strided = false;
+  for (std::size_t i = 0; i < kernel.param_count; ++i) {
+    arguments[i].bind(kernel, kernel.params[i], where, space, cells);
+    for (std::size_t earlier = 0; earlier < i; ++earlier) arguments[earlier].check_apart_from(arguments[i]);
+    longest = std::max(longest, arguments[i].length());
+    is_strided = is_strided || arguments[i].is_strided();
+  }
+  const bool is_general = is_strided || (longest >= device::kCompactLimit && where.is_cuda());
+  return is_general ? device::Layout::General : device::Layout::Compact;
+}
+
 }  // namespace detail
 
 constexpr std::size_t slots_for(std::size_t param_count) { return 2 * param_count + 1; }
@@ -28,11 +43,8 @@ constexpr std::size_t slots_for(std::size_t param_count) { return 2 * param_coun
 /// Checks one argument for each of the kernel's parameters, throws `Error` if any is wrong, and otherwise runs the
 /// kernel over `space`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.
 inline void launch(const Stream& stream, const Space& space, const Kernel& kernel, Argument* arguments, void** slots) {
+  const device::Layout layout = detail::bind_all(kernel, stream.device(), space, arguments);
   const std::size_t cells = space.size();
-  for (std::size_t i = 0; i < kernel.param_count; ++i) {
-    arguments[i].bind(kernel, kernel.params[i], stream.device(), space, cells);
-    for (std::size_t earlier = 0; earlier < i; ++earlier) arguments[earlier].check_apart_from(arguments[i]);
-  }
   if (cells == 0) return;
 
   device::Launch whole{};
@@ -46,18 +58,13 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
 
   whole.is_packable = true;
 
-  Call call{slots, device::Layout::Compact};
-  std::size_t longest = cells;
+  Call call{slots, layout};
   *slots++ = &whole;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
     slots = arguments[i].add_slots(slots);
     whole.is_strided = whole.is_strided || arguments[i].is_strided();
     whole.is_packable = whole.is_packable && arguments[i].is_packable();
-    longest = std::max(longest, arguments[i].length());
     arguments[i].note_use(stream.queue());
-  }
-  if (whole.is_strided || (longest >= device::kCompactLimit && stream.device().is_cuda())) {
-    call.layout = device::Layout::General;
   }
   if (kernel.load != nullptr) call.code = kernel.load(kernel, stream.device().ordinal(), call.layout);
   stream.queue().launch(kernel, whole, call);

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "jit/description.h"
+#include "jit/tune.h"
+#include "jit/tune/timeline.h"
+
+namespace polyc::jit {
+
+/// One launch that can be made again and again, always from the buffers as they first were. They end so too.
+class Workload {
+ public:
+  /// The request's arguments have been checked.
+  Workload(const TuneRequest& request, const Overload& overload);
+  ~Workload();
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+
+  /// Gives milliseconds. Throws the kernel's fault.
+  double run(const poly::Kernel& kernel);
+
+  /// Takes what the last run wrote for right.
+  void keep_as_reference();
+
+  struct Difference {
+    const Parameter* param = nullptr;
+    std::size_t element = 0;  ///< The first.
+  };
+  /// One for each buffer in which the last run differs from the reference.
+  std::vector<Difference> differences();
+
+ private:
+  /// All its memory is on the device.
+  struct Written {
+    const Parameter* param = nullptr;
+    void* data = nullptr;
+    std::size_t size = 0;  ///< In bytes.
+    std::shared_ptr<void> first_contents;
+    std::shared_ptr<void> reference;
+  };
+
+  std::shared_ptr<void> copy_of(const Written& buffer);
+  void restore();
+  bool has_reference_bytes(const Written& buffer);
+  std::optional<std::size_t> first_difference(const Written& buffer);
+
+  const TuneRequest& request_;
+  poly::detail::Backend& backend_;
+  std::unique_ptr<Timeline> timeline_;
+  std::vector<Written> written_;
+};
+
+}  // namespace polyc::jit
