@@ -19,15 +19,16 @@ constexpr std::size_t kMaxHeaderBytes = std::size_t{1} << 20U;
 /// NumPy's own limit.
 constexpr std::size_t kMaxAxes = 64;
 
-const PythonValue& expect(const PythonValue& value, PythonKind kind, std::string_view what) {
+void expect(const PythonValue& value, PythonKind kind, std::string_view what) {
   if (value.kind != kind) refuse_header(fmt::format("{} is of the wrong type", what));
-  return value;
 }
 
 Shape shape_from(const PythonValue& value) {
+  expect(value, PythonKind::Tuple, "a shape");
   Shape shape;
-  for (const PythonValue& extent : expect(value, PythonKind::Tuple, "a shape").items) {
-    shape.push_back(expect(extent, PythonKind::Integer, "a length").number);
+  for (const PythonValue& extent : value.items) {
+    expect(extent, PythonKind::Integer, "a length");
+    shape.push_back(extent.number);
   }
   if (shape.size() > kMaxAxes) refuse_header("a shape has too many axes");
   return shape;
@@ -54,13 +55,16 @@ Dtype dtype_from(const PythonValue& descr, std::vector<BigEndian>& big_endian);
 
 /// `(name, dtype)` or `(name, dtype, shape)`, where a name may be `(title, name)` and a dtype `(dtype, shape)`.
 Field field_from(const PythonValue& entry, std::vector<BigEndian>& big_endian) {
-  const std::vector<PythonValue>& parts = expect(entry, PythonKind::Tuple, "a field").items;
+  expect(entry, PythonKind::Tuple, "a field");
+  const std::vector<PythonValue>& parts = entry.items;
   if (parts.size() != 2 && parts.size() != 3) refuse_header("a field is not a name and a dtype");
   const auto is_pair = [](const PythonValue& value) {
     return value.kind == PythonKind::Tuple && value.items.size() == 2;
   };
 
-  Field field = {.name = expect(is_pair(parts[0]) ? parts[0].items[1] : parts[0], PythonKind::String, "a name").text};
+  const PythonValue& name = is_pair(parts[0]) ? parts[0].items[1] : parts[0];
+  expect(name, PythonKind::String, "a name");
+  Field field = {.name = name.text};
   if (parts.size() == 3) field.shape = shape_from(parts[2]);
   const PythonValue* descr = &parts[1];
   for (; is_pair(*descr); descr = descr->items.data()) {
@@ -72,8 +76,9 @@ Field field_from(const PythonValue& entry, std::vector<BigEndian>& big_endian) {
 
 Dtype dtype_from(const PythonValue& descr, std::vector<BigEndian>& big_endian) {
   if (descr.kind == PythonKind::String) return plain_dtype(descr.text, big_endian);
+  expect(descr, PythonKind::List, "a dtype");
   Dtype dtype = {.is_structured = true};
-  for (const PythonValue& entry : expect(descr, PythonKind::List, "a dtype").items) {
+  for (const PythonValue& entry : descr.items) {
     std::vector<BigEndian> parts;
     Field field = field_from(entry, parts);
     field.offset = dtype.size;
@@ -120,7 +125,9 @@ Header read_header(std::string_view file) {
   const PythonValue entries = parse_python(take(text_size), major == 3 ? Encoding::Utf8 : Encoding::Latin1);
   expect(entries, PythonKind::Dict, "it");
   header.dtype = dtype_from(entry_of(entries, "descr"), header.big_endian);
-  header.is_fortran_order = expect(entry_of(entries, "fortran_order"), PythonKind::Bool, "its order").number != 0;
+  const PythonValue& order = entry_of(entries, "fortran_order");
+  expect(order, PythonKind::Bool, "its order");
+  header.is_fortran_order = order.number != 0;
   header.shape = shape_from(entry_of(entries, "shape"));
   if (entries.items.size() != 6) refuse_header("it has unknown keys");
   if (header.dtype.size >= kSaturated || count_of(header.shape) >= kSaturated) refuse_header("its size overflows");

@@ -17,9 +17,9 @@ using jit::DataType;
 
 /// NumPy has no dtype for an array: its axes follow those of what holds it.
 const DataType& innermost(const DataType& type, npy::Shape& axes) {
-  if (type.kind != DataType::Kind::Array) return type;
-  axes.push_back(type.length);
-  return innermost(type.element(), axes);
+  const DataType* inner = &type;
+  for (; inner->kind == DataType::Kind::Array; inner = &inner->element()) axes.push_back(inner->length);
+  return *inner;
 }
 
 /// Of the innermost type, whose arrays' axes are added to `axes`.

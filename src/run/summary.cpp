@@ -36,7 +36,7 @@ std::string scalar_text(std::uint64_t bits, Type type) {
                                    : type->is(TypeKind::F16) ? host::kF16
                                                              : host::kBf16;
   std::string text;
-  host::append_float(text, bits, format, /*is_debug=*/true, /*precision=*/-1);
+  host::append_float(text, bits, format, /*debug=*/true, /*precision=*/-1);
   return text;
 }
 

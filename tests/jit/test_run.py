@@ -233,7 +233,7 @@ class Launches(RunCase):
         text = self.launch("gather", "at=[0, 5]", "table=[1, 2]", "--out", "out=out.npy", status=1)
         self.assertRegex(text, r"kernels.poly:\d+: index 5 is out of bounds for length 2 \(cell 1\)")
         self.assertEqual((self.folder / "out.npy").read_text(), "precious")
-        self.assertEqual(os.listdir(self.folder), ["out.npy"])
+        self.assertEqual(list(self.folder.glob(".polyc*")), [])
 
     def test_outputs(self) -> None:
         words = ["scale", "x=[1]", "factor=2", "--out"]

@@ -56,7 +56,7 @@ class CpuBackend final : public Backend {
     std::size_t room = size + kAlignment;
     void* const block = std::calloc(room + sizeof(void*), 1);
     if (block == nullptr) throw_out_of_memory(size);
-    void* memory = static_cast<void**>(block) + 1;
+    void* memory = static_cast<char*>(block) + sizeof(void*);
     std::align(kAlignment, size, memory, room);
     static_cast<void**>(memory)[-1] = block;
     return memory;

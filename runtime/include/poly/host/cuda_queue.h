@@ -112,6 +112,7 @@ class CudaQueue final : public Queue {
 
   template <class T>
   void write(T* remote, T value) const {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the value may be a pointer.
     backend().upload(static_cast<void*>(remote), static_cast<const void*>(&value), sizeof(T));
   }
 
