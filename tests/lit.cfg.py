@@ -43,7 +43,7 @@ config.test_source_root = str(tests)
 config.test_exec_root = os.path.abspath(lit_config.params.get("output", build / "tests" / "lit"))
 config.test_format = PolyTest(tools)
 
-config.environment.update(CXX=tools.cxx, CUDACXX=tools.nvcc)
+config.environment.update(CXX=tools.cxx, CUDACXX=tools.nvcc, POLY_CACHE_DIR=f"{config.test_exec_root}/cache")
 for name in ("HOME", "POLYC_CXXFLAGS", "POLYC_CUDAFLAGS", "CUDA_VISIBLE_DEVICES"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
