@@ -48,6 +48,7 @@ class Entry {
     if (target_ == Target::Cuda) head = fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block);
     out_.open(wrap_list(out_, fmt::format("{} {}(", head, entry.name), params_, ")"));
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
+    for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));
     if (target_ == Target::Cpu) {
       print_loop(kernel);
       if (is_small) out_.line("return {};");
@@ -176,9 +177,12 @@ class Entry {
     internal_error("unknown kind of kernel parameter");
   }
 
+  static Type element_of(Type reference) {
+    return reference->is_slice_ref() ? reference->pointee()->element() : reference->pointee();
+  }
+
   std::string pointer_type(Type reference) const {
-    const Type element = reference->is_slice_ref() ? reference->pointee()->element() : reference->pointee();
-    return fmt::format("{}{}*", reference->is_mutable ? "" : "const ", code_.storage_name(element));
+    return fmt::format("{}{}*", reference->is_mutable ? "" : "const ", code_.storage_name(element_of(reference)));
   }
 
   /// The launch has checked that nothing written overlaps anything else, which is what `__restrict__` promises.
@@ -186,6 +190,10 @@ class Entry {
   void add_pointer(ParamKind kind, Type reference, const std::string& name) {
     params_.push_back(
         fmt::format("{} {}{}", pointer_type(reference), kind == ParamKind::Atomic ? "" : "__restrict__ ", name));
+    // Only where it says something new, since nvcc then no longer marks the pointer's loads as read-only.
+    const Type element = element_of(reference);
+    const bool has_more = size_of(element) != 0 && size_of(element) % (2 * align_of(element)) == 0;
+    if (target_ == Target::Cuda && has_more) aligned_.push_back(name);
   }
 
   std::string add_slot(std::string_view type, const std::string& wanted) {
@@ -220,6 +228,7 @@ class Entry {
   std::string locator_;  ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
   std::vector<std::string> params_;
   std::vector<std::string> arguments_;  ///< For each of the kernel's parameters, what a cell gets.
+  std::vector<std::string> aligned_;    ///< Pointers whose elements lie further apart than their alignment asks.
   std::vector<std::string> packed_params_;
   std::vector<std::string> packed_arguments_;
   Type space_ = nullptr;

@@ -1,4 +1,6 @@
+#include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "fixture.h"
 #include "records.poly.h"
@@ -28,6 +30,22 @@ TEST_F(Records, FieldsOfNoSizeKeepTheirAlignment) {
   Buffer<Sparse> values(device, {Sparse(1, 2, true), Sparse(3, 4, false)});
   swap_fields.run(device, 2, values);
   EXPECT_EQ(values.to_host(), (std::vector<Sparse>{{2, 1, false}, {4, 3, true}}));
+}
+
+TEST_F(Records, NeedNoMoreThanTheirOwnAlignment) {
+  using Four = std::array<std::uint32_t, 4>;
+  const auto at = [&](Buffer<std::uint32_t>& words, std::size_t offset) {
+    return poly::Span<Four>(device, reinterpret_cast<Four*>(words.data() + offset), 2);
+  };
+  for (const std::uint32_t offset : {0, 1, 2, 4}) {
+    for (const bool moves_table : {false, true}) {
+      Buffer<std::uint32_t> table(device, std::vector<std::uint32_t>(12, 100));
+      Buffer<std::uint32_t> own(device, ramp<std::uint32_t>(12));
+      const std::uint32_t first = moves_table ? 0 : offset;
+      turn_and_add.run(device, 2, at(table, offset - first), at(own, first));
+      EXPECT_EQ(at(own, first).to_host()[1], (Four{first + 105, first + 106, first + 107, first + 104}));
+    }
+  }
 }
 
 TEST_F(Records, AnEnumsetsMembersWidenAndNarrow) {

@@ -8,7 +8,8 @@ namespace poly::device {
 
 /// A kernel is compiled for both, so that the usual launch pays nothing for strides or for 64-bit indices.
 enum class Layout : u8 {
-  Compact,  ///< Every argument is contiguous. On a GPU, the space and every slice are shorter than `kCompactLimit`.
+  Compact,  ///< Every argument is contiguous. On a GPU, the space and every slice are shorter than `kCompactLimit`,
+            ///< and elements have their `natural_alignment`.
   General,
 };
 
@@ -33,6 +34,18 @@ using IndexOf = typename IndexType<kLayout>::Type;
 
 /// The widest load and store, in bytes.
 inline constexpr usize kVectorSize = 16;
+
+/// What elements of this size have in an array that starts at a multiple of `kVectorSize`, as every buffer does.
+POLY_MEMBER usize natural_alignment(usize size) { return (size | kVectorSize) & (0 - (size | kVectorSize)); }
+
+#ifdef __CUDACC__
+/// Lets nvcc move a struct's neighbouring fields with one instruction.
+template <Layout kLayout, class T>
+POLY_INLINE void assume_aligned(const T* elements) {
+  constexpr usize kAlignment = natural_alignment(sizeof(T));
+  if constexpr (kLayout == Layout::Compact) static_cast<void>(__builtin_assume_aligned(elements, kAlignment));
+}
+#endif
 
 /// In elements.
 struct Strides {

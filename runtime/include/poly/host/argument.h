@@ -68,6 +68,10 @@ class Argument {
   std::size_t length() const { return is_per_cell() ? 0 : memory_.length; }
   const detail::Memory& memory() const { return memory_; }
   bool is_strided() const { return is_strided_; }
+  bool is_naturally_aligned() const {
+    return param_->kind == ParamKind::Value ||
+           (reinterpret_cast<std::uintptr_t>(data_) & (device::natural_alignment(param_->size) - 1)) == 0;
+  }
   bool is_packable() const {
     return !is_per_cell() || (!is_strided_ && reinterpret_cast<std::uintptr_t>(data_) % device::kVectorSize == 0);
   }

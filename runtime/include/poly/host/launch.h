@@ -26,13 +26,15 @@ inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& 
   const std::size_t cells = space.size();
   std::size_t longest = cells;
   bool is_strided = false;
+  bool is_aligned = true;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
     arguments[i].bind(kernel, kernel.params[i], where, space, cells);
     for (std::size_t earlier = 0; earlier < i; ++earlier) arguments[earlier].check_apart_from(arguments[i]);
     longest = std::max(longest, arguments[i].length());
     is_strided = is_strided || arguments[i].is_strided();
+    is_aligned = is_aligned && arguments[i].is_naturally_aligned();
   }
-  const bool is_general = is_strided || (longest >= device::kCompactLimit && where.is_cuda());
+  const bool is_general = is_strided || ((longest >= device::kCompactLimit || !is_aligned) && where.is_cuda());
   return is_general ? device::Layout::General : device::Layout::Compact;
 }
 
