@@ -13,7 +13,7 @@ from ..session import Session
 OPENMP = {"OpenMP": [], "OpenMP, native": ["-march=native"]}
 OPENMP_SCHEDULES = ("static", "guided")
 # Buffers that fit the nearest cache, the shared one, and neither.
-SIZES = {"4 KiB": 1 << 12, "1 MiB": 1 << 20, "128 MiB": 1 << 27}
+SIZES = {"4 KiB": 1 << 12, "1 MiB": 1 << 20, "64 MiB": 1 << 26}
 
 
 def _elementwise_cases(session: Session) -> list[Case]:
@@ -32,7 +32,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
         name: build.openmp(session, f"openmp/{index}", flags) for index, (name, flags) in enumerate(OPENMP.items())
     }
     schedules = [schedule for schedule in ("merged", "split", "auto") if schedule in session.settings.schedules]
-    side = session.size(1024, 64)
+    side = session.size(512, 64)
     cases = {
         build.WORKLOADS: session.start("cpu workloads", lambda: [make(title, side) for title, make in MIXED.items()]),
         build.ELEMENTWISE: session.start("cpu elementwise", lambda: _elementwise_cases(session)),

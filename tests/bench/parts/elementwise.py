@@ -13,7 +13,7 @@ from ..session import Session
 
 def prepare(session: Session) -> Callable[[Report], None]:
     gpu = Gpu(session)
-    size = session.size(1 << 30, 1 << 16)
+    size = session.size(1 << 29, 1 << 16)
     by_hand = build.cuda(session, "hand/elementwise.cu")
     ours = {f"Poly {name}": library for name, library in build.poly_for_gpu(session, build.ELEMENTWISE).items()}
     numbers = session.start("numbers", partial(random_numbers, 2 * size))
