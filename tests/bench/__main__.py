@@ -82,7 +82,7 @@ def run(arguments: argparse.Namespace) -> Report:
         return report
 
     for name, measure in measures.items():
-        began, shown = time.monotonic(), len(report.tables)
+        began, shown = time.monotonic(), [table.markdown() for table in report.tables.values()]
         try:
             measure(report)
         except BenchError as error:
@@ -90,8 +90,9 @@ def run(arguments: argparse.Namespace) -> Report:
         except Exception:  # One part's failure must not cost the figures of the others.
             report.errors.append(traceback.format_exc())
         print(f"\n## {name} ({time.monotonic() - began:.0f} s)", flush=True)
-        for table in list(report.tables.values())[shown:]:
-            print(f"\n{table.markdown()}", flush=True)
+        for text in (table.markdown() for table in report.tables.values()):
+            if text not in shown:
+                print(f"\n{text}", flush=True)
         report.save(session.path("figures.json"))
     print(f"\n## Targets\n\n{report.verdicts()}\n\nThe figures are in {session.path('figures.json')}.")
     draw_chart_if_possible(report, session.path("chart.svg"))

@@ -43,4 +43,6 @@ class Figures(unittest.TestCase):
             report.save(Path(folder, "figures.json"))
             loaded = Report.load(Path(folder, "figures.json"))
         self.assertIn("| maps | 0.500 |", loaded.tables["times"].markdown())
-        self.assertIn("| cost | 1.20 | at most 1.1 | **missed** |\n| gain | 3.50 | at least 3 | met |", loaded.verdicts())
+        self.assertIn(
+            "| cost | 1.20 | at most 1.1 | **missed** |\n| gain | 3.50 | at least 3 | met |", loaded.verdicts()
+        )

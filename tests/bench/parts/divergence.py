@@ -12,7 +12,7 @@ from ..devices import Gpu
 from ..race import Race
 from ..report import Report
 from ..session import Session
-from ..tuning import poly_contestants
+from ..tuning import poly_contestants, report_plan
 
 # In the order of `run` in hand/divergence.cu.
 HAND = ("split", "merged", "regroup 1024", "regroup 4096", "regroup, merged", "wavefront")
@@ -77,6 +77,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
             best = {"Split by hand": hand[title]["split"], "Best by hand": min(hand[title].values())}
             report.table("divergence", caption, "Workload").add(title, best | poly[title])
             report.table("by-hand", caption, "CUDA by hand").add(title, hand[title])
+            report_plan(report, title, ours[title])
         for title, times in others.items():
             report.table("languages", caption, "Workload").add(title, times)
         _judge(report, hand, others, poly)

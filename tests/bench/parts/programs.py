@@ -12,7 +12,7 @@ from ..devices import Array, Cpu, Gpu, Memory
 from ..race import Case, OnHost, Output, Race, Scratch
 from ..report import Report
 from ..session import Session
-from ..tuning import poly_contestants
+from ..tuning import poly_contestants, report_plan
 
 COLUMNS = 4096
 WORDS_PER_BLOCK = np.array([8, 4, 4, 2], np.uint64)
@@ -107,6 +107,7 @@ def _race(
         times = {name: race.add_peer(name, race.launcher(by_hand, way)) for way, name in enumerate(ways)}
         times |= {name: race.add_poly(name, library) for name, library in ours.items()}
     report.table(case.title.replace(" ", "-"), f"Milliseconds on {gpu.describe()}:", "Program").add(case.title, times)
+    report_plan(report, case.title, ours)
     return times
 
 
