@@ -1,12 +1,18 @@
 // Prices a book of options by simulation, and checks each price against its closed form.
+//   [mpirun -n RANKS] options [FILE]
+// The ranks share the paths. FILE gets every payoff, path after path, as raw floats: the same for any number of ranks.
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <fstream>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "options.poly.h"
+#include "ranks.h"
 
 namespace {
 
@@ -71,9 +77,13 @@ bool report(const Entry& entry, const std::vector<float>& values, std::size_t co
   return agrees;
 }
 
-}  // namespace
+void save(const std::vector<float>& values, const std::string& path) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(values.size() * sizeof(float)));
+  if (!file.flush()) throw std::runtime_error("can't write " + path);
+}
 
-int main() try {
+bool price(const Ranks& ranks, const char* payoffs_file) {
   const std::vector<Entry> entries = {
       {"call at 100", Contract::Call(100), call(kSpot, 100)},
       {"put at 105", Contract::Put(105), put(105)},
@@ -85,18 +95,34 @@ int main() try {
   contracts.reserve(entries.size());
   for (const Entry& entry : entries) contracts.push_back(entry.contract);
 
-  const poly::Device device = poly::Device::best();
+  const poly::Device device = ranks.device();
+  const Share paths = ranks.share_of(ranks.rank(), kPaths);
+  std::printf("rank %d of %d: %zu paths from %zu on %s (%s)\n", ranks.rank(), ranks.size(), paths.count, paths.first,
+              device.name().c_str(), device.model().c_str());
+  std::fflush(stdout);
+
   const options_poly::Market market(kSpot, kRate, kVolatility, 1, kSteps);
   const poly::Buffer<Contract> book(device, contracts);
-  poly::Buffer<float> value(device, book.size() * kPaths);
-  options_poly::simulate.run(device, poly::Space(book.size(), kPaths), market, kSeed, book, value);
-  const std::vector<float> values = value.to_host();
+  poly::Buffer<float> value(device, book.size() * paths.count);
+  options_poly::simulate.run(device, poly::Space(book.size(), paths.count), market, kSeed, paths.first, book, value);
+  const std::vector<float> values = ranks.gather(value.to_host(), kPaths, book.size());
+  if (ranks.rank() != 0) return true;
 
-  std::printf("%zu paths on %s (%s)\n", kPaths, device.name().c_str(), device.model().c_str());
+  if (payoffs_file != nullptr) save(values, payoffs_file);
   bool all_agree = true;
   for (std::size_t i = 0; i < entries.size(); ++i) all_agree &= report(entries[i], values, i, entries.size());
-  return all_agree ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "error: %s\n", error.what());
-  return 1;
+  return all_agree;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Ranks ranks;
+  try {
+    return price(ranks, argc > 1 ? argv[1] : nullptr) ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    ranks.abort();
+    return 1;
+  }
 }
