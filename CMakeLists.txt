@@ -3,6 +3,7 @@ project(Polyc VERSION 0.1.0 LANGUAGES CXX)
 
 option(POLYC_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(POLYC_WERROR "Treat the C++ compiler's warnings as errors" OFF)
+option(POLYC_PYTHON "Build the Python package too, which needs nanobind" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -21,6 +22,9 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 add_subdirectory(src)
 include(PolycPackage)
+if(POLYC_PYTHON)
+  add_subdirectory(runtime/python)
+endif()
 
 if(POLYC_BUILD_TESTS)
   # Without nvcc, the tests and examples build only their CPU code.

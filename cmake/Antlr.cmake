@@ -1,10 +1,15 @@
 # Generates the lexer and parser from grammar/. Works with Debian's ANTLR (tool 4.7.2, runtime 4.9) and with a matching
-# pair such as conda-forge's 4.13, found through CMAKE_PREFIX_PATH.
+# pair such as conda-forge's 4.13, which Prerequisites.cmake finds through CMAKE_PREFIX_PATH.
 
-find_program(POLYC_ANTLR_TOOL antlr4 REQUIRED DOC "The ANTLR 4 parser generator")
-find_path(POLYC_ANTLR_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUIRED)
-find_library(POLYC_ANTLR_LIBRARY NAMES libantlr4-runtime.a antlr4-runtime NAMES_PER_DIR REQUIRED)
 find_package(Threads REQUIRED)
+
+# Debian's static library can't be part of a module, so the Python package carries the shared one from beside it.
+string(REGEX REPLACE "\\.a$" ".so" shared_antlr "${POLYC_ANTLR_LIBRARY}")
+if(NOT EXISTS "${shared_antlr}")
+  set(shared_antlr "${POLYC_ANTLR_LIBRARY}")
+endif()
+file(REAL_PATH "${shared_antlr}" shared_antlr)
+set(POLYC_ANTLR_MODULE_LIBRARY "${shared_antlr}" CACHE INTERNAL "")
 
 # Defines the library `target`, which holds the generated code. Its users can include grammar/PolyLexer.h and
 # grammar/PolyParser.h, and also grammar/symbols.h, which names the tokens and rules without any ANTLR header.
@@ -31,5 +36,7 @@ function(polyc_add_grammar target)
   target_include_directories(${target} SYSTEM PUBLIC "${root}" "${POLYC_ANTLR_INCLUDE_DIR}")
   # Before 4.9, the tool writes u8"" where it means plain strings.
   target_compile_options(${target} PRIVATE -O2 -w -fno-char8_t)
-  target_link_libraries(${target} PUBLIC "${POLYC_ANTLR_LIBRARY}" Threads::Threads)
+  set(in_module "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>")
+  target_link_libraries(${target} PUBLIC "$<IF:${in_module},${POLYC_ANTLR_MODULE_LIBRARY},${POLYC_ANTLR_LIBRARY}>"
+                                         Threads::Threads)
 endfunction()

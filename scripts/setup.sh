@@ -108,6 +108,24 @@ install_rustc() {
   hash -r
 }
 
+# Makes a virtual environment with what a file lists, unless it has that already: install_python FOLDER FILE
+install_python() {
+  cmp -s "$2" "$1/requirements.txt" && return
+  install_packages python3-venv
+  say "Installing $2 in $1"
+  python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$2"
+  cp "$2" "$1/requirements.txt"
+}
+
+# Has `configure` include the Python package, and the example that uses MPI.
+add_python_and_mpi() {
+  install_packages python3-dev
+  install_python "$build/tools/python-tests" scripts/requirements-test.txt
+  cmake_options+=(-DPOLYC_PYTHON=ON "-DPython_EXECUTABLE=$build/tools/python-tests/bin/python")
+  has mpiexec || install_packages mpich libmpich-dev
+}
+
 # Installs what is missing, and configures $build. The arguments go to CMake.
 configure() {
   install_packages g++ cmake make ninja-build python3 libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev

@@ -7,6 +7,15 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   add_compile_options(-fno-fast-math -ffp-contract=off -fexceptions -frtti)
 endif()
 
+# The Python module holds the compiler too. Nothing in it can be interposed, so it is optimised as a program's code is.
+if(POLYC_PYTHON)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    add_compile_options(-fno-semantic-interposition)
+  endif()
+endif()
+
+include(Prerequisites)
 include(Embed)
 include(PolycFmt)
 find_package(nlohmann_json REQUIRED)

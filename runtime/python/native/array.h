@@ -1,0 +1,49 @@
+// The arrays of every framework, read into one form with no copy.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "poly/host/span.h"
+#include "streams.h"
+
+namespace polyc::python {
+
+/// As `polyc._frameworks.Framework` numbers them.
+enum class Framework : std::uint8_t { None, Numpy, Torch, Cupy, Jax, Dlpack, CudaInterface, Buffer, Scalar };
+
+/// What is wrong with one is thrown as a `Refusal`.
+struct Array {
+  static constexpr std::size_t kMaxRank = 16;
+
+  /// Reads all of `object`, or only its device if that is all that can be known before the stream is.
+  void open(nb::handle object, bool is_written);
+  /// Reads the rest.
+  void finish(StreamHandle stream, bool is_written);
+  /// The stream on which its framework would use it now, if that has a notion of one.
+  std::optional<StreamHandle> home_stream() const;
+  /// Tells autograd, which must know if what it saved has changed.
+  void note_write() const;
+
+  std::span<const std::int64_t> shape() const { return std::span(extents).first(rank); }
+
+  Framework framework = Framework::None;
+  nb::handle source;
+  nb::object owner;  ///< Keeps the memory.
+  nb::object dtype;  ///< NumPy's, or a name where it has none. Compared by identity, so the same one is likely again.
+  int device = poly::detail::Backend::kCpu;
+  char* data = nullptr;
+  std::size_t rank = 0;
+  std::array<std::int64_t, kMaxRank> extents{};
+  std::array<std::int64_t, kMaxRank> strides{};  ///< In bytes.
+  bool is_read_only = false;
+  std::optional<StreamHandle> named_stream;          ///< By `__cuda_array_interface__`, or by a device scalar.
+  poly::detail::LastStream* last_stream = nullptr;  ///< Of a device scalar.
+};
+
+}  // namespace polyc::python

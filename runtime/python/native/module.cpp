@@ -1,0 +1,49 @@
+// `polyc._native`. Its types are in `polyc/_native.pyi`.
+#include <nanobind/nanobind.h>
+
+#include "call.h"
+#include "description.h"
+#include "device_value.h"
+#include "errors.h"
+#include "jit/program.h"
+#include "signature.h"
+#include "source.h"
+#include "streams.h"
+#include "text.h"
+
+namespace polyc::python {
+namespace {
+
+void define_module(nb::module_& module) {
+  using namespace nb::literals;
+  // Kernels that are global variables outlive the module.
+  nb::set_leak_warnings(false);
+  translate_errors();
+
+  module.attr("version") = POLYC_VERSION;
+  module.def("add_package_folder", [](const nb::bytes& folder) { jit::add_package_folder(to_string(folder)); });
+  module.def("best_device", jit::best_device);
+  module.def("device_named", [](const char* name) { return poly::Device::named(name).ordinal(); });
+  module.def("synchronize", synchronize);
+
+  nb::class_<Source>(module, "Source")
+      .def(nb::init<const nb::bytes&, nb::handle, const nb::dict&>(), "path"_a, "text"_a.none(), "options"_a)
+      .def("describe", [](const Source& source) { return describe(source.overloads()); })
+      .def("warnings", &Source::warnings);
+
+  nb::class_<Signature>(module, "Signature")
+      .def(nb::init<Source&, nb::object>(), nb::keep_alive<1, 2>())
+      .def("launch", [](Signature& signature, const nb::tuple& args, const nb::dict& kwargs) {
+        Call(signature, args, kwargs).launch();
+      });
+
+  nb::class_<DeviceValue>(module, "DeviceValue")
+      .def(nb::init<int, std::size_t>())
+      .def("write", &DeviceValue::write, "value"_a, "stream"_a.none())
+      .def("read", &DeviceValue::read);
+}
+
+}  // namespace
+}  // namespace polyc::python
+
+NB_MODULE(_native, module) { polyc::python::define_module(module); }

@@ -1,0 +1,96 @@
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from . import _native
+from ._errors import Error
+from ._names import python_name
+from ._overloads import Overload, Overloads, Parameter
+from ._types import Type
+
+_OPTIONS = ("space", "stream", "device")
+
+_LAUNCH_DOC = """\
+Arguments go by position or by name. Arrays are used where they lie, and their dtypes choose the overload.
+
+space: a number of cells, or a shape whose last axis is x. By default, that of the per-cell arguments.
+stream: a CUDA stream of any framework, or its address. By default, the current one of the arrays' framework.
+device: "cpu" or "cuda:N", for a kernel that takes no array.
+
+On the CPU, the launch is over when the call returns, which raises its `Fault`. On a GPU it is only queued, and
+`polyc.synchronize()` raises that."""
+
+
+class Kernel:
+    """A `#[kernel]` function, with all its overloads. `kernel["f32"]` is one of them alone.
+
+    It has `run`, or if it takes a `&mut [T]`, only `run_unchecked`: the caller sees that no two cells race.
+    """
+
+    name: str
+    """With its modules, as in `blur::rows`."""
+    run: Callable[..., None]
+    run_unchecked: Callable[..., None]
+
+    def __init__(self, source: _native.Source, overloads: Sequence[Overload]) -> None:
+        self.name = overloads[0].name
+        self._source, self._overloads = source, overloads
+        self._signature = _native.Signature(source, Overloads(overloads))
+        self.__doc__ = "\n\n".join(filter(None, ["\n".join(map(str, overloads)), overloads[0].doc]))
+        is_unchecked = any(param.kind == "unchecked" for param in overloads[0].params)
+        self._method = "run_unchecked" if is_unchecked else "run"
+        setattr(self, self._method, self._make_launcher())
+
+    @property
+    def overloads(self) -> list[tuple[str, ...]]:
+        """The type arguments of each."""
+        return [overload.type_args for overload in self._overloads]
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """By name, in order, and without `&Space`."""
+        if len(self._overloads) > 1:
+            raise Error(f"kernel `{self.name}` is generic; index it with one of {self.overloads}")
+        return {param.name: param for param in self._overloads[0].params}
+
+    def __getitem__(self, type_args: str | Type | tuple[str | Type, ...]) -> "Kernel":
+        given = type_args if isinstance(type_args, tuple) else (type_args,)
+        names = tuple(each.name if isinstance(each, Type) else each for each in given)
+        if names not in self.overloads:
+            raise Error(f"kernel `{self.name}` has no overload for {names}; it has {self.overloads}")
+        return Kernel(self._source, [self._overloads[self.overloads.index(names)]])
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "run":
+            raise AttributeError(f"kernel `{self.name}` has only `run_unchecked`, since its cells can write anywhere")
+        if name == "run_unchecked":
+            raise AttributeError(f"kernel `{self.name}` is free of races, so it has `run` and no `run_unchecked`")
+        raise AttributeError(f"a kernel has no attribute `{name}`", name=name, obj=self)
+
+    def __repr__(self) -> str:
+        return f"<polyc kernel {' | '.join(map(str, self._overloads))}>"
+
+    def _make_launcher(self) -> Callable[..., None]:
+        launch = self._signature.launch
+
+        def launcher(*args: Any, **kwargs: Any) -> None:
+            launch(args, kwargs)
+
+        launcher.__name__ = self._method
+        launcher.__qualname__ = f"{self.name.replace('::', '.')}.{self._method}"
+        launcher.__doc__ = f"{self.__doc__}\n\n{_LAUNCH_DOC}"
+        launcher.__signature__ = self._python_signature()  # type: ignore[attr-defined]
+        return launcher
+
+    def _python_signature(self) -> inspect.Signature:
+        shown: dict[str, inspect.Parameter] = {}
+        for params in zip(*(overload.params for overload in self._overloads), strict=True):
+            name = python_name(params[0].name)
+            while name in shown or not name.isidentifier():
+                name = f"_{len(shown)}" if not name.isidentifier() else f"{name}_"
+            types = " | ".join(dict.fromkeys(param.annotation() for param in params))
+            shown[name] = inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=types)
+        for name in _OPTIONS:
+            shown.setdefault(name, inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None))
+        return inspect.Signature(list(shown.values()), return_annotation=None)

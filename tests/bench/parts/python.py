@@ -1,0 +1,53 @@
+"""What Python's users wait for: the first call, a cached load, and a launch. python_costs.py measures them."""
+
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from importlib.util import find_spec
+
+from ..devices import Gpu
+from ..report import Report
+from ..session import HERE, Session
+
+NEEDED = ("cupy", "numba", "torch", "triton")
+
+
+def _measure(session: Session, what: str, cache: str) -> dict[str, float]:
+    """With the package that was built in the prefix, or else with the one that is installed."""
+    folders = os.pathsep.join([str(session.settings.prefix / "python"), os.environ.get("PYTHONPATH", "")])
+    variables = [f"PYTHONPATH={folders}", f"POLY_CACHE_DIR={cache}", f"CUDA_CACHE_PATH={cache}/driver"]
+    # -P keeps this folder's modules from hiding others of their names.
+    output = session.run(["env", *variables, sys.executable, "-P", HERE / "python_costs.py", what])
+    figures: dict[str, float] = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+    return figures
+
+
+def prepare(session: Session) -> Callable[[Report], None]:
+    gpu = Gpu(session)
+
+    def measure(report: Report) -> None:
+        needed = NEEDED if (session.settings.prefix / "python" / "polyc").exists() else (*NEEDED, "polyc")
+        if missing := [name for name in needed if not find_spec(name)]:
+            report.notes.append(f"Python's costs are left out, as it lacks {', '.join(missing)}")
+            return
+        with tempfile.TemporaryDirectory() as cache:
+            first, cached, launches = (_measure(session, what, cache) for what in ("start", "start", "launch"))
+
+        caption = f"Milliseconds to the rolling mean's first result in a new process, with {gpu.describe()}:"
+        table = report.table("python-start", caption, "Cache", digits=1)
+        table.add("Empty", first)
+        table.add("Filled", cached)
+        report.at_most(500, "Milliseconds for Python's first call, beyond CUDA's start", first["Both"])
+        report.at_most(20, "Milliseconds for the same from the cache", cached["Both"])
+
+        table = report.table("python-launch", f"The host's time for a launch, with {gpu.describe()}:", "", digits=1)
+        for name, microseconds in launches.items():
+            table.add(name, {"Microseconds": microseconds})
+        slowest = max(taken for name, taken in launches.items() if name.startswith("Poly"))
+        for name, taken in launches.items():
+            if not name.startswith("Poly"):
+                report.at_most(1, f"The host's time for a launch from Python / {name}", slowest / taken)
+
+    return measure

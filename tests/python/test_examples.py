@@ -1,0 +1,30 @@
+import re
+
+import pytest
+from frameworks import ROOT, need, run_python
+
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def test_the_numpy_example(tmp_path):
+    need("matplotlib")
+    run_python(ROOT / "examples/python_numpy/plot_rolling_mean.py", cwd=tmp_path)
+    assert (tmp_path / "rolling_mean.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_pytorch_example():
+    need("torch")
+    run_python(ROOT / "examples/python_torch/mixed_activation.py")
+
+
+@pytest.mark.parametrize("on_gpu", [False, True])
+def test_the_manual(tmp_path, monkeypatch, on_gpu):
+    """Its Poly makes one file, and its Python one session. The blocks that name "cuda" need a GPU."""
+    if on_gpu:
+        need("torch", on_gpu=True)
+    blocks = BLOCK.findall((ROOT / "docs/python.md").read_text())
+    (tmp_path / "signal.poly").write_text("\n".join(text for language, text in blocks if language == "rust"))
+    scripts = [text for language, text in blocks if language == "python" and (on_gpu or '"cuda"' not in text)]
+    assert scripts
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(scripts), {})

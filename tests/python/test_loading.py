@@ -1,0 +1,131 @@
+import os
+import pickle
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from frameworks import HAS_GPU, run_python
+
+import polyc
+
+MAIN = "mod constants;\n#[kernel] fn fill(out: &mut u32) { *out = constants::ANSWER; }\n"
+FILL = """
+import numpy, polyc
+out = polyc.Scalar(0, numpy.uint32)
+polyc.load("main.poly").fill.run(out)
+print(out.read())"""
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.cache = folder, folder / "cache"
+        (folder / "main.poly").write_text(MAIN)
+        self.set_answer(41)
+
+    def set_answer(self, answer):
+        (self.folder / "constants.poly").write_text(f"pub const ANSWER: u32 = {answer};\n")
+
+    def run(self, prologue="", **options):
+        return run_python("-c", prologue + FILL, cwd=self.folder, **{"POLY_CACHE_DIR": str(self.cache)} | options)
+
+    def files(self):
+        return {path: path.stat().st_ino for path in self.cache.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def test_an_edit_to_an_imported_module_is_seen(project, xp):
+    old, out = polyc.load(project.folder / "main.poly"), xp.zeros(1, np.uint32)
+    module = project.folder / "constants.poly"
+    times = module.stat()
+    project.set_answer(42)
+    os.utime(module, ns=(times.st_atime_ns, times.st_mtime_ns))
+    polyc.load(project.folder / "main.poly").fill.run(out)
+    assert xp.get(out)[0] == 42
+    old.fill.run(out)
+    assert xp.get(out)[0] == 41
+
+
+def test_eight_processes_fill_one_cache(project):
+    with ThreadPoolExecutor(8) as pool:
+        assert [done.stdout for done in pool.map(lambda _: project.run(), range(8))] == ["41\n"] * 8
+    filled = project.files()
+    assert len(filled) == 2  # The program, and one kernel's code.
+    assert project.run().stdout == "41\n"
+    assert project.files() == filled
+
+
+def test_a_process_is_killed_while_it_writes_the_cache(project):
+    """The system kills it when a file passes 100 bytes."""
+    prologue = """
+import resource, signal, polyc
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"""
+    assert project.run(prologue, check=False, PYTHONDONTWRITEBYTECODE="1").returncode == -signal.SIGXFSZ
+    assert [path.stat().st_size for path in project.files()] == [100]
+    assert project.run().stdout == "41\n"
+
+    for path in project.files():
+        os.truncate(path, path.stat().st_size // 2)
+    assert project.run().stdout == "41\n"
+
+
+def test_it_works_with_nowhere_to_cache(project):
+    assert project.run(POLY_CACHE_DIR=str(project.folder / "main.poly" / "cache")).stdout == "41\n"
+
+
+def test_a_compile_error_has_the_whole_diagnostic():
+    with pytest.raises(polyc.CompileError) as caught:
+        polyc.compile("#[kernel] fn k(x: &mut f32) {\n    *x = true;\n}", "broken.poly")
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert str(error).startswith("broken.poly:2:10: error[E0308]")
+    assert "*x = true;" in str(error)
+    assert "^^^^" in str(error)
+    assert [each["code"] for each in error.diagnostics] == ["E0308"]
+
+
+def test_bytes_that_are_no_text_give_a_compile_error(tmp_path):
+    path = tmp_path / os.fsdecode(b"\xff.poly")
+    path.write_bytes(b"fn \xfe() {}")
+    with pytest.raises(polyc.CompileError):
+        polyc.load(path)
+
+
+def test_a_warning_is_pythons():
+    with pytest.warns(polyc.CompileWarning, match="unused") as caught:
+        polyc.compile("#[kernel] fn k(x: u8) {}")
+    assert caught[0].filename == __file__
+
+
+def test_what_is_missing_is_named(kernels, tmp_path):
+    with pytest.raises(polyc.Error, match=r"there is no file `.*absent.poly`"):
+        polyc.load(tmp_path / "absent.poly")
+    with pytest.raises(polyc.Error):
+        polyc.load(tmp_path)
+    with pytest.raises(AttributeError, match=r"named `scal`; it has .*scale"):
+        _ = kernels.scal
+    with pytest.raises(polyc.Error, match="there is no option `speed`"):
+        polyc.compile("", speed=3)
+    with pytest.raises(polyc.Error, match="`fp` is 'loose', but must be one of 'strict'"):
+        polyc.compile("", fp="loose")
+
+
+def test_options_reach_the_compiler(xp):
+    source, x = "#[kernel] fn next(x: &mut u8) { *x += 1; }", xp.put(np.uint8([255]))
+    with pytest.raises(polyc.Fault, match="overflow"):
+        polyc.compile(source, overflow_checks=True, schedule="split").next.run(x)
+        polyc.synchronize()
+    x = xp.put(np.uint8([255]))
+    polyc.compile(source).next.run(x)
+    assert xp.get(x)[0] == 0
+
+
+@pytest.mark.skipif(not HAS_GPU, reason="left out, as there is no GPU")
+def test_a_fault_that_nobody_took_is_shown_at_exit():
+    script = """import polyc; polyc.compile('#[kernel] fn k() { panic!("lost"); }').k.run(space=1)"""
+    assert "lost" in run_python("-c", script).stderr
