@@ -127,3 +127,14 @@ def test_odd_types():
     out = np.zeros(2, np.float32)
     odd.k.run((), odd.Sign.Minus, (1, 0.5), np.array([[1, 2], [3, 4]]), np.zeros(2, odd["()"].dtype), out)
     assert out.tolist() == [-4.5, -4.5]
+
+
+def test_an_enum_that_is_all_tag_may_be_plain_integers(xp):
+    plain = polyc.compile("""
+        #[derive(Clone, Copy)] enum Small { A, B }
+        #[derive(Clone, Copy)] #[repr(i32)] enum Wide { A = -5, B = 5 }
+        #[kernel] fn k(small: &Small, wide: &Wide, out: &mut i32) { *out = *small as i32 + *wide as i32; }""")
+    for small in ([0, 1], [[0], [1]]):
+        out = xp.zeros(2, np.int32)
+        plain.k.run(xp.put(np.uint8(small)), xp.put(np.int32([5, -5])), out)
+        assert xp.get(out).tolist() == [5, -4]

@@ -215,7 +215,8 @@ void Array::open(nb::handle object, bool is_written) {
 }
 
 void Array::finish(StreamHandle stream, bool is_written) {
-  if (framework == Framework::Jax && is_written) throw Refusal{"is a JAX array, so read-only, but the kernel writes it"};
+  if (framework == Framework::Jax && is_written)
+    throw Refusal{"is a JAX array, so read-only, but the kernel writes it"};
   if (framework == Framework::Jax || framework == Framework::Dlpack) {
     const nb::object wanted = device == poly::detail::Backend::kCpu ? nb::none() : nb::cast(stream);
     read_capsule(*this, Known::instance().helpers.attr("export_dlpack")(source, wanted));

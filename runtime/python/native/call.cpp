@@ -134,7 +134,11 @@ void Call::choose_stream() {
 
 Elements Call::elements(std::size_t index) const {
   const jit::DataType& type = signature_.source().overloads()[overload()].params[index].type;
-  return {given_[index].array, choice_->element_shapes[index], std::max<std::size_t>(type.size, 1)};
+  const Array& array = given_[index].array;
+  // Bytes can do without the last axis where each is an enum's whole tag.
+  const bool is_tag =
+      type.kind == jit::DataType::Kind::Enum && type.size == 1 && (array.rank == 0 || array.shape().back() != 1);
+  return {array, is_tag ? Shape() : choice_->element_shapes[index], std::max<std::size_t>(type.size, 1)};
 }
 
 void Call::choose_space() {
@@ -155,7 +159,8 @@ void Call::choose_space() {
   });
   if (shaper_) return;
   if (!of_rows) {
-    throw ArgumentError(fmt::format("kernel `{}` needs `space=`, as no per-cell argument gives it one", signature_.name()));
+    throw ArgumentError(
+        fmt::format("kernel `{}` needs `space=`, as no per-cell argument gives it one", signature_.name()));
   }
   space_ = *of_rows;
 }

@@ -22,7 +22,9 @@ std::size_t count_of(Shape shape) {
 
 }  // namespace
 
-std::string shape_text(Shape shape) { return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : ""); }
+std::string shape_text(Shape shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
 
 poly::Space space_of(Shape shape) {
   const std::size_t rank = shape.size();
@@ -84,7 +86,8 @@ poly::Argument Elements::as_view() const {
     view.strides[along] = bytes / size_;
     (bytes < 0 ? view.offset : after) += steps * step;
     if (along < 2) continue;
-    if (!is_packed(0, axis + 1, bytes)) throw Refusal{"has more than three axes, and the first ones don't run together"};
+    if (!is_packed(0, axis + 1, bytes))
+      throw Refusal{"has more than three axes, and the first ones don't run together"};
     break;
   }
   return poly::Argument(memory(array_->data - view.offset * size_, view.offset + after + 1), view);

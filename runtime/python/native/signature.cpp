@@ -27,8 +27,8 @@ Signature::Signature(Source& source, nb::object overloads)
 
 LaunchOptions Signature::match(const nb::tuple& args, const nb::dict& kwargs, std::span<Given> given) const {
   const auto refuse = [&](const std::string& reason) {
-    throw ArgumentError(fmt::format("kernel `{}` {}; it takes ({})", name(), reason,
-                                    nb::str(overloads_.attr("names")).c_str()));
+    throw ArgumentError(
+        fmt::format("kernel `{}` {}; it takes ({})", name(), reason, nb::str(overloads_.attr("names")).c_str()));
   };
   if (args.size() > given.size()) refuse(fmt::format("got {} arguments", args.size()));
   for (std::size_t i = 0; i < args.size(); ++i) given[i].object = args[i];

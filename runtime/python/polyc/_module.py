@@ -58,7 +58,11 @@ class Module:
         namesakes: dict[str, list[Record]] = {}
         for record in _records_in(param.type for overload in overloads for param in overload.params):
             namesakes.setdefault(record.name, []).append(record)
-        types = {key: first for key, (first, *rest) in namesakes.items() if all(_layout(first) == _layout(each) for each in rest)}
+        types = {
+            key: first
+            for key, (first, *rest) in namesakes.items()
+            if all(_layout(first) == _layout(each) for each in rest)
+        }
 
         self.__name = name
         self.__members = types | self.__modules | members
@@ -86,7 +90,8 @@ class Module:
         return f"<polyc module {self.__name}: {', '.join(self)}>"
 
     def __lacks(self, name: str) -> str:
-        return f"{self.__name} has no kernel, or type that a kernel takes, named `{name}`; it has {', '.join(self) or 'none'}"
+        names = ", ".join(self) or "none"
+        return f"{self.__name} has no kernel, or type that a kernel takes, named `{name}`; it has {names}"
 
 
 def _build(path: Path, text: bytes | None, options: Options) -> Module:

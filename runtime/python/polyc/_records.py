@@ -87,12 +87,19 @@ class Record(Type):
     def _is(self, dtype: Dtype | str) -> bool:
         if isinstance(dtype, str) or dtype.fields is None:
             return False
-        return (dtype.itemsize, dtype.names) == (self.size, self.dtype.names) and all(
-            dtype.fields[name][1] == offset and held._is(dtype.fields[name][0]) for name, offset, held in self._fields
+        found = [(name, *dtype.fields[name][:2]) for name in dtype.names or ()]
+        if (dtype.itemsize, len(found)) != (self.size, len(self._fields)):
+            return False
+        # Left to itself, NumPy calls a tuple's fields `f0` and so on.
+        return all(
+            name in (field.name, f"f{field.name}" if field.name.isdigit() else None)
+            and offset == field.offset
+            and field.type._is(held)
+            for (name, held, offset), field in zip(found, self._fields, strict=True)
         )
 
     def _element_shape(self, dtype: Dtype | str) -> Shape | None:
-        return (self.size,) if dtype is BYTES or str(dtype) == "uint8" else super()._element_shape(dtype)
+        return (self.size,) if str(dtype) == "uint8" else super()._element_shape(dtype)
 
     def _wanted(self) -> str:
         return f"`{self.name}.dtype`, which is {self.dtype}, or uint8 with a last axis of {self.size}"
@@ -181,6 +188,12 @@ class Enum(Record):
     def __getattr__(self, name: str) -> Case:
         known = vars(self)
         raise AttributeError(f"`{known.get('name')}` has no case `{name}`; it has {', '.join(known.get('cases', ()))}")
+
+    def _element_shape(self, dtype: Dtype | str) -> Shape | None:
+        is_all_tag = self.size == self._tag.size
+        return super()._element_shape(dtype) or (
+            () if self._is(dtype) or (is_all_tag and self._tag._is(dtype)) else None
+        )
 
     def _pack_plain(self, value: Any, place: str) -> bytearray:
         if not (isinstance(value, Case) and value._owner.name == self.name and not value._fields):

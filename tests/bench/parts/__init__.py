@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..report import Report
 from ..session import Session
-from . import cpu, divergence, elementwise, launches, programs, registers
+from . import cpu, divergence, elementwise, launches, programs, python, registers
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,6 @@ PARTS = {
     "elementwise": Part(elementwise.prepare),
     "registers": Part(registers.prepare),
     "launches": Part(launches.prepare),
+    "python": Part(python.prepare),
     "cpu": Part(cpu.prepare, needs_gpu=False),
 }
