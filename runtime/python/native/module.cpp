@@ -6,10 +6,12 @@
 #include "device_value.h"
 #include "errors.h"
 #include "jit/program.h"
+#include "jit/tuning_files.h"
 #include "signature.h"
 #include "source.h"
 #include "streams.h"
 #include "text.h"
+#include "tuning.h"
 
 namespace polyc::python {
 namespace {
@@ -33,8 +35,16 @@ void define_module(nb::module_& module) {
 
   nb::class_<Signature>(module, "Signature")
       .def(nb::init<Source&, nb::object>(), nb::keep_alive<1, 2>())
-      .def("launch", [](Signature& signature, const nb::tuple& args, const nb::dict& kwargs) {
-        Call(signature, args, kwargs).launch();
+      .def("launch", [](Signature& signature, const nb::tuple& args,
+                        const nb::dict& kwargs) { Call(signature, args, kwargs).launch(); })
+      .def("tune", [](Signature& signature, const nb::tuple& args, const nb::dict& kwargs) {
+        return tune_call(signature.source(), Call(signature, args, kwargs));
+      });
+
+  nb::class_<jit::TuneResult>(module, "TuneResult")
+      .def("describe", describe_tuning)
+      .def("save", [](const jit::TuneResult& result, const nb::bytes& path) {
+        jit::record_tuning(to_path(path), result.winner);
       });
 
   nb::class_<DeviceValue>(module, "DeviceValue")

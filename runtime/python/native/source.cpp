@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <initializer_list>
 
 #include "errors.h"
+#include "jit/tuning_files.h"
 #include "system/files.h"
 #include "text.h"
 
@@ -32,11 +34,19 @@ CompileOptions read_options(const nb::dict& given) {
   return options;
 }
 
+void warn(const std::string& text) {
+  const nb::object category = nb::module_::import_("polyc._errors").attr("CompileWarning");
+  // The caller of `run` is two frames up.
+  if (PyErr_WarnFormat(category.ptr(), 2, "%U", to_text(text).ptr()) != 0) throw nb::python_error();
+}
+
 }  // namespace
 
 Source::Source(const nb::bytes& path, nb::handle text, const nb::dict& options) try
-    : path_(to_string(path)), options_(read_options(options)) {
-  if (path_.find('\0') != std::string::npos) throw poly::Error("a path can't have a null byte");
+    : path_(to_path(path)), options_(read_options(options)) {
+  if (const nb::object file = options["tuning"]; !file.is_none()) {
+    file_ = jit::read_tuning(to_path(nb::cast<nb::bytes>(file)));
+  }
   const bool is_given = !text.is_none();
   if (is_given) text_ = to_string(nb::cast<nb::bytes>(text));
 
@@ -57,6 +67,39 @@ nb::list Source::warnings() const {
   return texts;
 }
 
-jit::Program Source::program_for(poly::Device /*device*/) { return *untuned_; }
+jit::Program Source::program_for(poly::Device device) {
+  if (const auto found = tuned_.find(device.ordinal()); found != tuned_.end()) return found->second;
+  const auto adopted = adopted_.find(device.ordinal());
+  if (adopted == adopted_.end() && !file_) return *untuned_;
+  const jit::Program program = compile_tuned(device, adopted == adopted_.end() ? *file_ : adopted->second);
+  return tuned_.insert_or_assign(device.ordinal(), program).first->second;
+}
+
+jit::Program Source::compile_tuned(poly::Device device, const tuning::File& plans) const {
+  CompileOptions options = options_;
+  options.tuning = plans;
+  options.card = jit::card_of(device);
+  if (!is_current()) {
+    warn(fmt::format("`{}` runs untuned, as a module of it has changed since it was loaded", path_));
+    return *untuned_;
+  }
+  const jit::Program program = jit::Program::from_text(path_, text_, options);
+  for (const jit::Message& message : program.warnings()) {
+    if (std::ranges::count(untuned_->warnings(), message.text, &jit::Message::text) == 0) warn(message.text);
+  }
+  return program;
+}
+
+void Source::adopt(poly::Device device, const tuning::Entry& winner) {
+  adopted_.try_emplace(device.ordinal(), file_.value_or(tuning::File())).first->second.record(winner);
+  tuned_.erase(device.ordinal());
+}
+
+bool Source::is_current() const try {
+  // The JIT keeps one copy of each program.
+  return &jit::Program::from_text(path_, text_, options_).overloads() == &overloads();
+} catch (const jit::CompileError&) {
+  return false;
+}
 
 }  // namespace polyc::python

@@ -12,6 +12,7 @@ from ._overloads import Parameter
 from ._process import synchronize
 from ._records import Case, Enum, Struct
 from ._scalar import Scalar
+from ._tuning import Tuning
 from ._types import Type
 
 __version__: str = _native.version
@@ -29,6 +30,7 @@ __all__ = [
     "Parameter",
     "Scalar",
     "Struct",
+    "Tuning",
     "Type",
     "compile",
     "load",

@@ -7,6 +7,7 @@ from . import _native
 from ._errors import Error
 from ._names import python_name
 from ._overloads import Overload, Overloads, Parameter
+from ._tuning import Tuning
 from ._types import Type
 
 _OPTIONS = ("space", "stream", "device")
@@ -53,6 +54,10 @@ class Kernel:
         if len(self._overloads) > 1:
             raise Error(f"kernel `{self.name}` is generic; index it with one of {self.overloads}")
         return {param.name: param for param in self._overloads[0].params}
+
+    def tune(self, /, *args: Any, **kwargs: Any) -> Tuning:
+        """Finds the fastest plan on the arguments of `run`, which it leaves as they were, and uses it from now on."""
+        return Tuning(self._signature.tune(args, kwargs))
 
     def __getitem__(self, type_args: str | Type | tuple[str | Type, ...]) -> "Kernel":
         given = type_args if isinstance(type_args, tuple) else (type_args,)

@@ -19,9 +19,10 @@ class Options(TypedDict, total=False):
     schedule: Literal["merged", "split", "regroup", "auto"] | None
     fp: Literal["strict", "contract", "fast"] | None
     overflow_checks: bool
+    tuning: Path | None
 
 
-_DEFAULTS: Options = {"schedule": None, "fp": None, "overflow_checks": False}
+_DEFAULTS: Options = {"schedule": None, "fp": None, "overflow_checks": False, "tuning": None}
 
 
 def _records_in(types: Iterable[Type]) -> Iterator[Record]:
@@ -100,6 +101,8 @@ def _build(path: Path, text: bytes | None, options: Options) -> Module:
     given: dict[str, object] = {**_DEFAULTS, **options}
     if not isinstance(given["overflow_checks"], bool):
         raise ArgumentError("`overflow_checks` must be True or False")
+    if (tuning := options.get("tuning")) is not None:
+        given["tuning"] = os.fsencode(tuning)
     source = _native.Source(os.fsencode(path), text, given)
     for warning in source.warnings():
         warnings.warn(warning.rstrip(), CompileWarning, stacklevel=3)
@@ -114,6 +117,7 @@ def load(path: Path, **options: Unpack[Options]) -> Module:
 
     schedule, fp: for the kernels that name none.
     overflow_checks: makes integer overflow a fault.
+    tuning: a file from `Tuning.save` or `polyc tune`.
     """
     return _build(path, None, options)
 
