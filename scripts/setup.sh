@@ -25,6 +25,10 @@ has_gpu() { has nvidia-smi && [[ $(nvidia-smi -L 2> /dev/null) == GPU* ]]; }
 
 say_what_is_left_out() {
   has_rustc || say "Left out, as there is no rustc 1.85 or later: the tests that compare polyc with it."
+  local venv=$build/tools/python-tests
+  if [ -d "$venv" ] && ! compgen -G "$venv/lib/*/site-packages/torch" > /dev/null; then
+    say "Left out, as PyTorch isn't in $venv: the tests of its tensors, and its example."
+  fi
   if ! has nvcc; then
     say "Left out, as there is no nvcc: compiling the CUDA code, and running it. Everything runs on the CPU."
   elif ! has_gpu; then

@@ -1,4 +1,4 @@
-# The package `polyc`, which the build leaves in python/ and pip takes through pyproject.toml.
+# The package `polyc`, which pip takes through pyproject.toml. A build or a prefix has it in python/.
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -38,4 +38,8 @@ endif()
 if(SKBUILD)
   install(TARGETS polyc_python LIBRARY DESTINATION polyc)
   install(FILES ${carried} DESTINATION polyc)
+elseif(POLYC_INSTALL)
+  list(TRANSFORM files PREPEND polyc/)
+  install(TARGETS polyc_python LIBRARY DESTINATION python/polyc)
+  install(FILES ${carried} ${files} DESTINATION python/polyc)
 endif()
