@@ -1,5 +1,6 @@
 add_subdirectory(adopt)
 add_subdirectory(experts)
+add_subdirectory(export)
 add_subdirectory(linear)
 add_subdirectory(options)
 add_subdirectory(particles)

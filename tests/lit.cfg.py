@@ -51,6 +51,7 @@ config.environment["PATH"] = os.pathsep.join([os.path.dirname(filecheck), config
 config.substitutions += [
     ("%polyc", f'"{tools.polyc}"'),
     ("%cxx", f'"{tools.cxx}"'),
+    ("%device", tools.device),
     ("%python", f'"{sys.executable}"'),
     # `%exits N COMMAND` succeeds if COMMAND ends with the status N.
     ("%exits", f'bash "{tests}/harness/exits.sh"'),
@@ -62,6 +63,8 @@ if clang := find("clang", "clang++", "/usr/lib/llvm-*/bin/clang++"):
     config.substitutions.append(("%clang", f'"{clang}"'))
 if tools.nvcc:
     config.available_features.add("nvcc")
+if tools.device == "cuda":
+    config.available_features.add("gpu")
 if tools.device == "cuda" and not (tools.nvcc and has_gpu()):
     lit_config.note("left out, since these tests need a GPU and nvcc")
     config.unsupported = True

@@ -60,15 +60,16 @@ std::string make_escaped(const fs::path& path) {
   return text;
 }
 
-std::string dependency_rule(std::span<const OutputFile> outputs, const Sources& sources,
+std::string dependency_rule(std::span<const OutputFile> outputs, const Compilation& compilation,
                             const std::string& tuning_file) {
   std::string rule;
   for (const OutputFile& output : outputs) rule += (rule.empty() ? "" : " ") + make_escaped(output.path);
   rule += ':';
-  for (const SourceFile& file : sources.files()) {
+  for (const SourceFile& file : compilation.sources.files()) {
     if (!file.is_library) rule += " \\\n  " + make_escaped(file.path);
   }
   if (!tuning_file.empty()) rule += " \\\n  " + make_escaped(tuning_file);
+  for (const std::string& file : compilation.linked_files) rule += " \\\n  " + make_escaped(file);
   return rule + '\n';
 }
 
@@ -86,13 +87,16 @@ ExitStatus build(const Arguments& arguments) {
     throw Failure(ExitStatus::WrongCommandLine, fmt::format("`{}` can't name a new C++ namespace", name_space));
   }
 
-  const auto compilation = compile_file(arguments, options);
+  auto compilation = compile_file(arguments, options);
   if (!compilation) return ExitStatus::UserError;
   if (options.goal != Goal::Code) return ExitStatus::Success;
 
+  if (arguments.writes_all_files && compilation->files.exports.empty()) {
+    compilation->files.exports = "#error \"The Poly file has no #[export] function.\"\n";
+  }
   std::vector<OutputFile> outputs = generated_files(arguments.output_folder, stem, compilation->files);
   const std::string rule =
-      arguments.depfile.empty() ? "" : dependency_rule(outputs, compilation->sources, arguments.tuning_file);
+      arguments.depfile.empty() ? "" : dependency_rule(outputs, *compilation, arguments.tuning_file);
   if (!rule.empty()) outputs.push_back({arguments.depfile, rule});
   write_files(outputs);
   return ExitStatus::Success;

@@ -26,6 +26,7 @@ struct Arguments {
   std::string output_folder;
   std::string depfile;
   std::string tuning_file;
+  bool writes_all_files = false;
   Device device = Device::Cpu;
   std::string filter;
   RunOptions run;

@@ -44,12 +44,13 @@ Words build_command(Device device, const std::string& program) {
   return command;
 }
 
-void build_program(Device device, const std::string& program) {
+void build_program(Device device, const std::string& program, bool has_foreign_code) {
   const Words command = build_command(device, program);
   if (run_process(command).succeeded()) return;
   // The generated code is at fault only if nobody else had a say in how it was built.
   const char* flags = device == Device::Cpu ? "POLYC_CXXFLAGS" : "POLYC_CUDAFLAGS";
   const std::string message = fmt::format("`{}` could not build the generated code", command.front());
+  if (has_foreign_code) throw Failure(ExitStatus::UserError, message + " with the headers that it includes");
   if (environment(flags).empty()) throw Failure(ExitStatus::InternalError, message);
   throw Failure(ExitStatus::UserError, fmt::format("{} with the flags in {}", message, flags));
 }
@@ -101,7 +102,7 @@ ExitStatus test(const Arguments& arguments) {
 
   write_files(generated_files(folder, options.output.stem, compilation->files));
   const std::string program = (folder / options.output.stem).string();
-  build_program(arguments.device, program);
+  build_program(arguments.device, program, !compilation->linked_files.empty());
   return run_program(arguments, program);
 }
 

@@ -8,6 +8,7 @@
 #include "compile/reported.h"
 #include "compile/stages.h"
 #include "expand/expand.h"
+#include "headers/links.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "opt/passes.h"
@@ -30,6 +31,7 @@ class Pipeline {
 
     // Up to here an error stops only the item that has it, so that one run reports every mistake.
     Stages stages(*program, options_, diagnostics_);
+    result_.linked_files = headers::resolve_links(stages.items.defs(), result_.sources, read, diagnostics_);
     stages.check_items(result_.dump);
     if (diagnostics_.has_errors() || options_.goal == Goal::GenericIr) return;
     if (options_.goal == Goal::UncheckedRust) return expand(*program, stages);
@@ -45,40 +47,54 @@ class Pipeline {
 
     const auto roots = options_.with_tests ? Instantiator::Roots::Tests : Instantiator::Roots::Kernels;
     ir::Module module = stages.instantiator.build_module(roots, options_.defaults);
-    if (stops_after("instantiate", module, ir::Form::Concrete, Goal::ConcreteIr)) return;
 
     // Before any pass, because a tuning file knows a kernel by its concrete form.
     const std::map<std::string, Plan> plans = stages.forced_plans(module, path);
     if (options_.goal == Goal::Explanation) result_.kernels = begin_reports(module);
 
-    opt::apply_float_modes(module);
-    ir::verify(module, ir::Form::Concrete, "float modes");
-
-    // While each `Dispatch` still shows where threads would part.
-    opt::plan_kernels(module, plans, stages.types, diagnostics_);
-
-    // Before `simplify`, because variants are merged where their bodies still have one shape.
-    opt::apply_schedules(module, stages.types);
-    if (stops_after("schedule", module, ir::Form::Scheduled, Goal::ScheduledIr)) return;
-
-    opt::simplify(module, stages.types);
-    ir::verify(module, ir::Form::Folded, "simplify");
-
-    // After `simplify`, because inlining leaves fewer locals whose address is taken.
-    opt::share_slots(module);
-    ir::verify(module, ir::Form::Folded, "share_slots");
-
-    // Last, because other passes learn more from a branch than from a table.
-    opt::tabulate_switches(module, stages.types);
-    if (stops_after("tabulate_switches", module, ir::Form::Folded, Goal::Ir)) return;
+    const bool is_finished = optimise(module, plans, stages.types);
+    ir::Module exports;
+    if (!options_.with_tests && !printer && !diagnostics_.has_errors()) {
+      exports = stages.instantiator.build_module(Instantiator::Roots::Exports, options_.defaults);
+      optimise(exports, {}, stages.types);
+    }
+    if (!is_finished) return;
     if (options_.goal == Goal::Explanation) return finish_reports(result_.kernels, module, result_.sources);
 
     result_.test_count = module.tests.size();
     if (printer) return printer(module, result_.sources);
-    result_.files = emit::print(module, result_.sources, options_.output);
+    result_.files = emit::print(module, exports, result_.sources, options_.output);
   }
 
  private:
+  /// False if it stopped early.
+  bool optimise(ir::Module& module, const std::map<std::string, Plan>& plans, Types& types) {
+    if (stops_after("instantiate", module, ir::Form::Concrete, Goal::ConcreteIr)) return false;
+
+    opt::apply_float_modes(module);
+    ir::verify(module, ir::Form::Concrete, "float modes");
+
+    // While each `Dispatch` still shows where threads would part.
+    opt::plan_kernels(module, plans, types, diagnostics_);
+
+    // Before `simplify`, because variants are merged where their bodies still have one shape.
+    opt::apply_schedules(module, types);
+    if (stops_after("schedule", module, ir::Form::Scheduled, Goal::ScheduledIr)) return false;
+
+    opt::pass_faults_on(module, types);
+    opt::simplify(module, types);
+    ir::verify(module, ir::Form::Folded, "simplify");
+
+    // After `simplify`, because inlining leaves fewer locals whose address is taken.
+    opt::share_slots(module);
+    opt::drop_needless_guards(module);
+    ir::verify(module, ir::Form::Folded, "share_slots");
+
+    // Last, because other passes learn more from a branch than from a table.
+    opt::tabulate_switches(module, types);
+    return !stops_after("tabulate_switches", module, ir::Form::Folded, Goal::Ir);
+  }
+
   void expand(const ast::Program& program, Stages& stages) {
     std::string rust = expand_to_rust(program, result_.sources, stages.checker, options_.variant);
     if (!diagnostics_.has_errors()) result_.dump = std::move(rust);
@@ -87,7 +103,7 @@ class Pipeline {
   /// The dump comes first, so that it shows what the verifier rejects.
   bool stops_after(std::string_view pass, const ir::Module& module, ir::Form form, Goal reached) {
     if (diagnostics_.has_errors()) return true;
-    if (options_.goal == reached) result_.dump = ir::print(module);
+    if (options_.goal == reached) result_.dump += ir::print(module);
     ir::verify(module, form, pass);
     return options_.goal == reached;
   }

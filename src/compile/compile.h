@@ -66,6 +66,7 @@ struct Compilation {
   std::vector<explain::Divergence> divergence;
   std::vector<KernelReport> kernels;
   emit::Files files;
+  std::vector<std::string> linked_files;  ///< What the output depends on beside the sources.
   std::size_t test_count = 0;
 
   std::size_t error_count() const;

@@ -24,7 +24,7 @@ struct Rule {
 
 constexpr unsigned kFunctions = kFreeFunction | kMethod;
 constexpr unsigned kAnywhere = ~0U;
-constexpr unsigned kItems = kAnywhere & ~static_cast<unsigned>(kCase | kParameter);
+constexpr unsigned kItems = kAnywhere & ~static_cast<unsigned>(kCase | kParameter | kForeignParameter);
 
 constexpr std::array kRules{
     Rule{"allow", kAnywhere, "", Shape::List},
@@ -34,12 +34,13 @@ constexpr std::array kRules{
     Rule{"derive", kAdt, "a struct, an enum or an enumset", Shape::List},
     Rule{"doc", kAnywhere, ""},
     Rule{"expect", kAnywhere, "", Shape::List},
-    Rule{"export", kFreeFunction, "a free function"},
+    Rule{"export", kFreeFunction, "a free function", Shape::Word},
     Rule{"for_each", kImpl, "an `impl`", Shape::List, true},
     Rule{"inline", kFunctions, "a function", Shape::WordOrList},
     Rule{"intrinsic", kFunctions, "a function", Shape::Any, true},
     Rule{"kernel", kFreeFunction, "a free function", Shape::WordOrList},
     Rule{"link", kExternBlock, "an `extern` block", Shape::List},
+    Rule{"link_name", kForeignFunction, "a function in an `extern` block"},
     Rule{"must_use", kItems, "an item"},
     Rule{"no_std", kModule, "the root module", Shape::Word},
     Rule{"non_exhaustive", kAdt | kCase, "a struct, an enum or a case", Shape::Word},
@@ -134,8 +135,6 @@ void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite 
       for (const ast::Attribute& lint : attribute.args) diagnostics.allow(lint.text, extent);
     } else if (rule->name == "should_panic" && !expected_panic({&attribute, 1})) {
       diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[should_panic]` takes only `expected = \"…\"`");
-    } else if (rule->name == "export") {
-      diagnostics.error(codes::kRefused, attribute.span, "`#[export]` is not supported yet");
     }
   }
 }

@@ -22,9 +22,13 @@ enum AttributeSite : std::uint16_t {
   kExternBlock = 1U << 6U,
   kModule = 1U << 7U,
   kOtherItem = 1U << 8U,
+  kForeignFunction = 1U << 9U,
+  kForeignParameter = 1U << 10U,
 };
 
 const ast::Attribute* find_attribute(std::span<const ast::Attribute> attributes, std::string_view name);
+
+inline bool is_exported(const ast::Item& item) { return find_attribute(item.attributes, "export") != nullptr; }
 
 /// The text in `#[should_panic(expected = "…")]`, or empty. Nothing if the attribute is malformed.
 std::optional<std::string> expected_panic(std::span<const ast::Attribute> attributes);

@@ -72,5 +72,6 @@ inline constexpr Code kKernelSignature{"P0209"};
 inline constexpr Code kMalformedGenerics{"P0210"};
 inline constexpr Code kMissingDefinition{"P0211"};
 inline constexpr Code kDeclarationDepth{"P0212"};
+inline constexpr Code kForeignSignature{"P0214"};
 
 }  // namespace polyc::declare::codes

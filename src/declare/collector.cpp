@@ -34,11 +34,6 @@ Span extent_of_module(const ast::Item& item, bool is_root) {
   return is_root || file != item.span.file ? whole_file(file) : item.span;
 }
 
-void define_error(Scope& scope, const ast::Name& name) {
-  if (name.text.empty()) scope.is_incomplete = true;
-  for (const Namespace space : kNamespaces) scope.items[space].try_emplace(name.text);
-}
-
 /// The name by which an `impl` appears in paths, such as `Dice` in `Dice::uniform`.
 std::string impl_name(const ast::Type& self_type, const ast::Attribute* for_each, std::size_t position) {
   if (const auto* ref = self_type.as<ast::RefType>()) return impl_name(*ref->pointee, for_each, position);
@@ -131,14 +126,6 @@ void Collector::collect_imports(const ast::Item& item, Place place) {
     const Import& import = definitions_.imports.emplace_back(Import{&written, &place.scope, visible_in});
     (written.is_glob ? place.scope.globs : place.scope.imports[written.name.text]).push_back(&import);
   }
-}
-
-void Collector::collect_extern_block(const ast::Item& item, Place place) {
-  const auto& block = *item.as<ast::ExternBlock>();
-  const ast::Attribute* link = find_attribute(item.attributes, "link");
-  diagnostics_.error(codes::kRefused, link != nullptr ? link->span : item.span,
-                     "`extern \"{}\"` blocks and `#[link]` are not supported yet", block.abi);
-  for (const ast::Item* function : block.items) define_error(place.scope, function->name);
 }
 
 void Collector::collect_trait(const ast::Item& item, Place place) {
@@ -314,6 +301,11 @@ void Collector::start(Def& def, const ast::Item& item, const Scope& scope) {
   def.visible_in = visibility(item.visibility, scope);
   definitions_.items.push_back(&def);
   declare_generics(def, definitions_, types_, diagnostics_);
+}
+
+void Collector::define_error(Scope& scope, const ast::Name& name) {
+  if (name.text.empty()) scope.is_incomplete = true;
+  for (const Namespace space : kNamespaces) scope.items[space].try_emplace(name.text);
 }
 
 void Collector::define(Scope& scope, Namespace space, const Def& def) {

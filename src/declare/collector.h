@@ -65,6 +65,7 @@ class Collector {
   }
   void start(Def& def, const ast::Item& item, const Scope& scope);
   void define(Scope& scope, Namespace space, const Def& def);
+  static void define_error(Scope& scope, const ast::Name& name);
   void report_duplicate(Code code, const Def& def, const Def& first);
   const Scope* visibility(const ast::Visibility& written, const Scope& scope);
 

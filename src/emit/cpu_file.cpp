@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "emit/entries.h"
+#include "emit/foreign/functions.h"
 #include "emit/writer.h"
 #include "model/record.h"
 #include "support/internal_error.h"
@@ -152,6 +153,9 @@ class CpuFile {
       out_.line(fmt::format("cuda::launch_{},", entry.name));
       const std::string& card = entry.kernel->tuned_for;
       if (!card.empty()) out_.line(fmt::format("/*tuned_for=*/{},", string_literal(card)));
+      if (const std::string lacking = device_only_callee(*entry.kernel->function); !lacking.empty()) {
+        out_.line(fmt::format("{}/*device_only=*/{},", card.empty() ? "nullptr, " : "", string_literal(lacking)));
+      }
       out_.close(";");
     }
   }

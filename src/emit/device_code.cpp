@@ -66,6 +66,8 @@ const Callee& DeviceCode::callee(const ir::Function& function) const { return st
 
 const MessageTables& DeviceCode::tables() const { return state_->symbols.message_tables(); }
 
+const Sources& DeviceCode::sources() const { return state_->symbols.sources(); }
+
 Namer& DeviceCode::names() { return state_->symbols.names(); }
 
 }  // namespace polyc::emit

@@ -53,6 +53,7 @@ class DeviceCode {
 
   const Callee& callee(const ir::Function& function) const;
   const MessageTables& tables() const;
+  const Sources& sources() const;
   /// The scope of the types, tables and functions. Claim here the names of whatever stands beside them.
   Namer& names();
 

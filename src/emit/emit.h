@@ -18,9 +18,10 @@ struct Files {
   std::string header;
   std::string cuda;
   std::string cpu;
+  std::string exports;  ///< Empty if nothing is exported.
 };
 
-/// Prints a folded module.
-Files print(const ir::Module& module, const Sources& sources, const Options& options);
+/// Prints the folded modules of the kernels or tests, and of the exports.
+Files print(const ir::Module& module, const ir::Module& exports, const Sources& sources, const Options& options);
 
 }  // namespace polyc::emit

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emit/foreign/functions.h"
 #include "emit/namer.h"
 #include "ir/calls.h"
 #include "ir/queries.h"
@@ -239,7 +240,10 @@ class Entry {
 
 void print_device_code(Writer& out, const Unit& unit, Target target) {
   out.blank();
-  out.line(fmt::format("namespace poly::device {{\nnamespace {{\nnamespace {} {{", unit.program_namespace));
+  const CodeScope scope = {
+      fmt::format("namespace poly::device {{\nnamespace {{\nnamespace {} {{", unit.program_namespace),
+      fmt::format("}}  // namespace {}\n}}  // namespace\n}}  // namespace poly::device", unit.program_namespace)};
+  out.line(scope.open);
   out.blank();
   unit.code.print(out, target);
   out.leave_source();
@@ -254,8 +258,9 @@ void print_device_code(Writer& out, const Unit& unit, Target target) {
     Entry(out, unit, target).print_test(entry);
   }
   out.blank();
-  out.line(fmt::format("}}  // namespace {}\n}}  // namespace {}", unit.entry_namespace, unit.program_namespace));
-  out.line("}  // namespace\n}  // namespace poly::device");
+  out.line("}  // namespace " + unit.entry_namespace);
+  out.line(scope.close);
+  print_foreign_functions(out, unit.module, unit.code, target, scope);
 }
 
 }  // namespace polyc::emit

@@ -49,7 +49,7 @@ std::string_view requirement(ParamKind kind) {
 
 class Header {
  public:
-  explicit Header(const Unit& unit) : unit_(unit), types_(unit.module, unit.options.name_space) {}
+  Header(const Unit& unit, const HostTypes& types) : unit_(unit), types_(types) {}
 
   std::string print() {
     unit_.print_notice(out_, "The types and kernels");
@@ -169,12 +169,12 @@ class Header {
   }
 
   const Unit& unit_;
-  HostTypes types_;
+  const HostTypes& types_;
   Writer out_;
 };
 
 }  // namespace
 
-std::string print_header(const Unit& unit) { return Header(unit).print(); }
+std::string print_header(const Unit& unit, const HostTypes& types) { return Header(unit, types).print(); }
 
 }  // namespace polyc::emit

@@ -2,11 +2,12 @@
 
 #include <string>
 
+#include "emit/host_types.h"
 #include "emit/unit.h"
 
 namespace polyc::emit {
 
 /// STEM.poly.h: the host's types, and a typed stub for each kernel.
-std::string print_header(const Unit& unit);
+std::string print_header(const Unit& unit, const HostTypes& types);
 
 }  // namespace polyc::emit

@@ -108,7 +108,8 @@ class HostRecordPrinter {
     if (!fields.empty()) {
       out_.blank();
       out_.line(name + "() = default;");
-      out_.line(wrap_list(out_, fmt::format("constexpr {}(", name), each_of(fields, std::mem_fn(&Field::param)), ")"));
+      out_.line(wrap_list(out_, fmt::format("{}constexpr {}(", types_.everywhere(), name),
+                          each_of(fields, std::mem_fn(&Field::param)), ")"));
       const auto initializer = [](const Field& field) { return fmt::format("{0}({0})", field.name); };
       out_.line(wrap_list(out_, "    : ", each_of(fields, initializer), " {}"));
     }
@@ -238,12 +239,12 @@ class HostRecordPrinter {
       if (!each.fields.empty()) out_.line(fmt::format("{} {};", each.payload, each.member));
     }
     out_.blank();
-    out_.line(fmt::format("constexpr {}() : bytes{{}} {{}}", union_type));
+    out_.line(fmt::format("{}constexpr {}() : bytes{{}} {{}}", types_.everywhere(), union_type));
     out_.close(fmt::format(" {};", payload_));
   }
 
   void print_constructor(const Case& each) {
-    const std::string head = fmt::format("static {} {}(", name_, each.name);
+    const std::string head = fmt::format("{}static {} {}(", types_.everywhere(), name_, each.name);
     out_.open(wrap_list(out_, head, each_of(each.fields, std::mem_fn(&Field::param)), ")"));
     out_.line(name_ + " result;");
     out_.line(fmt::format("result.{} = {}::{};", tag_, tag_type_, each.name));
@@ -257,7 +258,8 @@ class HostRecordPrinter {
   }
 
   void print_accessors(const Case& each) {
-    out_.line(fmt::format("bool {}() const {{ return {} == {}::{}; }}", each.tester, tag_, tag_type_, each.name));
+    out_.line(fmt::format("{}bool {}() const {{ return {} == {}::{}; }}", types_.everywhere(), each.tester, tag_,
+                          tag_type_, each.name));
     if (each.fields.empty()) return;
     out_.open(fmt::format("const {}& {}() const", each.payload, each.reader));
     out_.line(fmt::format("poly::detail::require_case({}(), \"{}::{}\");", each.tester, name_, each.name));

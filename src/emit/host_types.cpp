@@ -21,7 +21,8 @@ std::string sized_integer(Type type) {
 
 }  // namespace
 
-HostTypes::HostTypes(const ir::Module& module, std::string name_space) : prefix_("::" + std::move(name_space) + "::") {
+HostTypes::HostTypes(const ir::Module& module, const ir::Module& exports, std::string name_space)
+    : prefix_("::" + std::move(name_space) + "::"), has_exports_(!exports.exports.empty()) {
   names_.reserve("poly");
   names_.reserve("std");
   for (const ir::Kernel& kernel : module.kernels) {
@@ -29,9 +30,13 @@ HostTypes::HostTypes(const ir::Module& module, std::string name_space) : prefix_
       if (param.kind != ParamKind::Space) collect(param.host_element);
     }
   }
+  for (const ir::Export& exported : exports.exports) {
+    for (const Type type : exported.host_types) collect(type);
+  }
 }
 
 void HostTypes::collect(Type type) {
+  if (type->is(TypeKind::Ref) || type->is(TypeKind::Slice)) return collect(type->args[0]);
   if (is_plain_unit(type)) return;
   if (type->is(TypeKind::Array)) collect(type->element());
   if (type->is(TypeKind::Record)) collect(*type->record);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -14,8 +15,8 @@ namespace polyc::emit {
 
 class HostTypes {
  public:
-  /// Names every record that a kernel's parameter reaches.
-  HostTypes(const ir::Module& module, std::string name_space);
+  /// Names every record that a kernel's parameter or an export's signature reaches.
+  HostTypes(const ir::Module& module, const ir::Module& exports, std::string name_space);
 
   void print(Writer& out) const;
 
@@ -26,6 +27,8 @@ class HostTypes {
   std::string qualified_name(const Record& record) const { return prefix_ + name(record); }
   /// Equal for types that C++ may take for one, such as `std::size_t` and `std::uint64_t`.
   std::string identity(Type type) const;
+  /// What stands before a function that device code must be able to call, where there are exports.
+  std::string_view everywhere() const { return has_exports_ ? "POLY_HOST_DEVICE " : ""; }
   /// The scope that holds the types.
   const Namer& names() const { return names_; }
 
@@ -35,6 +38,7 @@ class HostTypes {
   std::string spell(Type type, const std::string& prefix) const;
 
   std::string prefix_;
+  bool has_exports_;
   Namer names_{Namer::Kind::Member};
   std::vector<const Record*> records_;  ///< Each after those that it needs.
   std::unordered_map<const Record*, std::string> record_names_;

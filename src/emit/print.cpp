@@ -8,7 +8,9 @@
 #include "emit/cuda_file.h"
 #include "emit/device_code.h"
 #include "emit/emit.h"
+#include "emit/exports_file.h"
 #include "emit/header_file.h"
+#include "emit/host_types.h"
 #include "emit/unit.h"
 
 namespace polyc::emit {
@@ -43,14 +45,20 @@ std::string fingerprint(const Unit& unit, std::string_view cuda_code) {
 
 }  // namespace
 
-Files print(const ir::Module& module, const Sources& sources, const Options& options) {
+Files print(const ir::Module& module, const ir::Module& exports, const Sources& sources, const Options& options) {
   DeviceCode code(module, sources);
   Unit unit(module, code, options);
   Writer cuda(options.stem + ".poly.cu");
   print_cuda_kernels(cuda, unit);
-  unit.build = "build_" + fingerprint(unit, cuda.text());
+
+  const HostTypes types(module, exports, options.name_space);
+  const auto print_exports = [&] {
+    return exports.exports.empty() ? "" : print_exports_file(unit, exports, sources, types);
+  };
+  // The exports are printed twice, since they are named for their own text.
+  unit.build = "build_" + fingerprint(unit, cuda.text() + print_exports());
   print_cuda_launchers(cuda, unit);
-  return {print_header(unit), cuda.take(), print_cpu_file(unit)};
+  return {print_header(unit, types), cuda.take(), print_cpu_file(unit), print_exports()};
 }
 
 }  // namespace polyc::emit

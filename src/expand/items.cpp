@@ -90,6 +90,10 @@ void Rewriter::visit(const ast::Item& item) {
     visit_use(item);
     return;
   }
+  if (item.is<ast::ExternBlock>()) {
+    visit_extern_block(item);
+    return;
+  }
   const Def* def = def_of(item);
   if (def == nullptr) return;
   if (item.is<ast::Module>()) {
@@ -121,11 +125,26 @@ void Rewriter::visit(const ast::Item& item) {
   at_ = outer;
 }
 
+/// Both languages call through C's convention, and the user links what the block names.
+void Rewriter::visit_extern_block(const ast::Item& item) {
+  std::size_t start = item.span.begin;
+  for (const ast::Attribute& attribute : item.attributes) {
+    if (attribute.text == "link") remove_attribute(attribute.span);
+    start = std::max<std::size_t>(start, attribute.span.end);
+  }
+  const std::string_view text = source(item.span);
+  const std::size_t keyword = text.find("extern", start);
+  const bool is_unsafe = text.substr(start, keyword - start).find("unsafe") != std::string_view::npos;
+  const std::size_t end = text.find('"', text.find('"', keyword) + 1) + 1;
+  edits_.replace(between(item.span.file, keyword, end), is_unsafe ? "extern \"C\"" : "unsafe extern \"C\"");
+  descend(item);
+}
+
 void Rewriter::visit_function(const ast::Item& item, const FnDef& function, VariantIndex variant) {
   const ast::Function& syntax = *function.syntax;
   if (syntax.body != nullptr) at_.body = &checker_.body(function, variant);
   for (const ast::Attribute& attribute : item.attributes) {
-    if (attribute.text == "kernel") remove_attribute(attribute.span);
+    if (attribute.text == "kernel" || attribute.text == "export") remove_attribute(attribute.span);
   }
   descend(syntax.generics);
   for (const ast::Param& param : syntax.params) {

@@ -64,6 +64,7 @@ class Rewriter final : Traversal {
   void visit(const ast::Item& item) override;
   const Def* def_of(const ast::Item& item) const;
   void visit_module(const ast::Item& item);
+  void visit_extern_block(const ast::Item& item);
   void visit_function(const ast::Item& item, const FnDef& function, VariantIndex variant);
   void visit_poly_function(const ast::Item& item, const FnDef& function);
   void visit_repeated_impl(const ast::Item& item, const ast::Attribute& lists);

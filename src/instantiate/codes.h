@@ -13,5 +13,6 @@ inline constexpr Code kTooManyLocals{"P0604"};
 inline constexpr Code kUnrolledTooFar{"P0605"};
 inline constexpr Code kTooManySteps{"P0606"};
 inline constexpr Code kArgumentsTooLarge{"P0607"};
+inline constexpr Code kExportNeedsLaunch{"P0608"};
 
 }  // namespace polyc::instantiate::codes

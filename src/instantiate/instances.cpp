@@ -4,7 +4,9 @@
 
 #include "instantiate/abandoned.h"
 #include "instantiate/context.h"
+#include "instantiate/interop.h"
 #include "instantiate/specialiser.h"
+#include "model/foreign.h"
 #include "support/hash.h"
 #include "syntax/items.h"
 
@@ -67,9 +69,13 @@ Instances::Status Instances::define(const ir::Function& function) {
   if (entry.status != Status::Declared) return entry.status;
   entry.status = Status::InProgress;
 
-  const ir::Function* generic = generic_body(entry);
-  if (generic == nullptr) return entry.status = Status::Failed;
   try {
+    if (as_foreign(function.source.def) != nullptr) {
+      define_foreign(context_, entry.function);
+      return entry.status = Status::Defined;
+    }
+    const ir::Function* generic = generic_body(entry);
+    if (generic == nullptr) return entry.status = Status::Failed;
     const Diagnostics::VariantScope scope(
         context_.diagnostics(), context_.items().variant_context(*function.source.def, function.source.variant));
     Specialiser(context_, *generic, entry.function).run();

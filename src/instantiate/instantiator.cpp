@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "declare/attributes.h"
 #include "instantiate/context.h"
 #include "instantiate/footprint.h"
+#include "instantiate/interop.h"
 #include "instantiate/module_builder.h"
 #include "support/internal_error.h"
 #include "syntax/items.h"
@@ -60,6 +62,7 @@ void Instantiator::check_instances() {
 
   for (const Def* def : state.items().defs()) {
     const auto* function = def->as<FnDef>();
+    if (function != nullptr && def->item != nullptr && declare::is_exported(*def->item)) check_export(state, *function);
     if (function == nullptr || def->generics.params.empty()) continue;
     for (VariantIndex variant = 0; variant < function->body_count(); ++variant) {
       state.call_graph.check_generic({def, {}, variant});

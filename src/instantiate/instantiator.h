@@ -24,9 +24,9 @@ class Instantiator {
   /// only instances show: recursion, a constant that faults, a limit.
   void check_instances();
 
-  enum class Roots : std::uint8_t { Kernels, Tests, Functions };
-  /// The kernels or the tests, with all that they reach. `Functions` adds to the kernels each of the user's functions
-  /// that has no generics. The program must have no errors.
+  enum class Roots : std::uint8_t { Kernels, Tests, Exports, Functions };
+  /// The kernels, tests or exports, with all that they reach. `Functions` adds to the kernels each of the user's
+  /// functions that has no generics. The program must have no errors.
   ir::Module build_module(Roots roots, const KernelOptions& defaults);
 
  private:

@@ -10,9 +10,11 @@
 
 #include "declare/attributes.h"
 #include "instantiate/context.h"
+#include "instantiate/interop.h"
 #include "instantiate/tag_checks.h"
 #include "ir/build.h"
 #include "ir/calls.h"
+#include "model/foreign.h"
 #include "support/internal_error.h"
 #include "syntax/items.h"
 
@@ -54,6 +56,10 @@ class ModuleBuilder {
         }
       }
     }
+    for (const Def* def : context.items().defs()) {
+      if (as_foreign(def) == nullptr) continue;
+      for (const Type type : result_and_params(*as_foreign(def))) note_host_type(type, def->span);
+    }
   }
 
   void add_kernel(const KernelDecl& declared, const TypeList& args, const KernelOptions& defaults) {
@@ -89,6 +95,16 @@ class ModuleBuilder {
                              defaults.fp.value_or(FloatMode::Strict), &add_root({test.function})});
   }
 
+  void add_exports(const KernelOptions& defaults) {
+    std::vector<const FnDef*> exported;
+    for (const Def* def : context_.items().defs()) {
+      if (def->kind != DefKind::Fn || def->item == nullptr || !declare::is_exported(*def->item)) continue;
+      exported.push_back(def->as<FnDef>());
+      for (const Type type : result_and_params(*exported.back())) note_host_type(type, def->span);
+    }
+    for (const FnDef* function : exported) add_export(*function, defaults);
+  }
+
   void add_plain_functions() {
     for (const Def* def : context_.items().defs()) {
       const auto* function = def->as<FnDef>();
@@ -101,6 +117,32 @@ class ModuleBuilder {
   ir::Module finish() { return std::move(module_); }
 
  private:
+  TypeList result_and_params(const FnDef& function) const {
+    const Signature& signature = context_.items().signature(function);
+    TypeList types = signature.params;
+    types.insert(types.begin(), signature.result);
+    for (Type& type : types) type = context_.traits().normalize(type->erased);
+    return types;
+  }
+
+  void add_export(const FnDef& source, const KernelOptions& defaults) {
+    std::vector<const ir::Function*> variants;
+    for (VariantIndex variant = 0; variant < source.body_count(); ++variant) {
+      variants.push_back(&add_root({&source, {}, variant}));
+    }
+    ir::Export exported = {.path = path_of(source),
+                           .host_types = result_and_params(source),
+                           .bodies = defaults.schedule == Schedule::Split ? Schedule::Split : Schedule::Merged,
+                           .fp = defaults.fp.value_or(FloatMode::Strict),
+                           .function = variants.front()};
+    for (Type& type : exported.host_types) type = context_.machine_types.for_host(type, source.span);
+    if (source.is_poly()) {
+      exported.function = &add_selecting_function(module_, variants, context_.types());
+      exported.host_types.insert(exported.host_types.begin() + 1, exported.function->locals[1].type);
+    }
+    module_.exports.push_back(std::move(exported));
+  }
+
   TypeList host_value_types(const KernelDecl& kernel, const TypeList& args) const {
     TypeList types = context_.types().substitute(context_.items().signature(*kernel.function).params, args);
     for (std::size_t i = 0; i < types.size(); ++i) {
@@ -153,6 +195,8 @@ ir::Module build_module(Context& context, Instantiator::Roots roots, const Kerne
   ModuleBuilder builder(context);
   if (roots == Instantiator::Roots::Tests) {
     for (const TestDecl& test : context.items().tests()) builder.add_test(test, defaults);
+  } else if (roots == Instantiator::Roots::Exports) {
+    builder.add_exports(defaults);
   } else {
     for (const KernelDecl& kernel : context.items().kernels()) {
       for (const TypeList& args : kernel.overloads) builder.add_kernel(kernel, args, defaults);

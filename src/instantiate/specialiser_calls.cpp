@@ -7,6 +7,7 @@
 #include "instantiate/context.h"
 #include "instantiate/specialiser.h"
 #include "ir/build.h"
+#include "model/foreign.h"
 #include "support/internal_error.h"
 #include "syntax/items.h"
 
@@ -39,8 +40,9 @@ Expr Specialiser::call(const Instance& callee, Exprs args, Type result) {
   const auto* function = callee.def->as<FnDef>();
   if (function != nullptr && function->is_intrinsic) return intrinsic(callee, std::move(args), result);
   if (clones_by_copying(callee, context_.items())) return ir::deref(place(std::move(args[0])));
-  // A foreign function, and an `impl` that lacks a method, are reported where they stand.
-  if (function != nullptr && function->syntax != nullptr && function->syntax->body == nullptr) throw Abandoned();
+  // An `impl` that lacks a method is reported where it stands.
+  const bool lacks_body = function != nullptr && function->syntax != nullptr && function->syntax->body == nullptr;
+  if (lacks_body && as_foreign(function) == nullptr) throw Abandoned();
   Expr direct = ir::make(Op::Call, result, std::move(args));
   direct.function = &context_.instances.declare(callee);
   return direct;

@@ -315,6 +315,9 @@ std::string print(const Module& module) {
                         to_string(kernel.plan), name_of(kernel.fp),
                         kernel.key == nullptr ? "" : ", key " + names.of(kernel.key));
   }
+  for (const Export& exported : module.exports) {
+    text += fmt::format("export {} = {}\n", exported.path.back(), names.of(exported.function));
+  }
   for (const Test& test : module.tests) {
     text += fmt::format("test {} = {} (schedule {}{})\n", test.name, names.of(test.function), name_of(test.bodies),
                         test.should_panic ? ", should panic" : "");

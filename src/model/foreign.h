@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "model/defs.h"
@@ -18,9 +19,20 @@ struct Link {
   Span span;
 };
 
+/// The header or crate that was found for a `Link`.
+struct Linked {
+  std::string path;       ///< Absolute.
+  std::string include;    ///< The line by which CUDA code includes a header.
+  std::string host_text;  ///< What stands for that line in C++ code.
+};
+
 struct ForeignDef : FnDef {
   Link link;
   std::string symbol;  ///< Its name in the other language.
+
+  // Set once the files have been read.
+  mutable std::shared_ptr<const Linked> linked;
+  mutable bool is_device_only = false;
 };
 
 /// Null for any other definition, and for none.

@@ -183,6 +183,7 @@ void apply_float_modes(ir::Module& module) {
   };
   for (ir::Kernel& kernel : module.kernels) apply(kernel);
   for (ir::Test& test : module.tests) apply(test);
+  for (ir::Export& exported : module.exports) apply(exported);
 }
 
 }  // namespace polyc::opt

@@ -25,6 +25,9 @@ void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced,
 /// variant, or by one call of a merged body. Drops the functions that nothing reaches any more.
 void apply_schedules(ir::Module& module, Types& types);
 
+/// In a module of exports, follows each call that can fault by a test of `has_faulted`, and a `Fault` with no message.
+void pass_faults_on(ir::Module& module, Types& types);
+
 /// Takes the module from its concrete form to the folded one, which reads as a person would have written it:
 /// inlines the library's small functions, removes what has no size or no use, and builds expression trees.
 void simplify(ir::Module& module, Types& types);
@@ -32,6 +35,9 @@ void simplify(ir::Module& module, Types& types);
 /// In merged functions, lets the locals of different variants share storage where they have one type and live across
 /// shared code. A struct is taken apart if that lets its fields share. The module is folded, and stays so.
 void share_slots(ir::Module& module);
+
+/// Drops the tests of `pass_faults_on` from each function whose callees no longer fault.
+void drop_needless_guards(ir::Module& module);
 
 /// Replaces each `Switch` that only picks a variant or a small number by an `Index` of an `Aggregate` of constants.
 /// nvcc would make a tree of branches of it, which a mixed warp walks in full.

@@ -1,4 +1,4 @@
-"""How lit judges a file, which depends on its folder. Only `cli` and `codegen` have RUN lines."""
+"""How lit judges a file, which depends on its folder. Only `cli`, `codegen` and `interop` have RUN lines."""
 
 import re
 import shutil

@@ -15,8 +15,8 @@ foreach(source output IN ZIP_LISTS sources outputs)
   cmake_path(GET output PARENT_PATH folder)
   cmake_path(GET source FILENAME file)
   add_custom_command(
-    OUTPUT "${output}.poly.h" "${output}.poly.cpp" "${output}.poly.cu"
-    COMMAND Polyc::polyc "${source}" -o "${folder}" --depfile "${output}.poly.d" ${arg_OPTIONS}
+    OUTPUT "${output}.poly.h" "${output}.poly.cpp" "${output}.poly.cu" "${output}.poly.cuh"
+    COMMAND Polyc::polyc "${source}" -o "${folder}" --depfile "${output}.poly.d" --all-files ${arg_OPTIONS}
     DEPENDS "${source}" ${tuning_file} Polyc::polyc "$<TARGET_FILE:Polyc::polyc>"
     DEPFILE "${output}.poly.d"
     COMMENT "Compiling Poly source ${file}"
@@ -29,7 +29,9 @@ endforeach()
 
 set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF CXX_CLANG_TIDY ""
                                             INTERPROCEDURAL_OPTIMIZATION OFF EXPORT_COMPILE_COMMANDS OFF)
-target_include_directories(${objects} PRIVATE "${runtime}")
+# The others are for the headers of `extern "cuda"` blocks.
+target_include_directories(${objects} PRIVATE "${runtime}" "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>"
+                                              ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_compile_features(${objects} PRIVATE cxx_std_17)
 # The target's own options, such as a sanitizer's, do reach the CPU code: there, later flags win.
 target_compile_options(${objects} PRIVATE

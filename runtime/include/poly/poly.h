@@ -2,6 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "poly/device/status.h"
 #include "poly/host/buffer.h"
 #include "poly/host/device.h"
 #include "poly/host/error.h"

@@ -30,5 +30,7 @@ inline constexpr Code kRefused{"P0201"};
 inline constexpr Code kKernelSignature{"P0209"};
 inline constexpr Code kMissingDefinition{"P0211"};
 inline constexpr Code kTestSignature{"P0213"};
+inline constexpr Code kForeignSignature{"P0214"};
+inline constexpr Code kExportSignature{"P0215"};
 
 }  // namespace polyc::well_formed::codes

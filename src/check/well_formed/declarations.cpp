@@ -4,6 +4,8 @@
 #include "check/well_formed.h"
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
+#include "declare/attributes.h"
+#include "model/foreign.h"
 #include "syntax/items.h"
 
 namespace polyc {
@@ -62,7 +64,7 @@ void check_function(const FnDef& function, VariantIndex variant, Obligations& ob
     items.diagnostics().error(codes::kConstInTrait, function.span, "a trait's function can't be `const`");
   }
   if (syntax.body == nullptr) {
-    if (is_in_trait(function) || function.is_intrinsic) return;
+    if (is_in_trait(function) || function.is_intrinsic || as_foreign(&function) != nullptr) return;
     items.diagnostics().error(codes::kMissingDefinition, function.span, "the function `{}` needs a body",
                               function.name);
     return;
@@ -127,6 +129,9 @@ void check_declarations(Traits& traits, bool library_too) {
     const auto* function = def->as<FnDef>();
     const VariantIndex count = function != nullptr ? function->body_count() : 1;
     for (VariantIndex variant = 0; variant < count; ++variant) well_formed::check_item(*def, variant, traits);
+    if (is_finite && function != nullptr && (as_foreign(def) != nullptr || declare::is_exported(*def->item))) {
+      well_formed::check_shared_signature(*function, traits);
+    }
   }
   well_formed::check_impls(defs, traits);
   for (const KernelDecl& kernel : items.kernels()) {

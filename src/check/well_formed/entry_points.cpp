@@ -1,41 +1,13 @@
 // What the host sees of a program: its kernels and tests, and the statics that are copied to the device.
-#include <cstdint>
-#include <functional>
 #include <string_view>
-#include <unordered_set>
-#include <vector>
 
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
+#include "check/well_formed/contents.h"
 #include "syntax/items.h"
 
 namespace polyc::well_formed {
 namespace {
-
-/// The first type that `is_wanted` accepts among `type` and all that it holds or refers to; null if there is none.
-Type find_inside(Type type, Traits& traits, const std::function<bool(Type)>& is_wanted) {
-  // A type that refers to ever larger instances of itself has no end.
-  constexpr std::size_t kMaxTypes = 100'000;
-  constexpr std::uint32_t kMaxDepth = 256;
-  TypeList parts{traits.normalize(type)};
-  std::unordered_set<Type> seen;
-  for (std::size_t next = 0; next < parts.size() && next < kMaxTypes; ++next) {
-    const Type part = parts[next];
-    if (part->depth > kMaxDepth || !seen.insert(part).second) continue;
-    if (is_wanted(part)) return part;
-    if (!part->is(TypeKind::Adt)) {
-      parts.insert(parts.end(), part->args.begin(), part->args.end());
-      continue;
-    }
-    for (const CaseDef* each : part->def->as<AdtDef>()->cases) {
-      const TypeList fields = traits.field_types(part, *each);
-      parts.insert(parts.end(), fields.begin(), fields.end());
-    }
-  }
-  return nullptr;
-}
-
-bool is(Type type, Lang item, Items& items) { return type->is(TypeKind::Adt) && type->def == &items.lang_adt(item); }
 
 /// The `T` of the table of parameters: what the host's buffer or value holds.
 Type data_of(Type param, ParamKind kind) {
@@ -52,9 +24,7 @@ std::string_view objection(Type type, Items& items) {
   if (is(type, Lang::Space, items)) return "a kernel gets its space as a first parameter of type `&Space`";
   if (is(type, Lang::Scalar, items)) return "a kernel gets a scalar as `&Scalar<T>`";
   if (is(type, Lang::Atomic, items)) return "a kernel gets atomics as a whole buffer, such as `&[AtomicU32]`";
-  const bool is_empty =
-      type->is(TypeKind::Never) || (type->is(TypeKind::Adt) && type->def->as<AdtDef>()->cases.empty());
-  return is_empty ? "that type has no values" : "";
+  return has_no_values(type) ? "that type has no values" : "";
 }
 
 }  // namespace

@@ -199,6 +199,7 @@ Code ExprPrinter::cast(const Expr& expr) const {
 Code ExprPrinter::intrinsic(const Expr& expr) const {
   const auto which = static_cast<ir::Intrinsic>(expr.number);
   const std::string_view name = ir::name_of(which);
+  if (which == ir::Intrinsic::has_faulted) return {"has_faulted(cx)"};
   if (which == ir::Intrinsic::bit_cast) {
     return {fmt::format("bit_cast<{}>({})", to_string(expr.type), arguments(expr.operands))};
   }

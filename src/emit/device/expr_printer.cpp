@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ir/queries.h"
+#include "model/foreign.h"
 #include "support/internal_error.h"
 
 namespace polyc::emit {
@@ -164,7 +165,8 @@ Code ExprPrinter::call(const Expr& expr) const {
   std::vector<std::string> arguments;
   if (callee.takes_context) {
     const Span span = expr.span.end != 0 ? expr.span : around_.span;
-    arguments.push_back(is_library(*expr.function) ? symbols_.context_at(around_.context, span) : around_.context);
+    const bool has_no_lines = is_library(*expr.function) || as_foreign(expr.function->source.def) != nullptr;
+    arguments.push_back(has_no_lines ? symbols_.context_at(around_.context, span) : around_.context);
   }
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     if (callee.is_passed[i]) arguments.push_back(value(expr.operands[i]).text);

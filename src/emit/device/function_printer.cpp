@@ -8,6 +8,7 @@
 
 #include "emit/device/wrap.h"
 #include "ir/queries.h"
+#include "model/foreign.h"
 #include "support/internal_error.h"
 
 namespace polyc::emit {
@@ -71,6 +72,7 @@ void FunctionPrinter::print() {
   if (is_library(function_)) out_.leave_source();
   out_.comment(function_.doc, "///");
   mark_line(function_.span);
+  if (as_foreign(function_.source.def) != nullptr) return line(signature() + ';');
   out_.open(wrapped(signature(), out_));
   if (symbols_.callee(function_).takes_context && !is_library(function_)) {
     if (ir::takes_variant(function_)) {
@@ -159,6 +161,10 @@ void FunctionPrinter::print_stmt(const Stmt& stmt) {
     case StmtKind::Loop:
     case StmtKind::For: print_labelled(stmt); break;
     case StmtKind::Fault:
+      // One with no message passes on the fault of a call.
+      if (!symbols_.faults_return() || !stmt.arms[0].body.empty()) print_message(stmt);
+      if (symbols_.faults_return()) line(return_after_fault());
+      break;
     case StmtKind::Print: print_message(stmt); break;
     default: line(declarations_.declaring.contains(&stmt) ? declaration(stmt) : plain_stmt(stmt));
   }
@@ -199,7 +205,12 @@ std::string FunctionPrinter::check(const Stmt& stmt) const {
       for (const Expr& tag : tags) arguments.push_back(exprs_.value(tag).text);
     }
   }
-  return fmt::format("{}({});", function, fmt::join(arguments, ", "));
+  const std::string call = fmt::format("{}({});", function, fmt::join(arguments, ", "));
+  return symbols_.faults_return() ? fmt::format("{} if (has_faulted(cx)) {}", call, return_after_fault()) : call;
+}
+
+std::string FunctionPrinter::return_after_fault() const {
+  return ir::is_hollow(function_.result_type()) ? "return;" : "return {};";
 }
 
 /// Each with a comma before it.

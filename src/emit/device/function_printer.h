@@ -48,6 +48,7 @@ class FunctionPrinter {
   std::string plain_stmt(const ir::Stmt& stmt) const;
   std::string declaration(const ir::Stmt& assign);
   std::string check(const ir::Stmt& stmt) const;
+  std::string return_after_fault() const;
   void print_message(const ir::Stmt& stmt);
   std::string message_parts(Stmts writes) const;
 

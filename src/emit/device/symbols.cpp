@@ -8,6 +8,7 @@
 
 #include "ir/build.h"
 #include "ir/queries.h"
+#include "model/foreign.h"
 
 namespace polyc::emit {
 namespace {
@@ -46,7 +47,8 @@ bool is_library(const ir::Function& function) {
   return function.source.def != nullptr && function.source.def->is_library;
 }
 
-Symbols::Symbols(const ir::Module& module, const Sources& sources) : sources_(sources), types_(module, names_) {
+Symbols::Symbols(const ir::Module& module, const Sources& sources)
+    : sources_(sources), faults_return_(!module.exports.empty()), types_(module, names_) {
   for (const SourceFile& file : sources.files()) {
     if (file.is_library) continue;
     file_ids_.emplace(file.id, messages_.files.size());
@@ -72,6 +74,9 @@ void Symbols::add_callee(const ir::Function& function, bool is_overloaded) {
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
     callee.takes_context |= expr.op == Op::Call && callees_.at(expr.function).takes_context;
   });
+  if (const ForeignDef* foreign = as_foreign(function.source.def)) {
+    callee.takes_context = foreign->link.language == Language::Rust || (foreign->is_device_only && !faults_return_);
+  }
   callees_.emplace(&function, std::move(callee));
 }
 

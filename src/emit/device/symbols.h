@@ -35,6 +35,8 @@ class Symbols {
   Symbols(const ir::Module& module, const Sources& sources);
 
   const Sources& sources() const { return sources_; }
+  /// Whether a fault returns to the caller, as in an export.
+  bool faults_return() const { return faults_return_; }
   const TypeTable& types() const { return types_; }
   Namer& names() { return names_; }
   const Namer& names() const { return names_; }
@@ -65,6 +67,7 @@ class Symbols {
   std::string initializer(const std::string& owner, Type type, const Value& value);
 
   const Sources& sources_;
+  bool faults_return_;
   Namer names_;
   TypeTable types_;
   MessageTables messages_;

@@ -96,6 +96,7 @@ void remove_hollow_parameters(ir::Function& function) {
 void erase_hollow_values(ir::Module& module, Types& types) {
   Functions kernels;
   for (const ir::Kernel& kernel : module.kernels) kernels.insert({kernel.function, kernel.key});
+  for (const ir::Export& exported : module.exports) kernels.insert(exported.function);
   const Eraser eraser(kernels, types);
   for (const auto& function : module.functions) {
     rewrite_stmts(function->body, [&](ir::Stmt& stmt, ir::Block& out) { eraser.erase(stmt, out); });

@@ -177,43 +177,46 @@ POLY_INLINE bool is_signed_min(Integer value) {
 
 }  // namespace message
 
-POLY_INLINE void check_index(Context cx, usize index, usize length) {
+// A check is a template on its context, since an export has one of its own, with a `fault` that returns.
+template <class Cx>
+POLY_INLINE void check_index(Cx cx, usize index, usize length) {
   if (index >= length) fault(cx, Phrase::Index, index, length);
 }
 
-POLY_INLINE void check_range(Context cx, usize start, usize end, usize length) {
+template <class Cx>
+POLY_INLINE void check_range(Cx cx, usize start, usize end, usize length) {
   if (start > end || end > length) fault(cx, start > end ? Phrase::RangeOrder : Phrase::RangeEnd, start, end, length);
 }
 
-template <class Integer>
-POLY_INLINE void check_division(Context cx, Integer dividend, Integer divisor) {
+template <class Cx, class Integer>
+POLY_INLINE void check_division(Cx cx, Integer dividend, Integer divisor) {
   if (divisor == 0 || (message::is_signed_min(dividend) && divisor == Integer(-1))) {
     fault(cx, divisor == 0 ? Phrase::DivisionByZero : Phrase::DivisionOverflow, dividend, divisor);
   }
 }
 
-template <class Integer>
-POLY_INLINE void check_remainder(Context cx, Integer dividend, Integer divisor) {
+template <class Cx, class Integer>
+POLY_INLINE void check_remainder(Cx cx, Integer dividend, Integer divisor) {
   if (divisor == 0 || (message::is_signed_min(dividend) && divisor == Integer(-1))) {
     fault(cx, divisor == 0 ? Phrase::RemainderByZero : Phrase::RemainderOverflow, dividend, divisor);
   }
 }
 
-template <class Integer>
-POLY_INLINE void check_neg(Context cx, Integer operand) {
+template <class Cx, class Integer>
+POLY_INLINE void check_neg(Cx cx, Integer operand) {
   const bool overflows = Integer(-1) < Integer(1) ? message::is_signed_min(operand) : operand != 0;
   if (overflows) fault(cx, Phrase::NegOverflow, operand);
 }
 
-template <class Integer, class Amount>
-POLY_INLINE void check_shift(Context cx, Integer /*value*/, Amount amount) {
+template <class Cx, class Integer, class Amount>
+POLY_INLINE void check_shift(Cx cx, Integer /*value*/, Amount amount) {
   constexpr u32 kWidth = 8 * sizeof(Integer);
   if (static_cast<u64>(amount) >= kWidth) fault(cx, Phrase::ShiftOverflow, amount, kWidth);
 }
 
 /// The caller compares, since only it knows the enum's tags.
-template <class Integer>
-POLY_INLINE void check_tag(Context cx, Integer tag, bool is_valid) {
+template <class Cx, class Integer>
+POLY_INLINE void check_tag(Cx cx, Integer tag, bool is_valid) {
   if (!is_valid) fault(cx, Phrase::Tag, tag);
 }
 

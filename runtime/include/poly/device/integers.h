@@ -167,29 +167,29 @@ POLY_INLINE bool mul_overflows(T a, traits::Same<T> b) {
   return mul_high(a, b) != sign;
 }
 
-template <class T>
-POLY_INLINE void check_add(Context cx, T a, traits::Same<T> b) {
+template <class Cx, class T>
+POLY_INLINE void check_add(Cx cx, T a, traits::Same<T> b) {
   if (add_overflows(a, b)) fault(cx, Phrase::AddOverflow, a, b);
 }
 
-template <class T>
-POLY_INLINE void check_sub(Context cx, T a, traits::Same<T> b) {
+template <class Cx, class T>
+POLY_INLINE void check_sub(Cx cx, T a, traits::Same<T> b) {
   if (sub_overflows(a, b)) fault(cx, Phrase::SubOverflow, a, b);
 }
 
-template <class T>
-POLY_INLINE void check_mul(Context cx, T a, traits::Same<T> b) {
+template <class Cx, class T>
+POLY_INLINE void check_mul(Cx cx, T a, traits::Same<T> b) {
   if (mul_overflows(a, b)) fault(cx, Phrase::MulOverflow, a, b);
 }
 
 /// For an enum whose tags count from zero.
-template <class T>
-POLY_INLINE void check_tag_below(Context cx, T tag, u64 count) {
+template <class Cx, class T>
+POLY_INLINE void check_tag_below(Cx cx, T tag, u64 count) {
   check_tag(cx, tag, u64(tag) < count);
 }
 
-template <class T, class... Valid>
-POLY_INLINE void check_tag_among(Context cx, T tag, Valid... valid) {
+template <class Cx, class T, class... Valid>
+POLY_INLINE void check_tag_among(Cx cx, T tag, Valid... valid) {
   check_tag(cx, tag, (false || ... || (tag == T(valid))));
 }
 

@@ -1,7 +1,7 @@
 // All that generated device code is written in.
 #pragma once
 
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#if (defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)) && !defined(POLY_FOLLOWS_FLAGS)
 #error "-ffast-math would change what this code computes. Compile it without, and ask for fp = \"fast\" in the kernel."
 #endif
 

@@ -47,6 +47,7 @@ struct Token {
     Bf16,
     F32,
     F64,
+    Bytes,  ///< Up to eight of a text that is in no table, the first in the lowest bits.
     EndOfLine,
     Cut,  ///< Stands for tokens that there was no room for.
   };

@@ -4,12 +4,14 @@
 
 #ifdef __CUDACC__
 #define POLY_DEVICE __device__
+#define POLY_HOST_DEVICE __host__ __device__
 #define POLY_INLINE __device__ __forceinline__
 #define POLY_COLD __device__ __noinline__ inline
 #define POLY_MEMBER __host__ __device__ constexpr
 #define POLY_MAY_ALIAS
 #else
 #define POLY_DEVICE
+#define POLY_HOST_DEVICE
 #define POLY_INLINE inline __attribute__((always_inline))
 #define POLY_COLD inline __attribute__((noinline, cold))
 #define POLY_MEMBER constexpr

@@ -92,6 +92,8 @@ struct Kernel {
   const char* (*launch_on_cuda)(Grid grid, Call call);
   /// The card that a tuning file chose its plan for, if one did.
   const char* tuned_for = nullptr;
+  /// The name of a function that the kernel calls and the CPU lacks, if there is one.
+  const char* device_only = nullptr;
   /// Only a JIT's kernel has this. It finds or makes the code for a device, by its ordinal, or throws.
   void* (*load)(const Kernel& kernel, int ordinal, device::Layout layout) = nullptr;
 };

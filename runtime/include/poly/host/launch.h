@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <string>
 
 #include "poly/entry/table.h"
 #include "poly/host/argument.h"
@@ -45,6 +46,10 @@ constexpr std::size_t slots_for(std::size_t param_count) { return 2 * param_coun
 /// Checks one argument for each of the kernel's parameters, throws `Error` if any is wrong, and otherwise runs the
 /// kernel over `space`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.
 inline void launch(const Stream& stream, const Space& space, const Kernel& kernel, Argument* arguments, void** slots) {
+  if (kernel.device_only != nullptr && !stream.device().is_cuda()) {
+    throw Error(std::string("kernel `") + kernel.name + "` can't run on the CPU: it calls `" + kernel.device_only +
+                "`, which is `__device__` and not `__host__ __device__`");
+  }
   const device::Layout layout = detail::bind_all(kernel, stream.device(), space, arguments);
   const std::size_t cells = space.size();
   if (cells == 0) return;

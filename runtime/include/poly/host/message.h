@@ -41,6 +41,7 @@ class Formatter {
       case Kind::Phrase: continue_phrase(wording(static_cast<device::Phrase>(token.bits))); break;
       case Kind::Style:
       case Kind::DebugStyle: style_ = {token.kind == Kind::DebugStyle, static_cast<device::i32>(token.bits)}; break;
+      case Kind::Bytes: add_bytes(token.bits); break;
       case Kind::Cut: append_text(output_, "[cut short]"); break;
       case Kind::EndOfLine: reset(); break;
       default:
@@ -75,6 +76,13 @@ class Formatter {
       case Kind::F32: add_float(token.bits, kF32); break;
       case Kind::F64: add_float(token.bits, kF64); break;
       default: add_integer(token.bits, token.kind == Kind::Signed && static_cast<device::i64>(token.bits) < 0);
+    }
+  }
+
+  void add_bytes(device::u64 bits) {
+    for (; bits != 0; bits >>= 8U) {
+      const auto byte = static_cast<char>(bits);
+      output_.append(&byte, 1);
     }
   }
 

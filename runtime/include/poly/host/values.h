@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "poly/device/types.h"
 #include "poly/host/float_format.h"
 
 namespace poly {
@@ -17,13 +18,13 @@ class Half {
       : bits_(static_cast<std::uint16_t>(
             detail::convert_float(detail::bit_cast<std::uint64_t>(value), detail::kF64, kFormat))) {}
 
-  static constexpr Half from_bits(std::uint16_t bits) {
+  POLY_HOST_DEVICE static constexpr Half from_bits(std::uint16_t bits) {
     Half half;
     half.bits_ = bits;
     return half;
   }
 
-  constexpr std::uint16_t to_bits() const { return bits_; }
+  POLY_HOST_DEVICE constexpr std::uint16_t to_bits() const { return bits_; }
   operator float() const {
     return detail::bit_cast<float>(static_cast<std::uint32_t>(detail::convert_float(bits_, kFormat, detail::kF32)));
   }

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+project(export LANGUAGES CXX)
+include(../common/Example.cmake)
+
+add_executable(export main.cpp)
+polyc_add_kernels(export SOURCES loss.poly)
+if(CMAKE_CUDA_COMPILER_LOADED)
+  target_sources(export PRIVATE reduce.cu)
+  target_compile_definitions(export PRIVATE HAS_REDUCTION)
+endif()
+add_test(NAME examples.export COMMAND export)

@@ -1,0 +1,31 @@
+// A CUDA header as a plain C++ compiler can read it: without what runs only on a GPU.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace polyc::headers {
+
+using Reader = std::function<std::optional<std::string>(const std::string& path)>;
+
+struct HostView {
+  /// An `#include` of the header, or what is left of its text, with its own lines' numbers.
+  std::string text;
+  /// The header, and all that it includes by a quoted, relative path.
+  std::vector<std::string> files;
+  std::string contents;  ///< Of all those.
+  std::set<std::string, std::less<>> device_functions;
+  std::set<std::string, std::less<>> host_functions;
+};
+
+/// Nothing if there is no such file. The `path` is absolute.
+std::optional<HostView> read_host_view(const std::string& path, const Reader& read);
+
+/// Nothing for the few paths that C++ can't name, since an `#include` has no escapes.
+std::optional<std::string> include_line(std::string_view path);
+
+}  // namespace polyc::headers
