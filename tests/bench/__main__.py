@@ -82,19 +82,18 @@ def run(arguments: argparse.Namespace) -> Report:
         return report
 
     for name, measure in measures.items():
-        began, shown = time.monotonic(), [table.markdown() for table in report.tables.values()]
+        began = time.monotonic()
         try:
             measure(report)
         except BenchError as error:
             report.errors.append(str(error))
         except Exception:  # One part's failure must not cost the figures of the others.
             report.errors.append(traceback.format_exc())
-        print(f"\n## {name} ({time.monotonic() - began:.0f} s)", flush=True)
-        for text in (table.markdown() for table in report.tables.values()):
-            if text not in shown:
-                print(f"\n{text}", flush=True)
         report.save(session.path("figures.json"))
-    print(f"\n## Targets\n\n{report.verdicts()}\n\nThe figures are in {session.path('figures.json')}.")
+        print(f"Measured {name} in {time.monotonic() - began:.0f} s.", flush=True)
+    for name, table in report.tables.items():
+        print(f"\n## {name}\n\n{table.markdown()}")
+    print(f"\n## targets\n\n{report.verdicts()}\n\nThe figures are in {session.path('figures.json')}.", flush=True)
     draw_chart_if_possible(report, session.path("chart.svg"))
     return report
 

@@ -18,11 +18,15 @@ class Kernel:
     """Patterns for the names of the entries: Poly's, and its peers'."""
     peer_source: str
     peer_name: str
+    merged_peer_name: str = ""
+    """The peer of Poly's merged schedule, where one was written."""
 
 
 KERNELS = [
     *(
-        Kernel(name, build.WORKLOADS, name, "hand/divergence.cu", rf"splitI\d+{name.title()}")
+        Kernel(
+            name, build.WORKLOADS, name, "hand/divergence.cu", rf"splitI\d+{name.title()}", rf"mergedI\d+{name.title()}"
+        )
         for name in ("rolling", "ecosystem", "payoffs", "maps")
     ),
     Kernel("dequant", build.DEQUANT, r"matvec(?!_live)", "hand/dequant.cu", "matvecILi1E"),
@@ -44,6 +48,9 @@ class Usage:
     registers: int
     local_bytes: int
     spilled_bytes: int
+
+    def has_what_lacks_in(self, peer: "Usage") -> bool:
+        return bool((self.local_bytes and not peer.local_bytes) or (self.spilled_bytes and not peer.spilled_bytes))
 
     def __str__(self) -> str:
         return " / ".join(map(str, astuple(self)))
@@ -71,13 +78,16 @@ def prepare(session: Session) -> Callable[[Report], None]:
             workload = kernel.title.split(",")[0]
             if tuned := [each.result().log for title, each in session.tuned.items() if title.startswith(workload)]:
                 logs["tuned"] = tuned
-            peer = _most([peers[kernel].result().log], kernel.peer_name)
-            usages = {f"Poly {schedule}": _most(texts, kernel.name) for schedule, texts in logs.items()}
-            row = {name: str(usage) for name, usage in ({"By hand": peer} | usages).items()}
-            report.table("registers", caption, "Kernel").add(kernel.title, row)
-            worse += any(
-                (usage.local_bytes and not peer.local_bytes) or (usage.spilled_bytes and not peer.spilled_bytes)
-                for usage in usages.values()
+            log = [peers[kernel].result().log]
+            row = {"By hand": _most(log, kernel.peer_name)}
+            if kernel.merged_peer_name:
+                row["Merged by hand"] = _most(log, kernel.merged_peer_name)
+            for schedule, texts in logs.items():
+                peer = row.get(f"{schedule.title()} by hand", row["By hand"])
+                row[f"Poly {schedule}"] = usage = _most(texts, kernel.name)
+                worse += usage.has_what_lacks_in(peer)
+            report.table("registers", caption, "Kernel").add(
+                kernel.title, {name: str(each) for name, each in row.items()}
             )
         report.at_most(0, "Kernels with local memory or spills that have none by hand", worse)
 
