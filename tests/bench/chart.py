@@ -43,7 +43,7 @@ def draw_chart(report: Report, path: Path) -> None:
     width = 0.2
     # Text stays text, and the same figures give the same file.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "poly", "font.size": 10, "text.color": INK}):
-        figure = Figure(figsize=(9, 3.9), layout="constrained")
+        figure = Figure(figsize=(9, 4.1), layout="tight")
         axes = figure.subplots()
         for name, colour in COLOURS.items():
             rows = [(group, row) for group, row in enumerate(speedups.values()) if name in row]
@@ -54,6 +54,7 @@ def draw_chart(report: Report, path: Path) -> None:
         axes.axhline(1, color=INK, linewidth=0.8, linestyle=(0, (4, 3)), zorder=0)
         axes.set_xticks(range(len(speedups)), [title.replace(", ", ",\n") for title in speedups])
         axes.set_yticks([1], ["plain\nCUDA"])
+        axes.margins(y=0.12)
         axes.tick_params(length=0, colors=INK)
         axes.spines[["top", "right", "left"]].set_visible(False)
         axes.legend(loc="upper left", frameon=False)
