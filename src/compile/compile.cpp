@@ -87,8 +87,14 @@ class Pipeline {
 
     // After `simplify`, because inlining leaves fewer locals whose address is taken.
     opt::share_slots(module);
-    opt::drop_needless_guards(module);
     ir::verify(module, ir::Form::Folded, "share_slots");
+
+    // These rely on knowing every call, so no later pass may add one. Nothing bounds the slices of an export.
+    opt::remove_checks(module, types);
+    opt::drop_needless_guards(module);
+    ir::verify(module, ir::Form::Folded, "remove_checks");
+    if (module.exports.empty()) opt::narrow_indices(module, types);
+    ir::verify(module, ir::Form::Folded, "narrow_indices");
 
     // Last, because other passes learn more from a branch than from a table.
     opt::tabulate_switches(module, types);

@@ -21,8 +21,13 @@ struct Callee {
   std::string name;
   /// Whether a `Context` comes first: it can fault or print.
   bool takes_context = false;
+  /// Whether it is a template, to be called as `name<Index>`.
+  bool takes_index = false;
   /// For each parameter of the `ir::Function`. One of no size is left out of the call.
   std::vector<bool> is_passed;
+
+  /// How a call spells it.
+  std::string instance(const std::string& index = "Index") const { return takes_index ? name + '<' + index + '>' : name; }
 };
 
 /// What the numbers in a fault's or a message's record stand for.

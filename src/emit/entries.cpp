@@ -67,6 +67,8 @@ class Entry {
     const ir::Function& function = *entry.test->function;
     out_.open(fmt::format("{}void {}({}{})", target_ == Target::Cuda ? "__global__ " : "", entry.name,
                           code_.callee(function).takes_context ? "" : "[[maybe_unused]] ", launch_param()));
+    // No test has room for a long slice, and so each exercises the narrow path, on the CPU too.
+    if (code_.callee(function).takes_index) out_.line("using Index = u32;");
     cell_ = "0";
     print_call(function);
     out_.close();
@@ -125,7 +127,7 @@ class Entry {
       if (callee.is_passed[i]) passed.push_back(arguments_[i]);
     }
     if (space_ != nullptr) print_space();
-    out_.line(wrap_list(out_, fmt::format("{}{}::{}(", before, program_, callee.name), passed, ");"));
+    out_.line(wrap_list(out_, fmt::format("{}{}::{}(", before, program_, callee.instance()), passed, ");"));
   }
 
   void add(const ir::Kernel& kernel, std::size_t index) {

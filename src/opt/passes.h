@@ -36,6 +36,13 @@ void simplify(ir::Module& module, Types& types);
 /// shared code. A struct is taken apart if that lets its fields share. The module is folded, and stays so.
 void share_slots(ir::Module& module);
 
+/// Removes the checks that ranges prove, and the branches that they decide. A loop whose checks one test before it can
+/// settle gets a copy without them. What a function does for arguments that no root leads to may change.
+void remove_checks(ir::Module& module, Types& types);
+
+/// Computes with `Index` each `usize` that is sure to be small where lengths are.
+void narrow_indices(ir::Module& module, Types& types);
+
 /// Drops the tests of `pass_faults_on` from each function whose callees no longer fault.
 void drop_needless_guards(ir::Module& module);
 

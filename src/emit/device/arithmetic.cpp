@@ -117,7 +117,7 @@ Code converted(Type type, const Code& code) {
   const auto has_cast_to = [&](const ScalarInfo& scalar) {
     return code.text.find(fmt::format("{}(", scalar.name)) != std::string::npos;
   };
-  if (std::ranges::any_of(kScalars, has_cast_to)) {
+  if (std::ranges::any_of(kScalars, has_cast_to) || has_cast_to({"Index"})) {
     return {fmt::format("static_cast<{}>({})", to_string(type), code.text)};
   }
   return {fmt::format("{}({})", to_string(type), code.text)};

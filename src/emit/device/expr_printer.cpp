@@ -171,7 +171,7 @@ Code ExprPrinter::call(const Expr& expr) const {
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     if (callee.is_passed[i]) arguments.push_back(value(expr.operands[i]).text);
   }
-  return {fmt::format("{}({})", callee.name, fmt::join(arguments, ", "))};
+  return {fmt::format("{}({})", callee.instance(), fmt::join(arguments, ", "))};
 }
 
 Code ExprPrinter::selector(const Expr& selector) const {

@@ -71,6 +71,7 @@ void FunctionPrinter::print() {
   out_.blank();
   if (is_library(function_)) out_.leave_source();
   out_.comment(function_.doc, "///");
+  if (symbols_.callee(function_).takes_index) out_.line("template <class Index>");
   mark_line(function_.span);
   if (as_foreign(function_.source.def) != nullptr) return line(signature() + ';');
   out_.open(wrapped(signature(), out_));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ir/build.h"
+#include "ir/index_type.h"
 #include "ir/queries.h"
 #include "model/foreign.h"
 
@@ -73,7 +74,9 @@ void Symbols::add_callee(const ir::Function& function, bool is_overloaded) {
   });
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
     callee.takes_context |= expr.op == Op::Call && callees_.at(expr.function).takes_context;
+    callee.takes_index |= ir::is_index(expr.type) || (expr.op == Op::Call && callees_.at(expr.function).takes_index);
   });
+  callee.takes_index |= std::ranges::any_of(function.locals, ir::is_index, &ir::Local::type);
   if (const ForeignDef* foreign = as_foreign(function.source.def)) {
     callee.takes_context = foreign->link.language == Language::Rust || (foreign->is_device_only && !faults_return_);
   }

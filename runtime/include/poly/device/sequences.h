@@ -84,6 +84,15 @@ POLY_INLINE Inclusive<T> inclusive(T first, traits::Same<T> last) {
   return {first, last, last < first};
 }
 
+/// Picks a loop's copy without checks. The other copy is right for any thread, so a warp takes it together if one must.
+POLY_INLINE bool whole_warp(bool holds) {
+#ifdef __CUDACC__
+  return __all_sync(__activemask(), holds) != 0;
+#else
+  return holds;
+#endif
+}
+
 /// Stands in each loop that has no count, because a C++ compiler may delete an endless loop that has no effects.
 POLY_INLINE void may_not_end() { asm volatile(""); }
 
