@@ -5,6 +5,7 @@
 
 #include "ir/build.h"
 #include "ir/queries.h"
+#include "model/value.h"
 
 namespace polyc::ir {
 namespace {
@@ -18,8 +19,10 @@ bool approaches(const Expr& step, const Expr& exit) {
   if (!are_alike(step.operands[0], counter) || amount.op != Op::Constant) return false;
   const bool ends_at_zero = counter.type->is_unsigned() &&
                             (exit.op == Op::Le || (exit.op == Op::Eq && bound.op == Op::Constant && bound.number == 0));
+  const bool has_room = bound.op == Op::Constant && extend(bound.number, bound.type) >= 0 && amount.number != 0 &&
+                        amount.number <= max_bits(counter.type) - bound.number;
   switch (step.op) {
-    case Op::Add: return amount.number == 1 && exit.op == Op::Ge;
+    case Op::Add: return exit.op == Op::Ge ? amount.number == 1 || has_room : exit.op == Op::Gt && has_room;
     case Op::Sub: return amount.number == 1 && (exit.op == Op::Le || ends_at_zero);
     case Op::Div: return amount.number >= 2 && ends_at_zero;
     case Op::Shr: return amount.number % counter.type->bits() != 0 && ends_at_zero;

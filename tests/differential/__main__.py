@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parents[2]
 class Commands:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        self.seeds = range(options.first, options.first + options.count)
+        self.seeds = range(options.first, options.first + options.count * options.step, options.step)
         self.findings = Findings(options.failures, options.polyc)
 
     def _in_parallel(self, work: Callable[[Item], list[Result]], items: Sequence[Item]) -> list[Result]:
@@ -127,6 +127,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("command", choices=["run", "prepare", "check", "mutate", "expansions"])
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many programs or mutants")
+    parser.add_argument("--step", type=int, default=1, help="from one seed to the next")
     parser.add_argument("--batch", type=int, default=40, help="how many go in one file")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many files are built at once")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="where the kernels run")

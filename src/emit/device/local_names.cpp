@@ -46,10 +46,12 @@ std::string field_name(Type type, std::uint32_t case_number, std::size_t field) 
   return name[0] >= '0' && name[0] <= '9' ? "" : name;
 }
 
-/// The field or parameter that an operand of `user` fills, if it has a telling name.
+/// The field, parameter or bound that an operand of `user` fills, if it has a telling name.
 std::string name_by_use(const Expr& user, std::size_t operand) {
   if (user.op == Op::Aggregate && user.type->is(TypeKind::Record))
     return field_name(user.type, user.case_number, operand);
+  if (user.op == Op::Index && operand == 1) return "index";
+  if (user.op == Op::Subslice && operand != 0) return operand == 1 ? "start" : "end";
   if (user.op != Op::Call) return "";
   const std::string& parameter = user.function->locals[operand + 1].name;
   return parameter == "self" ? "" : parameter;

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from differential.generator import arithmetic, calls, closures, control, effects, patterns, values
 from differential.generator.declarations import MEMBER, VARIANT_GENERICS, declare_world, variant_types
+from differential.generator.indexing import indexing_items
 from differential.generator.scope import Exit, Function, Parameter, Scope, Variable, World
 from differential.generator.types import FLOATS, HALVES, INTEGERS, UNIT, Generic, Option, Slice, Struct, Type
 from differential.generator.writer import Grammar, Writer, braces
@@ -127,6 +128,8 @@ def _indented(text: str) -> str:
 
 def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
     """A plain program is Rust as it stands. `size` is about the number of rules that a function uses."""
+    if seed % 4 == 3 and not is_plain:
+        return Program(seed, _indented("\n".join(["use crate::common::*;", *indexing_items(seed)])))
     w = Writer(seed, GRAMMAR, checks_overflow=checks_overflow(seed))
     world, items = declare_world(w, is_plain=is_plain)
     functions: list[Function] = []
