@@ -27,7 +27,7 @@ struct Callee {
   std::vector<bool> is_passed;
 
   /// How a call spells it.
-  std::string instance(const std::string& index = "Index") const { return takes_index ? name + '<' + index + '>' : name; }
+  std::string instance() const { return takes_index ? name + "<Index>" : name; }
 };
 
 /// What the numbers in a fault's or a message's record stand for.

@@ -156,9 +156,9 @@ class FunctionPrinter {
       case StmtKind::Block: return label + ":";
       case StmtKind::Loop: return label + (stmt.is_fallback ? ": fallback loop" : ": loop");
       case StmtKind::For:
-        return fmt::format("{}: {}{}for {} in {}{}{}", label, stmt.is_fallback ? "fallback " : "", stmt.is_unrolled ? "unrolled " : "",
-                           operand(stmt.operands, 0), operand(stmt.operands, 1), stmt.is_inclusive ? "..=" : "..",
-                           operand(stmt.operands, 2));
+        return fmt::format("{}: {}{}for {} in {}{}{}", label, stmt.is_fallback ? "fallback " : "",
+                           stmt.is_unrolled ? "unrolled " : "", operand(stmt.operands, 0), operand(stmt.operands, 1),
+                           stmt.is_inclusive ? "..=" : "..", operand(stmt.operands, 2));
       case StmtKind::Break: return "break " + label;
       case StmtKind::Continue: return "continue " + label;
       case StmtKind::Return: return operands.empty() ? "return" : "return " + operands;

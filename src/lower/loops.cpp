@@ -1,5 +1,6 @@
 // `while` and `for`. A `for` over integers or over the elements of a sequence counts, and has no iterator. One over
 // an iterator that the library marks as `Counted` counts too.
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -10,6 +11,15 @@
 namespace polyc::lower {
 
 using ScopeKind = Builder::ScopeKind;
+
+namespace {
+
+const TraitDef& counted_trait(const Items& items) {
+  const auto is_it = [](const Def* def) { return def->is_library && def->name == "Counted"; };
+  return *(*std::ranges::find_if(items.defs(), is_it))->as<TraitDef>();
+}
+
+}  // namespace
 
 /// `low..high` or `low..=high` over integers, then perhaps `.rev()`, then perhaps `.step_by(step)`.
 struct BodyLowerer::CountedRange {
@@ -206,15 +216,17 @@ void BodyLowerer::lower_iterator_loop(const ast::Expr& expr, const ast::For& loo
 
   const Type projection = types_.named(TypeKind::Projection, *context_.method(Lang::Iterator, "Item", {}).def, {type});
   const Type item = context_.traits.normalize(projection, context_.environment);
-  if (context_.traits.holds({&context_.items.lang_trait(Lang::Counted), {type}}, context_.environment)) {
+  const TraitDef& counted = counted_trait(context_.items);
+  if (context_.traits.holds({&counted, {type}}, context_.environment)) {
     const auto items = [&](Role role) { return out_.operand(site.as(role), out_.reference(iterator, false)); };
     const Expr counter = out_.temporary(site.as(Role::Test), types_.usize());
-    const Expr rounds = out_.spill(
-        site, Builder::call(context_.method(Lang::Counted, "rounds", {type}), types_.usize(), {items(Role::Test)}));
-    return enclose_jumps(expr, loop.label, {.kind = StmtKind::For, .operands = {counter, out_.size(0), rounds}}, {}, [&] {
-      Expr next = Builder::call(context_.method(Lang::Counted, "item", {type}), item, {items(Role::Borrow), counter});
-      lower_round(*loop.pattern, out_.consume(out_.spill(site, std::move(next))), *loop.body);
-    });
+    const Expr rounds =
+        out_.spill(site, Builder::call({counted.find_member("rounds"), {type}}, types_.usize(), {items(Role::Test)}));
+    return enclose_jumps(
+        expr, loop.label, {.kind = StmtKind::For, .operands = {counter, out_.size(0), rounds}}, {}, [&] {
+          Expr next = Builder::call({counted.find_member("item"), {type}}, item, {items(Role::Borrow), counter});
+          lower_round(*loop.pattern, out_.consume(out_.spill(site, std::move(next))), *loop.body);
+        });
   }
 
   const AdtDef& option = context_.items.lang_adt(Lang::Option);

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from differential import batch, expansions, kernels, oracle, verdicts
 from differential.findings import Findings, isolate
-from differential.generator.program import Program, generate, source_of
+from differential.generator.program import Program, program_to_run, source_of
 from differential.mutants import mutant
 from harness.tools import TestFailure, Tools
 
@@ -42,7 +42,7 @@ class Commands:
 
     def prepare(self) -> None:
         def work(seeds: list[int]) -> list[int]:
-            programs = [generate(seed) for seed in seeds]
+            programs = [program_to_run(seed) for seed in seeds]
             cases = isolate(programs, lambda some: oracle.expect(some, options.polyc, options.rustc), self._blame)
             if cases:
                 batch.save(cases, options.data)

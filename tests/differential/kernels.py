@@ -42,7 +42,7 @@ def _build(cases: Sequence[Case], tools: Tools, flags: Sequence[str], folder: Pa
     if tools.device == "cuda":
         run([tools.nvcc, "-arch=native", *flags, *common, f"{poly}.cu"], os.environ)
     else:
-        run([tools.cxx, *SANITIZERS, *flags, *common, "-pthread", "-ldl"], os.environ)
+        run([tools.cxx, *SANITIZERS, "-DPOLY_TEST_NARROW_INDICES", *flags, *common, "-pthread", "-ldl"], os.environ)
     return executable
 
 

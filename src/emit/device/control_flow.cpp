@@ -8,6 +8,7 @@
 
 #include "emit/device/function_printer.h"
 #include "emit/device/wrap.h"
+#include "ir/index_type.h"
 #include "ir/logic.h"
 #include "ir/loops.h"
 #include "ir/queries.h"
@@ -45,6 +46,13 @@ std::optional<bool> passes(const Expr& condition, const std::string& variant) {
 std::string remark_on(const std::vector<std::string>& variants) {
   if (variants.size() > kMaxVariantsInRemark) return fmt::format("only in {} variants", variants.size());
   return variants.empty() ? "" : fmt::format("only in {}", fmt::join(variants, ", "));
+}
+
+/// For an `Index`, that of its narrowest form.
+bool may_be_maximum(const Expr& end) {
+  if (!ir::is_index(end.type)) return end.op != Op::Constant || end.number == max_bits(end.type);
+  const Expr& value = end.op == Op::Cast ? end.operands[0] : end;
+  return value.op != Op::Constant || !value.type->is_unsigned() || value.number >= UINT32_MAX;
 }
 
 bool is_guard(const Stmt& branch) {
@@ -191,7 +199,7 @@ void FunctionPrinter::print_for(const Stmt& stmt) {
 
   const std::size_t outer_names = names_in_scope_.size();
   const bool declares = declarations_.declaring.contains(&stmt);
-  const bool may_reach_maximum = stmt.is_inclusive && (end.op != Op::Constant || end.number == max_bits(end.type));
+  const bool may_reach_maximum = stmt.is_inclusive && may_be_maximum(end);
   const std::string first = declares ? declarator(counter, may_reach_maximum) : around_.local_names[counter];
   const std::string& name = around_.local_names[counter];
   if (!may_reach_maximum) {

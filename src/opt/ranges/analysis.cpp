@@ -9,7 +9,7 @@ namespace polyc::opt::ranges {
 Findings analyse(const ir::Module& module, Types& types, Lengths lengths) {
   const Survey survey(module);
   Campaign campaign = {.survey = survey, .types = types, .lengths = lengths};
-  std::unordered_set<const ir::Function*>& open = campaign.findings.open_functions;
+  std::unordered_set<const ir::Function*>& open = campaign.open;
 
   std::unordered_multiset<const ir::Function*> other_roots;
   for (const ir::Function* root : module.roots()) other_roots.insert(root);

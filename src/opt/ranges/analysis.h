@@ -17,8 +17,7 @@ namespace polyc::opt::ranges {
 
 /// Where lengths are compact, the space and all slices of sized elements are at most this long.
 inline constexpr Wide kMaxCompactLength = power_of_two(31) - 1;
-/// One less than fits, so that a counter can pass it.
-inline constexpr Wide kMaxIndex = power_of_two(32) - 2;
+inline constexpr Wide kMaxIndex = power_of_two(32) - 1;
 
 /// A node that no run reaches is in none of the tables.
 struct Findings {
@@ -31,8 +30,6 @@ struct Findings {
   std::unordered_map<const ir::Stmt*, std::size_t> arm_taken;
   /// With compact lengths: whether a `usize` is at most `kMaxIndex`.
   std::unordered_map<const ir::Expr*, bool> is_small;
-  /// The functions that were also walked with nothing known of their parameters.
-  std::unordered_set<const ir::Function*> open_functions;
 };
 
 enum class Lengths : std::uint8_t { Any, Compact };

@@ -98,7 +98,8 @@ class LoopCopier {
  public:
   using Added = std::vector<std::unique_ptr<ir::Function>>;
 
-  LoopCopier(ir::Function& function, const LoopPlan& plan, Added& added) : function_(function), plan_(plan), added_(added) {}
+  LoopCopier(ir::Function& function, const LoopPlan& plan, Added& added)
+      : function_(function), plan_(plan), added_(added) {}
 
   /// It gets its own variables and labels, so that each is declared where it was.
   Stmt copy(const FunctionSurvey& survey) {
@@ -143,7 +144,8 @@ class LoopCopier {
 
 Stmt choose_between(Expr test, Stmt fast, Stmt checked) {
   const Type boolean = test.type;
-  Expr vote = ir::make(Op::Intrinsic, boolean, list_of(std::move(test)), static_cast<std::uint64_t>(ir::Intrinsic::whole_warp));
+  Expr vote =
+      ir::make(Op::Intrinsic, boolean, list_of(std::move(test)), static_cast<std::uint64_t>(ir::Intrinsic::whole_warp));
   Stmt choice = stmt_like(checked, StmtKind::If, list_of(std::move(vote)));
   checked.is_fallback = true;
   choice.arms.push_back({.body = list_of(std::move(fast))});
@@ -161,7 +163,8 @@ using CheckCounts = std::unordered_map<const ir::Function*, std::uint64_t>;
 std::uint64_t count_checks(const ir::Block& block, const CheckCounts& in_callees) {
   std::uint64_t count = 0;
   ir::for_each_stmt(block, [&](const Stmt& stmt) { count += stmt.kind == StmtKind::Check ? 1 : 0; });
-  ir::for_each_expr_in(block, [&](const Expr& expr) { count += expr.op == Op::Call ? in_callees.at(expr.function) : 0; });
+  ir::for_each_expr_in(block,
+                       [&](const Expr& expr) { count += expr.op == Op::Call ? in_callees.at(expr.function) : 0; });
   return count;
 }
 
@@ -170,7 +173,8 @@ std::uint64_t count_checks(const ir::Block& block, const CheckCounts& in_callees
 bool copy_loops(ir::Module& module, Types& types, FunctionSet& changed) {
   const Survey survey(module);
   std::vector<std::vector<LoopPlan>> plans;
-  for (const auto& function : module.functions) plans.push_back(LoopPlanner(survey, types, *function).plan(function->body));
+  for (const auto& function : module.functions)
+    plans.push_back(LoopPlanner(survey, types, *function).plan(function->body));
 
   LoopCopier::Added functions;
   for (std::size_t i = 0; i < plans.size(); ++i) {

@@ -44,7 +44,9 @@ std::int64_t Form::scale_of(const Product& product) const {
   return 0;
 }
 
-Form Form::with(Symbol symbol, const Form& value) const { return *this + (value - of(symbol)).scaled(scale_of({symbol})); }
+Form Form::with(Symbol symbol, const Form& value) const {
+  return *this + (value - of(symbol)).scaled(scale_of({symbol}));
+}
 
 Form Form::reduced() const {
   std::int64_t common = 0;

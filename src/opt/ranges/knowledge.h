@@ -1,4 +1,5 @@
-// What is known of the symbols at one point of a walk. Facts are added on the way into a branch, and taken back after it.
+// What is known of the symbols at one point of a walk. Facts are added on the way into a branch, and taken back after
+// it.
 #pragma once
 
 #include <cstddef>

@@ -38,7 +38,8 @@ class TestWriter {
 
   /// As `small <= large`, where neither has a negative term.
   bool add(const Form& form) {
-    const bool is_strict = form.constant() < 0 && std::ranges::any_of(form.terms(), [](const Term& term) { return term.scale < 0; });
+    const bool is_strict =
+        form.constant() < 0 && std::ranges::any_of(form.terms(), [](const Term& term) { return term.scale < 0; });
     const Wide constant = form.constant() + (is_strict ? 1 : 0);
     Form large = std::max<Wide>(constant, 0);
     for (const Term& term : form.terms()) large = term.scale > 0 ? large + Form::of(term) : large;
@@ -67,7 +68,9 @@ class TestWriter {
     return ir::make(op, types_.boolean(), list_of(std::move(left), std::move(right)));
   }
 
-  static Expr literal(Wide number, Type type) { return ir::constant(type, truncate(static_cast<std::uint64_t>(number), type)); }
+  static Expr literal(Wide number, Type type) {
+    return ir::constant(type, truncate(static_cast<std::uint64_t>(number), type));
+  }
 
   Interval range_of(const Form& form) const {
     Interval sum = point(form.constant());
@@ -102,7 +105,8 @@ class TestWriter {
     for (const Term& term : side.terms()) {
       const unsigned taken = bit_count(Wide{term.scale} * std::ssize(side.terms()) - 1);
       if (taken > kSafeBits / 2) return false;
-      const auto degree = static_cast<unsigned>(std::ranges::count_if(term.product, [](Symbol one) { return one != 0; }));
+      const auto degree =
+          static_cast<unsigned>(std::ranges::count_if(term.product, [](Symbol one) { return one != 0; }));
       const Wide most = power_of_two((kSafeBits - taken) / degree) - 1;
       for (unsigned i = 0; i < degree; ++i) {
         Wide& limit = limits_.try_emplace(term.product[i], most).first->second;

@@ -46,7 +46,7 @@ void retype_locals(ir::Module& module, const ranges::Findings& findings, Type in
   std::unordered_map<const ir::Function*, std::vector<bool>> fits;
   for (const auto& function : module.functions) {
     std::vector<bool>& own = fits[function.get()];
-    for (const ir::LocalUsage& usage : ir::count_usage(*function)) own.push_back(!usage.is_borrowed && !ranges::is_opaque(*function));
+    for (const ir::LocalUsage& usage : ir::count_usage(*function)) own.push_back(!usage.is_borrowed);
     const auto give = [&](const ir::Function& owner, std::uint64_t id, const Expr& value) {
       if (!was_found_small(findings, value)) fits.at(&owner)[id] = false;
     };
@@ -56,7 +56,8 @@ void retype_locals(ir::Module& module, const ranges::Findings& findings, Type in
       for (std::size_t i = 1; i < stmt.operands.size(); ++i) give(*function, stmt.operands[0].number, stmt.operands[i]);
     });
     ir::for_each_expr_in(function->body, [&](const Expr& expr) {
-      for (std::size_t i = 0; expr.op == Op::Call && i < expr.operands.size(); ++i) give(*expr.function, i + 1, expr.operands[i]);
+      for (std::size_t i = 0; expr.op == Op::Call && i < expr.operands.size(); ++i)
+        give(*expr.function, i + 1, expr.operands[i]);
     });
   }
   for (const ir::Function* root : module.roots()) std::fill_n(fits.at(root).begin(), root->param_count + 1, false);
@@ -106,7 +107,9 @@ class Narrower {
 
   /// Whether the operation gives the same low bits from the low bits of its operands.
   bool has_narrow_form(const Expr& expr) const {
-    const auto is_short_shift = [&] { return expr.operands[1].op == Op::Constant && expr.operands[1].number < kNarrowBits; };
+    const auto is_short_shift = [&] {
+      return expr.operands[1].op == Op::Constant && expr.operands[1].number < kNarrowBits;
+    };
     switch (expr.op) {
       case Op::Not:
       case Op::Add:
@@ -146,7 +149,8 @@ class Narrower {
     if (!is_size(expr.type)) return keep_type(expr);
     if (has_narrow_form(expr)) {
       const bool is_shift = expr.op == Op::Shl || expr.op == Op::Shr;
-      for (Expr& operand : expr.operands) is_shift && &operand != expr.operands.data() ? keep_type(operand) : narrow(operand);
+      for (Expr& operand : expr.operands)
+        is_shift && &operand != expr.operands.data() ? keep_type(operand) : narrow(operand);
       expr.type = index_;
       return;
     }
@@ -170,7 +174,8 @@ class Narrower {
     for (std::size_t i = 0; i < expr.operands.size(); ++i) {
       Expr& operand = expr.operands[i];
       // These take an integer of any width.
-      const bool is_free = expr.op == Op::Cast || (i != 0 && (expr.is_place() || expr.op == Op::Shl || expr.op == Op::Shr));
+      const bool is_free =
+          expr.op == Op::Cast || (i != 0 && (expr.is_place() || expr.op == Op::Shl || expr.op == Op::Shr));
       const bool is_to_float = expr.op == Op::Cast && expr.type->is_float() && is_small(operand);
       if (expr.op == Op::Call) {
         give(expr.function->locals[i + 1].type, operand);

@@ -130,7 +130,8 @@ class Prover : Eliminator {
     }
     const Symbol symbol = term.product[0];
     const SymbolInfo& info = known_[symbol];
-    if (info.unwrapped) return prove_anew(no_wrap(info, term), depth) && prove(goal.with(symbol, *info.unwrapped), depth);
+    if (info.unwrapped)
+      return prove_anew(no_wrap(info, term), depth) && prove(goal.with(symbol, *info.unwrapped), depth);
     if (info.cases.empty() || info.cases.size() > kMaxSplitCases) return false;
     return std::ranges::all_of(info.cases, [&](const Case& one) {
       const Knowledge::Mark mark = known_.mark();
@@ -159,7 +160,8 @@ class ConditionFinder : Eliminator {
   bool find(const Form& goal, int depth = kMaxConditionDepth) {
     if (goal.is_lost() || known_.range(goal).high < 0 || depth == 0 || !take_step()) return false;
     if (proves(known_, Fact{goal})) return true;
-    const auto varying = std::ranges::find_if(goal.terms(), [&](const Term& term) { return unnamed_factor(term).has_value(); });
+    const auto varying =
+        std::ranges::find_if(goal.terms(), [&](const Term& term) { return unnamed_factor(term).has_value(); });
     if (varying != goal.terms().end()) return eliminate(goal, *varying, depth - 1);
     if (goal.constant() < -kMaxRequiredLength) return false;
     conditions.push_back(goal.reduced());
@@ -184,7 +186,8 @@ class ConditionFinder : Eliminator {
     if (term.is_linear() && info.unwrapped) {
       if (find(no_wrap(info, term), depth) && find(goal.with(symbol, *info.unwrapped), depth)) return true;
     } else if (term.is_linear() && !info.cases.empty() && info.cases.size() <= kMaxSplitCases) {
-      if (std::ranges::all_of(info.cases, [&](const Case& one) { return find_in(one, goal, symbol, depth); })) return true;
+      if (std::ranges::all_of(info.cases, [&](const Case& one) { return find_in(one, goal, symbol, depth); }))
+        return true;
     }
     conditions.resize(kept);
     const auto smaller = with_bound(goal, term, *unnamed_factor(term));
@@ -203,7 +206,8 @@ class ConditionFinder : Eliminator {
 
 bool proves(Knowledge& known, const Fact& goal) {
   if (!goal.is_nonzero) return Prover(known).prove(goal.form.reduced());
-  return known.is_plainly_nonzero(goal.form) || proves(known, below(0, goal.form)) || proves(known, below(goal.form, 0));
+  return known.is_plainly_nonzero(goal.form) || proves(known, below(0, goal.form)) ||
+         proves(known, below(goal.form, 0));
 }
 
 bool proves(Knowledge& known, const Facts& goals) {

@@ -29,10 +29,14 @@ void remove_checks(ir::Module& module, Types& types) {
   tidy_up(module, types, changed);
 
   changed.clear();
-  if (!copy_loops(module, types, changed)) return;
-  ir::verify(module, ir::Form::Folded, "copy_loops");
-  apply_findings(module, analyse(module, types, Lengths::Any), changed);
-  drop_useless_copies(module);
+  if (copy_loops(module, types, changed)) {
+    ir::verify(module, ir::Form::Folded, "copy_loops");
+    apply_findings(module, analyse(module, types, Lengths::Any), changed);
+    drop_useless_copies(module);
+  }
+  for (const auto& function : module.functions) {
+    if (restore_constant_indices(*function, types)) changed.insert(function.get());
+  }
   tidy_up(module, types, changed);
 }
 

@@ -19,6 +19,9 @@ bool copy_loops(ir::Module& module, Types& types, FunctionSet& changed);
 /// Keeps only the checked copy where the other is no better.
 void drop_useless_copies(ir::Module& module);
 
+/// In a merged function, writes each variant's constants into the indices of arrays. Says if it changed any.
+bool restore_constant_indices(ir::Function& function, Types& types);
+
 /// A `bool` that is true only if all of `conditions` hold, with no wrapping on the way. Nothing if there is no such.
 std::optional<ir::Expr> make_test(const LoopConditions& conditions, Types& types);
 

@@ -42,8 +42,6 @@ bool FunctionSurvey::is_confined(ir::LocalId id, const Stmt& stmt) const {
   return extent.first <= mentions[id].first && mentions[id].last <= extent.last;
 }
 
-bool is_opaque(const ir::Function& function) { return function.body.empty(); }
-
 Survey::Survey(const ir::Module& module) {
   for (const auto& function : module.functions) note_writes(*function);
   for (const auto& function : module.functions) {
@@ -52,7 +50,6 @@ Survey::Survey(const ir::Module& module) {
     survey.mentions.resize(function->locals.size());
     number_stmts(function->body, survey);
     for (ir::LocalId id = 1; id <= function->param_count; ++id) survey.mentions[id] = {0, UINT32_MAX};
-    survey.writes_memory = is_opaque(*function);
     bool has_loop = false;
     ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
       survey.writes_memory |= writes_memory(*function, stmt);
@@ -65,9 +62,11 @@ Survey::Survey(const ir::Module& module) {
 
 void Survey::note_writes(const ir::Function& function) {
   std::unordered_set<Type> seen;
-  for (ir::LocalId id = 1; is_opaque(function) && id <= function.param_count; ++id) {
-    note_reachable(function.locals[id].type, seen);
-  }
+  // Foreign code may write through any reference that it can reach.
+  ir::for_each_expr_in(function.body, [&](const Expr& expr) {
+    if (!ir::is_atomic(expr)) return;
+    for (const Expr& operand : expr.operands) note_reachable(operand.type, seen);
+  });
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
     if (!stores_no_float(stmt)) return;
     const Expr& root = ir::root_of(stmt.operands[0]);
@@ -127,7 +126,8 @@ bool Survey::writes_memory(const ir::Function& function, const Stmt& stmt) const
 bool Survey::has_copyable_check(const Stmt& stmt) const {
   bool has = stmt.kind == ir::StmtKind::Check;
   for (const Expr& operand : stmt.operands) {
-    ir::for_each_expr(operand, [&](const Expr& expr) { has |= expr.op == Op::Call && of(*expr.function).has_copyable_check; });
+    ir::for_each_expr(operand,
+                      [&](const Expr& expr) { has |= expr.op == Op::Call && of(*expr.function).has_copyable_check; });
   }
   return has;
 }

@@ -20,9 +20,9 @@ struct Extent {
 
 struct FunctionSurvey {
   std::vector<ir::LocalUsage> usage;
-  std::vector<Extent> mentions;                          ///< By local.
+  std::vector<Extent> mentions;                         ///< By local.
   std::unordered_map<const ir::Stmt*, Extent> extents;  ///< Of the statements that have arms.
-  std::size_t size = 0;                                  ///< In statements.
+  std::size_t size = 0;                                 ///< In statements.
   bool writes_memory = false;
   /// Whether it has no loop, and has a check or calls such a function. A loop's copy can then get a copy of it too.
   bool has_copyable_check = false;
@@ -30,9 +30,6 @@ struct FunctionSurvey {
   /// Whether no value of the local enters or leaves `stmt`.
   bool is_confined(ir::LocalId id, const ir::Stmt& stmt) const;
 };
-
-/// Code that polyc can't see.
-bool is_opaque(const ir::Function& function);
 
 /// Floats are never followed, so "memory" here is all else that a reference can change.
 class Survey {

@@ -20,7 +20,8 @@ std::size_t budget_for(std::size_t size) {
 
 /// Each variant has its own constants, so it is walked alone where that is affordable.
 bool is_walked_by_variant(const ir::Function& function, std::size_t size) {
-  return ir::takes_variant(function) && !function.variants.empty() && function.variants.size() * size <= budget_for(size);
+  return ir::takes_variant(function) && !function.variants.empty() &&
+         function.variants.size() * size <= budget_for(size);
 }
 
 }  // namespace
@@ -68,7 +69,8 @@ Object* Walker::real_cell(Type space_reference) {
   const Form index = field("index");
   const Form cells = width * height * depth;
   known_.assume({below(x, width), below(y, height), below(z, depth), at_most(cells, most),
-                 at_most(width * height, cells), below(index, cells), below(index, most), at_most(y * width + x, index)});
+                 at_most(width * height, cells), below(index, cells), below(index, most),
+                 at_most(y * width + x, index)});
   return reference;
 }
 
@@ -114,10 +116,9 @@ Object* Walker::call(const ir::Expr& expr) {
 }
 
 bool Walker::may_enter(const ir::Function& callee) {
-  if (is_opaque(callee)) return false;
   const std::size_t size = campaign_.survey.of(callee).size;
   if (campaign_.spent[&callee] < budget_for(size)) return true;
-  campaign_.findings.open_functions.insert(&callee);
+  campaign_.open.insert(&callee);
   return false;
 }
 

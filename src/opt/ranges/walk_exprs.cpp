@@ -66,7 +66,9 @@ void Walker::note(const Expr& expr, const Form& number) {
 Form Walker::modular(const Expr& expr) {
   const Type type = expr.type;
   if (!is_countable(type)) return number(expr);
-  const auto number_in = [&](const Object* object) { return is_countable(object->type) ? object->number : Form::lost(); };
+  const auto number_in = [&](const Object* object) {
+    return is_countable(object->type) ? object->number : Form::lost();
+  };
   if (expr.is_place()) return number_in(locate(expr).contents);
   const auto operand = [&](std::size_t i) -> const Expr& { return expr.operands[i]; };
   switch (expr.op) {

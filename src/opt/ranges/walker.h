@@ -30,6 +30,7 @@ struct Campaign {
   /// How many statements of each function have been walked for its callers. Past a budget, a function is *open*: it
   /// is walked once for all of them, which keeps the time linear.
   std::unordered_map<const ir::Function*, std::size_t> spent;
+  std::unordered_set<const ir::Function*> open;
   std::set<std::tuple<const ir::Stmt*, ir::LocalId, Guess>> refuted;
   std::unordered_map<const ir::Stmt*, int> retries;  ///< By loop.
   std::unordered_map<const ir::Global*, Interval> table_ranges;

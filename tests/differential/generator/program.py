@@ -128,8 +128,6 @@ def _indented(text: str) -> str:
 
 def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
     """A plain program is Rust as it stands. `size` is about the number of rules that a function uses."""
-    if seed % 4 == 3 and not is_plain:
-        return Program(seed, _indented("\n".join(["use crate::common::*;", *indexing_items(seed)])))
     w = Writer(seed, GRAMMAR, checks_overflow=checks_overflow(seed))
     world, items = declare_world(w, is_plain=is_plain)
     functions: list[Function] = []
@@ -143,6 +141,12 @@ def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
         items.append(_define(w, scope, functions[-1], size))
     items.append(_checksum(w, world, functions))
     return Program(seed, _indented("\n".join(["use crate::common::*;", *items])))
+
+
+def program_to_run(seed: int) -> Program:
+    if seed % 4 != 3:
+        return generate(seed)
+    return Program(seed, _indented("\n".join(["use crate::common::*;", *indexing_items(seed)])))
 
 
 def _common(*, with_halves: bool) -> str:

@@ -20,8 +20,9 @@ struct IndexType {
   using Type = usize;
 };
 
-// A CPU gains nothing from narrow indices, and their wrapping would keep its compiler from vectorising.
-#ifdef __CUDACC__
+// A CPU gains nothing from narrow indices, and their wrapping would keep its compiler from vectorising. The compiler's
+// own tests ask for them all the same, on small buffers.
+#if defined(__CUDACC__) || defined(POLY_TEST_NARROW_INDICES)
 template <>
 struct IndexType<Layout::Compact> {
   using Type = u32;
