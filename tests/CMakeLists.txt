@@ -49,6 +49,8 @@ set_tests_properties(programs.cuda PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION
 
 add_test(NAME diagnostics.coverage
          COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/harness/check_codes.py" "${PROJECT_SOURCE_DIR}")
+add_test(NAME includes
+         COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/harness/check_includes.py" "${PROJECT_SOURCE_DIR}")
 
 add_subdirectory(differential)
 add_subdirectory(jit)

@@ -23,6 +23,19 @@ polyc_add_package_test(find_package Ninja "${CMAKE_CUDA_COMPILER}")
 polyc_add_package_test(add_subdirectory Ninja "")
 polyc_add_package_test(FetchContent "${make}" "")
 
+# Only Debian's tools can make and unpack its package.
+find_program(POLYC_DPKG_SHLIBDEPS dpkg-shlibdeps)
+set(formats TGZ)
+if(POLYC_DPKG_SHLIBDEPS)
+  list(APPEND formats DEB)
+endif()
+foreach(format IN LISTS formats)
+  add_test(NAME package.${format}
+           COMMAND "${CMAKE_COMMAND}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${format}" -DFORMAT=${format}
+                   "-DBUILD=${Polyc_BINARY_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/unpack.cmake")
+  set_tests_properties(package.${format} PROPERTIES ENVIRONMENT POLY_DEVICE=cpu RESOURCE_LOCK install_manifest)
+endforeach()
+
 # An example builds alone, with this build as the prefix. scripts/test-gpu builds every one so, against an installed one.
 add_test(NAME package.example
          COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${Polyc_SOURCE_DIR}/examples/scale" example

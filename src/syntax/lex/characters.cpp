@@ -74,6 +74,12 @@ bool check_encoding(const SourceFile& file, Diagnostics& diagnostics) {
         .help("save it again as UTF-8");
     return false;
   }
+  // Otherwise its first comment would silently swallow all the rest.
+  if (text.find('\n') == std::string_view::npos && text.find('\r') < text.find_last_not_of('\r') + 1) {
+    diagnostics.error(codes::kEncoding, start, "this file's lines end in a carriage return alone")
+        .help("save it again with LF or CRLF line endings");
+    return false;
+  }
   for (std::size_t at = 0; at < text.size();) {
     if (const Character next = first_character(text.substr(at)); next.code != kReplacementCharacter || next.size > 1) {
       at += next.size;
