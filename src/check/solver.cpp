@@ -264,7 +264,9 @@ Answer Solver::project(const TraitRef& trait, const AliasDef& alias, Type& resul
   if (!args) return Answer::No;
   // Only the bounds that decide the `impl`'s parameters are needed here: whoever names the type proves the trait.
   if (std::ranges::any_of(*args, [&](Type arg) { return inference_.resolve(arg)->has_infer; })) {
-    add_predicates(*selection.impl, *args, nested);
+    for (const Bound& bound : items_.predicates(*selection.impl).bounds) {
+      if (!bound.projections.empty()) add_bound(bound, *args, nested);
+    }
   }
   const Def* member = selection.impl->find_member(alias.name);
   const bool is_defined = member != nullptr && member->kind == DefKind::Alias;
@@ -339,11 +341,13 @@ void Solver::add_bound(const Bound& bound, const TypeList& args, Goals& nested) 
     for (Type& type : list) type = instantiate(type, args, nested);
     return list;
   };
-  TraitRef trait{bound.trait.trait, instantiate_all(bound.trait.args)};
-  nested.push_back({std::move(trait)});
+  const TypeList trait_args = instantiate_all(bound.trait.args);
+  nested.push_back({{bound.trait.trait, trait_args}});
   for (const auto& [projection, type] : bound.projections) {
     Goal goal = Goal::projecting(projection, instantiate(type, args, nested));
-    goal.trait.args = instantiate_all(goal.trait.args);
+    // Normalising them a second time would double the work at each link of a chain of adapters.
+    const bool has_same_args = std::ranges::equal(goal.trait.args, bound.trait.args, {}, &TypeNode::erased, &TypeNode::erased);
+    goal.trait.args = has_same_args ? trait_args : instantiate_all(goal.trait.args);
     nested.push_back(std::move(goal));
   }
 }

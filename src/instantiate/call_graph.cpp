@@ -88,6 +88,13 @@ bool CallGraph::descend(const ir::Function& callee, Path& path) {
     if (reported_.insert(callee.source.def).second) report_too_deep(context_.diagnostics(), callee, path.blame());
     return false;
   }
+  if (!path.is_generic && ++instance_totals_[callee.source.def] > kMaxInstancesOfItem) {
+    if (reported_.insert(callee.source.def).second) {
+      context_.diagnostics().error(codes::kInstantiationTooDeep, path.blame(),
+                                   "generic instantiation of `{}` passes the limit of 16,384 instances", callee.name);
+    }
+    return false;
+  }
   enter(callee, path);
   return path.visits.back().is_sound || depth == 0;
 }

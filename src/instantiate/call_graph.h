@@ -51,6 +51,7 @@ class CallGraph {
 
   Context& context_;
   std::unordered_map<const ir::Function*, Node> finished_;
+  std::unordered_map<const Def*, std::uint32_t> instance_totals_;
   std::unordered_set<const Def*> reported_;
 };
 

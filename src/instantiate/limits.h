@@ -9,6 +9,8 @@ namespace polyc::instantiate {
 
 /// How many instances of one item may each need the next.
 inline constexpr std::uint32_t kMaxInstantiationDepth = 128;
+/// Stops a tree of calls that is shallow, but whose instances double at each level.
+inline constexpr std::uint32_t kMaxInstancesOfItem = 16'384;
 /// Counted as if the type were written out, so that one that doubles at each step is stopped early.
 inline constexpr std::uint64_t kMaxTypeParts = 65'536;
 inline constexpr std::uint32_t kMaxTypeDepth = 1'024;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -94,6 +95,17 @@ bool remove_dead_code(ir::Function& function, const CallEffects& calls) {
 }
 
 void remove_unused_locals(ir::Function& function) {
+  // Each inlining brings all of a callee's labels, so unused ones would double along a chain of calls.
+  std::vector<ir::Label> labels;
+  std::unordered_map<ir::LabelId, ir::LabelId> new_labels;
+  ir::for_each_stmt(function.body, [&](ir::Stmt& stmt) {
+    if (!ir::has_label(stmt)) return;
+    const auto [entry, is_new] = new_labels.try_emplace(stmt.label, labels.size());
+    if (is_new) labels.push_back(function.labels[stmt.label]);
+    stmt.label = entry->second;
+  });
+  function.labels = std::move(labels);
+
   const std::vector<ir::LocalUsage> usage = ir::count_usage(function);
   std::vector<ir::LocalId> new_ids(usage.size());
   std::vector<ir::Local> kept;

@@ -48,7 +48,7 @@ bool thread_jumps(ir::Function& function);
 /// The operands of the trees that result give the same in any order.
 bool fold_expressions(ir::Function& function, const CallEffects& calls);
 
-/// Drops the locals that nothing mentions.
+/// Drops the locals and labels that nothing mentions.
 void remove_unused_locals(ir::Function& function);
 /// Drops the functions and globals that no kernel or test reaches.
 void remove_unused_items(ir::Module& module);
