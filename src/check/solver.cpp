@@ -346,7 +346,8 @@ void Solver::add_bound(const Bound& bound, const TypeList& args, Goals& nested) 
   for (const auto& [projection, type] : bound.projections) {
     Goal goal = Goal::projecting(projection, instantiate(type, args, nested));
     // Normalising them a second time would double the work at each link of a chain of adapters.
-    const bool has_same_args = std::ranges::equal(goal.trait.args, bound.trait.args, {}, &TypeNode::erased, &TypeNode::erased);
+    const bool has_same_args =
+        std::ranges::equal(goal.trait.args, bound.trait.args, {}, &TypeNode::erased, &TypeNode::erased);
     goal.trait.args = has_same_args ? trait_args : instantiate_all(goal.trait.args);
     nested.push_back(std::move(goal));
   }

@@ -77,15 +77,36 @@ std::optional<Stmt> tabulated(const Stmt& choice, Types& types) {
   return result;
 }
 
+/// `choice`, with `next` as its last arm, if that is where the values that it doesn't name go.
+std::optional<Stmt> with_default(const Stmt& choice, const Stmt& next) {
+  if (next.kind != StmtKind::Return || (ir::is_exhaustive(choice) && !choice.arms.back().body.empty()))
+    return std::nullopt;
+  if (std::ranges::any_of(choice.arms,
+                          [](const ir::Arm& arm) { return !arm.values.empty() && constant_result(arm) == nullptr; })) {
+    return std::nullopt;
+  }
+  Stmt whole = choice;
+  if (!ir::is_exhaustive(whole)) whole.arms.emplace_back();
+  whole.arms.back().body = {next};
+  return whole;
+}
+
+void tabulate_in(ir::Block& block, Types& types) {
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    for (ir::Arm& arm : block[i].arms) tabulate_in(arm.body, types);
+    if (block[i].kind != StmtKind::Switch) continue;
+    const std::optional<Stmt> whole = i + 1 < block.size() ? with_default(block[i], block[i + 1]) : std::nullopt;
+    std::optional<Stmt> lookup = tabulated(whole ? *whole : block[i], types);
+    if (!lookup) continue;
+    block[i] = std::move(*lookup);
+    if (whole) block.resize(i + 1);
+  }
+}
+
 }  // namespace
 
 void tabulate_switches(ir::Module& module, Types& types) {
-  for (const auto& function : module.functions) {
-    ir::for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (stmt.kind != StmtKind::Switch) return;
-      if (std::optional<Stmt> lookup = tabulated(stmt, types)) stmt = std::move(*lookup);
-    });
-  }
+  for (const auto& function : module.functions) tabulate_in(function->body, types);
 }
 
 }  // namespace polyc::opt

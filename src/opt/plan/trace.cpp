@@ -9,7 +9,6 @@
 #include "ir/build.h"
 #include "ir/queries.h"
 #include "ir/usage.h"
-#include "model/kernel.h"
 #include "opt/merge/structure.h"
 #include "opt/plan/callees.h"
 #include "opt/plan/key.h"
@@ -27,8 +26,8 @@ using ir::StmtKind;
 /// In statements: all that is traced, and one helper that isn't itself on the way to a `poly fn`.
 constexpr std::size_t kMaxTraced = 6000;
 constexpr std::size_t kMaxHelperSize = 400;
-/// Each lane of a warp counts one group. Variants past that share.
-constexpr std::uint32_t kMaxGroups = Plan::kWarp;
+/// Each four groups cost every cell a few instructions more. Variants past this many share groups.
+constexpr std::uint32_t kMaxGroups = 32;
 
 bool is_assertion(const Stmt& stmt) {
   const auto faults = [](const ir::Arm& arm) { return !arm.body.empty() && arm.body.back().kind == StmtKind::Fault; };

@@ -73,7 +73,11 @@ struct Launch {
 
     /// For a dividend and a divisor below 2^31.
     POLY_INLINE u32 divide(u32 dividend) const {
-      return static_cast<u32>(u64{2 * dividend} * narrow_multiplier >> 32) >> shift;
+#ifdef __CUDACC__
+      return __umulhi(2 * dividend, narrow_multiplier) >> shift;
+#else
+      return static_cast<u32>(2 * u64{dividend} * narrow_multiplier >> 32) >> shift;
+#endif
     }
   };
 

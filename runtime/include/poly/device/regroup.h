@@ -8,45 +8,71 @@ namespace poly::device {
 namespace regrouping {
 
 inline constexpr u32 kWarp = 32;
-inline constexpr u32 kBatch = 8;
 inline constexpr u32 kAllLanes = ~0U;
 
-/// The lanes whose key is the same as this lane's, and those whose key is this lane's number.
-struct Peers {
-  u32 of_key = kAllLanes;
-  u32 of_lane = kAllLanes;
+/// A number of cells for each group, in 16 bits. No sum passes a tile's size, so a word's four are added at once.
+template <u32 kGroups>
+struct Counts {
+  static constexpr u32 kWords = (kGroups + 3) / 4;
+
+  u64 words[kWords];
+
+  /// Counts one more in `group`, and returns how many there were.
+  POLY_INLINE u32 take(u32 group) {
+    const u32 shift = group % 4 * 16;
+    u64 own = 0;
+#pragma unroll
+    for (u32 i = 0; i < kWords; ++i) {
+      const bool is_own = kWords == 1 || i == group / 4;
+      own = is_own ? words[i] : own;
+      words[i] += is_own ? u64{1} << shift : 0;
+    }
+    return static_cast<u16>(own >> shift);
+  }
 };
 
-/// A vote on each bit costs less than `__match_any_sync`, and gives both answers.
-template <u32 kGroups>
-POLY_INLINE Peers find_peers(u32 key, u32 lane) {
-  Peers peers;
+/// The sum of `value` over the lanes up to this one, which is among the first `kLanes`.
+template <u32 kLanes>
+POLY_INLINE u64 running_sum(u64 value, u32 lane) {
 #pragma unroll
-  for (u32 bit = 1; bit < kGroups; bit *= 2) {
-    const u32 votes = __ballot_sync(kAllLanes, (key & bit) != 0);
-    peers.of_key &= (key & bit) != 0 ? votes : ~votes;
-    peers.of_lane &= (lane & bit) != 0 ? votes : ~votes;
+  for (u32 step = 1; step < kLanes; step *= 2) {
+    const u64 earlier = __shfl_up_sync(kAllLanes, value, step);
+    if (lane >= step) value += earlier;
   }
-  return peers;
+  return value;
 }
 
-/// For the group of this lane's number: where this warp's cells go, after all of earlier groups and earlier warps.
-template <u32 kWarps, u32 kGroups>
-POLY_INLINE u32 find_start(const u32 (&counts)[kWarps][kGroups], u32 warp, u32 lane) {
-  u32 total = 0;
-  u32 in_earlier_warps = 0;
+/// Where this thread's cells of each group go: after those of earlier groups, and then those of earlier threads.
+template <u32 kBlock, u32 kGroups>
+POLY_INLINE Counts<kGroups> find_starts(const Counts<kGroups>& own) {
+  constexpr u32 kWarps = kBlock / kWarp;
+  constexpr u32 kWords = Counts<kGroups>::kWords;
+  constexpr u64 kInEachCount = 0x0001000100010001;
+  __shared__ u64 of_warp[kWords][kWarps];
+  const u32 lane = threadIdx.x % kWarp;
+  const u32 warp = threadIdx.x / kWarp;
+
+  Counts<kGroups> starts;
 #pragma unroll
-  for (u32 other = 0; other < kWarps; ++other) {
-    if (other == warp) in_earlier_warps = total;
-    total += counts[other][lane < kGroups ? lane : 0];
+  for (u32 i = 0; i < kWords; ++i) {
+    const u64 up_to_lane = running_sum<kWarp>(own.words[i], lane);
+    if (lane == kWarp - 1) of_warp[i][warp] = up_to_lane;
+    starts.words[i] = up_to_lane - own.words[i];
   }
-  u32 end = total;
+  __syncthreads();
+
+  u64 in_earlier_words = 0;
 #pragma unroll
-  for (u32 step = 1; step < kGroups; step *= 2) {
-    const u32 earlier = __shfl_up_sync(kAllLanes, end, step);
-    if (lane >= step) end += earlier;
+  for (u32 i = 0; i < kWords; ++i) {
+    const u64 of_lanes_warp = of_warp[i][lane < kWarps ? lane : 0];
+    const u64 up_to_warp = running_sum<kWarps>(of_lanes_warp, lane);
+    const u64 totals = __shfl_sync(kAllLanes, up_to_warp, kWarps - 1);
+    // The product adds each count to those above it.
+    const u64 ends = (totals + in_earlier_words) * kInEachCount;
+    starts.words[i] += ends - totals + __shfl_sync(kAllLanes, up_to_warp - of_lanes_warp, warp);
+    in_earlier_words = ends >> 48;
   }
-  return end - total + in_earlier_warps;
+  return starts;
 }
 
 }  // namespace regrouping
@@ -59,46 +85,41 @@ POLY_INLINE void regroup(const Launch& launch, Key key_of, Run run) {
   using namespace regrouping;
   using Index = IndexOf<kLayout>;
   constexpr u32 kRounds = kTile / kBlock;
-  static_assert(kBlock % kWarp == 0 && kTile % kBlock == 0 && kTile <= 1 << 16 && kGroups <= kWarp);
-  __shared__ u32 counts[kBlock / kWarp][kGroups];
+  static_assert(kBlock % kWarp == 0 && kTile % kBlock == 0 && kTile < 1 << 16 && kGroups <= 256);
   __shared__ u16 order[kTile];
 
   const Index first = launch.first_of_block<kLayout>(launch.cells_per_block);
   const Index left = static_cast<Index>(launch.end) - first;
   const u32 size = left < launch.cells_per_block ? static_cast<u32>(left) : launch.cells_per_block;
-  const u32 lane = threadIdx.x % kWarp;
-  const u32 warp = threadIdx.x / kWarp;
-  const u32 own = warp * kWarp * kRounds + lane;
+  const u32 own = threadIdx.x * kRounds;
 
-  // Each lane counts the warp's cells in the group of its own number.
-  u32 count = 0;
-  u32 ranks[kRounds];  // Within the warp and the group, times `kWarp`, plus the key.
+  // Places past the block's last cell must sort last. The few cells of a thread that has some such go with them.
+  u32 keys[(kRounds + 3) / 4] = {};  // A byte each.
+  Counts<kGroups> counts{};
+  if (own + kRounds <= size) {
+    const Index cell = first + own;
+    // Then the loads of all the keys can share one address.
+    if constexpr (kLayout == Layout::Compact) __builtin_assume(cell < kCompactLimit);
 #pragma unroll
-  for (u32 batch = 0; batch < kRounds; batch += kBatch) {
-    // A batch's keys come first, so that their loads overlap. Places past the block's last cell sort last.
-#pragma unroll
-    for (u32 round = batch; round < batch + kBatch && round < kRounds; ++round) {
-      const u32 place = own + round * kWarp;
-      const u32 key = key_of(first + (place < size ? place : 0));
-      ranks[round] = place < size ? key : kGroups - 1;
+    for (u32 round = 0; round < kRounds; ++round) {
+      const u32 key = key_of(cell + round);
+      counts.take(key);
+      keys[round / 4] += key << (round % 4 * 8);
     }
+  } else {
 #pragma unroll
-    for (u32 round = batch; round < batch + kBatch && round < kRounds; ++round) {
-      const Peers peers = find_peers<kGroups>(ranks[round], lane);
-      ranks[round] += kWarp * (__shfl_sync(kAllLanes, count, ranks[round]) + __popc(peers.of_key & ((1U << lane) - 1)));
-      count += __popc(peers.of_lane);
-      // Otherwise the compiler keeps the parts in registers of their own, and fewer blocks fit on a multiprocessor.
-      asm volatile("" : "+r"(ranks[round]));
-    }
+    for (u32 round = 0; round < kRounds; ++round) counts.take(kGroups - 1);
+#pragma unroll
+    for (u32& word : keys) word = (kGroups - 1) * 0x01010101;
   }
-  if (lane < kGroups) counts[warp][lane] = count;
-  __syncthreads();
+  // Otherwise the compiler keeps each key in a register of its own, and fewer blocks fit on a multiprocessor.
+#pragma unroll
+  for (u32& word : keys) asm volatile("" : "+r"(word));
 
-  const u32 start = find_start(counts, warp, lane);
+  Counts<kGroups> places = find_starts<kBlock>(counts);
 #pragma unroll
   for (u32 round = 0; round < kRounds; ++round) {
-    order[__shfl_sync(kAllLanes, start, ranks[round] % kWarp) + ranks[round] / kWarp] =
-        static_cast<u16>(own + round * kWarp);
+    order[places.take(static_cast<u8>(keys[round / 4] >> (round % 4 * 8)))] = static_cast<u16>(own + round);
   }
   __syncthreads();
 
