@@ -57,7 +57,7 @@ class Commands:
         options = self.options
         tools = Tools(options.polyc, options.cxx, options.nvcc, options.device)
 
-        def work(cases: list[batch.Case]) -> list[batch.Case]:
+        def work(cases: list[batch.Case]) -> list[kernels.Verdict]:
             results = isolate(
                 cases,
                 lambda some: kernels.compare(some, tools, shlex.split(options.flags)),
@@ -66,7 +66,7 @@ class Commands:
             for each in results:
                 if each.disagreement:
                     self._blame(each.case.program, each.disagreement)
-            agreed = [each.case for each in results if not each.disagreement]
+            agreed = [each for each in results if not each.disagreement]
             if options.verbose:
                 print(f"from seed {cases[0].program.seed}: {len(agreed)} of {len(cases)} agree", flush=True)
             return agreed
@@ -76,11 +76,13 @@ class Commands:
             sys.exit(f"{options.data} has only {len(prepared)} of the {len(self.seeds)} programs")
         groups = batch.group_seeds(sorted(prepared), options.batch)
         agreed = self._in_parallel(work, [[prepared[seed] for seed in seeds] for seeds in groups])
-        cells = [result for case in agreed for result in case.expected]
+        cells = [result for each in agreed for result in each.case.expected]
         print(
-            f"{len(agreed)} of {len(self.seeds)} programs agree with rustc on {options.device} under both schedules, "
+            f"{len(agreed)} of {len(self.seeds)} programs agree with rustc on {options.device} under every schedule, "
             f"in {len(cells)} cells, of which {cells.count(batch.FAULT)} fault"
         )
+        if options.device == "cuda":
+            print(f"{sum(each.sorted_launches for each in agreed)} launches were seen to run their cells regrouped")
 
     def run(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from differential.generator.program import WORDS_PER_CELL, Program, checks_overflow
+from differential.generator.kernels import WORDS_PER_CELL
+from differential.generator.program import Program, checks_overflow
 
 FAULT = "fault"
 

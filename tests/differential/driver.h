@@ -1,6 +1,7 @@
 // Launches generated kernels through their stubs. Standard input has one job after another:
-//   KERNEL CELLS, and then for each cell whether it should fault and its row of input.
-// For each, a line of output has every cell's result, or `fault`.
+//   KERNEL WIDTH HEIGHT SAMPLES, and then for each sample whether it should fault and its row of input.
+// For each, a line of output has how often the route changes from cell to cell, first in the order of the space and
+// then in the order in which they started, and then every sample's result, or a word for what went wrong.
 #pragma once
 
 #include <poly/poly.h>
@@ -9,68 +10,134 @@
 #include <cstdint>
 #include <iostream>
 #include <map>
+#include <numeric>
+#include <random>
 #include <string>
 #include <vector>
 
 namespace differential {
 
 using Words = std::vector<std::uint64_t>;
-using Launch = void (*)(const poly::Device&, const poly::Buffer<std::uint64_t>&, poly::Buffer<std::uint64_t>&);
 
-template <const auto& kKernel>
-void launch(const poly::Device& device, const poly::Buffer<std::uint64_t>& input, poly::Buffer<std::uint64_t>& out) {
-  kKernel.run(device, poly::Space(out.size()), input, out);
-}
-
-struct Cell {
+struct Sample {
   bool should_fault = false;
-  Words input;
   std::string result = "fault";
 };
 
-/// False if the launch faults.
-inline bool run_together(const poly::Device& device, Launch kernel, const std::vector<Cell*>& cells) {
-  Words words;
-  for (const Cell* cell : cells) words.insert(words.end(), cell->input.begin(), cell->input.end());
-  const poly::Buffer<std::uint64_t> input(device, words);
-  poly::Buffer<std::uint64_t> out(device, cells.size());
-  try {
-    kernel(device, input, out);
-    const Words results = out.to_host();
-    for (std::size_t i = 0; i < cells.size(); ++i) cells[i]->result = std::to_string(results[i]);
-    return true;
-  } catch (const poly::Fault&) {
-    return false;
-  }
+struct Job {
+  poly::Space space;
+  std::vector<Sample> samples;
+  Words inputs;  ///< A row for each sample.
+};
+
+struct Buffers {
+  Buffers(const poly::Device& device, const Words& rows, const std::vector<std::uint16_t>& chosen, const Words& first)
+      : inputs(device, rows),
+        picks(device, chosen),
+        clock(device, 1),
+        visits(device, chosen.size()),
+        tickets(device, chosen.size()),
+        routes(device, chosen.size()),
+        out(device, first) {}
+
+  poly::Buffer<std::uint64_t> inputs;
+  poly::Buffer<std::uint16_t> picks;  ///< Each cell's sample.
+  poly::Buffer<std::uint32_t> clock;
+  poly::Buffer<std::uint32_t> visits;
+  poly::Buffer<std::uint32_t> tickets;
+  poly::Buffer<std::uint8_t> routes;
+  poly::Buffer<std::uint64_t> out;
+};
+
+using Launch = void (*)(const poly::Device&, const poly::Space&, Buffers&);
+
+template <const auto& kKernel>
+void launch(const poly::Device& device, const poly::Space& space, Buffers& all) {
+  kKernel.run(device, space, all.inputs, all.picks, all.picks, all.picks, all.clock, all.visits, all.tickets, all.routes,
+              all.out);
 }
 
-/// A fault ends a launch, so a cell that should fault has one to itself. A fault in the other launch counts for all
-/// of its cells, as it may come of their running together.
-inline void run_job(const poly::Device& device, Launch kernel, std::vector<Cell>& cells) {
-  std::vector<Cell*> sound;
-  for (Cell& cell : cells) {
-    if (cell.should_fault) {
-      run_together(device, kernel, {&cell});
+struct Changes {
+  std::size_t by_index = 0;
+  std::size_t by_ticket = 0;
+};
+
+inline Changes count_changes(const std::vector<std::uint8_t>& routes, const std::vector<std::uint32_t>& tickets) {
+  std::vector<std::uint8_t> in_turn(routes.size());
+  for (std::size_t i = 0; i < routes.size(); ++i) in_turn[tickets[i] % routes.size()] = routes[i];
+  Changes changes;
+  for (std::size_t i = 1; i < routes.size(); ++i) {
+    changes.by_index += routes[i] != routes[i - 1] ? 1 : 0;
+    changes.by_ticket += in_turn[i] != in_turn[i - 1] ? 1 : 0;
+  }
+  return changes;
+}
+
+/// Each of the `chosen` samples gets one cell or more of `space`, at random. Sets their results, unless that faults.
+inline Changes run_together(const poly::Device& device, Launch kernel, const poly::Space& space, Job& job,
+                            const std::vector<std::uint16_t>& chosen) {
+  std::vector<std::uint16_t> picks = chosen;
+  std::minstd_rand random(chosen.size());
+  while (picks.size() < space.size()) picks.push_back(chosen[random() % chosen.size()]);
+  Words first_out(picks.size());
+  std::iota(first_out.begin(), first_out.end(), 1);
+
+  Buffers buffers(device, job.inputs, picks, first_out);
+  try {
+    kernel(device, space, buffers);
+    device.synchronize();
+  } catch (const poly::Fault&) {
+    return {};
+  }
+  const Words out = buffers.out.to_host();
+  const std::vector<std::uint32_t> visits = buffers.visits.to_host();
+  Words results(job.samples.size());
+  for (std::size_t i = 0; i < picks.size(); ++i) {
+    std::string& said = job.samples[picks[i]].result;
+    const std::uint64_t result = out[i] ^ first_out[i];
+    if (i < chosen.size()) {
+      results[picks[i]] = result;
+      said = std::to_string(result);
+    }
+    if (result != results[picks[i]]) said = "several-results";
+    if (visits[i] != 1) said = visits[i] == 0 ? "a-lost-cell" : "a-repeated-cell";
+  }
+  return count_changes(buffers.routes.to_host(), buffers.tickets.to_host());
+}
+
+/// A fault ends a launch, so a sample that should fault has one to itself. A fault in the launch of the others counts
+/// for all of them, as it may come of their running together.
+inline Changes run_job(const poly::Device& device, Launch kernel, Job& job) {
+  std::vector<std::uint16_t> all(job.samples.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::uint16_t> sound;
+  for (const std::uint16_t sample : all) {
+    if (job.samples[sample].should_fault) {
+      run_together(device, kernel, poly::Space(1), job, {sample});
     } else {
-      sound.push_back(&cell);
+      sound.push_back(sample);
     }
   }
-  if (!sound.empty()) run_together(device, kernel, sound);
+  // This one must fault too, with threads leaving in the middle of their tiles.
+  if (sound.size() < all.size()) run_together(device, kernel, job.space, job, all);
+  return sound.empty() ? Changes() : run_together(device, kernel, job.space, job, sound);
 }
 
 inline void serve(const char* device_name, std::size_t row, const std::map<std::string, Launch>& kernels) {
   const poly::Device device = poly::Device::named(device_name);
   std::string name;
+  std::size_t width = 0;
+  std::size_t height = 0;
   std::size_t count = 0;
-  while (std::cin >> name >> count) {
-    std::vector<Cell> cells(count);
-    for (Cell& cell : cells) {
-      std::cin >> cell.should_fault;
-      cell.input.resize(row);
-      for (std::uint64_t& word : cell.input) std::cin >> word;
+  while (std::cin >> name >> width >> height >> count) {
+    Job job = {poly::Space(width, height), std::vector<Sample>(count), {}};
+    for (Sample& sample : job.samples) {
+      std::cin >> sample.should_fault;
+      for (std::size_t i = 0; i < row; ++i) std::cin >> job.inputs.emplace_back();
     }
-    run_job(device, kernels.at(name), cells);
-    for (const Cell& cell : cells) std::cout << cell.result << ' ';
+    const Changes changes = run_job(device, kernels.at(name), job);
+    std::cout << changes.by_index << ' ' << changes.by_ticket;
+    for (const Sample& sample : job.samples) std::cout << ' ' << sample.result;
     std::cout << '\n' << std::flush;
   }
 }

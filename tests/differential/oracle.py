@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from differential.batch import Case, inputs_of
-from differential.generator.program import SCHEDULES, WORDS_PER_CELL, Program, checks_overflow, source_of
+from differential.generator.kernels import WORDS_PER_CELL
+from differential.generator.program import Program, checks_overflow, source_of
 from harness.tools import run
 
 
@@ -17,7 +18,7 @@ def rustc_command(rustc: str, *, overflow_checks: bool = False) -> list[str]:
 
 
 def expect(programs: Sequence[Program], polyc: str, rustc: str) -> list[Case]:
-    kernels = ", ".join(f"{program.module}::{SCHEDULES[0]}" for program in programs)
+    kernels = ", ".join(f"{program.module}::cell" for program in programs)
     main = f"fn main() {{ serve({WORDS_PER_CELL}, &[{kernels}]) }}\n"
     jobs = "".join(
         f"{position} {' '.join(str(word) for row in inputs_of(program.seed) for word in row)}\n"

@@ -7,12 +7,11 @@ from pathlib import Path
 from differential.generator import arithmetic, calls, closures, control, effects, patterns, values
 from differential.generator.declarations import MEMBER, VARIANT_GENERICS, declare_world, variant_types
 from differential.generator.indexing import indexing_items
+from differential.generator.kernels import WORDS_PER_CELL, cell_and_kernels
 from differential.generator.scope import Exit, Function, Parameter, Scope, Variable, World
 from differential.generator.types import FLOATS, HALVES, INTEGERS, UNIT, Generic, Option, Slice, Struct, Type
 from differential.generator.writer import Grammar, Writer, braces
 
-WORDS_PER_CELL = 4
-SCHEDULES = ("merged", "split")
 GRAMMAR = Grammar(
     values.leaf,
     [rule for module in (values, arithmetic, patterns, control, calls, closures) for rule in module.EXPRESSIONS],
@@ -162,10 +161,8 @@ def _common(*, with_halves: bool) -> str:
 
 def source_of(programs: Sequence[Program], *, with_kernels: bool) -> str:
     """One file with a module for each program, and in that a kernel for each schedule."""
-    kernels = "".join(
-        f'    #[kernel(schedule = "{name}")]\n'
-        f"    pub fn {name}(#[row] input: &[u64], #[row] out: &mut [u64]) {{ out[0] = checksum(input); }}\n"
-        for name in SCHEDULES * with_kernels
-    )
-    common = _common(with_halves=any("f16" in program.text for program in programs))
-    return common + "".join(f"pub mod {each.module} {{\n{each.text}\n{kernels}}}\n" for each in programs)
+    text = _common(with_halves=any("f16" in program.text for program in programs))
+    for program in programs:
+        kernels = _indented(cell_and_kernels(program.seed)) + "\n" if with_kernels else ""
+        text += f"pub mod {program.module} {{\n{program.text}\n{kernels}}}\n"
+    return text

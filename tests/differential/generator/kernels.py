@@ -1,0 +1,115 @@
+"""Writes a program's kernels, one for each schedule, and a way to a selector that lets them be regrouped."""
+
+import random
+from collections.abc import Callable
+
+from differential.generator.writer import braces
+
+WORDS_PER_CELL = 4
+REGROUPED = ("regroup_split", "regroup_merged")
+SCHEDULES = ("merged", "split", *REGROUPED, "automatic")
+PAYLOADS = ("u8", "u64", "()", "(u16, f32)")
+
+KERNEL = """\
+#[kernel({options})]
+pub fn {name}(
+    space: &Space, samples: &[u64], own: &u16, #[row] row: &[u16], all: &[u16],
+    clock: &[AtomicU32], visits: &[AtomicU32], ticket: &mut u32, route: &mut u8, out: &mut u64,
+) {{
+*ticket = clock[0].fetch_add(1, core::sync::atomic::Ordering::Relaxed);
+visits[space.index()].fetch_add(1, core::sync::atomic::Ordering::Relaxed);
+cell(&samples[{sample} as usize * {words}..][..{words}], route, out);
+}}"""
+WAYS_TO_SAMPLE = ("*own", "row[0]", "all[space.y() * space.width() + space.x()]")
+
+
+class Approach:
+    """Expressions of type `u64` that may call `enter`, which notes its variant in `route`."""
+
+    def __init__(self, source: random.Random) -> None:
+        self.random = source
+        self.variants = [f"R{i}" for i in range(source.choice([2, 3, 3, 4, 5, 8, 11]))]
+        self.payloads = {variant: source.choice(PAYLOADS) for variant in self.variants}
+        self.helpers: list[str] = []
+
+    def _bits(self) -> str:
+        return f"(join(input[{self.random.randrange(WORDS_PER_CELL)}], {self.random.randrange(99)}) >> 9)"
+
+    def _supplied(self, variant: str) -> str:
+        return variant if self.payloads[variant] == "()" else f"{variant}(make({self._bits()}))"
+
+    def _choice(self, results: list[str]) -> str:
+        arms = [f"{position} => {result}," for position, result in enumerate(results[:-1])]
+        return f"match {self._bits()} % {len(results)} {braces(*arms, f'_ => {results[-1]},')}"
+
+    def _by_name(self) -> str:
+        results = [self._supplied(variant) for variant in self.variants]
+        if self.random.random() < 0.4:
+            results.append("return 5")
+        return f"enter::[{self._choice(results)}](route)"
+
+    def _by_enum(self) -> str:
+        return f"enter::[{self._choice([f'Route::{self._supplied(each)}' for each in self.variants])}](route)"
+
+    def _by_table(self) -> str:
+        """Its index and its divisor are valid only because of the tests before them."""
+        first, second = (self._supplied(each) for each in self.random.sample(self.variants, 2))
+        return braces(
+            f"let (at, divisor) = ({self._bits()} as usize % {WORDS_PER_CELL + 1}, {self._bits()} % 7);",
+            "if at >= input.len() || divisor == 0 { return 3; }",
+            f"enter::[if join(input[at], 1) / divisor % 2 == 0 {{ {first} }} else {{ {second} }}](route)",
+        )
+
+    def _in_arms(self, depth: int) -> str:
+        fixed = f"enter::[{self._supplied(self.random.choice(self.variants))}](route)"
+        return self._choice([self.expression(depth - 1), fixed, self._bits(), self.expression(0)])
+
+    def _after_return(self, depth: int) -> str:
+        return braces(f"if {self._bits()} % 4 == 0 {{ return {self._bits()}; }}", self.expression(depth - 1))
+
+    def helper(self, depth: int) -> str:
+        body = self.expression(depth - 1)
+        name = f"way{len(self.helpers)}"
+        self.helpers.append(f"fn {name}(input: &[u64], route: &mut u8) -> u64 {braces(body)}")
+        return f"{name}(input, route)"
+
+    def expression(self, depth: int) -> str:
+        if depth <= 0:
+            return self.random.choice([self._by_name, self._by_enum, self._by_table])()
+        steps: list[Callable[[int], str]] = [self._in_arms, self._after_return, self.helper]
+        return self.random.choice(steps)(depth)
+
+    def declarations(self) -> list[str]:
+        cases = ", ".join(name if ty == "()" else f"{name}({ty})" for name, ty in self.payloads.items())
+        bindings = ", ".join(f"{name}<{ty}>" for name, ty in self.payloads.items())
+        numbers = ", ".join(f"{name} => {position + 1}" for position, name in enumerate(self.variants))
+        body = braces(f"*route = polymatch {{ {numbers} }};", "join(*route as u64, given.digest())")
+        enter = f"poly<T> fn enter[{bindings}](given: T, route: &mut u8) -> u64 {body}"
+        return [f"enum Route {{ {cases} }}", enter, *self.helpers]
+
+
+def _options(source: random.Random, schedule: str) -> str:
+    if schedule == "automatic":
+        return 'schedule = "auto"'
+    if schedule not in REGROUPED:
+        block, cells = source.choice([1, 33, 96, 256, 256, 1024]), source.choice([1, 1, 1, 2, 4, 8, 16])
+        return f'schedule = "{schedule}", block = {block}, cells = {cells}'
+    block, tile = source.choice([(32, 256), (32, 1024), (96, 288), (128, 4096), (256, 256), (256, 2048), (1024, 3072)])
+    return f'schedule = "regroup", bodies = "{schedule.removeprefix("regroup_")}", block = {block}, tile = {tile}'
+
+
+def cell_and_kernels(seed: int) -> str:
+    """`cell` changes `out` by what depends on its input alone. In some programs, a few cells reach no `poly fn`."""
+    source = random.Random(f"kernels {seed}")
+    approach = Approach(source)
+    steps = [f"let salt = {approach.helper(source.randint(1, 3))};", "*out ^= join(salt, checksum(input));"]
+    if source.random() < 0.3:
+        steps.insert(0, "if input[3] % 16 == 5 { return; }")
+    cell = f"pub fn cell(input: &[u64], route: &mut u8, out: &mut u64) {braces(*steps)}"
+    kernels = [
+        KERNEL.format(
+            options=_options(source, name), name=name, sample=source.choice(WAYS_TO_SAMPLE), words=WORDS_PER_CELL
+        )
+        for name in SCHEDULES
+    ]
+    return "\n".join([*approach.declarations(), cell, *kernels])
