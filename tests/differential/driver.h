@@ -53,8 +53,8 @@ using Launch = void (*)(const poly::Device&, const poly::Space&, Buffers&);
 
 template <const auto& kKernel>
 void launch(const poly::Device& device, const poly::Space& space, Buffers& all) {
-  kKernel.run(device, space, all.inputs, all.picks, all.picks, all.picks, all.clock, all.visits, all.tickets, all.routes,
-              all.out);
+  kKernel.run(device, space, all.inputs, all.picks, all.picks, all.picks, all.clock, all.visits, all.tickets,
+              all.routes, all.out);
 }
 
 struct Changes {

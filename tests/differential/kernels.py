@@ -1,7 +1,7 @@
 """Builds programs with polyc, launches their kernels, and compares every cell."""
 
-import os
 import math
+import os
 import random
 import re
 import tempfile
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from differential.batch import FAULT, Case, inputs_of
-from differential.generator.kernels import REGROUPED, SCHEDULES, WORDS_PER_CELL
+from differential.generator.kernels import REGROUPED, SCHEDULES, WORDS_PER_CELL, must_regroup
 from differential.generator.program import checks_overflow, source_of
 from harness.tools import TestFailure, Tools, run
 
@@ -40,7 +40,8 @@ def _main_file(cases: Sequence[Case]) -> str:
 
 
 def _check_regrouped(cases: Sequence[Case], cpu_code: str) -> None:
-    wanted = {f"{case.program.module}::{schedule}" for case in cases for schedule in REGROUPED}
+    modules = [case.program.module for case in cases if must_regroup(case.program.seed)]
+    wanted = {f"{module}::{schedule}" for module in modules for schedule in REGROUPED}
     if missing := wanted - set(REGROUPED_KERNEL.findall(cpu_code)):
         raise TestFailure(f"polyc doesn't regroup {', '.join(sorted(missing))}")
 

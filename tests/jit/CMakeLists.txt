@@ -1,5 +1,5 @@
 # The JIT as a library, and `polyc run` with its cache.
-add_executable(polyc_jit_tests library_test.cpp npy_test.cpp)
+add_executable(polyc_jit_tests library_test.cpp npy_test.cpp tune_test.cpp)
 set_target_properties(polyc_jit_tests PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF)
 target_compile_options(polyc_jit_tests PRIVATE -O0)
 polyc_compile_options(polyc_jit_tests)

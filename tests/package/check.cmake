@@ -53,6 +53,7 @@ expect("nvcc to compile the kernels" NOT NVCC OR output MATCHES "-c [^\n]*signal
 expect("nvcc to get no fast math" NOT output MATCHES "use_fast_math[^\n]*signal.poly.cu")
 expect("the compiler to be built without fast math"
        NOT WAY MATCHES "add_subdirectory|FetchContent" OR output MATCHES "-fno-fast-math[^\n]*polyc_instantiate")
+expect("the tuning file to be read" output MATCHES "second/signal.poly:[^\n]*W0853")
 
 run("${CMAKE_CTEST_COMMAND}" --test-dir "${binary}" --output-on-failure)
 foreach(test app first/signal.halves.cpu first/signal.halves_badly.cpu)
@@ -68,3 +69,9 @@ string(REGEX MATCHALL "Compiling Poly source" compiled "${output}")
 list(LENGTH compiled count)
 expect("an edit of a module to recompile its one user" count EQUAL 1 AND NOT output MATCHES "Building[^\n]*second")
 run("${binary}/app")
+
+file(APPEND "${source}/second/tuning.json" "\n")
+run(${build} --target app)
+string(REGEX MATCHALL "Compiling Poly source" compiled "${output}")
+list(LENGTH compiled count)
+expect("an edit of a tuning file to recompile its one user" count EQUAL 1 AND output MATCHES "Building[^\n]*second")

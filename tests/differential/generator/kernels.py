@@ -83,7 +83,13 @@ class Approach:
         cases = ", ".join(name if ty == "()" else f"{name}({ty})" for name, ty in self.payloads.items())
         bindings = ", ".join(f"{name}<{ty}>" for name, ty in self.payloads.items())
         numbers = ", ".join(f"{name} => {position + 1}" for position, name in enumerate(self.variants))
-        body = braces(f"*route = polymatch {{ {numbers} }};", "join(*route as u64, given.digest())")
+        # Cells are sorted for the costliest call. By its loop's bound that is this one, though the loop soon ends.
+        body = braces(
+            f"*route = polymatch {{ {numbers} }};",
+            "let mut salt = join(*route as u64, given.digest());",
+            "for round in 0..1_000_000_000 { salt = join(salt, round); if salt >> 63 == 0 { break; } }",
+            "salt",
+        )
         enter = f"poly<T> fn enter[{bindings}](given: T, route: &mut u8) -> u64 {body}"
         return [f"enum Route {{ {cases} }}", enter, *self.helpers]
 
@@ -98,11 +104,17 @@ def _options(source: random.Random, schedule: str) -> str:
     return f'schedule = "regroup", bodies = "{schedule.removeprefix("regroup_")}", block = {block}, tile = {tile}'
 
 
+def must_regroup(seed: int) -> bool:
+    """The other programs get no approach, and leave polyc to find a key among their own selectors if it can."""
+    return seed % 4 != 3
+
+
 def cell_and_kernels(seed: int) -> str:
     """`cell` changes `out` by what depends on its input alone. In some programs, a few cells reach no `poly fn`."""
     source = random.Random(f"kernels {seed}")
     approach = Approach(source)
-    steps = [f"let salt = {approach.helper(source.randint(1, 3))};", "*out ^= join(salt, checksum(input));"]
+    salt = approach.helper(source.randint(1, 3)) if must_regroup(seed) else "0"
+    steps = [f"*out ^= join({salt}, checksum(input));"]
     if source.random() < 0.3:
         steps.insert(0, "if input[3] % 16 == 5 { return; }")
     cell = f"pub fn cell(input: &[u64], route: &mut u8, out: &mut u64) {braces(*steps)}"

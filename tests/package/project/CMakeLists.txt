@@ -24,7 +24,7 @@ endif()
 add_library(first STATIC)
 polyc_add_kernels(first SOURCES first/signal.poly)
 add_library(second SHARED second/second.cpp)
-polyc_add_kernels(second SOURCES second/signal.poly)
+polyc_add_kernels(second SOURCES second/signal.poly OPTIONS --tuning second/tuning.json)
 
 add_executable(app main.cpp)
 target_link_libraries(app first second)

@@ -1,0 +1,86 @@
+// The parts of a search, on the device that POLY_DEVICE names. tests/cli/tune.test has whole ones.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "jit/program.h"
+#include "jit/tune/candidates.h"
+#include "jit/tune/workload.h"
+#include "poly/poly.h"
+#include "system/files.h"
+
+namespace polyc::jit {
+namespace {
+
+/// All that any number of steps can come to.
+std::vector<Plan> reachable(const SearchSpace& space) {
+  std::vector<Plan> plans = space.seeds();
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    for (const Plan& next : space.neighbours(plans[i])) {
+      if (std::ranges::find(plans, next) == plans.end()) plans.push_back(next);
+    }
+  }
+  return plans;
+}
+
+TEST(SearchSpace, ReachesEachKindOfPlanAndNoInvalidOne) {
+  const std::vector<Plan> plans = reachable({.is_on_gpu = true, .has_variants = true, .has_cell_params = true});
+  for (const Plan& plan : plans) EXPECT_FALSE(flaw_of(plan)) << to_string(plan);
+  for (const Plan& plan : {Plan{Schedule::Split, 0, 64, 16}, Plan{Schedule::Merged, Plan::kMaxTile, 1024, 1}}) {
+    EXPECT_NE(std::ranges::find(plans, plan), plans.end()) << to_string(plan);
+  }
+}
+
+TEST(SearchSpace, KeepsWhatIsNamed) {
+  const KernelOptions asked = {.schedule = Schedule::Regroup, .tile = 1000, .block = 96};
+  const std::vector<Plan> plans = reachable({asked, {Schedule::Split, 1056, 96, 1}, true, true, true});
+  EXPECT_NE(std::ranges::find(plans, Plan{Schedule::Merged, 1056, 96, 1}), plans.end());
+  for (const Plan& plan : plans) EXPECT_EQ(plan, (Plan{plan.bodies, 1056, 96, 1})) << to_string(plan);
+}
+
+TEST(Workload, RestoresBuffersAndFindsOnlyDifferencesThatCount) {
+  const TemporaryFolder cache(testing::TempDir(), "polyc-cache-");
+  setenv("POLY_CACHE_DIR", cache.path().c_str(), 1);
+  const Program program = Program::from_text("kernels.poly", R"(
+      #[kernel] fn typed(space: &Space, bits: u32, spoilt: usize, out: &mut (u8, f32)) {
+          out.0 += if space.index() == spoilt { 2 } else { 1 };
+          out.1 = f32::from_bits(bits);
+      }
+      #[kernel] fn raw(space: &Space, bits: u32, spoilt: usize, out: &mut [u32; 2]) {
+          *out = [0xABCD_EF00 | (out[0] + 1), bits];
+      })");
+  const poly::Device device = best_device() < 0 ? poly::Device::cpu() : poly::Device::cuda(best_device());
+  const std::vector<std::uint64_t> first(101, 7);
+  poly::Buffer<std::uint64_t> out(device, first);
+  std::uint32_t bits = 0x7FC0'0001;
+  std::size_t spoilt = first.size();
+  const TuneRequest request = {
+      .stream = device,
+      .space = poly::Space(first.size()),
+      .arguments = {poly::Argument::value(&bits), poly::Argument::value(&spoilt), poly::Span<std::uint64_t>(out)}};
+  {
+    Workload workload(request, program.overloads()[0]);
+    const auto first_wrong = [&](std::size_t kernel) {
+      workload.run(program.kernel(kernel));
+      const std::vector<Workload::Difference> found = workload.differences();
+      return found.empty() ? "none" : found[0].param->name + std::to_string(found[0].element);
+    };
+    workload.run(program.kernel(0));
+    workload.keep_as_reference();
+    EXPECT_EQ(first_wrong(0), "none");
+    spoilt = 100;
+    EXPECT_EQ(first_wrong(0), "out100");
+    bits = 0xFFC0'0002;
+    EXPECT_EQ(first_wrong(1), "none") << "other padding, and another NaN";
+    bits = 0x7F80'0000;
+    EXPECT_EQ(first_wrong(1), "out0") << "an infinity for a NaN";
+  }
+  EXPECT_EQ(out.to_host(), first);
+}
+
+}  // namespace
+}  // namespace polyc::jit
