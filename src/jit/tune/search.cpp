@@ -210,8 +210,8 @@ class Search {
 
   /// Whether the two times are as good as equal, given the noise of the device.
   bool ties(double time, double best) const {
-    constexpr double kEventResolution = 0.0005;
-    return time <= (device_.is_cuda() ? (best * 1.015) + kEventResolution : best * 1.05);
+    constexpr double kEventResolution = 0.0003;
+    return time <= (device_.is_cuda() ? (best * 1.01) + kEventResolution : best * 1.05);
   }
 
   /// The simplest of those that tie with the first.
