@@ -41,17 +41,22 @@ tuning::File read_tuning(const std::string& path) {
 void check_tuning_target(const std::string& path) { entries_to_keep(path); }
 
 void record_tuning(const std::string& path, const tuning::Entry& entry) try {
-  // The lock is on the folder, since the file is replaced. It keeps two searches from dropping each other's entries.
-  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+  // Through links, so that it is the file that is replaced.
   std::error_code ignored;
+  std::filesystem::path target = std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  if (target.empty()) target = path;
+
+  // The lock is on the folder, since the file is replaced. It keeps two searches from dropping each other's entries.
+  const std::filesystem::path folder = target.parent_path();
   std::filesystem::create_directories(folder, ignored);
   const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (lock) flock(lock.get(), LOCK_EX);
 
   tuning::File file = entries_to_keep(path);
-  file.record(entry);
+  // As it will be read back: a file's name needn't be valid UTF-8.
+  file.record(tuning::parse(tuning::to_text({{entry}})).entries.front());
   const std::string text = tuning::to_text(file);
-  write_files(std::array{OutputFile{path, text}});
+  write_files(std::array{OutputFile{target, text}});
 } catch (const SystemError& failure) {
   throw poly::Error(failure.what());
 }
