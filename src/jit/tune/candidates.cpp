@@ -38,6 +38,7 @@ std::vector<Plan> SearchSpace::seeds() const {
     for (const std::uint32_t tile : {asked.tile.value_or(4 * block), 2 * block, 16 * block}) {
       plans.push_back({bodies, (tile + block - 1) / block * block, block, 1});
     }
+    plans.push_back({bodies, 8192, 512, 1});
   }
   plans = worth_trying(std::move(plans), *this);
   plans.insert(plans.begin(), untuned);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <deque>
 #include <future>
+#include <iterator>
 #include <map>
 #include <thread>
 #include <utility>
@@ -22,11 +23,11 @@
 namespace polyc::jit {
 namespace {
 
-constexpr int kMaxSteps = 4;
+constexpr int kMaxSteps = 5;
 constexpr std::size_t kMaxFinalists = 6;
-constexpr double kFinalMargin = 1.1;
-/// Regrouping and not regrouping are searched apart, until one is this many times slower.
+/// As multiples of the best time. A seed gets a step unless it is hopeless, and more while it is promising.
 constexpr double kHopeless = 1.3;
+constexpr double kPromising = 1.1;
 
 /// How often a plan is timed: as often as fits the time, within bounds.
 struct TimingBudget {
@@ -66,10 +67,14 @@ class Search {
                                std::ranges::any_of(overload.params, &Parameter::is_per_cell)};
 
     Workload workload(request_, overload);
-    try_plans(space.seeds(), workload);
+    std::vector<Plan> seeds = space.seeds();
+    if (device_.is_cuda()) seeds.push_back(modelled_plan());
+    try_plans(seeds, workload);
     for (int step = 0; step < kMaxSteps; ++step) {
       std::vector<Plan> plans;
-      for (const Contender* leader : leaders()) std::ranges::copy(space.neighbours(leader->plan), back_inserter(plans));
+      for (const Plan& leader : leaders(step == 0 ? kHopeless : kPromising)) {
+        std::ranges::copy(space.neighbours(leader), std::back_inserter(plans));
+      }
       try_plans(plans, workload);
     }
     return result(hold_final(workload));
@@ -97,6 +102,13 @@ class Search {
           fmt::format("`{}` would print in every trial; take out its `println!` to tune it", kernel.name));
     }
     return std::move(kernel);
+  }
+
+  /// What `auto` would give, which tuning must never lose to.
+  Plan modelled_plan() const {
+    CompileOptions options = options_;
+    options.defaults.schedule = options.defaults.schedule.value_or(Schedule::Auto);
+    return Program::from_text(request_.path, request_.text, options).overloads()[request_.overload].plan;
   }
 
   /// Also finds which instance of the kernel will run, so that only that one is compiled ahead.
@@ -224,13 +236,18 @@ class Search {
     return chosen;
   }
 
-  std::vector<const Contender*> leaders() {
+  /// The best plan with no tile, and the best of each bodies with one, since those want different tiles.
+  std::vector<Plan> leaders(double margin) {
     const std::vector<Contender*> ranked = ranking();
-    std::vector<const Contender*> best;
-    for (const bool regroups : {false, true}) {
-      std::vector<Contender*> kind = ranked;
-      std::erase_if(kind, [&](const Contender* one) { return (one->plan.tile != 0) != regroups; });
-      if (!kind.empty() && kind[0]->milliseconds < kHopeless * ranked[0]->milliseconds) best.push_back(pick(kind));
+    std::vector<Plan> best;
+    for (const Contender* contender : ranked) {
+      const Plan& plan = contender->plan;
+      const auto is_kin = [&](const Plan& other) {
+        return plan.tile == 0 ? other.tile == 0 : other.tile != 0 && other.bodies == plan.bodies;
+      };
+      if (contender->milliseconds < margin * ranked[0]->milliseconds && std::ranges::none_of(best, is_kin)) {
+        best.push_back(plan);
+      }
     }
     return best;
   }
@@ -239,8 +256,7 @@ class Search {
   const Contender& hold_final(Workload& workload) {
     std::vector<Contender*> finalists = ranking();
     Contender* const favourite = pick(finalists);
-    std::erase_if(finalists,
-                  [&](Contender* one) { return one->milliseconds > kFinalMargin * favourite->milliseconds; });
+    std::erase_if(finalists, [&](Contender* one) { return one->milliseconds > kPromising * favourite->milliseconds; });
     finalists.resize(std::min(finalists.size(), kMaxFinalists));
     for (Contender* always : {favourite, &contenders_.front()}) {
       if (std::ranges::find(finalists, always) == finalists.end()) finalists.push_back(always);
