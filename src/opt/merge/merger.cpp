@@ -89,10 +89,11 @@ bool shares_work(const Family& family, const ir::Block& body) {
 bool is_accessor(const ir::Function& function, int& stmts_left) {
   bool is_slight = true;
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    --stmts_left;
     const ir::Expr* call = call_in(stmt);
     const bool computes_float = stmt.kind == StmtKind::Assign && stmt.operands[1].type->is_float() &&
                                 stmt.operands[1].op >= ir::Op::Neg && call == nullptr;
-    is_slight = is_slight && --stmts_left >= 0 && !computes_float &&
+    is_slight = is_slight && stmts_left >= 0 && !computes_float &&
                 (!ir::is_loop(stmt) || function.source.def->is_library) &&
                 (call == nullptr || is_accessor(*call->function, stmts_left));
   });
