@@ -3,6 +3,8 @@
 import os
 import re
 import shlex
+import subprocess
+import sys
 import tempfile
 import warnings
 from typing import Any, TypeAlias
@@ -278,3 +280,15 @@ class Manual(RunCase):
         for command in commands:
             words, expected = command.split("\n", 1)
             self.assertEqual(self.polyc(*shlex.split(words), status=int("error" in expected)), expected)
+
+    def test_the_tutorial(self) -> None:
+        page = (HERE.parents[1] / "docs" / "tutorial.md").read_text()
+        blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.S | re.M)
+        (self.folder / "cool.poly").write_text(dict(blocks)["rust"])
+        subprocess.run([sys.executable, "-c", dict(blocks)["python"]], cwd=self.folder, check=True)
+        session = "".join(text for language, text in blocks if language == "console")
+        for command in session.split("$ polyc ")[1:]:
+            words, shown = command.split("\n", 1)
+            self.assertIn(shown.strip(), self.polyc(*shlex.split(words)))
+        self.assertTrue((self.folder / "generated" / "cool.poly.h").exists())
+        self.assertTrue(np.all(np.load(self.folder / "cooled.npy") <= np.load(self.folder / "heat.npy")))
