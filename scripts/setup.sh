@@ -130,6 +130,22 @@ add_python_and_mpi() {
   has mpiexec || install_packages mpich libmpich-dev
 }
 
+# Has `configure` include the tests of the language server. Debian's editors are too old for them.
+add_editors() {
+  local conda prefix=$build/tools/editors
+  install_python "$build/tools/python-tests" scripts/requirements-test.txt
+  cmake_options+=("-DPOLYC_LSP_PYTHON=$build/tools/python-tests/bin/python")
+  if [ ! -x "$prefix/bin/nvim" ] && conda=$(find_conda); then
+    say "Installing Neovim and Helix from conda-forge in $prefix"
+    "$conda" create -q -y -p "$prefix" --override-channels -c conda-forge 'nvim=0.12' 'helix=25.07'
+  fi
+  if [ -x "$prefix/bin/nvim" ]; then
+    cmake_options+=("-DPOLYC_NEOVIM=$prefix/bin/nvim" "-DPOLYC_HELIX=$prefix/bin/hx")
+  else
+    say "Left out, as there is no conda to install them: trying the language server in Neovim and Helix."
+  fi
+}
+
 # Installs what is missing, and configures $build. The arguments go to CMake.
 configure() {
   install_packages g++ cmake dpkg-dev file make ninja-build python3 libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev

@@ -62,4 +62,6 @@ polyc_stage(system polyc_support)
 add_subdirectory(jit)
 polyc_stage(npy polyc_support)
 polyc_stage(run polyc_jit polyc_npy)
+polyc_stage(lsp polyc_compile polyc_system)
+target_link_libraries(polyc_lsp PRIVATE polyc_grammar) # For the kinds of token.
 add_subdirectory(cli)

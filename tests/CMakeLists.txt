@@ -54,6 +54,7 @@ add_test(NAME includes
 
 add_subdirectory(differential)
 add_subdirectory(jit)
+add_subdirectory(lsp)
 add_subdirectory(runtime)
 if(POLYC_INSTALL)
   add_subdirectory(package)

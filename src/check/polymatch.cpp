@@ -53,6 +53,8 @@ const PolymatchPlan& BodyChecker::plan(const ast::Expr& expr, const ast::Polymat
           plan_alternative(plan, *pair->elements[0], {order++, &arm, value});
         }
       } else {
+        const auto* name = alternative->as<ast::NamePattern>();
+        if (name != nullptr && is_at_cursor(name->name)) offer_variants(*owner_.as<FnDef>());
         error(codes::kPolymatchPattern, alternative->span, "expected `(Variant, pattern)` or `_`")
             .note("a `polymatch` with a value picks by variant and by value");
       }

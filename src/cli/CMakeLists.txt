@@ -9,8 +9,9 @@ polyc_embed(polyc cli/explanations.h polyc::cli::explanations ${explained})
 set_target_properties(polyc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS POLYC_VERSION="${PROJECT_VERSION}"
                                                      COMPILE_OPTIONS -O0) # Halves the slowest file's build.
+set_source_files_properties(lsp.cpp PROPERTIES COMPILE_DEFINITIONS POLYC_VERSION="${PROJECT_VERSION}")
 polyc_compile_options(polyc)
-target_link_libraries(polyc PRIVATE polyc_run CLI11::CLI11)
+target_link_libraries(polyc PRIVATE polyc_lsp polyc_run CLI11::CLI11)
 if(POLYC_STATIC_RUNTIME)
   target_link_options(polyc PRIVATE -static-libstdc++ -static-libgcc)
 endif()

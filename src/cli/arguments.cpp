@@ -166,6 +166,9 @@ void add_commands(CLI::App& app, Arguments& arguments) {
                                   "Show where threads part and how kernels are scheduled, or explain a diagnostic");
   explain.add_option("FILE", arguments.file, "The program, or a code such as E0308")->type_name("")->required();
   add_compile_options(explain, arguments);
+
+  CLI::App& lsp = add_command(app, arguments, Command::Lsp, "lsp", "Serve an editor, on standard input and output");
+  lsp.add_flag("--stdio")->group("");  // Some editors pass it unasked.
 }
 
 }  // namespace

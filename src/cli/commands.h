@@ -11,7 +11,7 @@
 
 namespace polyc::cli {
 
-enum class Command : std::uint8_t { Build, Check, Test, Run, Tune, Expand, Explain, IncludeDir };
+enum class Command : std::uint8_t { Build, Check, Test, Run, Tune, Expand, Explain, Lsp, IncludeDir };
 enum class DiagnosticFormat : std::uint8_t { Text, Json };
 enum class ColorMode : std::uint8_t { Auto, Always, Never };
 enum class Device : std::uint8_t { Cpu, Cuda };
@@ -40,6 +40,7 @@ ExitStatus tune(const Arguments& arguments);
 ExitStatus expand(const Arguments& arguments);
 ExitStatus explain(const Arguments& arguments);
 ExitStatus explain_file(const Arguments& arguments);
+ExitStatus serve_editor();
 ExitStatus print_include_dir();
 
 /// The runtime's headers, which lie beside the folder of this program.

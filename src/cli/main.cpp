@@ -45,6 +45,7 @@ ExitStatus run(Arguments arguments) {
     case Command::Tune: return tune(arguments);
     case Command::Expand: return expand(arguments);
     case Command::Explain: return explain(arguments);
+    case Command::Lsp: return serve_editor();
     case Command::IncludeDir: return print_include_dir();
   }
   internal_error("unknown command");
