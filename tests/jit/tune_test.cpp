@@ -9,6 +9,7 @@
 
 #include "jit/program.h"
 #include "jit/tune/candidates.h"
+#include "jit/tune/standings.h"
 #include "jit/tune/workload.h"
 #include "poly/poly.h"
 #include "system/files.h"
@@ -40,6 +41,20 @@ TEST(SearchSpace, KeepsWhatIsNamed) {
   const std::vector<Plan> plans = reachable({asked, {Schedule::Split, 1056, 96, 1}, true, true, true});
   EXPECT_NE(std::ranges::find(plans, Plan{Schedule::Merged, 1056, 96, 1}), plans.end());
   for (const Plan& plan : plans) EXPECT_EQ(plan, (Plan{plan.bodies, 1056, 96, 1})) << to_string(plan);
+}
+
+TEST(Standings, PickTheSimplestOfTheFastestThatAreSound) {
+  const Plan split = {Schedule::Split};
+  const Plan tiled = {Schedule::Split, 1024};
+  Standings standings(true);
+  standings.add({{.plan = {}, .milliseconds = 2}});
+  standings.add({{.plan = {Schedule::Merged, 0, 256, 4}, .verdict = Trial::Verdict::Differs}});
+  standings.add({{.plan = tiled, .milliseconds = 1}});
+  EXPECT_EQ(standings.favourite(standings.finalists(1.1))->plan, tiled);
+  standings.add({{.plan = split, .milliseconds = 1.005}});
+  EXPECT_EQ(standings.favourite(standings.finalists(1.1))->plan, split);
+  EXPECT_EQ(standings.leaders(1.1), (std::vector{tiled, split}));
+  EXPECT_EQ(standings.trials().back().verdict, Trial::Verdict::Differs);
 }
 
 TEST(Workload, RestoresBuffersAndFindsOnlyDifferencesThatCount) {

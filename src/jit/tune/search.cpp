@@ -4,16 +4,15 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <deque>
 #include <future>
 #include <iterator>
-#include <map>
 #include <thread>
 #include <utility>
 
 #include "jit/program.h"
 #include "jit/tune.h"
 #include "jit/tune/candidates.h"
+#include "jit/tune/standings.h"
 #include "jit/tune/workload.h"
 #include "jit/tuning_files.h"
 #include "poly/host/launch.h"
@@ -24,7 +23,6 @@ namespace polyc::jit {
 namespace {
 
 constexpr int kMaxSteps = 5;
-constexpr std::size_t kMaxFinalists = 6;
 /// As multiples of the best time. A seed gets a step unless it is hopeless, and more while it is promising.
 constexpr double kHopeless = 1.3;
 constexpr double kPromising = 1.1;
@@ -49,10 +47,6 @@ double median_of(std::vector<double> times) {
 
 double to_four_digits(double value) { return std::stod(fmt::format("{:.4g}", value)); }
 
-struct Contender : Trial {
-  const poly::Kernel* kernel = nullptr;
-};
-
 class Search {
  public:
   Search(const TuneRequest& request, const std::function<void(const TuneProgress&)>& report)
@@ -72,7 +66,7 @@ class Search {
     try_plans(seeds, workload);
     for (int step = 0; step < kMaxSteps; ++step) {
       std::vector<Plan> plans;
-      for (const Plan& leader : leaders(step == 0 ? kHopeless : kPromising)) {
+      for (const Plan& leader : standings_.leaders(step == 0 ? kHopeless : kPromising)) {
         std::ranges::copy(space.neighbours(leader), std::back_inserter(plans));
       }
       try_plans(plans, workload);
@@ -168,7 +162,7 @@ class Search {
   /// The first to enter is the untuned plan, whose failures are the user's to hear of.
   void enter(const Plan& plan, std::future<const poly::Kernel*>& built, Workload& workload) {
     Contender contender = {{plan}};
-    const bool is_reference = contenders_.empty();
+    const bool is_reference = standings_.is_empty();
     try {
       contender.kernel = built.get();
       if (contender.kernel == nullptr) return;
@@ -181,14 +175,14 @@ class Search {
       contender.verdict = Trial::Verdict::Failed;
       contender.remark = text.substr(0, text.find('\n'));
     }
-    contenders_.push_back(std::move(contender));
+    standings_.add(std::move(contender));
   }
 
   double time_heat(const poly::Kernel& kernel, double warm_up, Workload& workload) {
     // On a GPU, a first launch costs well under this much more than the next.
     constexpr double kMostForWarmingUp = 2;
-    const std::vector<Contender*> ranked = ranking();
-    const bool is_hopeless = !ranked.empty() && warm_up > (kHopeless * ranked[0]->milliseconds) + kMostForWarmingUp;
+    const Contender* best = standings_.fastest();
+    const bool is_hopeless = best != nullptr && warm_up > (kHopeless * best->milliseconds) + kMostForWarmingUp;
     if (is_hopeless && device_.is_cuda()) return warm_up;
     std::vector<double> times(kHeats.runs_of(warm_up));
     for (double& time : times) time = workload.run(kernel);
@@ -208,69 +202,16 @@ class Search {
     }
   }
 
-  /// The sound ones, the fastest first.
-  std::vector<Contender*> ranking() {
-    std::multimap<double, Contender*> by_time;
-    for (Contender& contender : contenders_) {
-      if (contender.is_sound()) by_time.emplace(contender.milliseconds, &contender);
-    }
-    std::vector<Contender*> ranked;
-    ranked.reserve(by_time.size());
-    for (const auto& [time, contender] : by_time) ranked.push_back(contender);
-    return ranked;
-  }
-
-  /// Whether the two times are as good as equal, given the noise of the device.
-  bool ties(double time, double best) const {
-    constexpr double kEventResolution = 0.0003;
-    return time <= (device_.is_cuda() ? (best * 1.01) + kEventResolution : best * 1.05);
-  }
-
-  /// The simplest of those that tie with the first.
-  Contender* pick(const std::vector<Contender*>& ranked) const {
-    Contender* chosen = ranked.front();
-    for (Contender* other : ranked) {
-      const bool is_simpler = complexity_of(other->plan) < complexity_of(chosen->plan);
-      if (is_simpler && ties(other->milliseconds, ranked.front()->milliseconds)) chosen = other;
-    }
-    return chosen;
-  }
-
-  /// The best plan with no tile, and the best of each bodies with one, since those want different tiles.
-  std::vector<Plan> leaders(double margin) {
-    const std::vector<Contender*> ranked = ranking();
-    std::vector<Plan> best;
-    for (const Contender* contender : ranked) {
-      const Plan& plan = contender->plan;
-      const auto is_kin = [&](const Plan& other) {
-        return plan.tile == 0 ? other.tile == 0 : other.tile != 0 && other.bodies == plan.bodies;
-      };
-      if (contender->milliseconds < margin * ranked[0]->milliseconds && std::ranges::none_of(best, is_kin)) {
-        best.push_back(plan);
-      }
-    }
-    return best;
-  }
-
   /// The best few take turns, so that a change of clocks or a busy neighbour hits them alike.
   const Contender& hold_final(Workload& workload) {
-    std::vector<Contender*> finalists = ranking();
-    Contender* const favourite = pick(finalists);
-    std::erase_if(finalists, [&](Contender* one) { return one->milliseconds > kPromising * favourite->milliseconds; });
-    finalists.resize(std::min(finalists.size(), kMaxFinalists));
-    for (Contender* always : {favourite, &contenders_.front()}) {
-      if (std::ranges::find(finalists, always) == finalists.end()) finalists.push_back(always);
-    }
-
+    const std::vector<Contender*> finalists = standings_.finalists(kPromising);
     std::vector<std::vector<double>> times(finalists.size());
-    for (int round = kFinal.runs_of(favourite->milliseconds); round > 0; --round) {
+    for (int round = kFinal.runs_of(finalists[0]->milliseconds); round > 0; --round) {
       for (std::size_t i = 0; i < finalists.size(); ++i) times[i].push_back(workload.run(*finalists[i]->kernel));
       tell();
     }
     for (std::size_t i = 0; i < finalists.size(); ++i) finalists[i]->milliseconds = median_of(std::move(times[i]));
-    std::vector<Contender*> ranked = ranking();
-    std::erase_if(ranked, [&](Contender* one) { return std::ranges::find(finalists, one) == finalists.end(); });
-    return *pick(ranked);
+    return *standings_.favourite(finalists);
   }
 
   TuneResult result(const Contender& winner) {
@@ -281,19 +222,15 @@ class Search {
                                     .plan = winner.plan,
                                     .space = request_.space.size(),
                                     .milliseconds = to_four_digits(winner.milliseconds),
-                                    .untuned_milliseconds = to_four_digits(contenders_.front().milliseconds)},
+                                    .untuned_milliseconds = to_four_digits(standings_.untuned().milliseconds)},
                          .untuned = subject_.plan};
-    for (const Trial* trial : ranking()) result.trials.push_back(*trial);
-    for (const Trial& trial : contenders_) {
-      if (!trial.is_sound()) result.trials.push_back(trial);
-    }
+    result.trials = standings_.trials();
     return result;
   }
 
   void tell() {
     if (!report_) return;
-    const std::vector<Contender*> ranked = ranking();
-    progress_.best = ranked.empty() ? nullptr : ranked.front();
+    progress_.best = standings_.fastest();
     report_(progress_);
   }
 
@@ -304,7 +241,7 @@ class Search {
   poly::device::Layout layout_ = {};
   KernelReport subject_;
   std::vector<Plan> seen_;
-  std::deque<Contender> contenders_;
+  Standings standings_{device_.is_cuda()};
   TuneProgress progress_;
 };
 

@@ -106,7 +106,7 @@ def _options(source: random.Random, schedule: str) -> str:
 
 def must_regroup(seed: int) -> bool:
     """The other programs get no approach, and leave polyc to find a key among their own selectors if it can."""
-    return seed % 4 != 3
+    return seed % 5 != 2
 
 
 def cell_and_kernels(seed: int) -> str:
