@@ -43,25 +43,12 @@ def make_launches() -> dict[str, tuple[Callable[[], object], Any]]:
     """Each adds 2 to every element of the array that comes with it."""
     import cupy
     import torch
-    import triton
-    import triton.language as tl
-    from numba import cuda
 
-    def triton_axpy(x, a, y, length, block: tl.constexpr):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-        at = tl.program_id(0) * block + tl.arange(0, block)
-        inside = at < length
-        tl.store(y + at, tl.load(y + at, mask=inside) + a * tl.load(x + at, mask=inside), mask=inside)
+    from .hand import axpy
 
-    def numba_axpy(x: Any, a: Any, y: Any) -> None:
-        at = cuda.grid(1)
-        if at < y.size:
-            y[at] += a * x[at]
-
-    # Triton looks a kernel's names up among the globals.
-    globals()["tl"] = tl
     by_poly = polyc.compile(AXPY).axpy
-    by_triton = triton.jit(triton_axpy)[(LENGTH // BLOCK,)]
-    by_numba = cuda.jit(numba_axpy)[LENGTH // BLOCK, BLOCK]
+    by_triton = axpy.by_triton[(LENGTH // BLOCK,)]
+    by_numba = axpy.by_numba[LENGTH // BLOCK, BLOCK]
 
     def launch(
         function: Callable[..., object], place: Callable[[Any], Any], *rest: int
@@ -76,7 +63,7 @@ def make_launches() -> dict[str, tuple[Callable[[], object], Any]]:
         "Poly, PyTorch tensors": launch(by_poly.run, tensor),
         "Poly, CuPy arrays": launch(by_poly.run, cupy.asarray),
         "Triton, PyTorch tensors": launch(by_triton, tensor, LENGTH, BLOCK),
-        "Numba-CUDA, its own arrays": launch(by_numba, cuda.to_device),
+        "Numba-CUDA, its own arrays": launch(by_numba, axpy.to_numba),
     }
 
 

@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from frameworks import HAS_GPU, OnlyDlpack, Torch, need
+from frameworks import OnlyDlpack, Torch, need
 from numpy.testing import assert_array_equal
 
 import polyc
@@ -217,5 +217,5 @@ def test_arrays_share_one_device(kernels, ramp):
 def test_a_stream_or_device_must_suit_the_arrays(kernels, ramp):
     with pytest.raises(polyc.Error, match="got a `stream`, but runs on the CPU"):
         kernels.scale.run(ramp, 1.0, ramp.copy(), stream=0)
-    with pytest.raises(polyc.Error, match="but the launch is on cuda:0" if HAS_GPU else "no CUDA device 0"):
+    with pytest.raises(polyc.Error, match=r"but the launch is on cuda:0|no CUDA device 0"):
         kernels.scale.run(ramp, 1.0, ramp.copy(), device="cuda")

@@ -148,6 +148,15 @@ def test_a_graph_is_replayed_with_a_new_scalar(torch):
     assert x.tolist() == [222] * 3
 
 
+def test_a_launch_on_scalars_alone_takes_the_current_stream(kernels, torch):
+    by, x = polyc.Scalar(2, np.float32, "cuda"), polyc.Scalar(0, np.float32, "cuda")
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        kernels.shift.run(by, x)
+    for _ in range(3):
+        graph.replay()
+    assert x.read() == 6
+
+
 def test_a_graph_reports_its_fault(kernels, torch, tensors):
     at = torch.zeros(4, dtype=torch.int32, device="cuda")
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):

@@ -111,7 +111,8 @@ void Call::choose_device() {
   }
 }
 
-/// The user's stream, or else that of the first array that is written, or else that of the first that has any.
+/// The user's stream, or else that of the first array that is written, or else that of the first that has any,
+/// or else whichever is current.
 void Call::choose_stream() {
   std::optional<StreamHandle> written;
   std::optional<StreamHandle> read;
@@ -127,7 +128,13 @@ void Call::choose_stream() {
     must_keep_arrays_ = must_keep_arrays_ || !has_current_stream;
     if (std::optional<StreamHandle>& vote = param.is_written() ? written : read; !vote) vote = home;
   });
-  stream_ = options_.stream ? to_stream(options_.stream) : written.value_or(read.value_or(kLegacyStream));
+  if (options_.stream) {
+    stream_ = to_stream(options_.stream);
+  } else if (written || read) {
+    stream_ = written ? *written : *read;
+  } else {
+    stream_ = to_stream(nb::module_::import_("polyc._frameworks").attr("ambient_stream")(device_.ordinal()));
+  }
   std::erase(other_streams_, stream_);
   must_keep_arrays_ = must_keep_arrays_ || !other_streams_.empty();
 }

@@ -131,6 +131,14 @@ def stream_handle(stream: Any) -> int:
     return operator.index(stream)
 
 
+def ambient_stream(device: int) -> int:
+    """For arguments with no stream of their own: a framework's current one, if the user has chosen any."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy.cuda")
+    if torch and torch.cuda.is_initialized() and (stream := torch.cuda.current_stream(device).cuda_stream):
+        return int(stream)
+    return int(cupy.get_current_stream(device).ptr) if cupy else 0
+
+
 def device_ordinal(device: Any) -> int:
     """From `cpu`, `cuda` or `cuda:N`, or from a device of PyTorch or CuPy."""
     if device is None:

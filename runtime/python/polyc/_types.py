@@ -1,9 +1,11 @@
 """Poly's types, as NumPy dtypes and as the bytes of one value."""
 
+import importlib
 import math
 import struct
 import sys
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -125,11 +127,15 @@ class Float(Type):
 
 class BrainFloat(Float):
     def __init__(self) -> None:
+        self.name, self.size = "bf16", 2
+
+    @cached_property
+    def dtype(self) -> Dtype:  # type: ignore[override]  # The import takes longer than loading a program.
         try:
-            dtype = np.dtype(__import__("ml_dtypes").bfloat16)
+            dtype: Dtype = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
         except ImportError:
             dtype = OPAQUE_BFLOAT16
-        super().__init__("bf16", dtype)
+        return dtype
 
     def _is(self, dtype: Dtype | str) -> bool:
         return is_bfloat16(dtype)

@@ -16,10 +16,11 @@ NEEDED = ("cupy", "numba", "torch", "triton")
 
 def _measure(session: Session, what: str, cache: str) -> dict[str, float]:
     """With the package that was built in the prefix, or else with the one that is installed."""
-    folders = os.pathsep.join([str(session.settings.prefix / "python"), os.environ.get("PYTHONPATH", "")])
+    folders = os.pathsep.join(
+        [str(session.settings.prefix / "python"), str(HERE.parent), os.environ.get("PYTHONPATH", "")]
+    )
     variables = [f"PYTHONPATH={folders}", f"POLY_CACHE_DIR={cache}", f"CUDA_CACHE_PATH={cache}/driver"]
-    # -P keeps this folder's modules from hiding others of their names.
-    output = session.run(["env", *variables, sys.executable, "-P", HERE / "python_costs.py", what])
+    output = session.run(["env", *variables, sys.executable, "-m", "bench.python_costs", what])
     figures: dict[str, float] = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
     return figures
 
@@ -33,7 +34,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
             report.notes.append(f"Python's costs are left out, as it lacks {', '.join(missing)}")
             return
         with tempfile.TemporaryDirectory() as cache:
-            first, cached, launches = (_measure(session, what, cache) for what in ("start", "start", "launch"))
+            first, cached = (_measure(session, "start", cache) for _ in range(2))
 
         caption = f"Milliseconds to the rolling mean's first result in a new process, with {gpu.describe()}:"
         table = report.table("python-start", caption, "Cache", digits=1)
@@ -42,6 +43,8 @@ def prepare(session: Session) -> Callable[[Report], None]:
         report.at_most(500, "Milliseconds for Python's first call, beyond CUDA's start", first["Both"])
         report.at_most(20, "Milliseconds for the same from the cache", cached["Both"])
 
+        with tempfile.TemporaryDirectory() as cache:
+            launches = _measure(session, "launch", cache)
         table = report.table("python-launch", f"The host's time for a launch, with {gpu.describe()}:", "", digits=1)
         for name, microseconds in launches.items():
             table.add(name, {"Microseconds": microseconds})
