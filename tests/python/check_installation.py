@@ -18,7 +18,7 @@ def command(*words):
 prefix, package = Path(sys.prefix).resolve(), Path(polyc.__file__).parent
 for path in (package, Path(shutil.which("polyc")), Path(command("--include-dir"), "poly/poly.h")):
     assert path.exists() and path.resolve().is_relative_to(prefix), path
-for path in (package / "py.typed", package / "_native.pyi", prefix / "lib/cmake/Polyc/PolycConfig.cmake"):
+for path in (package / "py.typed", package / "_native.pyi", prefix / "lib/cmake/Polyc", prefix / "share/doc/polyc"):
     assert path.exists(), path
 assert command("--version") == f"polyc {polyc.__version__}" == f"polyc {importlib.metadata.version('polyc')}"
 # A machine that only has the wheel has no ANTLR.

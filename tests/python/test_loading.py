@@ -129,3 +129,18 @@ def test_options_reach_the_compiler(xp):
 def test_a_fault_that_nobody_took_is_shown_at_exit():
     script = """import polyc; polyc.compile('#[kernel] fn k() { panic!("lost"); }').k.run(space=1)"""
     assert "lost" in run_python("-c", script).stderr
+
+
+def test_an_edit_to_a_linked_header_is_seen(xp, tmp_path, monkeypatch):
+    source = """
+        #[link(header = "answer.cuh")]
+        unsafe extern "cuda" { pub safe fn answer() -> i32; }
+        #[kernel] fn fill(out: &mut i32) { *out = answer(); }"""
+    out = xp.zeros(1, np.int32)
+    for answer in (41, 42):
+        (tmp_path / "answer.cuh").write_text(f"__host__ __device__ inline int answer() {{ return {answer}; }}\n")
+        monkeypatch.chdir(tmp_path)
+        program = polyc.compile(source)
+        monkeypatch.chdir(tmp_path.parent)
+        program.fill.run(out)
+        assert xp.get(out)[0] == answer
