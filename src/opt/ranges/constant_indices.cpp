@@ -33,21 +33,19 @@ class IndexFixer {
         types_(types),
         sets_(function),
         usage_(ir::count_usage(function)),
-        settings_(usage_.size()) {}
+        settings_(usage_.size()),
+        assignments_(usage_.size()) {}
 
   bool run() {
     visit(function_.body, sets_.all(), [&](Stmt& stmt, const VariantSet& running) {
       if (stmt.kind == StmtKind::Assign && stmt.operands[0].op == Op::Local && stmt.operands[0].type->is_integer()) {
-        settings_[stmt.operands[0].number].push_back({running, stmt.operands[1]});
+        ++assignments_[stmt.operands[0].number];
+        add_setting(stmt.operands[0].number, stmt.operands[1], running);
       }
     });
     visit(function_.body, sets_.all(), [&](Stmt& stmt, const VariantSet& running) {
       if (stmt.kind == StmtKind::For) pad(stmt);
-      for (Expr& operand : stmt.operands) {
-        ir::for_each_expr(operand, [&](Expr& expr) {
-          if (indexes_array(expr)) fix(expr.operands[1], running);
-        });
-      }
+      for (Expr& operand : stmt.operands) fix_all(operand, running);
     });
     return changed_;
   }
@@ -67,12 +65,22 @@ class IndexFixer {
     }
   }
 
+  /// The variants that may evaluate operand `i` of `expr`.
+  VariantSet evaluating(const Expr& expr, std::size_t i, const VariantSet& running) const {
+    return expr.op == Op::Select && i != 0 ? running & sets_.where(expr.operands[0], i == 1) : running;
+  }
+
+  void add_setting(std::uint64_t local, const Expr& value, const VariantSet& running) {
+    if (value.op != Op::Select) return settings_[local].push_back({running, value});
+    for (const std::size_t i : {1U, 2U}) add_setting(local, value.operands[i], evaluating(value, i, running));
+  }
+
   /// All that is ever given to a local, or nothing if that isn't known.
   const std::vector<Setting>* settings_of(const Expr& expr) const {
     if (expr.op != Op::Local || ir::is_parameter(function_, static_cast<ir::LocalId>(expr.number))) return nullptr;
     const std::vector<Setting>& settings = settings_[expr.number];
     const ir::LocalUsage& usage = usage_[expr.number];
-    return !settings.empty() && settings.size() == usage.writes && !usage.is_aliased ? &settings : nullptr;
+    return !settings.empty() && assignments_[expr.number] == usage.writes && !usage.is_aliased ? &settings : nullptr;
   }
 
   /// The largest value of a local that is given several constants, and nothing else.
@@ -130,9 +138,11 @@ class IndexFixer {
     return has_constant;
   }
 
-  void fix(Expr& index, const VariantSet& running) {
+  void fix_all(Expr& expr, const VariantSet& running) {
+    for (std::size_t i = 0; i < expr.operands.size(); ++i) fix_all(expr.operands[i], evaluating(expr, i, running));
+    if (!indexes_array(expr) || !is_repeatable(expr.operands[1], running)) return;
     std::size_t room = kMaxIndexNodes;
-    if (is_repeatable(index, running)) changed_ |= expand(index, running, room);
+    changed_ |= expand(expr.operands[1], running, room);
   }
 
   /// A loop over arrays of several lengths counts to the longest, and each variant leaves it at its own end.
@@ -161,6 +171,7 @@ class IndexFixer {
   VariantSets sets_;
   std::vector<ir::LocalUsage> usage_;
   std::vector<std::vector<Setting>> settings_;  ///< By local, for integers.
+  std::vector<std::uint32_t> assignments_;
   bool changed_ = false;
 };
 

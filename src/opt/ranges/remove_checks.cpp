@@ -38,6 +38,7 @@ void remove_checks(ir::Module& module, Types& types) {
     if (restore_constant_indices(*function, types)) changed.insert(function.get());
   }
   tidy_up(module, types, changed);
+  for (const auto& function : module.functions) sink_tag_checks(*function);
 }
 
 }  // namespace polyc::opt

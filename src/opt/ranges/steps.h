@@ -22,6 +22,9 @@ void drop_useless_copies(ir::Module& module);
 /// In a merged function, writes each variant's constants into the indices of arrays. Says if it changed any.
 bool restore_constant_indices(ir::Function& function, Types& types);
 
+/// In loops, moves a tag's check into the one arm of the next branch that an invalid tag would take.
+void sink_tag_checks(ir::Function& function);
+
 /// A `bool` that is true only if all of `conditions` hold, with no wrapping on the way. Nothing if there is no such.
 std::optional<ir::Expr> make_test(const LoopConditions& conditions, Types& types);
 

@@ -178,9 +178,13 @@ POLY_INLINE bool is_signed_min(Integer value) {
 }  // namespace message
 
 // A check is a template on its context, since an export has one of its own, with a `fault` that returns.
-template <class Cx>
-POLY_INLINE void check_index(Cx cx, usize index, usize length) {
-  if (index >= length) fault(cx, Phrase::Index, index, length);
+/// Each operand is a `usize`, an `Index` or a literal. Two narrow ones take one instruction less to compare.
+template <class Cx, class Position, class Length>
+POLY_INLINE void check_index(Cx cx, Position index, Length length) {
+  constexpr bool kIsNarrow = sizeof(Position) == sizeof(u32) && sizeof(Length) == sizeof(u32);
+  if (kIsNarrow ? u32(index) >= u32(length) : usize(index) >= usize(length)) {
+    fault(cx, Phrase::Index, usize(index), usize(length));
+  }
 }
 
 template <class Cx>
