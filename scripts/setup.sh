@@ -108,8 +108,27 @@ install_rustc() {
   say "Installing Rust from conda-forge in $prefix"
   "$conda" create -q -y -p "$prefix" --override-channels -c conda-forge 'rust>=1.85'
   mkdir -p "$build/tools/rust/bin"
-  ln -sf "$prefix/bin/rustc" "$build/tools/rust/bin/rustc"
+  ln -sf "$prefix/bin/rustc" "$prefix/bin/cargo" "$build/tools/rust/bin"
   hash -r
+}
+
+# Calling Rust from a kernel takes clang and LLVM's tools of the version that rustc was built with.
+install_llvm_for_rustc() {
+  local conda version prefix
+  has_rustc || return 0
+  version=$(rustc -vV | sed -n 's/^LLVM version: \([0-9]*\).*/\1/p')
+  if has "clang-$version" && has "llc-$version"; then return; fi
+  prefix=$build/tools/llvm-$version
+  if [ ! -d "$prefix" ] && has apt-get && apt_get update && apt-cache show "clang-$version" &> /dev/null; then
+    install_packages "clang-$version" "llvm-$version"
+  elif conda=$(find_conda); then
+    say "Using LLVM $version from conda-forge in $prefix"
+    [ -d "$prefix" ] ||
+      "$conda" create -q -y -p "$prefix" --override-channels -c conda-forge "clang=$version" "llvm-tools=$version"
+    export POLYC_LLVM_DIR=$prefix/bin
+  else
+    say "Left out, as there is no clang $version to match rustc: calling Rust from a kernel."
+  fi
 }
 
 # Makes a virtual environment with what a file lists, unless it has that already: install_python FOLDER FILE

@@ -59,6 +59,9 @@ polyc_stage(tuning polyc_ir)
 polyc_stage(compile polyc_headers polyc_tuning polyc_explain polyc_expand polyc_borrow polyc_instantiate polyc_opt
             polyc_emit Threads::Threads)
 polyc_stage(system polyc_support)
+polyc_stage(rust polyc_system polyc_emit)
+polyc_embed(polyc_rust rust/wrapper_files.h polyc::rust::wrapper_files
+            "${PROJECT_SOURCE_DIR}/runtime/wrapper_crate/panic.rs")
 add_subdirectory(jit)
 polyc_stage(npy polyc_support)
 polyc_stage(run polyc_jit polyc_npy)

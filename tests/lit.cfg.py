@@ -3,6 +3,7 @@
 import glob
 import os
 import platform
+import re
 import shutil
 import site
 import subprocess
@@ -27,6 +28,14 @@ def has_gpu() -> bool:
     return subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False).stdout.startswith("GPU")
 
 
+def can_call_rust() -> bool:
+    if not (shutil.which("rustc") and shutil.which("cargo")):
+        return False
+    about = subprocess.run(["rustc", "-vV"], capture_output=True, text=True, check=False).stdout
+    version = re.search(r"LLVM version: (\d+)", about)
+    return "POLYC_LLVM_DIR" in os.environ or bool(version and shutil.which(f"clang-{version[1]}"))
+
+
 build = tests.parent / "build"
 tools = Tools(
     polyc=os.path.abspath(lit_config.params.get("polyc", build / "bin" / "polyc")),
@@ -44,7 +53,8 @@ config.test_exec_root = os.path.abspath(lit_config.params.get("output", build / 
 config.test_format = PolyTest(tools)
 
 config.environment.update(CXX=tools.cxx, CUDACXX=tools.nvcc, POLY_CACHE_DIR=f"{config.test_exec_root}/cache")
-for name in ("HOME", "POLYC_CXXFLAGS", "POLYC_CUDAFLAGS", "CUDA_VISIBLE_DEVICES"):
+rust_variables = ("CARGO_HOME", "RUSTUP_HOME", "POLYC_LLVM_DIR")
+for name in ("HOME", *rust_variables, "POLYC_CXXFLAGS", "POLYC_CUDAFLAGS", "CUDA_VISIBLE_DEVICES"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 config.environment["PATH"] = os.pathsep.join([os.path.dirname(filecheck), config.environment["PATH"]])
@@ -61,6 +71,8 @@ config.available_features.add(platform.machine())
 if clang := find("clang", "clang++", "/usr/lib/llvm-*/bin/clang++"):
     config.available_features.add("clang")
     config.substitutions.append(("%clang", f'"{clang}"'))
+if can_call_rust():
+    config.available_features.add("rust")
 if tools.nvcc:
     config.available_features.add("nvcc")
 if tools.device == "cuda":

@@ -107,6 +107,13 @@ function(polyc_add_kernels target)
     target_compile_features(${target} PUBLIC "$<BUILD_INTERFACE:cuda_std_17>")
   endif()
   # As properties, since target_link_libraries would have to match the signature that the project uses.
+  foreach(output IN LISTS outputs)
+    # It holds the crates that the file calls, and is otherwise empty.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${output}.poly.a")
+    if(type STREQUAL "STATIC_LIBRARY")
+      set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${output}.poly.a>")
+    endif()
+  endforeach()
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES pthread ${CMAKE_DL_LIBS})
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES pthread ${CMAKE_DL_LIBS})
 endfunction()

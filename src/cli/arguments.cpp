@@ -103,6 +103,7 @@ void add_build_options(CLI::App& app, Arguments& arguments) {
       ->type_name("NAME");
   app.add_option("--depfile", arguments.depfile, "Write their dependencies, for Make or Ninja")->type_name("FILE");
   app.add_flag("--all-files", arguments.writes_all_files, "Write even the files that this program has no use for");
+  app.add_flag("--no-ptx", arguments.skips_ptx, "Build the Rust that the program calls for the CPU only");
   app.add_flag("--tests", arguments.options.with_tests, "Write a program that runs the tests, in place of the kernels");
 }
 

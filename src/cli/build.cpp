@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/compile_file.h"
 #include "cli/files.h"
+#include "cli/rust_code.h"
 #include "emit/namer.h"
 
 namespace polyc::cli {
@@ -73,6 +74,11 @@ std::string dependency_rule(std::span<const OutputFile> outputs, const Compilati
   return rule + '\n';
 }
 
+void fill_unused(emit::Files& files) {
+  if (files.exports.empty()) files.exports = "#error \"The Poly file has no #[export] function.\"\n";
+  if (files.library.empty()) files.library = "!<arch>\n";
+}
+
 }  // namespace
 
 ExitStatus build(const Arguments& arguments) {
@@ -91,9 +97,10 @@ ExitStatus build(const Arguments& arguments) {
   if (!compilation) return ExitStatus::UserError;
   if (options.goal != Goal::Code) return ExitStatus::Success;
 
-  if (arguments.writes_all_files && compilation->files.exports.empty()) {
-    compilation->files.exports = "#error \"The Poly file has no #[export] function.\"\n";
-  }
+  // A build system will be back, and has a folder of its own.
+  const fs::path work = arguments.depfile.empty() ? "" : fs::path(arguments.output_folder) / (stem + ".poly.cargo");
+  if (!add_rust_code(*compilation, arguments, work, !arguments.skips_ptx)) return ExitStatus::UserError;
+  if (arguments.writes_all_files) fill_unused(compilation->files);
   std::vector<OutputFile> outputs = generated_files(arguments.output_folder, stem, compilation->files);
   const std::string rule =
       arguments.depfile.empty() ? "" : dependency_rule(outputs, *compilation, arguments.tuning_file);

@@ -27,6 +27,7 @@ struct Arguments {
   std::string depfile;
   std::string tuning_file;
   bool writes_all_files = false;
+  bool skips_ptx = false;
   Device device = Device::Cpu;
   std::string filter;
   RunOptions run;

@@ -12,7 +12,6 @@
 #include "system/process.h"
 
 namespace polyc::cli {
-namespace {
 
 void print_diagnostics(const Compilation& compilation, const Arguments& arguments) {
   const bool is_json = arguments.diagnostics == DiagnosticFormat::Json;
@@ -26,8 +25,6 @@ void print_diagnostics(const Compilation& compilation, const Arguments& argument
   if (is_json || first_error == compilation.diagnostics.end()) return;
   print_error_count(compilation.error_count(), first_error->code.id);
 }
-
-}  // namespace
 
 bool wants_color(ColorMode mode, std::FILE* stream) {
   if (mode != ColorMode::Auto) return mode == ColorMode::Always;

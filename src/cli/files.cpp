@@ -8,6 +8,7 @@ std::vector<OutputFile> generated_files(const std::filesystem::path& folder, con
                                      {folder / (stem + ".poly.cu"), files.cuda},
                                      {folder / (stem + ".poly.cpp"), files.cpu}};
   if (!files.exports.empty()) outputs.push_back({folder / (stem + ".poly.cuh"), files.exports});
+  if (!files.library.empty()) outputs.push_back({folder / (stem + ".poly.a"), files.library});
   return outputs;
 }
 

@@ -11,6 +11,7 @@
 #include "cli/compile_file.h"
 #include "cli/files.h"
 #include "cli/run.h"
+#include "cli/rust_code.h"
 #include "system/process.h"
 
 namespace polyc::cli {
@@ -44,13 +45,14 @@ Words build_command(Device device, const std::string& program) {
   return command;
 }
 
-void build_program(Device device, const std::string& program, bool has_foreign_code) {
-  const Words command = build_command(device, program);
+void build_program(Device device, const std::string& program, const Compilation& compilation) {
+  Words command = build_command(device, program);
+  if (!compilation.files.library.empty()) command.push_back(program + ".poly.a");
   if (run_process(command).succeeded()) return;
   // The generated code is at fault only if nobody else had a say in how it was built.
   const char* flags = device == Device::Cpu ? "POLYC_CXXFLAGS" : "POLYC_CUDAFLAGS";
   const std::string message = fmt::format("`{}` could not build the generated code", command.front());
-  if (has_foreign_code) throw Failure(ExitStatus::UserError, message + " with the headers that it includes");
+  if (!compilation.linked_files.empty()) throw Failure(ExitStatus::UserError, message + " with what it links");
   if (environment(flags).empty()) throw Failure(ExitStatus::InternalError, message);
   throw Failure(ExitStatus::UserError, fmt::format("{} with the flags in {}", message, flags));
 }
@@ -83,13 +85,15 @@ ExitStatus test(const Arguments& arguments) {
   }
 
   options.output = {.stem = "tests", .name_space = "tests_poly", .is_test_program = true};
-  const auto compilation = compile_file(arguments, options);
+  auto compilation = compile_file(arguments, options);
   if (!compilation) return ExitStatus::UserError;
   if (options.goal != Goal::Code) return ExitStatus::Success;
   if (compilation->test_count == 0) {
     print(stdout, "0 passed, 0 failed\n");
     return ExitStatus::Success;
   }
+
+  if (!add_rust_code(*compilation, arguments, {}, arguments.device == Device::Cuda)) return ExitStatus::UserError;
 
   std::optional<TemporaryFolder> temporary;
   fs::path folder = arguments.output_folder;
@@ -102,7 +106,7 @@ ExitStatus test(const Arguments& arguments) {
 
   write_files(generated_files(folder, options.output.stem, compilation->files));
   const std::string program = (folder / options.output.stem).string();
-  build_program(arguments.device, program, !compilation->linked_files.empty());
+  build_program(arguments.device, program, *compilation);
   return run_program(arguments, program);
 }
 

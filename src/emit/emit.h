@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "emit/rust_program.h"
 #include "ir/module.h"
 #include "support/source.h"
 
@@ -19,6 +20,9 @@ struct Files {
   std::string cuda;
   std::string cpu;
   std::string exports;  ///< Empty if nothing is exported.
+  /// If it has functions, `cuda` and `cpu` are unfinished, and whoever finishes them fills in `library`.
+  RustProgram rust;
+  std::string library;
 };
 
 /// Prints the folded modules of the kernels or tests, and of the exports.

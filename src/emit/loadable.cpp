@@ -2,6 +2,7 @@
 
 #include "emit/cpu_file.h"
 #include "emit/cuda_file.h"
+#include "emit/foreign/rust_calls.h"
 #include "emit/unit.h"
 
 namespace polyc::emit {
@@ -18,6 +19,9 @@ Loadable print_loadable(const ir::Module& module, const Sources& sources) {
   Loadable result = {.cuda = cuda.take(), .cpu = cpu.take(), .tables = code.tables(), .prints = prints(module)};
   for (const KernelEntry& entry : unit.kernels) result.entries.push_back(unit.qualified(entry.name));
   for (const TestEntry& entry : unit.tests) result.entries.push_back(unit.qualified(entry.name));
+  for (const ir::Kernel& kernel : module.kernels) result.device_only.push_back(device_only_callee(*kernel.function));
+  result.includes_headers = !foreign_functions(module, Language::Cuda).empty();
+  result.rust = describe_rust(unit, result.cuda);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "emit/device_code.h"
+#include "emit/rust_program.h"
 
 namespace polyc::emit {
 
@@ -16,6 +17,16 @@ struct Loadable {
   /// The full C++ name of each kernel or test. A kernel's is a template over its `Layout`, so that only the instance
   /// that is named gets compiled.
   std::vector<std::string> entries;
+  /// For each kernel, a function that it calls and the CPU lacks, or nothing.
+  std::vector<std::string> device_only;
+  bool includes_headers = false;  ///< The user's, which may thus be why it doesn't compile.
+
+  /// If it has functions, the JIT fills in the rest from it.
+  RustProgram rust;
+  std::string rust_library;
+  std::string ptx;
+  std::vector<std::string> ptx_entries;
+  std::string why_no_ptx;
 };
 
 Loadable print_loadable(const ir::Module& module, const Sources& sources);

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "emit/cpu_file.h"
 #include "emit/cuda_file.h"
 #include "emit/device_code.h"
 #include "emit/emit.h"
 #include "emit/exports_file.h"
+#include "emit/foreign/rust_calls.h"
 #include "emit/header_file.h"
 #include "emit/host_types.h"
 #include "emit/unit.h"
@@ -57,8 +59,13 @@ Files print(const ir::Module& module, const ir::Module& exports, const Sources& 
   };
   // The exports are printed twice, since they are named for their own text.
   unit.build = "build_" + fingerprint(unit, cuda.text() + print_exports());
-  print_cuda_launchers(cuda, unit);
-  return {print_header(unit, types), cuda.take(), print_cpu_file(unit), print_exports()};
+  RustProgram rust = describe_rust(unit, cuda.text());
+  if (!rust.functions.empty()) {
+    cuda = Writer();
+    unit.print_notice(cuda, "The CUDA code");
+  }
+  print_cuda_launchers(cuda, unit, !rust.functions.empty());
+  return {print_header(unit, types), cuda.take(), print_cpu_file(unit), print_exports(), std::move(rust)};
 }
 
 }  // namespace polyc::emit

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <utility>
@@ -27,7 +28,7 @@ constexpr std::array kToolkitPrefixes = {"cuda", "curand", "cuComplex", "device_
 bool uses_cuda(std::span<const CppToken> tokens) {
   return std::ranges::any_of(tokens, [](const CppToken& token) {
     const std::string_view text = token.text;
-    const bool is_launch = token.is("<") && std::string_view(text.data()).starts_with("<<<");
+    const bool is_launch = token.is("<") && std::strncmp(text.data(), "<<<", 3) == 0;
     const bool is_runtime = text.starts_with("cuda") && text.size() > 4 && text[4] >= 'A' && text[4] <= 'Z';
     return is_launch || is_runtime || std::ranges::count(kDeviceLibraries, text) != 0;
   });

@@ -5,7 +5,7 @@ add_library(polyc_jit STATIC ${sources})
 polyc_compile_options(polyc_jit)
 target_include_directories(polyc_jit PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include")
 target_include_directories(polyc_jit SYSTEM PRIVATE "${POLYC_XXHASH_INCLUDE_DIR}")
-target_link_libraries(polyc_jit PUBLIC polyc_compile polyc_system ${CMAKE_DL_LIBS})
+target_link_libraries(polyc_jit PUBLIC polyc_compile polyc_rust polyc_system ${CMAKE_DL_LIBS})
 # The cache's keys start with it.
 target_link_options(polyc_jit INTERFACE LINKER:--build-id=sha1)
 

@@ -12,7 +12,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, bodies, tile, block, cells)
 namespace polyc::emit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageTables, texts, variants, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, includes_headers,
+                                   rust_library, ptx, ptx_entries, why_no_ptx)
 
 }  // namespace polyc::emit
 

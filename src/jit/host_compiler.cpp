@@ -53,15 +53,18 @@ fs::path scratch_parent() {
   throw SystemError("the C++ compiler needs a folder to write in; set TMPDIR");
 }
 
-std::string build_library(std::vector<std::string> command, const std::string& source) {
+std::string build_library(std::vector<std::string> command, const std::string& source, const emit::Loadable& code) {
   const TemporaryFolder scratch(scratch_parent(), "polyc-jit-");
   const fs::path input = scratch.path() / "kernel.cpp";
   const fs::path output = scratch.path() / "kernel.so";
   std::vector<OutputFile> files = {{input, source}};
   for (const EmbeddedFile& header : runtime_headers()) files.push_back({scratch.path() / header.stem, header.text});
+  const fs::path crates = scratch.path() / "crates.a";
+  if (!code.rust_library.empty()) files.push_back({crates, code.rust_library});
   write_files(files);
 
   command.insert(command.end(), {"-I" + scratch.path().string(), input.string(), "-o", output.string()});
+  if (!code.rust_library.empty()) command.push_back(crates.string());
   const ProcessOutput result = capture_process(command);
   std::optional<std::string> library = read_file(output);
   if (result.end.succeeded() && library) return std::move(*library);
@@ -69,7 +72,7 @@ std::string build_library(std::vector<std::string> command, const std::string& s
   const std::string message = fmt::format("`{}` could not build the generated code\n{}", command.front(), result.text);
   // The generated code is at fault only if nobody else had a say in how it was built, or ended the compiler.
   const bool is_ours = environment("POLYC_CXXFLAGS").empty() && result.text.find("error:") != std::string::npos;
-  if (is_ours) throw InternalError(message);
+  if (is_ours && !code.includes_headers) throw InternalError(message);
   throw poly::Error(message);
 }
 
@@ -96,7 +99,7 @@ std::string compile_for_cpu(const emit::Loadable& code, const std::string& entry
 
   const Cache cache = Cache::of_user();
   if (std::optional<std::string> library = cache.find(key.digest())) return std::move(*library);
-  std::string library = build_library(command, source);
+  std::string library = build_library(command, source, code);
   cache.keep(key.digest(), library);
   return library;
 }

@@ -68,6 +68,8 @@ LazyKernel::LazyKernel(const Overload& overload, const std::string& entry, const
   launch_on_cuda = launch_loaded_on_cuda;
   tuned_for = overload.tuned_for.empty() ? nullptr : overload.tuned_for.c_str();
   load = load_lazily;
+  const std::string& lacking = code.device_only[std::ranges::find(code.entries, entry) - code.entries.begin()];
+  if (!lacking.empty()) device_only = lacking.c_str();
 }
 
 std::string LazyKernel::instance(Layout layout) const {

@@ -12,9 +12,12 @@
 #include "jit/cache.h"
 #include "jit/cache_key.h"
 #include "jit/encoding.h"
+#include "jit/nvrtc_headers.h"
 #include "jit/nvrtc_search.h"
 #include "jit/program.h"
 #include "jit/runtime_headers.h"
+#include "jit/rust_code.h"
+#include "rust/toolchain.h"
 
 namespace polyc::jit {
 namespace {
@@ -90,6 +93,10 @@ std::shared_ptr<void> create_program(const Nvrtc& nvrtc, const emit::Loadable& c
     names.push_back(header.stem.data());
     texts.push_back(header.text.data());
   }
+  for (const EmbeddedFile& header : code.includes_headers ? stand_in_headers() : std::span<const EmbeddedFile>()) {
+    names.push_back(header.stem.data());
+    texts.push_back(header.text.data());
+  }
   void* program = nullptr;
   nvrtc.call("nvrtcCreateProgram", &program, code.cuda.c_str(), "kernel.poly.cu", static_cast<int>(names.size()),
              texts.data(), names.data());
@@ -109,11 +116,18 @@ CudaImage run_nvrtc(const Nvrtc& nvrtc, const emit::Loadable& code, std::span<co
                                     "--fmad=true"};
   // A hit in NVRTC's own cache would lack ptxas's counts.
   if (nvrtc.version() >= std::pair(12, 9)) flags.push_back("--no-cache");
+  const std::optional<fs::path> toolkit = code.includes_headers ? rust::find_cuda_toolkit() : std::nullopt;
+  const std::string include = "-I" + (toolkit.value_or("") / "include").string();
+  const std::string library_include = include + "/cccl";
+  if (toolkit) flags.insert(flags.end(), {include.c_str(), library_include.c_str()});
   const int status =
       nvrtc.unchecked("nvrtcCompileProgram", program.get(), static_cast<int>(flags.size()), flags.data());
 
   CudaImage image = {.log = nvrtc.fetch("nvrtcGetProgramLog", program.get())};
   std::erase(image.log, '\0');
+  if (status == Nvrtc::kCompilationFailed && code.includes_headers) {
+    throw poly::Error("NVRTC could not build the generated code with the headers that it includes\n" + image.log);
+  }
   if (status == Nvrtc::kCompilationFailed)
     throw InternalError("NVRTC could not build the generated code\n" + image.log);
   if (status != 0) {
@@ -141,6 +155,7 @@ std::uint64_t count_before(std::string_view text, std::string_view words) {
 }  // namespace
 
 CudaImage compile_for_cuda(const emit::Loadable& code, std::span<const std::string> entries, int architecture) {
+  if (!code.rust_library.empty()) return image_with_rust(code, entries);
   const std::optional<fs::path> library = find_nvrtc();
   if (!library) {
     throw poly::Error(
@@ -159,6 +174,7 @@ CudaImage compile_for_cuda(const emit::Loadable& code, std::span<const std::stri
 }
 
 Resources resources_of(const CudaImage& image) {
+  if (image.log.empty()) throw poly::Error("the driver allots the registers of a kernel that calls Rust");
   const std::size_t start = image.log.find("Function properties for " + image.symbols.front());
   if (start == std::string::npos) throw poly::Error("this NVRTC counts no registers for that GPU");
   const std::string_view text = std::string_view(image.log).substr(start);

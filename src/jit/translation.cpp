@@ -9,6 +9,7 @@
 #include "jit/cache_key.h"
 #include "jit/encoding.h"
 #include "jit/program.h"
+#include "jit/rust_code.h"
 #include "poly/host/float_mode.h"
 #include "support/render.h"
 #include "system/files.h"
@@ -19,6 +20,10 @@ namespace {
 std::string input_digest(const std::optional<std::string>& text) { return text ? digest_of(*text) : ""; }
 
 bool is_unchanged(const Input& input) { return input_digest(read_source(input.path)) == input.digest; }
+
+bool is_current(const Translation& kept) {
+  return std::ranges::all_of(kept.inputs, is_unchanged) && !may_gain_ptx(kept.code);
+}
 
 std::vector<Message> messages_of(const Compilation& compilation) {
   std::vector<Message> messages;
@@ -54,8 +59,9 @@ Translation run_compiler(const std::string& path, std::string text, const Compil
 
   // The host may flush denormals, which would change constants.
   const poly::detail::DefaultFloatMode float_mode;
-  const Compilation compilation = compile(path, std::move(text), read, options, print);
+  Compilation compilation = compile(path, std::move(text), read, options, print);
   if (unreadable) throw SystemError(*unreadable);
+  if (compilation.error_count() == 0) add_rust_code(result, compilation);
   if (compilation.error_count() != 0) throw CompileError(messages_of(compilation));
   if (compilation.internal_error) throw InternalError(*compilation.internal_error);
   result.warnings = messages_of(compilation);
@@ -73,7 +79,7 @@ std::string translate(const std::string& path, std::string text, CompileOptions 
 
   const Cache cache = Cache::of_user();
   std::optional<std::string> bytes = cache.find(key.digest());
-  if (!bytes || !std::ranges::all_of(decode_translation(*bytes).inputs, is_unchanged)) {
+  if (!bytes || !is_current(decode_translation(*bytes))) {
     bytes = encode(run_compiler(path, std::move(text), options));
     cache.keep(key.digest(), *bytes);
   }

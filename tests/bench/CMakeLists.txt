@@ -1,8 +1,12 @@
 # scripts/bench builds the benchmark for itself. This keeps what it builds compiling, and tries the driver on the CPU.
-add_library(polyc_bench_bindings OBJECT bindings/dequant.cpp bindings/elementwise.cpp bindings/tracer.cpp
-                                        bindings/workloads.cpp)
+add_library(polyc_bench_bindings OBJECT bindings/dequant.cpp bindings/elementwise.cpp bindings/operator.cpp
+                                        bindings/tracer.cpp bindings/workloads.cpp)
+file(READ operator/kernel.poly kernel)
+file(READ operator/flux.poly flux)
+set(operator "${CMAKE_CURRENT_BINARY_DIR}/operator.poly")
+file(CONFIGURE OUTPUT "${operator}" CONTENT "@kernel@@flux@" @ONLY)
 add_library(polyc_bench_kernels STATIC)
-polyc_add_kernels(polyc_bench_kernels SOURCES workloads.poly elementwise.poly ../cases/programs/dequant.poly
+polyc_add_kernels(polyc_bench_kernels SOURCES workloads.poly elementwise.poly ../cases/programs/dequant.poly "${operator}"
                   OPTIONS --schedule=auto)
 target_link_libraries(polyc_bench_bindings PRIVATE polyc_bench_kernels tracer_kernels)
 target_compile_options(polyc_bench_bindings PRIVATE -O0)

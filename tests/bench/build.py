@@ -80,7 +80,8 @@ def build_for_gpu(session: Session, name: str, source: Path, options: Sequence[s
     compiled = session.start(f"{name} host", lambda: session.make(host, command))
     log = session.make(device, [*nvcc(session), include_option(session), "-c", header.with_suffix(".cu"), "-o", device])
     compiled.result()
-    return Library(_library(session, name, [NVCC, f"-arch={session.settings.arch}", host, device]).path, log)
+    objects = [host, device, *header.parent.glob("*.poly.a")]
+    return Library(_library(session, name, [NVCC, f"-arch={session.settings.arch}", *objects]).path, log)
 
 
 def poly_for_gpu(session: Session, source: Path) -> dict[str, Future[Library]]:

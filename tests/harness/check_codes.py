@@ -17,7 +17,7 @@ def find_faults(root: Path) -> Iterator[str]:
     codes = {code for path in sources for code in CODE.findall(read(path))}
     explained = {path.stem: read(path) for path in (root / "tests" / "diagnostics").glob("*.poly")}
     # Some inputs, such as a file of 16 MiB, are made by a script.
-    scripts = "".join(read(path) for path in (root / "tests" / "cli").glob("*.*"))
+    scripts = "".join(read(path) for name in ("cli", "interop") for path in (root / "tests" / name).glob("*.*"))
 
     if not codes:
         yield "the compiler declares no codes"

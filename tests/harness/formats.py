@@ -15,6 +15,8 @@ from harness.tools import TestFailure, Tools, run
 
 TEST_ATTRIBUTE = re.compile(r"^ *#\[test\]", re.MULTILINE)
 EXAMPLE = re.compile(r"^```rust\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A block whose first line is a comment with a path is a file, which the examples may link.
+LINKED_FILE = re.compile(r"^```\w+\n(?://|#) ([\w/]+\.\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SUMMARY = re.compile(r"^(\d+) passed, 0 failed\n\Z", re.MULTILINE)
 
 
@@ -63,6 +65,9 @@ class Case:
         examples = list(EXAMPLE.finditer(page))
         if not examples:
             raise TestFailure("the page has no example")
+        for name, text in LINKED_FILE.findall(page):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
         for example in examples:
             line = page.count("\n", 0, example.start()) + 1
             path = folder / f"line-{line}.poly"

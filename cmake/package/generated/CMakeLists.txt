@@ -10,13 +10,19 @@ foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
   string(REGEX REPLACE " --?(use_fast_math|(ftz|prec-div|prec-sqrt|fmad)(=| +)(true|false))" "" ${flags} " ${${flags}}")
 endforeach()
 
+# Which files a program needs is not known until it is compiled.
+set(file_options --all-files)
+if(NOT CMAKE_CUDA_COMPILER_LOADED)
+  list(APPEND file_options --no-ptx)
+endif()
+
 add_library(${objects} OBJECT EXCLUDE_FROM_ALL)
 foreach(source output IN ZIP_LISTS sources outputs)
   cmake_path(GET output PARENT_PATH folder)
   cmake_path(GET source FILENAME file)
   add_custom_command(
-    OUTPUT "${output}.poly.h" "${output}.poly.cpp" "${output}.poly.cu" "${output}.poly.cuh"
-    COMMAND Polyc::polyc "${source}" -o "${folder}" --depfile "${output}.poly.d" --all-files ${arg_OPTIONS}
+    OUTPUT "${output}.poly.h" "${output}.poly.cpp" "${output}.poly.cu" "${output}.poly.cuh" "${output}.poly.a"
+    COMMAND Polyc::polyc "${source}" -o "${folder}" --depfile "${output}.poly.d" ${file_options} ${arg_OPTIONS}
     DEPENDS "${source}" ${tuning_file} Polyc::polyc "$<TARGET_FILE:Polyc::polyc>"
     DEPFILE "${output}.poly.d"
     COMMENT "Compiling Poly source ${file}"

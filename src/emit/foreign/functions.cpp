@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "emit/foreign/cuda_calls.h"
+#include "emit/foreign/rust_calls.h"
 #include "emit/namer.h"
 #include "ir/calls.h"
 #include "ir/queries.h"
@@ -33,11 +34,14 @@ std::string device_only_callee(const ir::Function& root) {
 void print_foreign_functions(Writer& out, const ir::Module& module, DeviceCode& code, Target target,
                              const CodeScope& scope) {
   const std::vector<ForeignFunction> cuda = foreign_functions(module, Language::Cuda);
-  if (cuda.empty()) return;
+  const std::vector<ForeignFunction> rust = foreign_functions(module, Language::Rust);
+  if (cuda.empty() && rust.empty()) return;
   out.blank();
-  print_cuda_includes(out, cuda, target);
+  if (!rust.empty()) declare_rust_entries(out, rust.size());
+  if (!cuda.empty()) print_cuda_includes(out, cuda, target);
   out.blank();
   out.line(scope.open);
+  print_rust_calls(out, rust, code, target);
   print_cuda_calls(out, cuda, code, target);
   out.leave_source();
   out.blank();

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..report import Report
 from ..session import Session
-from . import cpu, divergence, elementwise, launches, programs, python, registers
+from . import cpu, divergence, elementwise, launches, programs, python, registers, rust
 
 
 @dataclass(frozen=True)
@@ -23,5 +23,7 @@ PARTS = {
     "registers": Part(registers.prepare),
     "launches": Part(launches.prepare),
     "python": Part(python.prepare),
+    "rust": Part(rust.prepare),
+    "rust-builds": Part(rust.prepare_builds, needs_gpu=False),
     "cpu": Part(cpu.prepare, needs_gpu=False),
 }

@@ -44,7 +44,7 @@ struct Context {
 POLY_INLINE bool has_faulted(Context cx) { return *cx.faulted; }
 
 /// Gives the status if this is its first fault, and else null.
-POLY_COLD Status* claim(Status* status, u32 source, Site site) {
+POLY_INLINE Status* claim(Status* status, u32 source, Site site) {
   u32 earlier = status->file;
   if (__isLocal(status)) {
     if (earlier == 0) status->file = source;
@@ -60,7 +60,7 @@ POLY_COLD Status* claim(Status* status, u32 source, Site site) {
   return status;
 }
 
-POLY_COLD void add_token(Status* status, Token token) {
+POLY_INLINE void add_token(Status* status, Token token) {
   if (status == nullptr) return;
   if (status->count < Status::kCapacity) status->tokens[status->count] = token;
   ++status->count;

@@ -19,7 +19,13 @@
 
 namespace poly::device {
 
+#if defined(__CUDACC__) && defined(__clang__)
+// Clang's `sqrtf` is approximate.
+POLY_INLINE f32 sqrt(f32 x) { return __fsqrt_rn(x); }
+POLY_INLINE f64 sqrt(f64 x) { return __dsqrt_rn(x); }
+#else
 POLY_EXACT_1(sqrt, sqrt)
+#endif
 POLY_EXACT_1(abs, fabs)
 POLY_EXACT_1(floor, floor)
 POLY_EXACT_1(ceil, ceil)

@@ -11,12 +11,17 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier,readability-identi
 
 namespace poly::device::foreign {
 
-/// Adds to the message of a fault that has begun.
-POLY_COLD void write_text(Context cx, const char* text, usize size) {
-  for (usize done = 0; done < size; done += sizeof(u64)) {
-    u64 bytes = 0;
-    for (usize i = 0; i < sizeof(u64) && done + i < size; ++i) bytes |= u64{static_cast<u8>(text[done + i])} << (8 * i);
+/// Adds to the message of a fault that has begun. It is small and inline, since a call would cost a kernel a stack.
+POLY_INLINE void write_text(Context cx, const char* text, usize size) {
+  u64 bytes = 0;
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+  for (usize i = 0; i < size; ++i) {
+    bytes |= u64{static_cast<u8>(text[i])} << (i % 8 * 8);
+    if (i % 8 != 7 && i + 1 != size) continue;
     message::add_to_fault(cx, {bytes, Token::Kind::Bytes});
+    bytes = 0;
   }
 }
 

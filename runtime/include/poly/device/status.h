@@ -5,7 +5,7 @@
 
 namespace poly {
 
-/// The first fault of the exports that were called with it. It may be a thread's own, or in shared or global memory,
+/// The first fault of the exports that were called with it. It may be a thread's own, or in global memory,
 /// where any number of threads can use it at once. With all its bytes zero, it has no fault.
 struct Status {
   static constexpr device::u32 kCapacity = 16;

@@ -10,12 +10,12 @@
 namespace poly::entry {
 namespace {
 
-inline cudaError_t run_test_in(TestMemory* remote, TestMemory& local, void (*test)(device::Launch)) {
+inline cudaError_t run_test_in(TestMemory* remote, TestMemory& local, const void* test) {
   device::Launch launch = prepare_test(remote, local);
   void* slots[] = {&launch};
 
   cudaError_t status = cudaMemcpy(remote, &local, kTestHeadSize, cudaMemcpyHostToDevice);
-  if (status == cudaSuccess) status = cudaLaunchKernel(reinterpret_cast<const void*>(test), 1, 1, slots, 0, nullptr);
+  if (status == cudaSuccess) status = cudaLaunchKernel(test, 1, 1, slots, 0, nullptr);
   if (status == cudaSuccess) status = cudaMemcpy(&local, remote, kTestHeadSize, cudaMemcpyDeviceToHost);
   if (status == cudaSuccess && local.log.count != 0) {
     status = cudaMemcpy(&local, remote, sizeof local, cudaMemcpyDeviceToHost);
@@ -23,7 +23,7 @@ inline cudaError_t run_test_in(TestMemory* remote, TestMemory& local, void (*tes
   return status;
 }
 
-inline const char* run_test(void (*test)(device::Launch), device::Listener& listener) {
+inline const char* run_test(const void* test, device::Listener& listener) {
   static TestMemory local;
   static TestMemory* remote = nullptr;
   cudaError_t status = remote != nullptr ? cudaSuccess : cudaMalloc(&remote, sizeof(TestMemory));

@@ -1,0 +1,3 @@
+#![no_std]
+
+pub const AIR_DENSITY: f32 = 1.25;
