@@ -118,7 +118,10 @@ class KernelPlanner {
 
   Schedule best_bodies(std::uint32_t tile) {
     if (asked_.bodies) return *asked_.bodies;
-    return cost_of(Schedule::Split, tile) < cost_of(Schedule::Merged, tile) ? Schedule::Split : Schedule::Merged;
+    const double split = cost_of(Schedule::Split, tile);
+    const double merged = cost_of(Schedule::Merged, tile);
+    // Sorted cells gain nothing from a merged body that shares nothing, and it holds every variant's arguments.
+    return split < merged || (split == merged && tile != 0) ? Schedule::Split : Schedule::Merged;
   }
 
   /// As many as fill one vector with the largest element, so that a warp's accesses stay side by side.

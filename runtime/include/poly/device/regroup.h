@@ -24,7 +24,7 @@ struct Counts {
 #pragma unroll
     for (u32 i = 0; i < kWords; ++i) {
       const bool is_own = kWords == 1 || i == group / 4;
-      own = is_own ? words[i] : own;
+      own |= is_own ? words[i] : 0;  // A choice of two variables would be one of addresses, in local memory.
       words[i] += is_own ? u64{1} << shift : 0;
     }
     return static_cast<u16>(own >> shift);
