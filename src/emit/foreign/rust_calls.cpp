@@ -82,7 +82,10 @@ std::string with_rust_library(const std::string& cpu, const std::string& prefix)
 std::string with_ptx(const std::string& launchers, const std::string& ptx, const std::vector<std::string>& entries) {
   Writer out;
   out.line(launchers);
-  out.line("const char poly::entry::kPtx[] =");
+  out.line("namespace poly::entry {");
+  out.line("namespace {");
+  out.blank();
+  out.line("const char kPtx[] =");
   for (std::size_t start = 0; start < ptx.size();) {
     const std::size_t end = std::min(ptx.find('\n', start), ptx.size() - 1) + 1;
     std::string line = ptx.substr(start, end - start);
@@ -92,10 +95,13 @@ std::string with_ptx(const std::string& launchers, const std::string& ptx, const
   }
   out.line("    ;");
   out.blank();
-  out.open("const char* const poly::entry::kPtxEntries[] =");
+  out.open("const char* const kPtxEntries[] =");
   for (const std::string& entry : entries) out.line(string_literal(entry) + ",");
   out.line("nullptr,");
   out.close(";");
+  out.blank();
+  out.line("}  // namespace");
+  out.line("}  // namespace poly::entry");
   return out.take();
 }
 
