@@ -84,7 +84,7 @@ void translate_instruction(std::string& line, std::set<std::string>& declaration
     declarations.insert(fmt::format("declare {0}({1}, {1})\n", function, type));
     line = fmt::format("  {0} = call {1}({2} {3} {2} {4})", words[0], function, type, words[words.size() - 2],
                        words.back());
-  } else if (has(line, " asm ") && (has(line, "\"sqrtss ${0}, ${0}\"") || has(line, "\"sqrtsd ${0}, ${0}\""))) {
+  } else if (has(line, " asm ") && (has(line, "\"sqrtss ${0:x}, ${0:x}\"") || has(line, "\"sqrtsd ${0:x}, ${0:x}\""))) {
     // This is how the crate libm takes a root.
     const bool is_single = has(line, "sqrtss");
     const std::string_view type = is_single ? "float" : "double";
