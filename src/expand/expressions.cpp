@@ -54,11 +54,11 @@ void Rewriter::visit_form(const ast::Expr& expr) {
     visit_block(expr, *block);
   } else if (const auto* fields = expr.as<ast::StructLiteral>()) {
     visit_struct_literal(expr, *fields);
-  } else if (const auto* literal = node->as<LiteralBits>(); literal != nullptr && is_half(node->type)) {
+  } else if (const auto* literal = node->as<LiteralBits>(); literal != nullptr && node->type->is_half()) {
     mentioned_.insert(to_string(node->type));
     edits_.replace(expr.span, fmt::format("{}::from_bits({:#06x})", to_string(node->type), literal->bits));
   } else if (const auto* cast = expr.as<ast::Cast>();
-             cast != nullptr && (is_half(node->type) || is_half(info(cast->operand->id)->type))) {
+             cast != nullptr && (node->type->is_half() || info(cast->operand->id)->type->is_half())) {
     visit_half_cast(expr, *cast);
   } else if (const ast::Format* format = format_of(expr)) {
     visit_format(expr, *format);
@@ -99,8 +99,8 @@ void Rewriter::visit_struct_literal(const ast::Expr& expr, const ast::StructLite
 void Rewriter::visit_half_cast(const ast::Expr& expr, const ast::Cast& cast) {
   const Type from = info(cast.operand->id)->type;
   const Type to = info(expr.id)->type;
-  std::string value = fmt::format(fmt::runtime(is_half(from) ? "({}).to_f64()" : "({})"), render(*cast.operand));
-  if (is_half(to)) {
+  std::string value = fmt::format(fmt::runtime(from->is_half() ? "({}).to_f64()" : "({})"), render(*cast.operand));
+  if (to->is_half()) {
     mentioned_.insert(to_string(to));
     value = fmt::format(fmt::runtime(from->is_integer() ? "{}::from_int({} as i128)" : "{}::from_f64({} as f64)"),
                         to_string(to), value);

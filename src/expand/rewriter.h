@@ -107,6 +107,4 @@ inline std::string variant_suffix(const FnDef& function, VariantIndex variant) {
   return "__" + function.variants[variant];
 }
 
-inline bool is_half(Type type) { return type->is(TypeKind::F16) || type->is(TypeKind::Bf16); }
-
 }  // namespace polyc::expand

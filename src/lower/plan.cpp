@@ -15,15 +15,10 @@ using Patterns = std::vector<const ast::Pattern*>;
 
 Site site_of(const ast::Pattern& pattern) { return {pattern.id, pattern.span, Role::Test}; }
 
-bool is_rest(const ast::Pattern* pattern) {
-  const auto* name = pattern->as<ast::NamePattern>();
-  return name != nullptr && name->subpattern != nullptr ? name->subpattern->is<ast::RestPattern>()
-                                                        : pattern->is<ast::RestPattern>();
-}
-
 /// The number of elements if there is no `..`.
 std::size_t rest_position(const Patterns& elements) {
-  return static_cast<std::size_t>(std::ranges::find_if(elements, is_rest) - elements.begin());
+  const auto rest = std::ranges::find_if(elements, [](const ast::Pattern* each) { return is_rest(*each); });
+  return static_cast<std::size_t>(rest - elements.begin());
 }
 
 Expr element(const Expr& sequence, std::uint64_t index, bool from_end = false) {

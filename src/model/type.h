@@ -92,6 +92,7 @@ struct TypeNode {
   bool is_unsigned() const { return kind >= TypeKind::U8 && kind <= TypeKind::Usize; }
   bool is_integer() const { return is_signed() || is_unsigned(); }
   bool is_float() const { return kind >= TypeKind::F16 && kind <= TypeKind::F64; }
+  bool is_half() const { return kind == TypeKind::F16 || kind == TypeKind::Bf16; }
   bool is_number() const { return is_integer() || is_float(); }
   bool is_scalar() const { return is_number() || kind == TypeKind::Bool; }
   bool is_unit() const { return kind == TypeKind::Tuple && args.empty(); }

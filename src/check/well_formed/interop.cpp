@@ -26,8 +26,7 @@ std::string_view foreign_objection(Type type, Language language) {
   }
   const bool is_empty_array = type->is(TypeKind::Array) && type->length()->number == 0;
   if (type->is_unit() || is_empty_array || (adt != nullptr && !has_fields(*adt))) return "that type has no size";
-  const bool is_half = type->is(TypeKind::F16) || type->is(TypeKind::Bf16);
-  return is_half && language == Language::Rust ? "Rust has no 16-bit floats" : "";
+  return type->is_half() && language == Language::Rust ? "Rust has no 16-bit floats" : "";
 }
 
 class SignatureChecker {

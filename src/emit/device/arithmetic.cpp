@@ -50,7 +50,6 @@ Operator operator_of(Op op) {
   }
 }
 
-bool is_half(Type type) { return type->is_float() && type->bits() == 16; }
 /// C++ computes with these in `int`.
 bool is_promoted(Type type) { return type->is_scalar() && !type->is_float() && type->bits() < 32; }
 bool wraps_by_itself(Type type) { return type->is_unsigned() && !is_promoted(type); }
@@ -58,7 +57,7 @@ bool is_shift(Op op) { return op == Op::Shl || op == Op::Shr; }
 
 /// nvcc doesn't see that `fdiv` by a power of two is a product.
 bool has_exact_reciprocal(const Expr& divisor) {
-  if (divisor.op != Op::Constant || !divisor.type->is_float() || is_half(divisor.type)) return false;
+  if (divisor.op != Op::Constant || !divisor.type->is_float() || divisor.type->is_half()) return false;
   constexpr int kSafeExponent = 120;
   int exponent = 0;
   const double fraction = std::frexp(float_from_bits(divisor.number, divisor.type), &exponent);
@@ -127,7 +126,7 @@ Code converted(Type type, const Code& code) {
 bool is_fenced(const Expr& expr) {
   using enum ir::Intrinsic;
   const auto which = static_cast<ir::Intrinsic>(expr.number);
-  return expr.op == Op::Intrinsic && !expr.flag && !is_half(expr.type) &&
+  return expr.op == Op::Intrinsic && !expr.flag && !expr.type->is_half() &&
          (which == rsqrt || which == cbrt || (which >= exp && which <= cos_pi));
 }
 
@@ -190,10 +189,10 @@ Code ExprPrinter::cast(const Expr& expr) const {
   const Type from = expr.operands[0].type;
   const Type to = expr.type;
   Code operand = value(expr.operands[0], Typing::Exact);
-  if (is_half(from)) operand = {fmt::format("widen({})", operand.text)};
-  if (is_half(to)) return {fmt::format("narrow<{}>({})", to_string(to), operand.text)};
+  if (from->is_half()) operand = {fmt::format("widen({})", operand.text)};
+  if (to->is_half()) return {fmt::format("narrow<{}>({})", to_string(to), operand.text)};
   if (from->is_float() && to->is_integer()) return {fmt::format("saturate<{}>({})", to_string(to), operand.text)};
-  return is_half(from) && to->is(TypeKind::F32) ? operand : converted(to, operand);
+  return from->is_half() && to->is(TypeKind::F32) ? operand : converted(to, operand);
 }
 
 Code ExprPrinter::intrinsic(const Expr& expr) const {
@@ -216,7 +215,7 @@ Code ExprPrinter::intrinsic(const Expr& expr) const {
 
 std::string ExprPrinter::assignment(const Expr& target, const Expr& source) const {
   const bool has_compound_form = source.op >= Op::Add && source.op <= Op::Shr && function_for(source).empty() &&
-                                 !is_promoted(source.type) && !is_half(source.type);
+                                 !is_promoted(source.type) && !source.type->is_half();
   if (has_compound_form && ir::are_alike(target, source.operands[0]) && !ir::has_call(target)) {
     return fmt::format("{} {}= {}", place(target).text, operator_of(source.op).symbol, value(source.operands[1]).text);
   }

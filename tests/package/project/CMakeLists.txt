@@ -1,6 +1,7 @@
 # A user's project, which builds all of its own code with fast math.
 cmake_minimum_required(VERSION 3.22)
 project(user LANGUAGES CXX)
+enable_testing()
 
 string(APPEND CMAKE_CXX_FLAGS " -O1 -ffast-math")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -14,8 +15,9 @@ if(WAY STREQUAL "add_subdirectory")
   add_subdirectory("${POLYC_SOURCE}" polyc-build)
 elseif(WAY STREQUAL "FetchContent")
   include(FetchContent)
-  FetchContent_Declare(Polyc URL "${POLYC_SOURCE}")
+  FetchContent_Declare(Polyc GIT_REPOSITORY "file://${POLYC_SOURCE}" GIT_TAG main)
   FetchContent_MakeAvailable(Polyc)
+  add_subdirectory(rolling_mean)
 else()
   find_package(Polyc REQUIRED)
 endif()
@@ -29,6 +31,5 @@ polyc_add_kernels(second SOURCES second/signal.poly OPTIONS --tuning second/tuni
 add_executable(app main.cpp)
 target_link_libraries(app first second)
 
-enable_testing()
 add_test(NAME app COMMAND app)
 polyc_add_tests(SOURCES first/signal.poly second/signal.poly)
