@@ -36,6 +36,9 @@ foreach(format IN LISTS formats)
   set_tests_properties(package.${format} PROPERTIES ENVIRONMENT POLY_DEVICE=cpu RESOURCE_LOCK install_manifest)
 endforeach()
 
+add_test(NAME package.manual COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_manual.py")
+set_tests_properties(package.manual PROPERTIES ENVIRONMENT "POLYC_PREFIX=${Polyc_BINARY_DIR};CUDACXX=${nvcc};POLY_DEVICE=cpu")
+
 # An example builds alone, with this build as the prefix. scripts/test-gpu builds every one so, against an installed one.
 add_test(NAME package.example
          COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${Polyc_SOURCE_DIR}/examples/scale" example

@@ -1,7 +1,10 @@
 import re
 
+import numpy as np
 import pytest
 from frameworks import ROOT, need, run_python
+
+import polyc
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -28,3 +31,12 @@ def test_the_manual(tmp_path, monkeypatch, on_gpu):
     assert scripts
     monkeypatch.chdir(tmp_path)
     exec("\n".join(scripts), {})
+
+
+def test_the_readme(tmp_path, monkeypatch):
+    blocks = dict(BLOCK.findall((ROOT / "README.md").read_text()))
+    (tmp_path / "signal.poly").write_text(blocks["rust"])
+    monkeypatch.chdir(tmp_path)
+    mean, energy = np.zeros((2, 2), np.float32)
+    exec(blocks["python"], {"polyc": polyc, "samples": np.array([6, 4.5], np.float32), "mean": mean, "energy": energy})
+    assert mean.tolist() == [5.25, 4.5] and energy.tolist() == [7.5, 0]
