@@ -35,6 +35,13 @@ void number_stmts(const ir::Block& block, FunctionSurvey& survey) {
 
 bool stores_no_float(const Stmt& stmt) { return ir::stores(stmt) && !stmt.operands[0].type->is_float(); }
 
+/// Adds the key of what each mutable reference leads to that `value` makes and keeps.
+void find_lent(const Expr& value, std::unordered_set<Type>& lent) {
+  if (value.op == Op::Call) return;
+  if (value.op == Op::Ref && value.type->is_mutable) lent.insert(written_key(value.type->pointee()));
+  for (const Expr& operand : value.operands) find_lent(operand, lent);
+}
+
 }  // namespace
 
 bool FunctionSurvey::is_confined(ir::LocalId id, const Stmt& stmt) const {
@@ -43,10 +50,13 @@ bool FunctionSurvey::is_confined(ir::LocalId id, const Stmt& stmt) const {
 }
 
 Survey::Survey(const ir::Module& module) {
-  for (const auto& function : module.functions) note_writes(*function);
+  for (const auto& function : module.functions) {
+    functions_[function.get()].usage = ir::count_usage(*function);
+    note_writes(*function);
+    note_forwarded_writes(*function);
+  }
   for (const auto& function : module.functions) {
     FunctionSurvey& survey = functions_[function.get()];
-    survey.usage = ir::count_usage(*function);
     survey.mentions.resize(function->locals.size());
     number_stmts(function->body, survey);
     for (ir::LocalId id = 1; id <= function->param_count; ++id) survey.mentions[id] = {0, UINT32_MAX};
@@ -71,6 +81,27 @@ void Survey::note_writes(const ir::Function& function) {
     if (!stores_no_float(stmt)) return;
     const Expr& root = ir::root_of(stmt.operands[0]);
     if (root.op == Op::Deref) note_written(root.type);
+  });
+}
+
+/// `r = &mut a[i]; *r = x; f(r)` may have been simplified to `r = &mut a[i]; a[i] = x; f(r)`. So a write to what a
+/// variable's reference may lead to counts as one through that reference, by whatever path it is made.
+void Survey::note_forwarded_writes(const ir::Function& function) {
+  std::unordered_set<Type> lent;
+  ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    if (stmt.kind == ir::StmtKind::Assign) find_lent(stmt.operands[1], lent);
+  });
+  ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    if (!stores_no_float(stmt)) return;
+    if (const auto owner = ir::owner_of(stmt.operands[0])) {
+      const ir::LocalUsage& usage = of(function).usage[*owner];
+      const bool initialises = usage.writes == 1 && !ir::is_parameter(function, *owner);
+      if (!usage.is_aliased || initialises) return;
+    }
+    for (const Expr* part = stmt.operands.data();; part = part->operands.data()) {
+      if (lent.contains(written_key(part->type))) note_written(part->type);
+      if (!ir::takes_place(*part)) return;
+    }
   });
 }
 

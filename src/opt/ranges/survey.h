@@ -49,6 +49,7 @@ class Survey {
 
  private:
   void note_writes(const ir::Function& function);
+  void note_forwarded_writes(const ir::Function& function);
   void note_written(Type type);
   void note_reachable(Type type, std::unordered_set<Type>& seen);
 
