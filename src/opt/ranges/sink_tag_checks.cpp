@@ -32,6 +32,12 @@ bool compares_tags(const ir::Function& function) {
   return result.op == Op::Eq && is_tag_behind(1) && is_tag_behind(2);
 }
 
+/// Any other call might change the tag, or the index that leads to it, before the sunk check reads them.
+bool calls_only_comparisons(const Expr& expr) {
+  const bool is_harmless = expr.op == Op::Call ? compares_tags(*expr.function) : !ir::is_atomic(expr);
+  return is_harmless && std::ranges::all_of(expr.operands, calls_only_comparisons);
+}
+
 class TagCheckSinker {
  public:
   explicit TagCheckSinker(const ir::Function& function)
@@ -50,7 +56,7 @@ class TagCheckSinker {
       const bool follows_check = !block.empty() && block.back().kind == StmtKind::Check &&
                                  block.back().check == ir::CheckKind::Tag && block.back().operands[0].op == Op::Tag &&
                                  !ir::has_call(block.back().operands[0]);
-      if (is_in_loop && follows_check && stmt.kind == StmtKind::If) {
+      if (is_in_loop && follows_check && stmt.kind == StmtKind::If && calls_only_comparisons(stmt.operands[0])) {
         if (const auto outcome = outcome_if_invalid(stmt.operands[0], block.back())) {
           ir::Block& arm = stmt.arms[*outcome ? 0 : 1].body;
           arm.insert(arm.begin(), std::move(block.back()));
