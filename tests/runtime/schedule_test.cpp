@@ -77,6 +77,16 @@ TEST_F(Schedules, AKeyThatGuessesAddsNoFault) {
   EXPECT_EQ(out.to_host(), (Words{6, 0, 100, 0}));
 }
 
+TEST_F(Schedules, AKeyTakesNoOtherCasesPayloadForAnIndex) {
+  Words ids = scattered(4096, 1000);
+  ids[77] = 4000000000;
+  const Buffer<std::uint32_t> input(device, ids);
+  Buffer<std::uint32_t> out(device, ids.size());
+  plans::hashed.run(device, ids.size(), input, out);
+  const std::string message = error_of([&] { device.synchronize(); });
+  EXPECT_NE(message.find("no slot (cell 77"), std::string::npos) << message;
+}
+
 TEST_F(Schedules, AWarpRunsCellsOfOneVariant) {
   if (!device.is_cuda()) GTEST_SKIP() << "only a GPU regroups";
   constexpr std::size_t kTile = 1024;

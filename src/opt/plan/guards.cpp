@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "ir/build.h"
-#include "ir/queries.h"
 #include "model/record.h"
 #include "model/value.h"
 #include "opt/plan/key.h"
@@ -36,10 +35,10 @@ class Guards {
   }
 
  private:
-  /// Another case's bytes make a poor key, but they must not be followed as a reference.
+  /// Later passes take a payload to be of its own case, and would drop the tests of what is done with another's bytes.
   void guard_payload(const Expr& field) {
     const Record& record = *field.operands[0].type->record;
-    if (!record.is_enum() || !ir::holds_reference(field.type)) return;
+    if (!record.is_enum()) return;
     give_up_if(Op::Ne, named(ir::make(Op::Tag, record.tag, {field.operands[0]})),
                ir::constant(record.tag, record.cases[field.case_number].tag));
   }

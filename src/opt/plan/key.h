@@ -4,8 +4,8 @@
 // 1. `trace_path` follows the kernel through its helpers, and keeps what can be known without running a loop or writing
 //    the host's memory. Where a branch can't be known it guesses.
 // 2. `prune_path` drops what no selector depends on.
-// 3. `guard_accesses` tests each index and divisor that is left. It trusts none of the kernel's own checks, because a
-//    guess may have led past them.
+// 3. `guard_accesses` tests each index, divisor and case that is left. It trusts none of the kernel's own checks,
+//    because a guess may have led past them.
 #pragma once
 
 #include <cstdint>
