@@ -26,6 +26,16 @@ fn inside(at: usize, len: usize) -> bool { at < len }
 fn bump(at: &mut usize) { *at = at.wrapping_add(1); }
 fn before(at: usize) -> Option<usize> { if at > 0 { Some(at - 1) } else { None } }
 fn halve(at: usize) -> usize { at / 2 }
+fn fitted(at: usize, len: usize) -> Result<usize, usize> { if at < len { Ok(at) } else { Err(at - len) } }
+#[derive(Clone, Copy)]
+struct Mark(u16);
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tile { Empty, Grass, Wall }
+fn tile(bits: u64) -> Tile { match bits % 3 { 0 => Tile::Empty, 1 => Tile::Grass, _ => Tile::Wall } }
+fn leap(at: &mut usize, by: usize) -> bool { *at = at.wrapping_add(by); by % 2 == 0 }
+/// Only the tags of a type that the host can store are checked.
+#[kernel]
+pub fn takes_tiles(_tiles: &[Tile]) {}
 """
 
 
@@ -36,14 +46,19 @@ class Place:
     sizes: tuple[str, ...] = ("n", "m")
     mutable: tuple[str, ...] = ()
     slices: tuple[str, ...] = ("a", "b", "out")
-    is_in_loop: bool = False
+    labels: tuple[str, ...] = ()
+    """Of the loops around it."""
     depth: int = 3
 
     def having(self, size: str) -> "Place":
         return replace(self, sizes=(*self.sizes, size))
 
-    def inside(self, *, is_loop: bool = False) -> "Place":
-        return replace(self, depth=self.depth - 1, is_in_loop=self.is_in_loop or is_loop)
+    def inside(self) -> "Place":
+        return replace(self, depth=self.depth - 1)
+
+    def in_loop(self, name: str) -> "Place":
+        """The loop's variable gives it its label."""
+        return replace(self.having(name), labels=(*self.labels, f"'{name}"))
 
 
 class ProbeWriter:
@@ -93,6 +108,8 @@ class ProbeWriter:
             f"{x}.checked_sub({y}).unwrap_or({k})",
             f"before({x}).unwrap_or({y})",
             f"halve({x})",
+            f"(match fitted({x}, {y}) {{ Ok(at) => at, Err(over) => {self.one_of('over', k)} }})",
+            f"[{x}, {y}, {k}][{self.atom(at)} % 3]",
             f"STEPS[{x} % 4]",
         ]
         return self.one_of(*(common if self.random.random() < 0.55 else rare))
@@ -120,7 +137,9 @@ class ProbeWriter:
     def access(self, index: str, items: str) -> str:
         if items == "out" and self.random.random() < 0.5:
             return f"out[{index}] ^= *log as u32;"
-        value = self.one_of(*[f"{items}[{index}]"] * 4, f"load({items}, {index})", f"(|at: usize| {items}[at])({index})")
+        value = self.one_of(
+            *[f"{items}[{index}]"] * 4, f"load({items}, {index})", f"(|at: usize| {items}[at])({index})"
+        )
         return f"let value = {value}; note(value, log);"
 
     def plain_access(self, at: Place) -> str:
@@ -146,16 +165,17 @@ class ProbeWriter:
         if name == "cursor.at" and self.random.random() < 0.4:
             return "cursor.step();"
         steps = [f"{name} += {self.small()};", f"{name} -= 1;", f"{name} = {self.size(at)};", f"{name} /= 2;"]
-        step = self.one_of(*steps, f"{name} += 1;", f"bump(&mut {name});")
+        unnamed = [f"bump(&mut {name});", f"(|| {name} += 1)();", f"core::mem::swap(&mut {name}, &mut {{ m }});"]
+        step = self.one_of(*steps, f"{name} += 1;", self.one_of(*unnamed))
         return self.one_of(step, f"if *log & 4 == 0 {{ {step} }}")
 
     def leave(self, at: Place) -> str:
-        word = self.one_of("break", "continue") if at.is_in_loop else "return"
+        word = f"{self.one_of('break', 'continue')} {self.recent(at.labels)}" if at.labels else "return"
         return f"if !({self.fits(at, self.recent(at.sizes), self.recent(at.slices))}) {{ {word}; }}"
 
     def rounds(self, at: Place, first: str = "", last: str = "") -> str:
         limit = "turns += 1; if turns > 30 { return; }"
-        return braces(limit, first, self.block(at.inside(is_loop=True)), last)
+        return braces(limit, first, self.block(at.inside()), last)
 
     def counted_loop(self, at: Place) -> str:
         name, items = self.name(), self.recent(at.slices)
@@ -166,18 +186,18 @@ class ProbeWriter:
         if self.random.random() < 0.15:
             first = f"let {name} = ({self.atom(at)} as i32).wrapping_add({name}) as usize;"
             source = self.one_of("-1..=1", "d..3", "0..d")
-        return f"for {name} in {source} {self.rounds(at.having(name), first)}"
+        return f"'{name}: for {name} in {source} {self.rounds(at.in_loop(name), first)}"
 
     def while_loop(self, at: Place) -> str:
         name, items = self.name(), self.recent(at.slices)
-        inner = replace(at.having(name), mutable=(*at.mutable, name))
+        inner = replace(at.in_loop(name), mutable=(*at.mutable, name))
         if self.random.random() < 0.6:
             start, test = self.one_of("0", self.size(at)), self.fits(at, name, items)
             body = self.rounds(inner, self.access(self.near(name), items), f"{name} += {self.atom(at)};")
         else:
             start, test = self.bound(at, items), f"{name} {self.one_of('>', '!=', '>=')} {self.one_of('0', '1', 'm')}"
             body = self.rounds(inner, f"{name} -= {self.small()}; {self.access(self.near(name), items)}")
-        return f"let mut {name}: usize = {start}; while {test} {body}"
+        return f"let mut {name}: usize = {start}; '{name}: while {test} {body}"
 
     def iterator_loop(self, at: Place) -> str:
         index, item = self.name(), self.name()
@@ -186,12 +206,39 @@ class ProbeWriter:
         source = f"{items}.{kind}({'' if kind == 'iter' else self.one_of(self.small(), self.atom(at))})"
         for _ in range(self.random.randint(0, 2)):
             source += self.one_of(".rev()", *(f".{how}({self.atom(at)})" for how in ("skip", "take", "step_by")))
-        inner, first = at.having(index), f"note(*{item}, log);"
+        inner, first = at.in_loop(index), f"note(*{item}, log);"
         if kind != "iter":
             inner, first = replace(inner, slices=(*at.slices, item)), self.access(self.one_of("0", "1", "2"), item)
+        head = f"({index}, {item}) in {source}.enumerate()"
         if self.random.random() < 0.3:
-            return f"for ({item}, {index}) in {source}.zip({self.atom(at)}..{self.size(at)}) {self.rounds(inner, first)}"
-        return f"for ({index}, {item}) in {source}.enumerate() {self.rounds(inner, first)}"
+            head = f"({item}, {index}) in {source}.zip({self.atom(at)}..{self.size(at)})"
+        return f"'{index}: for {head} {self.rounds(inner, first)}"
+
+    def local_array(self, at: Place) -> str:
+        """Its length may differ by variant, and what it holds is then used as an index."""
+        array, counter, length = self.name(), self.name(), self.one_of("K", "K", "3") if self.is_poly else "3"
+        index = self.one_of(f"{self.size(at)} % {length}", f"{length} - 1", f"{length} / 2", self.size(at))
+        return braces(
+            f"let mut {array} = [{self.small()}; {length}];",
+            f"for {counter} in 0..{length} {{ {array}[{counter}] = {self.size(at.having(counter))}; }}",
+            self.guarded_access(at.having(f"{array}[{index}]")),
+        )
+
+    def inlined_write(self, at: Place) -> str:
+        """The library writes through a reference and then reads through it, and the two may be simplified apart."""
+        return braces(
+            f"let (mut marks, mut at) = ([None; 4], {self.size(at)} % 3); bump(&mut at);",
+            "if marks[at].is_none() { note(marks[at].insert(Mark(*log as u16)).0, log); }",
+        )
+
+    def tag_test(self, at: Place) -> str:
+        """The rest of the condition may move the index of the tag that it has compared."""
+        test = f"tiles[at] {self.one_of('==', '!=')} {self.one_of('Tile::Empty', 'Tile::Wall')}"
+        rest = self.one_of(f"leap(&mut at, {self.atom(at)})", "tiles[at] != Tile::Grass", "*log & 2 == 0")
+        return braces(
+            "let tiles = [tile(*log), tile(*log >> 8), tile(*log >> 16)];",
+            f"for mut at in 0..3 {{ if {test} {self.one_of('&&', '||')} {rest} {{ note(at as u64, log); }} }}",
+        )
 
     def part(self, at: Place) -> str:
         name, items = self.name(), self.recent(tuple(each for each in at.slices if each != "out"))
@@ -211,6 +258,7 @@ class ProbeWriter:
     def block(self, at: Place) -> str:
         rules: list[tuple[float, Callable[[Place], str]]] = [(1, self.plain_access), (4, self.guarded_access)]
         rules += [(2, self.observe), (2.5, self.change), (1, self.leave)]
+        rules += [(0.8, self.local_array), (0.3, self.inlined_write), (0.3, self.tag_test)]
         if at.depth > 0:
             nested = [self.counted_loop, self.counted_loop, self.while_loop, self.iterator_loop, self.part, self.branch]
             rules += [(at.depth**2 / 3, rule) for rule in nested]
