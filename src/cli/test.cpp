@@ -28,6 +28,11 @@ Words tool(const char* variable, const std::string& usual) {
   return chosen.empty() ? Words{usual} : chosen;
 }
 
+fs::path temporary_files() {
+  const std::string folder = environment("TMPDIR");
+  return folder.empty() ? "/tmp" : folder;
+}
+
 /// Builds `program` from the generated files that have its name.
 Words build_command(Device device, const std::string& program) {
   Words command;
@@ -49,6 +54,8 @@ void build_program(Device device, const std::string& program, const Compilation&
   Words command = build_command(device, program);
   if (!compilation.files.library.empty()) command.push_back(program + ".poly.a");
   if (run_process(command).succeeded()) return;
+  require_room(fs::path(program).parent_path());
+  require_room(temporary_files());
   // The generated code is at fault only if nobody else had a say in how it was built.
   const char* flags = device == Device::Cpu ? "POLYC_CXXFLAGS" : "POLYC_CUDAFLAGS";
   const std::string message = fmt::format("`{}` could not build the generated code", command.front());
@@ -97,10 +104,7 @@ ExitStatus test(const Arguments& arguments) {
 
   std::optional<TemporaryFolder> temporary;
   fs::path folder = arguments.output_folder;
-  if (folder.empty()) {
-    const std::string parent = environment("TMPDIR");
-    folder = temporary.emplace(parent.empty() ? "/tmp" : parent, "polyc-test-").path();
-  }
+  if (folder.empty()) folder = temporary.emplace(temporary_files(), "polyc-test-").path();
   // An absolute path can't be taken for an option, nor be looked up in PATH.
   folder = fs::absolute(folder);
 

@@ -69,6 +69,7 @@ std::string build_library(std::vector<std::string> command, const std::string& s
   std::optional<std::string> library = read_file(output);
   if (result.end.succeeded() && library) return std::move(*library);
 
+  require_room(scratch.path().parent_path());
   const std::string message = fmt::format("`{}` could not build the generated code\n{}", command.front(), result.text);
   // The generated code is at fault only if nobody else had a say in how it was built, or ended the compiler.
   const bool is_ours = environment("POLYC_CXXFLAGS").empty() && result.text.find("error:") != std::string::npos;

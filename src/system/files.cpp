@@ -28,13 +28,14 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 }
 
 void write_draft(const fs::path& draft, const OutputFile& output) {
-  const File file(std::fopen(draft.c_str(), "wbe"));
+  File file(std::fopen(draft.c_str(), "wbe"));
   if (!file) fail_to("write", output.path);
   // A file that was private stays so.
   struct stat earlier = {};
   if (stat(output.path.c_str(), &earlier) == 0) fchmod(fileno(file.get()), earlier.st_mode & ACCESSPERMS);
   print(file.get(), output.content);
-  if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) fail_to("write", output.path);
+  // A network's file system may tell of a full disk only when the file is closed.
+  if (std::ferror(file.get()) != 0 || std::fclose(file.release()) != 0) fail_to("write", output.path);
 }
 
 std::optional<std::string> read_past(std::size_t limit, const std::string& path) {
@@ -71,6 +72,13 @@ void write_files(std::span<const OutputFile> files) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (std::rename((drafts[i].path() / "draft").c_str(), files[i].path.c_str()) != 0) fail_to("write", files[i].path);
   }
+}
+
+void require_room(const fs::path& folder) {
+  // Not zero, since a tool that fails removes what it wrote.
+  constexpr std::uintmax_t kLeastRoom = std::uintmax_t{16} << 20U;
+  std::error_code error;
+  if (fs::space(folder, error).available < kLeastRoom && !error) fail_to("write in", folder, ENOSPC);
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix) {

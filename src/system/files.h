@@ -26,6 +26,9 @@ struct OutputFile {
 /// Replaces none of the files until all are written in full. Makes their folders.
 void write_files(std::span<const OutputFile> files);
 
+/// Throws if the disk of `folder` is nearly full, which would explain why a tool failed there.
+void require_room(const std::filesystem::path& folder);
+
 /// A failure shows in `std::ferror`.
 inline void print(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
 
