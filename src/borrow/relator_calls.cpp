@@ -4,6 +4,7 @@
 
 #include "borrow/codes.h"
 #include "borrow/relator.h"
+#include "model/members.h"
 
 namespace polyc::borrow {
 namespace {
@@ -174,8 +175,8 @@ Typed Relator::project(Type projection, Substitution& substitution) {
     return result;
   }
   Selection& selection = select(goal);
-  const Def* member = selection.impl != nullptr ? selection.impl->find_member(projection->def->name) : nullptr;
-  if (member != nullptr && member->kind == DefKind::Alias) {
+  const Def* member = selection.impl != nullptr ? find_like(selection.impl->members, *projection->def) : nullptr;
+  if (member != nullptr) {
     return fit(type, instantiate(subject_.items().type_of(*member), selection.substitution).regions);
   }
   const std::optional<Typed> assumed = project_by_assumption(projection, goal);

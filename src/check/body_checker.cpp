@@ -96,6 +96,10 @@ void BodyChecker::finish() {
 
   for (const auto& [literal, negation] : literals_) encode_literal(*literal, negation);
   for (const auto& check : deferred_) check();
+  // Last, and once: one such value makes others of the expressions around it.
+  for (const ast::Expr* expr : checked_) {
+    if (!is_tainted()) require_sized_value(*expr);
+  }
 
   for (std::size_t i = 0; i < unannotated_.size(); ++i) {
     const Type type = info(unannotated_[i]->id).type;
@@ -137,17 +141,47 @@ void BodyChecker::check_sized(const Instance& instance, Span span) {
   for (std::size_t i = 0; i < instance.args.size(); ++i) {
     const Type arg = inference_.resolve(instance.args[i]);
     const ParamDef& param = *instance.def->generics.params[i];
-    if (param.may_be_unsized || !(arg->is(TypeKind::Slice) || arg->is(TypeKind::Param))) continue;
-    if (solver_.evaluate({&items_.lang_trait(Lang::Sized), {arg}}) != Answer::No) continue;
+    require_sized_elements(arg, span);
+    if (param.may_be_unsized || !may_be_unsized(arg)) continue;
     error(codes::kUnsatisfiedBound, span, "the size of `{}` is not known at compile time", show(arg))
         .note(fmt::format("the parameter `{}` of `{}` must be `Sized`", param.name, instance.def->name));
   }
 }
 
+bool BodyChecker::may_be_unsized(Type type) {
+  type = shallow(type);
+  if (!type->is(TypeKind::Param) && !type->is(TypeKind::Projection)) return type->is(TypeKind::Slice);
+  return solver_.evaluate({&items_.lang_trait(Lang::Sized), {type}}) == Answer::No;
+}
+
 void BodyChecker::require_sized(Type type, Span span) {
-  if (!shallow(type)->is(TypeKind::Slice)) return;
+  if (!may_be_unsized(type)) return;
   error(codes::kUnsatisfiedBound, span, "the size of `{}` is not known at compile time", show(type))
-      .help("a slice is used through a reference, such as `&values[1..]`");
+      .help(shallow(type)->is(TypeKind::Slice) ? "a slice is used through a reference, such as `&values[1..]`"
+                                               : "use it through a reference, or add a bound that it is `Sized`");
+}
+
+void BodyChecker::require_sized_elements(Type type, Span span) {
+  if (type->args.empty() || is_tainted() || !with_sized_elements_.insert(type).second) return;
+  for (const Type arg : type->args) {
+    if (type->is(TypeKind::Tuple) || type->is_sequence()) require_sized(arg, span);
+    require_sized_elements(arg, span);
+  }
+}
+
+void BodyChecker::require_sized_value(const ast::Expr& expr) {
+  const Type type = info(expr.id).type;
+  TypeList parts;
+  if (expr.is<ast::Closure>()) {
+    parts = type->def->as<ClosureDef>()->params;
+    parts.push_back(type->def->as<ClosureDef>()->result);
+  } else if (expr.is<ast::Tuple>() || expr.is<ast::Array>() || expr.is<ast::Repeat>() || expr.is<ast::Range>()) {
+    parts = type->args;
+  } else if (may_be_unsized(type) && !is_place(expr)) {
+    parts = {type};
+  }
+  const auto found = std::ranges::find_if(parts, [this](Type part) { return may_be_unsized(part); });
+  if (found != parts.end()) require_sized(*found, expr.span);
 }
 
 NameContext BodyChecker::context() {
@@ -177,7 +211,9 @@ Type BodyChecker::lower_type(const ast::Type& type) {
   body_.annotations[type.id] = written;
   if (written->has_error) failed();
   require_well_formed(written->erased, type.span);
-  return normalize(written->erased, type.span);
+  const Type normal = normalize(written->erased, type.span);
+  defer([this, normal, span = type.span] { require_sized_elements(inference_.resolve(normal), span); });
+  return normal;
 }
 
 void BodyChecker::require_well_formed(Type type, Span span) {
@@ -207,7 +243,7 @@ Type BodyChecker::project(Lang trait, std::string_view alias, TypeList args, Spa
   Goals goals;
   solver_.set_origin(span);
   const Type type = solver_.normalize(types_.named(TypeKind::Projection, member, std::move(args)), goals);
-  // The caller has required the trait, and that goal reports a failure.
+  // The caller has required the trait, and that goal reports it if it doesn't hold.
   obligations_.add(goals, {.span = span, .report = [this] { failed(); }});
   return type;
 }

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -132,7 +133,12 @@ class BodyChecker {
   void finish();
   void write_back();
   void check_sized(const Instance& instance, Span span);
+  bool may_be_unsized(Type type);
   void require_sized(Type type, Span span);
+  /// The elements of its tuples, arrays and slices, at any depth.
+  void require_sized_elements(Type type, Span span);
+  /// Only a place may lack a size, and no part of a value may.
+  void require_sized_value(const ast::Expr& expr);
   NodeInfo& info(NodeId id) { return body_.nodes[id]; }
   NameContext context();
   Type fresh(Span span) { return inference_.fresh(span); }
@@ -380,6 +386,8 @@ class BodyChecker {
 
   // Settled at the end
   std::vector<std::function<void()>> deferred_;
+  std::vector<const ast::Expr*> checked_;
+  std::unordered_set<Type> with_sized_elements_;
   std::vector<ClosureDef*> closures_;
   std::vector<Type> never_targets_;
   std::vector<const ast::Pattern*> unannotated_;

@@ -72,7 +72,7 @@ void BodyChecker::check_stmt(const ast::Stmt& stmt) {
     check_let(stmt);
   } else if (stmt.has_semicolon) {
     const Type type = check(*stmt.value);
-    if (shallow(type)->is(TypeKind::Slice)) require_sized(type, stmt.value->span);
+    require_sized(type, stmt.value->span);
     warn_if_result_unused(*stmt.value);
   } else {
     check_coerced(*stmt.value, types_.unit());

@@ -34,6 +34,7 @@ Type BodyChecker::check(const ast::Expr& expr, Expected expected) {
   if (!type) type = std::visit([&](const auto& form) { return check_form(expr, form, expected); }, expr.form);
 
   info(expr.id).type = *type;
+  checked_.push_back(&expr);
   diverges_ = diverges_ || diverged || shallow(*type)->is(TypeKind::Never);
   return *type;
 }

@@ -110,7 +110,8 @@ void Obligations::report_failure(const Entry& entry) {
                                entry.goal.trait.trait->name, Solver::kMaxDepth);
     return;
   }
-  if (cause.report) {
+  // A construct's words are for a trait that doesn't hold.
+  if (cause.report && (entry.parent != nullptr || !is_mismatch(entry.goal))) {
     cause.report();
     return;
   }
@@ -129,10 +130,14 @@ void Obligations::report_failure(const Entry& entry) {
   }
 }
 
+bool Obligations::is_mismatch(const Goal& failed) {
+  return failed.alias != nullptr && solver_.evaluate(failed.trait) != Answer::No;
+}
+
 Diagnostic& Obligations::describe_failure(const Goal& goal, Span span) {
   Diagnostics& diagnostics = items_.diagnostics();
   const Type self = inference_.shallow(goal.trait.self());
-  if (goal.alias != nullptr && solver_.evaluate(goal.trait) != Answer::No) {
+  if (is_mismatch(goal)) {
     Goals ignored;
     const Type actual =
         solver_.normalize(items_.types().named(TypeKind::Projection, *goal.alias, goal.trait.args), ignored);

@@ -59,6 +59,8 @@ class Obligations {
   void sleep(Entry& entry);
   void note_closure_use(const Entry& entry);
   void report_failure(const Entry& entry);
+  /// Whether the trait holds, and only its associated type is not the one that was wanted.
+  bool is_mismatch(const Goal& failed);
   Diagnostic& describe_failure(const Goal& goal, Span span);
   Type name_literals(Type type);
 

@@ -64,12 +64,14 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
     if (is_at_cursor(name)) {
       for (const Def* each : trait.members) offer(each->name, {.def = each});
     }
-    member = {trait.find_member(name.text), path.trait->args};
+    const auto found = std::ranges::find_if(
+        trait.members, [&](const Def* each) { return each->name == name.text && each->kind != DefKind::Alias; });
+    member = {found != trait.members.end() ? *found : nullptr, path.trait->args};
     if (member->def == nullptr && items_.is_broken_member(name.text)) {
       failed();
       return std::nullopt;
     }
-    if (member->def == nullptr || member->def->kind == DefKind::Alias) {
+    if (member->def == nullptr) {
       error(codes::kNoMember, name.span, "the trait `{}` has no function or constant `{}`", trait.name, name.text);
       return std::nullopt;
     }

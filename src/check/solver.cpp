@@ -5,6 +5,8 @@
 
 #include "check/trait_cache.h"
 #include "declare/items.h"
+#include "model/members.h"
+#include "syntax/items.h"
 
 namespace polyc {
 
@@ -180,6 +182,10 @@ std::optional<Answer> Solver::step_builtin(const TraitRef& goal, Goals& nested) 
   if (is(goal.trait, Lang::Sized)) {
     if (inference_.is_unknown(self)) return Answer::Maybe;
     if (self->is(TypeKind::Param) && self->def->as<ParamDef>()->may_be_unsized) return std::nullopt;
+    if (self->is(TypeKind::Projection) &&
+        std::ranges::any_of(self->def->item->as<ast::Alias>()->bounds, &ast::Bound::is_relaxed)) {
+      return std::nullopt;
+    }
     return self->is(TypeKind::Slice) ? Answer::No : Answer::Yes;
   }
   const bool is_callable = self->is(TypeKind::Closure) || self->is(TypeKind::FnItem);
@@ -268,9 +274,8 @@ Answer Solver::project(const TraitRef& trait, const AliasDef& alias, Type& resul
       if (!bound.projections.empty()) add_bound(bound, *args, nested);
     }
   }
-  const Def* member = selection.impl->find_member(alias.name);
-  const bool is_defined = member != nullptr && member->kind == DefKind::Alias;
-  result = is_defined ? instantiate(items_.type_of(*member), *args, nested) : types_.error();
+  const Def* member = find_like(selection.impl->members, alias);
+  result = member != nullptr ? instantiate(items_.type_of(*member), *args, nested) : types_.error();
   return Answer::Yes;
 }
 

@@ -6,7 +6,9 @@
 
 #include "check/solver.h"
 #include "check/trait_cache.h"
+#include "declare/definitions.h"
 #include "declare/items.h"
+#include "model/members.h"
 
 namespace polyc {
 namespace {
@@ -162,11 +164,11 @@ std::optional<Instance> Traits::find_impl(const TraitRef& goal, Environment envi
 }
 
 Instance Traits::resolve(const Instance& member) {
-  const TraitDef* trait = member.def->parent == nullptr ? nullptr : member.def->parent->as<TraitDef>();
+  const TraitDef* trait = declare::is_member(*member.def) ? member.def->parent->as<TraitDef>() : nullptr;
   if (trait == nullptr) return member;
   const auto own_args = member.args.begin() + static_cast<std::ptrdiff_t>(trait->generics.params.size());
   std::optional<Instance> impl = find_impl({trait, {member.args.begin(), own_args}});
-  const Def* found = impl ? impl->def->as<ImplDef>()->find_member(member.def->name) : nullptr;
+  const Def* found = impl ? find_like(impl->def->as<ImplDef>()->members, *member.def) : nullptr;
   if (found == nullptr) return member;
   impl->args.insert(impl->args.end(), own_args, member.args.end());
   return {found, std::move(impl->args), member.variant};

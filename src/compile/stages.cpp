@@ -43,18 +43,19 @@ void Stages::check_bodies(const Def& def, std::string& dump) {
 
   checker.check_all_variants(def);
   if (options_.goal == Goal::UncheckedRust) return;
-  const auto after_lowering = [&](const ir::Function& function) {
-    if (options_.goal == Goal::GenericIr) dump += ir::print(function) + "\n";
-    if (!items.diagnostics().has_errors()) ir::verify(function, ir::Form::Generic, "lower");
-  };
   for (VariantIndex variant = 0; variant < body_count; ++variant) {
     const Diagnostics::VariantScope scope(items.diagnostics(), items.variant_context(def, variant));
     const Lowered* lowered = lowering.lower(def, variant);
     if (lowered == nullptr) continue;
-    after_lowering(lowered->function);
-    for (const auto& closure : lowered->closures) after_lowering(*closure);
-    for (const auto& promoted : lowered->promoted) after_lowering(*promoted);
+    // First, because a wrong program may give invalid IR, as by assigning to the variable of a `for`.
     check_borrows(checker.traits(), lowered->function, lowered->closures);
+    const auto finish = [&](const ir::Function& function) {
+      if (options_.goal == Goal::GenericIr) dump += ir::print(function) + "\n";
+      if (!items.diagnostics().has_errors()) ir::verify(function, ir::Form::Generic, "lower");
+    };
+    finish(lowered->function);
+    for (const auto& closure : lowered->closures) finish(*closure);
+    for (const auto& promoted : lowered->promoted) finish(*promoted);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "instantiate/instances.h"
 
+#include <algorithm>
 #include <functional>
 
 #include "instantiate/abandoned.h"
@@ -29,8 +30,11 @@ std::string display_name(const Def& def, Context& context) {
   const Def* parent = def.parent;
   if (def.kind == DefKind::Closure) return display_name(*parent, context) + "::closure";
   if (parent == nullptr || (parent->kind != DefKind::Impl && parent->kind != DefKind::Trait)) return def.name;
+  // What is no member stands in the header, whose type may be waiting for its value.
+  const auto* impl = parent->as<ImplDef>();
+  if (def.name.empty() || (impl != nullptr && std::ranges::count(impl->members, &def) == 0)) return def.name;
   const std::string owner = parent->kind == DefKind::Impl ? head_name(context.items().type_of(*parent)) : parent->name;
-  return owner.empty() || def.name.empty() ? def.name : owner + "::" + def.name;
+  return owner.empty() ? def.name : owner + "::" + def.name;
 }
 
 std::size_t Instances::KeyHash::operator()(const Key& key) const {

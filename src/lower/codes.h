@@ -11,6 +11,7 @@ inline constexpr Code kMatchedPlaceChanged{"E0510"};
 inline constexpr Code kClosureModeTooStrict{"E0525"};
 inline constexpr Code kCannotAssign{"E0594"};
 inline constexpr Code kCannotBorrowMutably{"E0596"};
+inline constexpr Code kCyclicClosure{"E0644"};
 inline constexpr Code kCannotUnroll{"P0401"};
 inline constexpr Code kConstantBorrowsVariable{"P0402"};
 

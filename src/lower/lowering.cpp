@@ -9,6 +9,7 @@
 #include "declare/items.h"
 #include "lower/body_lowerer.h"
 #include "lower/codes.h"
+#include "lower/cyclic_closures.h"
 #include "lower/derived.h"
 #include "syntax/items.h"
 
@@ -43,6 +44,7 @@ struct Lowering::State {
     } else {
       lower::BodyLowerer(context, function).lower_owner();
     }
+    lower::refuse_cyclic_closures(context);
     if (context.has_errors) return nullptr;
     for (const auto& closure : lowered->closures) closures.emplace(closure->source.def, closure.get());
     return lowered;

@@ -5,6 +5,7 @@
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
 #include "declare/attributes.h"
+#include "declare/definitions.h"
 #include "model/foreign.h"
 #include "syntax/items.h"
 
@@ -12,11 +13,11 @@ namespace polyc {
 namespace well_formed {
 namespace {
 
-bool is_in_trait(const Def& def) { return def.parent->kind == DefKind::Trait; }
+bool is_in_trait(const Def& def) { return declare::is_member(def) && def.parent->kind == DefKind::Trait; }
 
 bool is_in_trait_impl(const Def& def) {
   const auto* impl = def.parent->as<ImplDef>();
-  return impl != nullptr && impl->item->as<ast::Impl>()->trait;
+  return impl != nullptr && declare::is_member(def) && impl->item->as<ast::Impl>()->trait;
 }
 
 void check_bound(const Bound& bound, Obligations& obligations) {

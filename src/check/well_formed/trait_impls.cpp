@@ -6,17 +6,12 @@
 
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
+#include "model/members.h"
 #include "support/suggest.h"
 #include "syntax/items.h"
 
 namespace polyc::well_formed {
 namespace {
-
-const Def* find_like(const std::vector<const Def*>& members, const Def& like) {
-  const auto found = std::ranges::find_if(
-      members, [&](const Def* member) { return member->name == like.name && member->kind == like.kind; });
-  return found != members.end() ? *found : nullptr;
-}
 
 bool is_required(const Def& member) {
   if (const auto* function = member.as<FnDef>()) return function->syntax->body == nullptr && !function->is_intrinsic;
@@ -237,7 +232,7 @@ void check_members(const ImplDef& impl, const TypeList& args, Traits& traits) {
   if (std::ranges::any_of(impl.item->as<ast::Impl>()->items, is_nameless)) return;
   std::vector<std::string> missing;
   for (const Def* declared : trait.members) {
-    if (is_required(*declared) && impl.find_member(declared->name) == nullptr &&
+    if (is_required(*declared) && find_like(impl.members, *declared) == nullptr &&
         !items.is_broken_member(declared->name)) {
       missing.push_back(declared->name);
     }
