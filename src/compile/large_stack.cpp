@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <clocale>
 #include <csignal>
 #include <cstddef>
 #include <exception>
@@ -32,6 +33,12 @@ class SignalStack {
   stack_t outer_ = {};
 };
 
+/// A host such as Python may have set a locale in which `strtod` stops at a decimal point, or `i` has another capital.
+void use_plain_locale() {
+  static const locale_t kPlain = newlocale(LC_ALL_MASK, "C", nullptr);
+  ensure(kPlain != nullptr && uselocale(kPlain) != nullptr, "can't set the compiler's locale");
+}
+
 struct Job {
   const std::function<void()>& work;
   std::exception_ptr failure;
@@ -40,6 +47,7 @@ struct Job {
     Job& job = *static_cast<Job*>(argument);
     try {
       const SignalStack signal_stack;
+      use_plain_locale();
       job.work();
     } catch (...) {
       job.failure = std::current_exception();

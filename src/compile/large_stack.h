@@ -4,7 +4,8 @@
 
 namespace polyc {
 
-/// Runs `work`, and passes on what it throws. The stages recurse over trees that may be thousands of levels deep.
+/// Runs `work` in the C locale, and passes on what it throws. The stages recurse over trees that may be thousands of
+/// levels deep.
 void run_on_large_stack(const std::function<void()>& work);
 
 }  // namespace polyc

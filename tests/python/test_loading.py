@@ -1,6 +1,7 @@
 import os
 import pickle
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -94,6 +95,29 @@ def test_bytes_that_are_no_text_give_a_compile_error(tmp_path):
     path.write_bytes(b"fn \xfe() {}")
     with pytest.raises(polyc.CompileError):
         polyc.load(path)
+
+
+def test_a_file_loads_as_it_was_saved_from_any_path(tmp_path):
+    path = tmp_path / 'déjà "vu" \\ %n' / "2d-blur 'class'.poly"
+    path.parent.mkdir()
+    path.write_bytes("\ufeff// Größe\r\n#[kernel]\r\nfn füllen(maß: &mut u8) {\r\n\t*maß = 7;\r\n}".encode())
+    out = np.zeros(1, np.uint8)
+    polyc.load(path).füllen.run(maß=out)
+    assert out[0] == 7
+
+
+def test_a_decimal_comma_in_the_locale_changes_no_number(tmp_path):
+    (tmp_path / "ascii").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
+    (tmp_path / "numbers").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n')
+    # It fails, since the other categories are missing, but writes this one.
+    subprocess.run(["localedef", "-c", "-f./ascii", "-i./numbers", "./comma"], cwd=tmp_path, check=False)
+    script = """
+import locale, numpy, polyc
+locale.setlocale(locale.LC_NUMERIC, "comma")
+source = '#[kernel] fn k(x: &mut f32) { *x = 1.5; println!("{} {:.2}", *x, *x); }'
+polyc.compile(source).k.run(numpy.zeros(1, numpy.float32))
+print(locale.str(1.5))"""
+    assert sorted(run_python("-c", script, LOCPATH=str(tmp_path)).stdout.splitlines()) == ["1,5", "1.5 1.50"]
 
 
 def test_a_warning_is_pythons():

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <cstddef>
 #include <future>
 #include <iterator>
+#include <string>
 #include <thread>
 #include <utility>
 
@@ -45,7 +47,11 @@ double median_of(std::vector<double> times) {
   return std::max(*middle, kShortest);
 }
 
-double to_four_digits(double value) { return std::stod(fmt::format("{:.4g}", value)); }
+double to_four_digits(double value) {
+  const std::string text = fmt::format("{:.4g}", value);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
 
 class Search {
  public:
