@@ -73,6 +73,8 @@ if clang := find("clang", "clang++", "/usr/lib/llvm-*/bin/clang++"):
     config.substitutions.append(("%clang", f'"{clang}"'))
 if can_call_rust():
     config.available_features.add("rust")
+if shutil.which("make"):
+    config.available_features.add("make")
 if tools.nvcc:
     config.available_features.add("nvcc")
 if tools.device == "cuda":

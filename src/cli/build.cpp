@@ -50,15 +50,22 @@ bool is_namespace(std::string_view name) {
   return end == std::string_view::npos || is_namespace(name.substr(end + 2));
 }
 
+/// The path stays as it was given, since Make knows a target by its spelling.
 std::string make_escaped(const fs::path& path) {
+  // Make would run what follows either of these, and has no escape for them that Ninja and CMake read too.
+  if (path.native().find_first_of("\n;") != std::string::npos) {
+    throw Failure(ExitStatus::UserError,
+                  fmt::format("a depfile can't name {:?}, which has a line break or a semicolon", path.native()));
+  }
   std::string text;
-  for (const char c : fs::absolute(path).string()) {
-    if (c == '\n') throw Failure(ExitStatus::UserError, "a depfile can't name a path with a line break in it");
-    if (c == ' ' || c == '\t' || c == '#') text += '\\';
+  std::size_t backslashes = 0;
+  for (const char c : path.native()) {
+    if (c == ' ' || c == '\t' || c == '#') text.append(backslashes + 1, '\\');
     if (c == '$') text += '$';
     text += c;
+    backslashes = c == '\\' ? backslashes + 1 : 0;
   }
-  return text;
+  return text.append(backslashes, '\\');
 }
 
 std::string dependency_rule(std::span<const OutputFile> outputs, const Compilation& compilation,
