@@ -9,6 +9,7 @@ inline constexpr Code kGenericCount{"E0049"};
 inline constexpr Code kParameterCount{"E0050"};
 inline constexpr Code kMemberMismatch{"E0053"};
 inline constexpr Code kRecursiveType{"E0072"};
+inline constexpr Code kUnusedAliasParam{"E0091"};
 inline constexpr Code kForeignInherentImpl{"E0116"};
 inline constexpr Code kOrphanImpl{"E0117"};
 inline constexpr Code kOverlappingImpls{"E0119"};

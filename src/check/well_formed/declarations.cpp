@@ -86,12 +86,26 @@ void check_constant(const ConstDef& constant, Obligations& obligations, Traits& 
   if (constant.is_static) check_static(constant, traits);
 }
 
+/// As in Rust, its lifetimes and constants may go unused.
+void check_free_alias(const AliasDef& alias, Items& items) {
+  const Type type = items.type_of(alias);
+  if (type->has_error) return;
+  std::vector<bool> is_used(alias.generics.params.size());
+  mark_params(type, is_used, true);
+  for (const ParamDef* param : alias.generics.params) {
+    if (param->is_const || is_used[param->type->number]) continue;
+    items.diagnostics()
+        .error(codes::kUnusedAliasParam, param->span, "the parameter `{}` is never used", param->name)
+        .help(fmt::format("remove it, or use it in the definition of `{}`", alias.name));
+  }
+}
+
 void check_item(const Def& def, VariantIndex variant, Traits& traits) {
   Items& items = traits.items();
   const std::vector<WrittenType> written = items.written_types(def, variant);
   // As in Rust, a free alias is checked where it is used.
   if (def.kind == DefKind::Alias && !is_in_trait(def) && !is_in_trait_impl(def)) {
-    if (def.parent->kind != DefKind::Impl) return;
+    if (def.parent->kind != DefKind::Impl) return check_free_alias(*def.as<AliasDef>(), items);
     items.diagnostics().error(codes::kRefused, def.span, "only a trait and its `impl`s can have an associated type");
     return;
   }
