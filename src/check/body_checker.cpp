@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/exhaustiveness.h"
+#include "model/type_limits.h"
 #include "syntax/items.h"
 
 namespace polyc::check {
@@ -124,6 +125,10 @@ void BodyChecker::write_back() {
       type = types_.error();
     } else if (type->has_error) {
       body_.has_errors = true;
+    } else if (has_too_many_parts(type)) {
+      // It has grown since its expression was checked, as its variables were bound.
+      if (!is_tainted()) report_too_many_parts(diagnostics_, owner_.span);
+      type = failed();
     }
   };
   for_each_type(body_, settle);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "check/body_checker.h"
+#include "model/type_limits.h"
 #include "support/suggest.h"
 
 namespace polyc::check {
@@ -32,6 +33,10 @@ Type BodyChecker::check(const ast::Expr& expr, Expected expected) {
   std::optional<Type> type;
   if (const auto result = selector_results_.extract(expr.id)) type = check_selector_result(expr, *result.mapped());
   if (!type) type = std::visit([&](const auto& form) { return check_form(expr, form, expected); }, expr.form);
+  if (has_too_many_parts(*type, [this](Type part) { return shallow(part); })) {
+    if (!is_tainted()) report_too_many_parts(diagnostics_, expr.span);
+    type = failed();
+  }
 
   info(expr.id).type = *type;
   checked_.push_back(&expr);

@@ -39,7 +39,8 @@ void Obligations::advance() {
 void Obligations::process(Entry& entry) {
   Goals nested;
   solver_.set_origin(entry.root->cause.span);
-  const Answer answer = entry.depth < Solver::kMaxDepth ? solver_.step(entry.goal, nested) : Answer::No;
+  const bool is_in_limits = entry.depth < Solver::kMaxDepth && entry.root->steps <= Solver::kMaxSteps;
+  const Answer answer = is_in_limits ? solver_.step(entry.goal, nested) : Answer::No;
   if (answer == Answer::Maybe) {
     sleep(entry);
     return;
@@ -57,6 +58,7 @@ void Obligations::process(Entry& entry) {
       const Type key = items_.types().named(TypeKind::Projection, *goal.trait.trait, goal.trait.args);
       if (!taken_.insert(key).second && solver_.evaluate(goal.trait) == Answer::Yes) continue;
     }
+    ++entry.root->steps;
     queue_.push_back(&entries_.emplace_back(Entry{std::move(goal), entry.root, &entry, entry.depth + 1}));
   }
 }
@@ -108,6 +110,11 @@ void Obligations::report_failure(const Entry& entry) {
   if (entry.depth >= Solver::kMaxDepth) {
     items_.diagnostics().error(codes::kProofOverflow, cause.span, "proving `{}` needs `impl`s nested more than {} deep",
                                entry.goal.trait.trait->name, Solver::kMaxDepth);
+    return;
+  }
+  if (entry.root->steps > Solver::kMaxSteps) {
+    items_.diagnostics().error(codes::kProofOverflow, cause.span, "proving `{}` passes the limit of 16,384 steps",
+                               entry.goal.trait.trait->name);
     return;
   }
   // A construct's words are for a trait that doesn't hold.

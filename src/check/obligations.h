@@ -45,6 +45,7 @@ class Obligations {
   struct Root {
     Cause cause;
     bool has_failed = false;
+    std::size_t steps = 0;  ///< The goals that it has led to.
   };
   struct Entry {
     Goal goal;

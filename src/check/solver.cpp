@@ -57,7 +57,9 @@ Answer Solver::step(const Goal& goal, Goals& nested) {
 Answer Solver::prove(const Goal& goal, Goals& undecided) {
   const TraitRef trait{goal.trait.trait, inference_.resolve(goal.trait.args)};
   const bool is_plain = goal.alias == nullptr;
-  if (stack_.size() >= kMaxDepth || (is_plain && std::ranges::find(stack_, trait) != stack_.end())) {
+  steps_ = stack_.empty() ? 0 : steps_ + 1;
+  if (stack_.size() >= kMaxDepth || steps_ > kMaxSteps ||
+      (is_plain && std::ranges::find(stack_, trait) != stack_.end())) {
     ++provisional_;
     return Answer::No;
   }
@@ -141,6 +143,7 @@ Solver::Selection Solver::select_among_impls(const TraitRef& goal) {
     // A sole candidate stands even if its bounds fail, so that the error names the bound.
     if (candidates.size() > 1) {
       add_predicates(*impl, *args, nested);
+      if (stack_.empty()) steps_ = 0;
       stack_.emplace_back();
       const Answer answer = solve(nested);
       stack_.pop_back();
@@ -317,19 +320,33 @@ bool Solver::is_assumed(Type type, const TraitDef& trait) {
          std::ranges::any_of(alias_bounds(type), gives);
 }
 
+Type Solver::project_once(Type projection, Goals& nested) {
+  const auto& projected = traits_.facts(environment_).projected;
+  if (const auto known = projected.find(projection); known != projected.end()) return known->second;
+  if (normalize_depth_ == 0) projections_ = 0;
+  if (normalize_depth_ >= kMaxDepth || ++projections_ > kMaxSteps) return nullptr;
+
+  const Goal goal = Goal::projecting(projection, nullptr);
+  const std::pair before(nested.size(), provisional_);
+  Type result = nullptr;
+  ++normalize_depth_;
+  const Answer answer = project(goal.trait, *goal.alias, result, nested);
+  --normalize_depth_;
+  if (answer != Answer::Yes) return nullptr;
+  if (projection->has_infer || before != std::pair(nested.size(), provisional_)) return result;
+  result = inference_.resolve(result);
+  if (!result->has_infer && !result->has_error) traits_.facts(environment_).projected.emplace(projection, result);
+  return result;
+}
+
 Type Solver::normalize(Type type, Goals& nested) {
   if (!type->has_projection) return type;
   type = types_.map_args(type, [&](Type arg) { return normalize(arg, nested); });
   if (!type->is(TypeKind::Projection)) return type;
 
-  Goal goal = Goal::projecting(inference_.resolve(type), nullptr);
-  if (normalize_depth_ < kMaxDepth) {
-    Type projected = nullptr;
-    ++normalize_depth_;
-    const Answer answer = project(goal.trait, *goal.alias, projected, nested);
-    --normalize_depth_;
-    if (answer == Answer::Yes) return projected;
-  }
+  type = inference_.resolve(type);
+  Goal goal = Goal::projecting(type, nullptr);
+  if (const Type projected = project_once(type, nested)) return projected;
   goal.type = inference_.fresh(origin_);
   nested.push_back(goal);
   return goal.type;

@@ -35,6 +35,8 @@ class Solver {
  public:
   /// Proofs that nest deeper than this fail, as they must when an `impl` needs itself on an ever larger type.
   static constexpr std::size_t kMaxDepth = 128;
+  /// So do those with more steps than this, which a shallow one has if it branches at each level.
+  static constexpr std::size_t kMaxSteps = 16'384;
 
   Solver(Traits& traits, Inference& inference, Environment environment);
 
@@ -80,6 +82,8 @@ class Solver {
   Answer step_callable(const TraitRef& goal, CallMode mode, Goals& nested);
   std::optional<TypeList> match_impl(const ImplDef& impl, const TraitRef& goal, Goals& nested);
   Answer project(const TraitRef& trait, const AliasDef& alias, Type& result, Goals& nested);
+  /// Remembers the answers that rest on nothing else. Null if there is none yet.
+  Type project_once(Type projection, Goals& nested);
   std::optional<Type> project_assumed(const TraitRef& trait, const AliasDef& alias, Goals& nested);
   /// The bounds that the trait of `type` puts on it, if it is an associated type.
   const std::vector<Bound>& alias_bounds(Type type);
@@ -93,7 +97,9 @@ class Solver {
   Environment environment_;
   Span origin_;
   std::vector<TraitRef> stack_;
+  std::size_t steps_ = 0;  ///< Of the proof on the stack.
   std::size_t normalize_depth_ = 0;
+  std::size_t projections_ = 0;  ///< Under the outermost one that is being normalised.
   /// Counts the answers that depend on more than their goal, and so must not be remembered.
   std::size_t provisional_ = 0;
 };

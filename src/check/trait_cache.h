@@ -16,6 +16,8 @@ struct EnvironmentFacts {
   /// By trait and arguments, as one interned `Projection` of the trait itself.
   std::unordered_map<Type, bool> proved;
   std::unordered_map<Type, Type> normalized;
+  /// Only projections, and only those that could be normalised.
+  std::unordered_map<Type, Type> projected;
   std::unordered_map<Type, std::vector<Bound>> alias_bounds;
 };
 

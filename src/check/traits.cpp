@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "check/codes.h"
 #include "check/solver.h"
 #include "check/trait_cache.h"
 #include "declare/definitions.h"
@@ -12,6 +13,9 @@
 
 namespace polyc {
 namespace {
+
+/// Supertraits with other arguments at each level can imply exponentially many bounds.
+constexpr std::size_t kMaxImpliedBounds = 1'024;
 
 TypeList erased(TypeList list) {
   for (Type& type : list) type = type->erased;
@@ -53,6 +57,7 @@ std::vector<Bound> elaborate_all(Items& items, Environment environment) {
 }  // namespace
 
 void elaborate(Items& items, const Bound& bound, const TypeList& args, std::vector<Bound>& implied) {
+  if (implied.size() > kMaxImpliedBounds) return;
   Types& types = items.types();
   Bound added{{bound.trait.trait, types.substitute(erased(bound.trait.args), args)}, {}, bound.span};
   for (const auto& [projection, type] : bound.projections) {
@@ -65,6 +70,10 @@ void elaborate(Items& items, const Bound& bound, const TypeList& args, std::vect
   }
   const TraitRef trait = added.trait;
   implied.push_back(std::move(added));
+  if (implied.size() > kMaxImpliedBounds) {
+    items.diagnostics().error(check::codes::kProofOverflow, bound.span,
+                              "with its supertraits, an item passes the limit of 1,024 bounds here");
+  }
   if (std::ranges::any_of(trait.args, [](Type arg) { return arg->depth > Solver::kMaxDepth; })) return;
   for (const Bound& super : items.supertraits(*trait.trait)) elaborate(items, super, trait.args, implied);
 }

@@ -6,6 +6,7 @@
 #include "declare/codes.h"
 #include "declare/generics.h"
 #include "declare/substitute.h"
+#include "model/type_limits.h"
 
 namespace polyc::declare {
 
@@ -18,6 +19,10 @@ TypeLowering::TypeLowering(Queries& queries, NameContext context)
 
 Type TypeLowering::lower(const ast::Type& type) {
   const Type lowered = lower_form(type);
+  if (has_too_many_parts(lowered)) {
+    report_too_many_parts(diagnostics_, type.span);
+    return types_.error();
+  }
   if (!is_named(&type, "Self")) queries_.note_written(context_, {lowered, type.span});
   return lowered;
 }

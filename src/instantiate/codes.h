@@ -8,7 +8,6 @@ inline constexpr Code kConstantFaults{"E0080"};
 inline constexpr Code kConstantCycle{"E0391"};
 inline constexpr Code kRecursion{"P0601"};
 inline constexpr Code kInstantiationTooDeep{"P0602"};
-inline constexpr Code kTypeTooLarge{"P0603"};
 inline constexpr Code kTooManyLocals{"P0604"};
 inline constexpr Code kUnrolledTooFar{"P0605"};
 inline constexpr Code kTooManySteps{"P0606"};

@@ -11,8 +11,6 @@ namespace polyc::instantiate {
 inline constexpr std::uint32_t kMaxInstantiationDepth = 128;
 /// Stops a tree of calls that is shallow, but whose instances double at each level.
 inline constexpr std::uint32_t kMaxInstancesOfItem = 16'384;
-/// Counted as if the type were written out, so that one that doubles at each step is stopped early.
-inline constexpr std::uint64_t kMaxTypeParts = 65'536;
 inline constexpr std::uint32_t kMaxTypeDepth = 1'024;
 inline constexpr std::uint64_t kMaxTypeSize = std::uint64_t{1} << 47;
 inline constexpr std::uint64_t kMaxKernelLocals = std::uint64_t{256} << 10;

@@ -6,10 +6,11 @@
 #include "check/checker.h"
 #include "declare/items.h"
 #include "instantiate/abandoned.h"
-#include "instantiate/codes.h"
 #include "instantiate/limits.h"
 #include "lower/lowering.h"
+#include "model/codes.h"
 #include "model/layout.h"
+#include "model/type_limits.h"
 #include "syntax/items.h"
 
 namespace polyc::instantiate {
@@ -53,7 +54,7 @@ Type MachineTypes::convert(Type source, View view, Span used_at) {
   // The first use speaks for all. A type that holds itself is reported where it is declared.
   Diagnostics& diagnostics = lowering_.checker().items().diagnostics();
   if (!diagnostics.has_errors()) {
-    diagnostics.error(codes::kTypeTooLarge, used_at, "values of the type `{}` are too large", to_string(source))
+    diagnostics.error(model::codes::kTypeTooLarge, used_at, "values of the type `{}` are too large", to_string(source))
         .note("the limit is 2^47 bytes");
   }
   throw Abandoned();
@@ -80,10 +81,10 @@ void MachineTypes::explore(Type source, Span used_at, std::unordered_set<Type>& 
   if (converted_[0].contains(source) || !seen.insert(source).second) return;
   if (source->has_error || source->has_param || source->has_projection || source->has_infer) throw Abandoned();
   Items& items = lowering_.checker().items();
-  if (source->depth > kMaxTypeDepth || count_parts(source) > kMaxTypeParts) {
+  if (source->depth > kMaxTypeDepth || count_parts(source) > kMaxTypeParts || seen.size() > kMaxTypeParts) {
     if (!items.diagnostics().has_errors()) {
       items.diagnostics()
-          .error(codes::kTypeTooLarge, used_at, "generic instantiation makes a type here that is too large")
+          .error(model::codes::kTypeTooLarge, used_at, "generic instantiation makes a type here that is too large")
           .note(fmt::format("the limit is {} parts, nested at most {} deep", kMaxTypeParts, kMaxTypeDepth))
           .help("look for a generic item that uses itself, or another, with a larger type than it was given");
     }

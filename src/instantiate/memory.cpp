@@ -13,6 +13,8 @@ namespace {
 /// Makes the limit on steps one on memory too, of some hundreds of megabytes.
 constexpr std::uint64_t kNewBytesPerTick = 16;
 constexpr std::uint64_t kMovedBytesPerTick = 256;
+/// A record in the result is an allocation of its own.
+constexpr std::uint64_t kStepsPerRecord = 16;
 /// Only stale references make a longer chain: a cycle.
 constexpr std::uint32_t kMaxReferenceDepth = 4'096;
 
@@ -90,7 +92,7 @@ Value Memory::read_record(Address from, const Record& record) {
   auto held = record.cases.begin();
   if (record.is_enum()) held = std::ranges::find(record.cases, load(from, size_of(record.tag)), &RecordCase::tag);
   if (held == record.cases.end()) throw Abandoned();
-  spend(held->fields.size() * kStep);
+  spend((kStepsPerRecord + held->fields.size()) * kStep);
   Value value = {.bits = static_cast<std::uint64_t>(held - record.cases.begin())};
   for (const RecordField& field : held->fields) value.parts.push_back(read(from + field.offset, field.type));
   return value;

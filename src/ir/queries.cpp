@@ -1,21 +1,34 @@
 #include "ir/queries.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "model/record.h"
 
 namespace polyc::ir {
 namespace {
 
+struct PartSearch {
+  /// The cases of an enum overlap, so a small one can have exponentially many paths. Few are worth a table.
+  static constexpr int kRecordsBeforeMemo = 32;
+
+  bool (*test)(Type);
+  int records = 0;
+  std::unordered_set<Type> seen = {};
+
+  bool finds_in(Type type) {
+    if (test(type)) return true;
+    if (type->is_sequence()) return finds_in(type->element());
+    if (!type->is(TypeKind::Record) || type->record->size == 0) return false;
+    if (++records > kRecordsBeforeMemo && !seen.insert(type).second) return false;
+    return std::ranges::any_of(type->record->cases, [&](const RecordCase& one) {
+      return std::ranges::any_of(one.fields, [&](const RecordField& field) { return finds_in(field.type); });
+    });
+  }
+};
+
 /// Whether `type`, or a part that it stores in itself, passes `test`.
-bool has_part(Type type, bool (*test)(Type)) {
-  if (test(type)) return true;
-  if (type->is_sequence()) return has_part(type->element(), test);
-  if (!type->is(TypeKind::Record) || type->record->size == 0) return false;
-  return std::ranges::any_of(type->record->cases, [&](const RecordCase& one) {
-    return std::ranges::any_of(one.fields, [&](const RecordField& field) { return has_part(field.type, test); });
-  });
-}
+bool has_part(Type type, bool (*test)(Type)) { return PartSearch{test}.finds_in(type); }
 
 }  // namespace
 

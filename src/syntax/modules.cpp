@@ -2,6 +2,7 @@
 #include "syntax/modules.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,6 +14,9 @@
 
 namespace polyc::syntax {
 namespace {
+
+/// Folders that are links to their parents would give modules without end.
+constexpr std::size_t kMaxModuleFiles = 4'096;
 
 class ModuleFiles {
  public:
@@ -35,6 +39,11 @@ class ModuleFiles {
     const ast::Name& name = module.name;
     const ModuleScope scope{parent.directory + name.text + '/', parent.allowed, parent.depth + 1};
     if (scope.depth > kMaxNesting) return report_limit(diagnostics_, Limit::Nesting, name.span);
+    if (++file_count_ == kMaxModuleFiles + 1) {
+      diagnostics_.error(codes::kLimit, name.span, "this module is past the limit of 4,096 files")
+          .help("look for a folder that is a link to one around it");
+    }
+    if (file_count_ > kMaxModuleFiles) return;
 
     const std::string beside = parent.directory + name.text + ".poly";
     const std::string inside = scope.directory + "mod.poly";
@@ -63,6 +72,7 @@ class ModuleFiles {
   Diagnostics& diagnostics_;
   Recovery recovery_;
   std::vector<const SourceFile*> open_;
+  std::size_t file_count_ = 0;
 };
 
 }  // namespace
