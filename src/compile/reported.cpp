@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <set>
 #include <utility>
 
 #include "check/codes.h"
 #include "declare/codes.h"
+#include "support/render.h"
 #include "syntax/codes.h"
 
 namespace polyc {
@@ -31,6 +33,20 @@ void drop_repeated_refusals(std::vector<Diagnostic>& list, const Sources& source
   list = std::move(kept);
 }
 
+/// Nobody reads more, and each takes as long to show as its line is.
+void drop_excess(std::vector<Diagnostic>& list, Severity severity) {
+  constexpr std::size_t kMostShown = 200;
+  std::size_t count = 0;
+  std::vector<Diagnostic> kept;
+  for (Diagnostic& diagnostic : list) {
+    if (diagnostic.severity != severity || ++count <= kMostShown) kept.push_back(std::move(diagnostic));
+  }
+  list = std::move(kept);
+  if (count <= kMostShown) return;
+  const auto last = std::ranges::find(list.rbegin(), list.rend(), severity, &Diagnostic::severity);
+  last->note(fmt::format("only the first {} of {} {}s are shown", kMostShown, count, name_of(severity)));
+}
+
 }  // namespace
 
 std::vector<Diagnostic> reported(const Diagnostics& diagnostics, const Sources& sources,
@@ -41,6 +57,8 @@ std::vector<Diagnostic> reported(const Diagnostics& diagnostics, const Sources& 
            !options.check_library;
   });
   drop_repeated_refusals(list, sources);
+  drop_excess(list, Severity::Error);
+  drop_excess(list, Severity::Warning);
   if (!options.warnings_are_errors) return list;
   for (Diagnostic& diagnostic : list) {
     if (std::exchange(diagnostic.severity, Severity::Error) == Severity::Warning) {

@@ -5,12 +5,12 @@
 
 #include "expand/enumset.h"
 #include "expand/rewriter.h"
+#include "support/unicode.h"
 
 namespace polyc::expand {
 namespace {
 
 constexpr std::string_view kUsePrelude = "use crate::poly_support::prelude::*;\n";
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 Span between(FileId file, std::size_t begin, std::size_t end) {
   return {file, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
@@ -49,8 +49,7 @@ std::string Rewriter::module_file(const ast::Item& module, bool with_files) {
   const Def& def = *def_of(module);
   const Position outer = std::exchange(at_, {def.as<ModuleDef>()->contents, &def});
   at_.with_files = with_files;
-  const Span whole =
-      between(file.id, file.text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0, file.text.size());
+  const Span whole = between(file.id, file.text.size() - without_byte_order_mark(file.text).size(), file.text.size());
   std::string text = edited(whole, [&] { descend(module); });
   at_ = outer;
   if (!text.ends_with('\n')) text += '\n';

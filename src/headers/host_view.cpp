@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "headers/declarations.h"
+#include "support/unicode.h"
 
 namespace polyc::headers {
 namespace {
@@ -181,7 +182,7 @@ std::optional<Survey::Inclusion> Survey::include(const fs::path& path) {
   if (known == rewritten.end()) {
     std::optional<std::string> text = read(path.string());
     if (!text) return std::nullopt;
-    if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
+    text = std::string(without_byte_order_mark(*text));
     view.files.push_back(path.string());
     view.contents += *text;
     // A file that includes itself gets nothing the second time.

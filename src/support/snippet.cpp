@@ -188,7 +188,7 @@ class Snippet {
   }
 
   void draw_line(std::uint32_t line) {
-    const LineWindow window(file_.line_text(line), column_to_show(line));
+    const LineWindow window(without_byte_order_mark(file_.line_text(line)), column_to_show(line));
     Row source = margin_row();
     source.end_with(margin_, window.text(), TextStyle::Plain);
     write(source, std::to_string(lines_before_ + line));

@@ -10,7 +10,9 @@ namespace polyc {
 LineColumn SourceFile::locate(std::uint32_t offset) const {
   const auto next = std::ranges::upper_bound(line_starts, offset);
   const std::uint32_t start = *(next - 1);
-  const std::size_t before = count_characters(std::string_view(text).substr(start, offset - start));
+  std::string_view line = std::string_view(text).substr(start, offset - start);
+  if (start == 0) line = without_byte_order_mark(line);
+  const std::size_t before = count_characters(line);
   return {static_cast<std::uint32_t>(next - line_starts.begin()), static_cast<std::uint32_t>(before + 1)};
 }
 

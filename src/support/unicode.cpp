@@ -55,9 +55,19 @@ Character first_character(std::string_view text) {
 }
 
 std::size_t count_characters(std::string_view text) {
+  // Generated code has long lines of ASCII, and this loop is vectorised.
+  unsigned char all_bits = 0;
+  for (const char c : text) all_bits |= static_cast<unsigned char>(c);
+  if (all_bits < 0x80) return text.size();
+
   std::size_t count = 0;
   for (; !text.empty(); ++count) text.remove_prefix(first_character(text).size);
   return count;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
 }
 
 unsigned display_width(char32_t code) {

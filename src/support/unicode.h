@@ -17,6 +17,9 @@ Character first_character(std::string_view text);
 
 std::size_t count_characters(std::string_view text);
 
+/// No editor shows the mark, nor counts it as a column.
+std::string_view without_byte_order_mark(std::string_view text);
+
 /// How many cells of a terminal a printable character takes: 0, 1 or 2.
 unsigned display_width(char32_t code);
 

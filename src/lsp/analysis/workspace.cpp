@@ -7,6 +7,7 @@
 #include "lsp/analysis/tokens.h"
 #include "lsp/protocol/failure.h"
 #include "lsp/protocol/uri.h"
+#include "support/unicode.h"
 #include "system/files.h"
 
 namespace polyc::lsp {
@@ -15,13 +16,12 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<std::string> read_from_disk(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::error_code ignored;
   if (!path.starts_with('/') || !fs::is_regular_file(path, ignored)) return std::nullopt;
   try {
     std::optional<std::string> text = read_source(path);
     // An editor leaves it out of its positions.
-    if (text && text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
+    if (text) text = std::string(without_byte_order_mark(*text));
     return text;
   } catch (const SystemError&) {
     return std::nullopt;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -70,7 +71,8 @@ TokenList tokenize(const SourceFile& file, Diagnostics& diagnostics);
 /// Whether the file is small enough, and in UTF-8.
 bool check_encoding(const SourceFile& file, Diagnostics& diagnostics);
 /// Runs the lexer grammar over valid UTF-8. Gives each token's kind and place, comments too, and no `End`.
-std::vector<Token> scan(std::string_view text);
+/// Stops at the first token that `is_last` picks.
+std::vector<Token> scan(std::string_view text, const std::function<bool(const Token&)>& is_last = {});
 /// Reports a character that starts no token, and gives the kind of token that was probably meant: `Whitespace` for
 /// none.
 Tok report_unknown_character(const TokenList& list, const Token& token, Diagnostics& diagnostics);

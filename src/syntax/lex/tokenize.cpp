@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "support/unicode.h"
 #include "syntax/codes.h"
 #include "syntax/lex/token.h"
 #include "syntax/limits.h"
@@ -10,11 +13,57 @@
 namespace polyc::syntax {
 namespace {
 
+/// Spots a file that is far past a limit while it is being scanned, so that its refusal needn't wait for megabytes
+/// more. The parser has the exact limits.
+class Lookout {
+ public:
+  struct Excess {
+    Limit limit;
+    Token first;  ///< Roughly where the exact limit was passed.
+  };
+
+  bool sees_excess(const Token& token) {
+    const bool follows_block = std::exchange(previous_, token.kind) == Tok::CloseBrace;
+    if (is_any(token.kind, Tok::Comma, Tok::Semicolon, Tok::Or) || (follows_block && token.kind != Tok::Else)) {
+      levels_.back().operators = 0;
+    }
+    if (is_opener(token.kind)) levels_.push_back({.opener = token});
+    if (is_closer(token.kind) && levels_.size() > 1) levels_.pop_back();
+    Level& level = levels_.back();
+    if (is_operator(token.kind) && ++level.operators == kMaxChainTerms) level.last_allowed = token;
+
+    if (level.operators > kMargin * kMaxChainTerms) excess_ = {Limit::Chain, level.last_allowed};
+    if (levels_.size() > kMargin * kMaxNesting) excess_ = {Limit::Nesting, levels_[kMaxNesting + 2].opener};
+    return excess_.has_value();
+  }
+
+  const std::optional<Excess>& excess() const { return excess_; }
+
+ private:
+  /// A term may have several operators, and an unclosed delimiter is another mistake.
+  static constexpr std::size_t kMargin = 16;
+
+  struct Level {
+    Token opener;
+    std::size_t operators = 0;
+    Token last_allowed = {};
+  };
+
+  static bool is_operator(Tok kind) {
+    return is_any(kind, Tok::Plus, Tok::Minus, Tok::Star, Tok::Slash, Tok::Percent, Tok::Caret, Tok::And, Tok::Joined,
+                  Tok::Dot, Tok::Question, Tok::As, Tok::Else);
+  }
+
+  std::vector<Level> levels_ = std::vector<Level>(1);
+  Tok previous_ = Tok::End;
+  std::optional<Excess> excess_;
+};
+
 /// Turns the lexer's output into tokens that know their lines. Comments go, and text that is no token is reported.
 class Sifter {
  public:
-  Sifter(TokenList& list, Diagnostics& diagnostics)
-      : list_(list), text_(list.file->text), diagnostics_(diagnostics), raw_(scan(text_)) {}
+  Sifter(TokenList& list, std::vector<Token> raw, Diagnostics& diagnostics)
+      : list_(list), text_(list.file->text), diagnostics_(diagnostics), raw_(std::move(raw)) {}
 
   void run() {
     skip_shebang();
@@ -41,7 +90,7 @@ class Sifter {
   }
 
   void skip_shebang() {
-    if (raw_.size() < 2 || raw_[0].kind != Tok::InnerPound || raw_[0].begin != 0) return;
+    if (raw_.size() < 2 || !without_byte_order_mark(text_).starts_with("#!")) return;
     if (raw_[1].kind != Tok::OpenBracket) skip_to(text_.find('\n'));
   }
 
@@ -156,7 +205,13 @@ bool TokenList::is_damaged(std::uint32_t offset) const {
 TokenList tokenize(const SourceFile& file, Diagnostics& diagnostics) {
   if (!check_encoding(file, diagnostics)) return unreadable(file);
   TokenList list{.file = &file};
-  Sifter(list, diagnostics).run();
+  Lookout lookout;
+  std::vector<Token> raw = scan(file.text, [&](const Token& token) { return lookout.sees_excess(token); });
+  if (const auto& excess = lookout.excess()) {
+    report_limit(diagnostics, excess->limit, list.span(excess->first));
+    return unreadable(file);
+  }
+  Sifter(list, std::move(raw), diagnostics).run();
   balance_delimiters(list, diagnostics);
   if (const Token* deep = link_delimiters(list.tokens)) {
     report_limit(diagnostics, Limit::Nesting, list.span(*deep));
