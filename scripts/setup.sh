@@ -168,7 +168,7 @@ add_editors() {
 # Installs what is missing, and configures $build. The arguments go to CMake.
 configure() {
   install_packages g++ cmake dpkg-dev file make ninja-build python3 libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev
-  install_packages git libgtest-dev python3-numpy
+  install_packages git libutf8proc-dev libgtest-dev python3-numpy
   # For lit and FileCheck, of which any version will do.
   compgen -G '/usr/lib/llvm-*/build/utils/lit/lit.py' > /dev/null || install_packages llvm-14-tools
   install_antlr

@@ -40,6 +40,8 @@ function(polyc_stage name)
 endfunction()
 
 polyc_stage(support polyc_fmt nlohmann_json::nlohmann_json)
+target_include_directories(polyc_support SYSTEM PRIVATE "${POLYC_UTF8PROC_INCLUDE_DIR}")
+target_link_libraries(polyc_support PRIVATE "${POLYC_UTF8PROC_LIBRARY}")
 add_subdirectory(syntax)
 polyc_stage(model polyc_support)
 polyc_stage(declare polyc_model polyc_syntax)

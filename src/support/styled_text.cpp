@@ -20,8 +20,7 @@ std::string_view escape_sequence(TextStyle style) {
 std::string_view printable(std::string_view text, Character first) {
   const char32_t code = first.code;
   const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
-  const bool turns_direction = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return is_control || turns_direction || code == kReplacementCharacter ? "\uFFFD" : text.substr(0, first.size);
+  return is_control || turns_direction(code) || code == kReplacementCharacter ? "\uFFFD" : text.substr(0, first.size);
 }
 
 void StyledText::add(std::string_view text, TextStyle style) {

@@ -1,38 +1,11 @@
 #include "support/unicode.h"
 
-#include <algorithm>
+#include <utf8proc.h>
+
 #include <array>
 #include <bit>
-#include <span>
 
 namespace polyc {
-namespace {
-
-struct CodeRange {
-  char32_t first;
-  char32_t last;
-};
-
-// clang-format off
-/// The common blocks of combining marks, joiners and variation selectors.
-constexpr auto kZeroWidth = std::to_array<CodeRange>({
-    {0x0300, 0x036F}, {0x0483, 0x0489}, {0x0591, 0x05BD}, {0x0610, 0x061A}, {0x064B, 0x065F}, {0x1160, 0x11FF},
-    {0x1AB0, 0x1AFF}, {0x1DC0, 0x1DFF}, {0x200B, 0x200F}, {0x2060, 0x2064}, {0x20D0, 0x20FF}, {0x3099, 0x309A},
-    {0xFE00, 0xFE0F}, {0xFE20, 0xFE2F}, {0xFEFF, 0xFEFF}, {0xE0100, 0xE01EF}});
-
-/// East Asian scripts, full-width forms and emoji.
-constexpr auto kDoubleWidth = std::to_array<CodeRange>({
-    {0x1100, 0x115F}, {0x231A, 0x231B}, {0x2614, 0x2615}, {0x26A1, 0x26A1}, {0x2705, 0x2705}, {0x2728, 0x2728},
-    {0x274C, 0x274C}, {0x2B50, 0x2B50}, {0x2E80, 0x303E}, {0x3041, 0x4DBF}, {0x4E00, 0xA4CF}, {0xAC00, 0xD7A3},
-    {0xF900, 0xFAFF}, {0xFE30, 0xFE6F}, {0xFF01, 0xFF60}, {0xFFE0, 0xFFE6}, {0x1F300, 0x1F64F}, {0x1F680, 0x1F6FF},
-    {0x1F7E0, 0x1F7EB}, {0x1F90C, 0x1F9FF}, {0x1FA70, 0x1FAFF}, {0x20000, 0x3FFFD}});
-// clang-format on
-
-bool contains(std::span<const CodeRange> ranges, char32_t code) {
-  return std::ranges::any_of(ranges, [&](CodeRange range) { return range.first <= code && code <= range.last; });
-}
-
-}  // namespace
 
 Character first_character(std::string_view text) {
   constexpr Character kInvalid = {kReplacementCharacter, 1};
@@ -70,10 +43,13 @@ std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
 }
 
+bool turns_direction(char32_t code) { return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069); }
+
 unsigned display_width(char32_t code) {
-  if (code < kZeroWidth.front().first) return 1;
-  if (contains(kZeroWidth, code)) return 0;
-  return contains(kDoubleWidth, code) ? 2 : 1;
+  // What is shown in place of a control character takes a cell, and so does a vowel sign that stands beside its letter.
+  const auto point = static_cast<utf8proc_int32_t>(code);
+  if (code < 0x300 || turns_direction(code) || utf8proc_category(point) == UTF8PROC_CATEGORY_MC) return 1;
+  return static_cast<unsigned>(utf8proc_charwidth(point));
 }
 
 }  // namespace polyc

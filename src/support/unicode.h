@@ -20,6 +20,9 @@ std::size_t count_characters(std::string_view text);
 /// No editor shows the mark, nor counts it as a column.
 std::string_view without_byte_order_mark(std::string_view text);
 
+/// Whether it reorders the text around it.
+bool turns_direction(char32_t code);
+
 /// How many cells of a terminal a printable character takes: 0, 1 or 2.
 unsigned display_width(char32_t code);
 

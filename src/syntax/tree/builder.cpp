@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/normal_form.h"
 #include "syntax/codes.h"
 #include "syntax/walk.h"
 
@@ -46,7 +47,7 @@ ast::Name Builder::name(Node token) {
   if (!token) return {};
   std::string text(token.text());
   if (const std::size_t hash = text.find('#'); hash != std::string::npos) text.erase(hash - 1, 2);
-  return {std::move(text), token.span()};
+  return {normal_form(std::move(text)), token.span()};
 }
 
 ast::Path Builder::path_of(const ast::Name& name) { return {.span = name.span, .segments = {{.name = name}}}; }

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "support/normal_form.h"
 #include "syntax/codes.h"
 
 namespace polyc::syntax {
@@ -92,7 +93,7 @@ std::optional<FormatString> parse_format_string(const StringContent& content, Di
     } else if (const auto position = small_number(argument)) {
       placeholder.position = *position;
     } else if (is_name(argument)) {
-      placeholder.name = {std::string(argument), content.span(at + 1, at + 1 + argument.size())};
+      placeholder.name = {normal_form(std::string(argument)), content.span(at + 1, at + 1 + argument.size())};
     } else {
       diagnostics
           .error(codes::kFormat, placeholder.span, "invalid format string: `{}` is not a name or a position", argument)
