@@ -22,6 +22,13 @@ namespace {
 constexpr std::uint64_t kMaxPackSize = 128;
 /// In expressions. Inlining all the calls of a larger kernel could keep the C++ compiler busy for long.
 constexpr std::size_t kMaxSmallKernel = 10000;
+/// A block of this size can be launched whatever registers its threads take.
+constexpr std::uint32_t kSmallBlock = 256;
+
+/// Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
+std::string launch_bounds(const Plan& plan) {
+  return plan.tile == 0 && plan.block <= kSmallBlock ? "" : fmt::format(" __launch_bounds__({})", plan.block);
+}
 
 /// Prints one entry.
 class Entry {
@@ -46,7 +53,7 @@ class Entry {
     out_.line(fmt::format("template <Layout {}>", layout_));
     const bool is_small = target_ == Target::Cpu && ir::fits_inlined(*kernel.function, kMaxSmallKernel);
     std::string head = is_small ? "SmallKernel" : "void";
-    if (target_ == Target::Cuda) head = fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block);
+    if (target_ == Target::Cuda) head = "__global__ void" + launch_bounds(kernel.plan);
     out_.open(wrap_list(out_, fmt::format("{} {}(", head, entry.name), params_, ")"));
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));

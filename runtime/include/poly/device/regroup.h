@@ -23,9 +23,10 @@ struct Counts {
     u64 own = 0;
 #pragma unroll
     for (u32 i = 0; i < kWords; ++i) {
-      const bool is_own = kWords == 1 || i == group / 4;
-      own |= is_own ? words[i] : 0;  // A choice of two variables would be one of addresses, in local memory.
-      words[i] += is_own ? u64{1} << shift : 0;
+      // With a comparison here, nvcc would index the words, which puts them in local memory.
+      const u64 mask = kWords == 1 ? ~u64{0} : u64{0} - (1U << group / 4 >> i & 1);
+      own |= words[i] & mask;
+      words[i] += u64{1} << shift & mask;
     }
     return static_cast<u16>(own >> shift);
   }
