@@ -25,14 +25,19 @@ constexpr std::size_t kMaxRepeatedText = std::size_t{4} << 20U;
 constexpr std::array kDeviceLibraries = {"cub", "cooperative_groups", "mma", "nvcuda"};
 constexpr std::array kToolkitPrefixes = {"cuda", "curand", "cuComplex", "device_", "vector_", "math_constants"};
 
-/// Whether a host function or alias needs nvcc, or CUDA's runtime.
-bool uses_cuda(std::span<const CppToken> tokens) {
+/// Whether it launches a kernel, or names something of CUDA's runtime.
+bool calls_runtime(std::span<const CppToken> tokens) {
   return std::ranges::any_of(tokens, [](const CppToken& token) {
     const std::string_view text = token.text;
     const bool is_launch = token.is("<") && std::strncmp(text.data(), "<<<", 3) == 0;
-    const bool is_runtime = text.starts_with("cuda") && text.size() > 4 && text[4] >= 'A' && text[4] <= 'Z';
-    return is_launch || is_runtime || std::ranges::count(kDeviceLibraries, text) != 0;
+    return is_launch || (text.starts_with("cuda") && text.size() > 4 && text[4] >= 'A' && text[4] <= 'Z');
   });
+}
+
+/// Whether a host function or alias needs nvcc, or CUDA's runtime.
+bool uses_cuda(std::span<const CppToken> tokens) {
+  return calls_runtime(tokens) ||
+         std::ranges::find_first_of(tokens, kDeviceLibraries, {}, &CppToken::text) != tokens.end();
 }
 
 std::string line_mark(std::size_t line, std::string_view path) {
@@ -57,6 +62,7 @@ Condition read_condition(std::span<const CppToken> line) {
 /// What the files of one header share.
 struct Survey {
   const Reader& read;
+  bool is_for_nvrtc = false;
   HostView view;
   Vocabulary vocabulary;
   std::vector<Condition> conditions;
@@ -117,6 +123,10 @@ class FileRewriter final : public DeclarationListener {
 
   void declaration(const Declaration& found) override {
     const Specifiers& specifiers = found.specifiers;
+    if (survey_.is_for_nvrtc) {
+      if (!specifiers.is_device && calls_runtime(found.tokens)) drop(found);
+      return;
+    }
     const bool is_dropped = !specifiers.is_host && (specifiers.is_device || uses_cuda(found.tokens));
     if (std::ranges::any_of(survey_.conditions, &Condition::needs_cuda)) {
       survey_.cuda_branch_functions.emplace(found.function);
@@ -124,10 +134,7 @@ class FileRewriter final : public DeclarationListener {
     }
     (is_dropped ? survey_.view.device_functions : survey_.view.host_functions).emplace(found.function);
     if (is_dropped) {
-      is_changed_ = true;
-      for (const CppToken& token : found.tokens) {
-        if (token.kind != CppToken::Kind::Directive) replace(token.text, "");
-      }
+      drop(found);
     } else if (found.has_body && found.first_specifier != nullptr && !specifiers.is_inline && !found.function.empty()) {
       // nvcc defines it for the host too, and the two would collide.
       is_changed_ = true;
@@ -146,6 +153,13 @@ class FileRewriter final : public DeclarationListener {
     edits_[part.data()] = {part.size(), std::move(text)};
   }
 
+  void drop(const Declaration& found) {
+    is_changed_ = true;
+    for (const CppToken& token : found.tokens) {
+      if (token.kind != CppToken::Kind::Directive) replace(token.text, "");
+    }
+  }
+
   void replace_line(const CppToken& line, const std::string& lines) {
     const auto number = static_cast<std::size_t>(std::count(text_.data(), line.text.data(), '\n')) + 1;
     replace(line.text, lines + '\n' + line_mark(number + 1, path_.string()));
@@ -158,6 +172,8 @@ class FileRewriter final : public DeclarationListener {
     if (found) {
       is_changed_ |= found->is_rewritten;
       replace_line(line, found->text);
+    } else if (survey_.is_for_nvrtc) {
+      return;
     } else if (std::ranges::count(kDeviceLibraries, name.substr(0, name.find_first_of("./"))) != 0) {
       is_changed_ = true;
       replace(line.text, "");
@@ -207,6 +223,12 @@ std::optional<HostView> read_host_view(const std::string& path, const Reader& re
     if (!survey.view.host_functions.contains(function)) survey.view.device_functions.insert(function);
   }
   return std::move(survey.view);
+}
+
+std::optional<std::string> read_nvrtc_view(const std::string& path, const Reader& read) {
+  Survey survey = {.read = read, .is_for_nvrtc = true};
+  const auto whole = survey.include(path);
+  return whole && whole->is_rewritten ? std::optional(whole->text) : std::nullopt;
 }
 
 std::optional<std::string> include_line(std::string_view path) {

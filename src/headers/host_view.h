@@ -1,4 +1,4 @@
-// A CUDA header as a plain C++ compiler can read it: without what runs only on a GPU.
+// A CUDA header as compilers other than nvcc can read it. A plain C++ one gets it without what runs only on a GPU.
 #pragma once
 
 #include <functional>
@@ -24,6 +24,10 @@ struct HostView {
 
 /// Nothing if there is no such file. The `path` is absolute.
 std::optional<HostView> read_host_view(const std::string& path, const Reader& read);
+
+/// NVRTC takes every function for a device's, so it gets the text without the host's that launch kernels or call CUDA's
+/// runtime. Nothing if there are none.
+std::optional<std::string> read_nvrtc_view(const std::string& path, const Reader& read);
 
 /// Nothing for the few paths that C++ can't name, since an `#include` has no escapes.
 std::optional<std::string> include_line(std::string_view path);

@@ -50,7 +50,8 @@ class LinkResolver {
     // Whatever caches or names the generated code by its text thus follows the header's.
     const std::string include = fmt::format("{}  // contents {:016x}", include_line(path).value_or(""),
                                             std::hash<std::string>()(view->contents));
-    return {std::make_shared<Linked>(Linked{path, include, std::move(view->text)}), std::move(*view)};
+    Linked linked = {path, include, std::move(view->text), read_nvrtc_view(path, read_).value_or("")};
+    return {std::make_shared<Linked>(std::move(linked)), std::move(*view)};
   }
 
   Found find_crate(const std::string& path) {

@@ -213,15 +213,22 @@ void print_cuda_includes(Writer& out, std::span<const ForeignFunction> functions
   for (const ForeignFunction& foreign : functions) {
     const Linked& header = *foreign.def->linked;
     if (is_missing(foreign, target) || !included.insert(&header).second) continue;
-    if (target == Target::Cuda) {
+    const auto print_in_place = [&](const std::string& text) {
+      out.enter_source(header.path, 1);
+      out.directive(text);
+      out.leave_source();
+    };
+    if (target == Target::Cpu) {
+      if (included.size() == 1) out.directive("#include <poly/entry/cuda_on_cpu.h>");
+      out.comment(header.include);
+      print_in_place(header.host_text);
+    } else if (header.nvrtc_text.empty()) {
       out.directive(header.include);
-      continue;
+    } else {
+      out.directive("#ifdef __CUDACC_RTC__");
+      print_in_place(header.nvrtc_text);
+      out.directive(fmt::format("#else\n{}\n#endif", header.include));
     }
-    if (included.size() == 1) out.directive("#include <poly/entry/cuda_on_cpu.h>");
-    out.comment(header.include);
-    out.enter_source(header.path, 1);
-    out.directive(header.host_text);
-    out.leave_source();
   }
 }
 
