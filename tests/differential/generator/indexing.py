@@ -205,7 +205,9 @@ class ProbeWriter:
         kind = self.one_of("iter", "iter", "windows", "chunks", "chunks_exact")
         source = f"{items}.{kind}({'' if kind == 'iter' else self.one_of(self.small(), self.atom(at))})"
         for _ in range(self.random.randint(0, 2)):
-            source += self.one_of(".rev()", *(f".{how}({self.atom(at)})" for how in ("skip", "take", "step_by")))
+            # Rust's `nth` of a `step_by` all but hangs if both numbers are huge.
+            limit = " % 300" if "step_by" in source else ""
+            source += self.one_of(".rev()", *(f".{how}({self.atom(at)}{limit})" for how in ("skip", "take", "step_by")))
         inner, first = at.in_loop(index), f"note(*{item}, log);"
         if kind != "iter":
             inner, first = replace(inner, slices=(*at.slices, item)), self.access(self.one_of("0", "1", "2"), item)
