@@ -159,9 +159,16 @@ Solver::Selection Solver::select_among_impls(const TraitRef& goal) {
 }
 
 std::optional<TypeList> Solver::match_impl(const ImplDef& impl, const TraitRef& goal, Goals& nested) {
+  // An `impl` can't be what decides an associated type in its own header.
+  if (std::ranges::find(matching_, &impl) != matching_.end()) {
+    ++provisional_;
+    return std::nullopt;
+  }
   TypeList args = inference_.fresh_args(impl, origin_);
   TypeList header = items_.trait_of(impl).args;
+  matching_.push_back(&impl);
   for (Type& type : header) type = instantiate(type, args, nested);
+  matching_.pop_back();
   if (!inference_.unify(header, goal.args)) return std::nullopt;
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (inference_.shallow(args[i])->is(TypeKind::Slice) && !impl.generics.params[i]->may_be_unsized) {

@@ -97,7 +97,8 @@ class Solver {
   Environment environment_;
   Span origin_;
   std::vector<TraitRef> stack_;
-  std::size_t steps_ = 0;  ///< Of the proof on the stack.
+  std::size_t steps_ = 0;                 ///< Of the proof on the stack.
+  std::vector<const ImplDef*> matching_;  ///< Those whose headers are being normalised.
   std::size_t normalize_depth_ = 0;
   std::size_t projections_ = 0;  ///< Under the outermost one that is being normalised.
   /// Counts the answers that depend on more than their goal, and so must not be remembered.
