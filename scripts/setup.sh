@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the other scripts share. They source this file, which moves to the root of the project.
 set -euo pipefail
+shopt -s extglob
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build=${POLYC_BUILD_DIR:-build}
@@ -169,8 +170,8 @@ add_editors() {
 configure() {
   install_packages g++ cmake dpkg-dev file make ninja-build python3 libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev
   install_packages git libutf8proc-dev libgtest-dev python3-numpy
-  # For lit and FileCheck, of which any version will do.
-  compgen -G '/usr/lib/llvm-*/build/utils/lit/lit.py' > /dev/null || install_packages llvm-14-tools
+  # For FileCheck and lit, which has `%if` from version 15 on.
+  compgen -G '/usr/lib/llvm-@(1[5-9]|[2-9][0-9])/build/utils/lit/lit.py' > /dev/null || install_packages llvm-19-tools
   install_antlr
 
   say "Configuring $build"
