@@ -20,11 +20,11 @@ namespace fs = std::filesystem;
 
 bool is_letter_or_digit(unsigned char c) { return std::isalnum(c) != 0; }
 
-/// The generated files name each other in `#include` lines, which have no escapes.
-std::string stem_of(const std::string& file) {
-  std::string stem = fs::path(file).stem().string();
-  if (std::ranges::none_of(stem, [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; })) return stem;
-  throw Failure(ExitStatus::UserError, fmt::format("C++ can't include a header named {:?}; rename the file", stem));
+/// The exports name the header in an `#include` line, which has no escapes.
+void require_includable(std::string_view stem) {
+  if (std::ranges::none_of(stem, [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; })) return;
+  throw Failure(ExitStatus::UserError,
+                fmt::format("the exports can't include a header named {:?}; rename the file", stem));
 }
 
 /// `rolling-mean` gives `rolling_mean_poly`, and `3d` gives `poly_3d_poly`.
@@ -93,7 +93,7 @@ ExitStatus build(const Arguments& arguments) {
   std::string& stem = options.output.stem;
   std::string& name_space = options.output.name_space;
   options.output.is_test_program = options.with_tests;
-  stem = stem_of(arguments.file);
+  stem = fs::path(arguments.file).stem().string();
   if (name_space.empty()) {
     name_space = default_namespace(stem);
   } else if (!is_namespace(name_space)) {
@@ -103,6 +103,7 @@ ExitStatus build(const Arguments& arguments) {
   auto compilation = compile_file(arguments, options);
   if (!compilation) return ExitStatus::UserError;
   if (options.goal != Goal::Code) return ExitStatus::Success;
+  if (!compilation->files.exports.empty()) require_includable(stem);
 
   // A build system will be back, and has a folder of its own.
   const fs::path work = arguments.depfile.empty() ? "" : fs::path(arguments.output_folder) / (stem + ".poly.cargo");

@@ -111,7 +111,9 @@ class Cache(PolycCase):
     def test_the_entries_used_longest_ago_go_first(self) -> None:
         self.assert_gives(201)
         used = self.entries()
-        self.assert_gives(201, "--overflow-checks")
+        self.set_module("x + 3")
+        self.assert_gives(203, "--overflow-checks")
+        self.set_module("x + 1")
         unused = self.entries().keys() - used.keys()
         capacity = sum(path.stat().st_size for path in self.entries()) * 5 // 4
         for path in self.entries():

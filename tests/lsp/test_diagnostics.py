@@ -57,7 +57,7 @@ async def test_a_module_opened_alone_is_analysed_from_its_root(editor):
 async def test_positions_count_utf16_with_any_line_ending(editor):
     for number, ending in enumerate(("\n", "\r\n", "\r")):
         buffer = editor.open(
-            f"\ufeff/* 🦀é */ fn f() {{{ending}    /* 𝛼→ */ let 𝛽 = 1; 𝛽 + größe; }}", f"{number}.poly"
+            f"\ufeff/* 🦀é */ fn f() {{{ending}    /* 𝛼→ */ let 𝛽 = 1; 𝛽 + größe; }}\n", f"{number}.poly"
         )
         assert [buffer.under(each.range) for each in await buffer.diagnostics()] == ["größe"]
         buffer.replace("größe", "𝛽")
