@@ -63,7 +63,7 @@ class Files(RunCase):
         for shape in [(), (0,), (1,), (3, 0), (2, 3), (2, 1, 4), (2, 3, 4)]:
             x = np.arange(np.prod(shape), dtype="f4").reshape(shape)
             for version in [(1, 0), (2, 0), (3, 0)]:
-                for order in "CF":
+                for order in ("C", "F"):
                     with self.subTest(shape=shape, version=version, order=order):
                         with open(self.folder / "x.npy", "wb") as file:
                             np.lib.format.write_array(file, x.astype(">f4", order=order), version)

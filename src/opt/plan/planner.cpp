@@ -28,10 +28,10 @@ constexpr std::uint32_t kDefaultRounds = 8;
 constexpr double kLeastGain = 1.1;
 /// Where some cells can reach no `poly fn`, the share that is taken to reach one.
 constexpr double kBusyShare = 0.5;
-/// A kernel is packed if its work is at most this many times what its memory takes, and it indexes few elements:
-/// with several cells to a thread, a warp's accesses to a slice are no longer side by side.
+/// A kernel is packed if its work is at most this many times what its memory takes, and a thread indexes few
+/// elements: with several cells to a thread, a warp's accesses to a slice are no longer side by side.
 constexpr double kMostWorkWhenPacked = 2;
-constexpr double kMostLoadsWhenPacked = 2;
+constexpr double kMostLoadsWhenPacked = 32;
 constexpr std::uint64_t kVectorSize = 16;
 
 std::string rounded(double cost) { return fmt::format("{:.{}g}", cost, cost < 1e6 ? 6 : 2); }
@@ -133,11 +133,12 @@ class KernelPlanner {
       if (is_per_cell(param.kind)) largest = std::max(largest, size_of(param.element));
     }
     if (!std::has_single_bit(largest) || largest >= kVectorSize) return 1;
+    const auto cells = static_cast<std::uint32_t>(kVectorSize / largest);
     const Cost& split = costs_.of(*kernel_.function);
     const double most_work = kMostWorkWhenPacked * memory_cost();
     const bool is_light =
-        split.loads <= kMostLoadsWhenPacked && split.alike <= most_work && cost_of(bodies, 0) <= most_work;
-    return is_light ? static_cast<std::uint32_t>(kVectorSize / largest) : 1;
+        split.loads * cells <= kMostLoadsWhenPacked && split.alike <= most_work && cost_of(bodies, 0) <= most_work;
+    return is_light ? cells : 1;
   }
 
   /// For each cell, if variants are mixed at random. In a sorted tile, only the warps where groups meet are mixed.
