@@ -51,7 +51,9 @@ std::optional<Limit> Recorder::open(Rule rule) {
   tree_.entries.push_back({.rule = rule, .first_token = next_token_});
   // The innermost operand is inside 256 levels, and is not one itself.
   if (opened.nesting > kMaxNesting + 1) return Limit::Nesting;
-  if (opened.chain_terms > kMaxChainTerms) return Limit::Chain;
+  // A run of operators may hold several chains, as in `a * b + c * d`. The tree's builder limits each of them.
+  constexpr std::uint32_t kMaxRunTerms = 4 * kMaxChainTerms;
+  if (opened.chain_terms > (rule == Rule::ifExpr && is_term ? kMaxChainTerms : kMaxRunTerms)) return Limit::Chain;
   if (opened.depth > 2 * kMaxTreeDepth) return Limit::TreeDepth;
   return std::nullopt;
 }

@@ -129,11 +129,14 @@ class Builder::Run {
   const ast::Expr* operation(Precedence lowest) {
     const ast::Expr* left = unary();
     Node previous;
+    std::uint32_t terms = 0;
     while (!at_end() && precedence_of(peek()) >= lowest) {
       const Node op = take();
       const bool is_misplaced = is_chained(previous, op);
+      terms = previous && precedence_of(previous) == precedence_of(op) ? terms + 1 : 2;
+      if (terms == kMaxChainTerms + 1) report_limit(builder_.diagnostics_, Limit::Chain, op.span());
       left = infix(*left, op);
-      if (is_misplaced) left = add(left->span, ast::Error{});
+      if (is_misplaced || terms > kMaxChainTerms) left = add(left->span, ast::Error{});
       previous = op;
     }
     return left;

@@ -51,6 +51,7 @@ PROGRAMS = {
         "f(n)", f"fn f(n: u32) -> u32 {{ let mut a = [0u8; {n}]; a[n as usize] = 1; a[7] as u32 }}"
     ),
     "nesting": lambda n: kernel("{ " * n + "n" + " }" * n),
+    "products": lambda n: kernel(" + ".join(["n * 3"] * n)),
     "steps": lambda n: kernel("n + C", f"const C: u32 = {{ let mut i = 0; while i < {n} {{ i += 1; }} i }};"),
     "terms": lambda n: kernel(" + ".join(["n"] * n)),
     "variants": variants,
