@@ -91,6 +91,7 @@ std::string close_groups(Excerpt& excerpt) {
   const std::size_t marker_end = excerpt.before.size() + kMarker.size();
   std::string closers;
   bool is_innermost = true;
+  std::string braces;
   std::size_t added = 0;
   for (const TokenIndex opener : tokens.openers) {
     const Tok kind = tokens.at(opener).kind;
@@ -98,8 +99,10 @@ std::string close_groups(Excerpt& excerpt) {
     is_innermost = is_innermost && tokens.is_unclosed(opener) && kind != Tok::OpenBrace;
     if (is_innermost) {
       closers += kind == Tok::OpenParen ? ")" : is_selector ? "]()" : "]";
+    } else if (kind == Tok::OpenBrace && tokens.is_unclosed(opener)) {
+      braces += '}';
     } else if (is_selector && tokens.at(tokens.at(opener).closer + 1).kind != Tok::OpenParen) {
-      const std::string_view missing = tokens.is_unclosed(opener) ? "]()" : "()";
+      const std::string missing = std::exchange(braces, {}) + (tokens.is_unclosed(opener) ? "]()" : "()");
       excerpt.after.insert(tokens.closer(opener).end - marker_end + added, missing);
       added += missing.size();
     }
@@ -116,8 +119,14 @@ std::optional<std::string> finish_excerpt(Excerpt excerpt) {
   const std::string rest = after.substr(line_end);
 
   // Each is the text before an ending and the text after it. The last gives up the rest of the line.
-  std::vector<std::pair<std::string, std::string>> gaps{
-      {closers, after}, {line, rest}, {"", closers + after}, {closers, rest}};
+  std::vector<std::pair<std::string, std::string>> gaps{{closers, after}, {line, rest}, {"", closers + after}};
+  // An editor may have closed the brackets. A pair in a `polymatch` then lacks its pattern too.
+  for (std::size_t at = 0; at < std::min(line.size(), line.find_first_not_of(" )]}")); ++at) {
+    if (line[at] == ' ') continue;
+    gaps.emplace_back(after.substr(0, at + 1), after.substr(at + 1));
+    if (line[at] == ')') gaps.emplace_back(after.substr(0, at) + ", _)", after.substr(at + 1));
+  }
+  gaps.emplace_back(closers, rest);
   for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
     if (std::ranges::find(gaps, gaps[gap]) != gaps.begin() + static_cast<std::ptrdiff_t>(gap)) continue;
     for (const std::string_view ending : kEndings) {
