@@ -56,6 +56,10 @@ class KernelPlanner {
       kernel_.reason = asked_.schedule ? "it was asked for" : "it is the default";
       return keep_order(schedule);
     }
+    if (schedule == Schedule::Auto && asked_.cells.value_or(1) > 1 && !asked_.tile) {
+      kernel_.reason = "several cells to a thread were asked for, which rules out regrouping";
+      return keep_order(best_bodies(0));
+    }
     if (!find_key()) {
       if (schedule == Schedule::Regroup) warn(diagnostics);
       keep_order(best_bodies(0));
