@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <regex>
+#include <set>
 #include <sstream>
 #include <string_view>
 #include <system_error>
@@ -85,6 +88,25 @@ std::string toml_string(const std::string& text) {
   return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
+/// The `[patch]` and `[replace]` tables of a workspace, for the wrapper: cargo reads them only at the root of a build.
+std::string overrides_of(const fs::path& workspace) {
+  static const std::regex override_head(R"(^\s*\[\s*(patch|replace)\b)");
+  static const std::regex table_head(R"(^\s*\[)");
+  static const std::regex path_value(R"re(((?:^|[\s{,.])path\s*=\s*)(["'])(.*?)\2)re");
+  std::string tables;
+  bool is_override = false;
+  std::istringstream lines(read_file(workspace / "Cargo.toml").value_or(""));
+  for (std::string line; std::getline(lines, line);) {
+    if (std::regex_search(line, table_head)) is_override = std::regex_search(line, override_head);
+    if (!is_override) continue;
+    for (std::smatch found; std::regex_search(line, found, path_value); line = found.suffix().str()) {
+      tables.append(found.prefix()).append(found[1]).append(toml_string(workspace / found[3].str()));
+    }
+    tables += line + '\n';
+  }
+  return tables;
+}
+
 /// The files after the colon of a Make rule, in which cargo escapes only spaces.
 void add_prerequisites(std::string_view rule, std::vector<std::string>& files) {
   std::vector<std::string> words(1);
@@ -100,12 +122,33 @@ void add_prerequisites(std::string_view rule, std::vector<std::string>& files) {
   files.insert(files.end(), words.begin() + 1, words.end());
 }
 
+/// To cargo, a build script that doesn't say what it reads depends on every file of its package.
+void add_script_inputs(const json& run, const fs::path& package, std::vector<std::string>& files) {
+  const std::optional<std::string> printed = read_file(fs::path(run.value("out_dir", "")).replace_filename("output"));
+  if (printed.value_or("").find(":rerun-if-") != std::string::npos) return;
+  std::error_code ignored;
+  for (fs::recursive_directory_iterator at(package, ignored), end; at != end; at.increment(ignored)) {
+    const std::string name = at->path().filename();
+    const bool is_build = name == "target" || fs::exists(at->path() / "CMakeCache.txt", ignored);
+    if (is_build || name.starts_with('.')) {
+      at.disable_recursion_pending();
+    } else {
+      files.push_back(at->path());
+    }
+  }
+}
+
 std::vector<std::string> inputs_of(const std::vector<json>& records) {
   std::vector<std::string> files;
+  std::map<std::string, fs::path> folders;
   for (const json& record : records) {
-    if (record.value("reason", "") != "compiler-artifact") continue;
-    if (record.value("package_id", "").find("path+file") == std::string::npos) continue;
+    const std::string package = record.value("package_id", "");
+    const std::string reason = record.value("reason", "");
+    if (package.find("path+file") == std::string::npos) continue;
+    if (reason == "build-script-executed") add_script_inputs(record, folders[package], files);
+    if (reason != "compiler-artifact") continue;
     files.push_back(record.value("manifest_path", ""));
+    folders[package] = fs::path(files.back()).parent_path();
     if (record.at("target").value("name", "") != "poly_wrapper") continue;
     add_prerequisites(read_product(fs::path(record.at("filenames").at(0).get<std::string>()).replace_extension(".d")),
                       files);
@@ -120,16 +163,20 @@ BuiltCrates build_crates(const std::vector<std::string>& crates, const fs::path&
   std::string source(wrapper_files().front().text);
   BuiltCrates built;
   std::optional<std::string> lock;
+  std::set<fs::path> workspaces;
   for (std::size_t i = 0; i < crates.size(); ++i) {
     const Package package = read_package(crates[i], tools);
     manifest +=
         fmt::format("crate{} = {{ path = {}, package = {} }}\n", i, toml_string(crates[i]), toml_string(package.name));
     source += fmt::format("extern crate crate{};\n", i);
     built.inputs.push_back(package.workspace / "Cargo.toml");
+    workspaces.insert(package.workspace);
     // The versions that the user has tested with.
-    if (!lock && (lock = read_file(package.workspace / "Cargo.lock")))
-      built.inputs.push_back(package.workspace / "Cargo.lock");
+    if (lock) continue;
+    lock = read_file(package.workspace / "Cargo.lock");
+    if (lock) built.inputs.push_back(package.workspace / "Cargo.lock");
   }
+  for (const fs::path& workspace : workspaces) manifest += overrides_of(workspace);
   write_input(folder / "Cargo.toml", manifest);
   write_input(folder / "lib.rs", source);
   if (lock) write_input(folder / "Cargo.lock", *lock);

@@ -94,7 +94,9 @@ std::string entry_text(std::size_t index, const emit::RustFunction& function, co
         "  %piece{0} = getelementptr i8, ptr %argument{0}, i64 {2}\n",
         i, pieces[i].argument, pieces[i].offset);
     text += copy_bytes(fmt::format("%copy{}", i), fmt::format("%piece{}", i), pieces[i].size);
-    const bool is_in_memory = param.type == "ptr" && !theirs.param_shapes[i].starts_with('&');
+    // Any other `ptr` is the address of a copy: of a large struct, or of a slice for which no registers are left.
+    const bool is_thin_reference = theirs.param_shapes[i].starts_with('&') && pieces[i].size == kWordSize;
+    const bool is_in_memory = param.type == "ptr" && !is_thin_reference;
     if (param.type == "i1") {
       text += fmt::format("  %byte{0} = load i8, ptr %copy{0}\n  %value{0} = icmp ne i8 %byte{0}, 0\n", i);
     } else if (!is_in_memory) {

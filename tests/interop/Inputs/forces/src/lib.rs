@@ -107,3 +107,9 @@ pub extern "C" fn recurse(depth: u32) -> u32 {
     assert!(depth < 100);
     if depth < 2 { depth } else { recurse(depth - 1) * recurse(depth - 2) + 1 }
 }
+
+#[no_mangle]
+pub extern "C" fn spilled(a: &[u64], b: &[u64], c: &[u64], d: &[u64], e: &mut [u64], f: &u64, g: Colour) -> usize {
+    e[0] = a[0] + b[0] + c[0] + d[2] + f + g.1 as u64;
+    d.len() * 10 + e.len()
+}
