@@ -27,6 +27,18 @@ TEST_F(Streams, EachKeepsItsOwnFault) {
   EXPECT_FALSE(fault_of(first));
 }
 
+TEST_F(Streams, AFaultOutlivesItsStream) {
+  const Buffer<std::uint32_t> at(device, {5});
+  const Buffer<float> table(device, 3);
+  Buffer<float> bad(device, 1);
+  gather.run(device.create_stream(), 1, at, table, bad);
+  EXPECT_FALSE(fault_of(device.create_stream()));
+  EXPECT_THROW(bad.to_host(), poly::Fault);
+  gather.run(device.create_stream(), 1, at, table, bad);
+  EXPECT_THROW(device.synchronize(), poly::Fault);
+  EXPECT_NO_THROW(device.synchronize());
+}
+
 TEST_F(Streams, ManyThreadsLaunchAtOnce) {
   constexpr int kThreads = 6;
   constexpr int kLaunches = 50;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "poly/entry/table.h"
@@ -37,7 +38,16 @@ class Queue {
   /// After a wait: prints what the cells printed, and hands over the fault.
   virtual std::optional<Fault> collect(Handle handle) = 0;
 
+  /// For a stream that is going, whose fault nobody has taken yet. Returns whether it has one.
+  bool keep_fault() {
+    std::optional<Fault> fault = collect(Handle::Live);
+    const std::lock_guard<std::mutex> lock(kept_mutex_);
+    kept_ = std::move(fault);
+    return kept_.has_value();
+  }
+
   void throw_fault(Handle handle) {
+    if (std::optional<Fault> fault = take_kept()) throw Fault(*fault);
     if (std::optional<Fault> fault = collect(handle)) throw Fault(*fault);
   }
 
@@ -51,9 +61,16 @@ class Queue {
   bool is_borrowed() const { return is_borrowed_; }
 
  private:
+  std::optional<Fault> take_kept() {
+    const std::lock_guard<std::mutex> lock(kept_mutex_);
+    return std::exchange(kept_, std::nullopt);
+  }
+
   Backend& backend_;
   void* handle_;
   bool is_borrowed_;
+  std::mutex kept_mutex_;
+  std::optional<Fault> kept_;
 };
 
 /// The calls on memory finish before they return, and don't disturb a capture. Only `release` may wait for a stream.
@@ -89,11 +106,11 @@ class Backend {
     return queue;
   }
 
-  /// Its fault, if it has one, is dropped.
+  /// One with a fault is not lent again, so that the fault reaches those whose buffers it wrote, and nobody else.
   void give_back(Queue& queue) noexcept {
     try {
       queue.wait(Handle::Live);
-      queue.collect(Handle::Live);
+      if (queue.keep_fault()) return;
       const std::lock_guard<std::mutex> lock(mutex_);
       idle_.push_back(&queue);
     } catch (const std::exception&) {

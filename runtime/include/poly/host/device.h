@@ -55,7 +55,8 @@ class Device {
   /// Wraps a `cudaStream_t` that stays the caller's. Null is CUDA's legacy default stream, which is also where a
   /// launch on the device itself goes.
   Stream stream(void* cuda_stream = nullptr) const;
-  /// A stream that is ordered with no other. When its last copy goes, it waits, and drops a fault that nobody took.
+  /// A stream that is ordered with no other. When its last copy goes, it waits, and leaves its fault for the device's
+  /// `synchronize()`, or the `to_host()` of a buffer that it wrote.
   Stream create_stream() const;
 
   /// Waits for all work on the device, and throws the `Fault` of the first stream that has one.

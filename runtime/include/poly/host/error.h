@@ -19,7 +19,7 @@ class POLY_EXPORT Error : public std::runtime_error {
 class POLY_EXPORT Fault : public Error {
  public:
   Fault(std::string file, unsigned line, std::string message, std::size_t cell, std::string variant)
-      : Error(file + ":" + std::to_string(line) + ": " + message + " (cell " + std::to_string(cell) +
+      : Error(file + ":" + std::to_string(line) + ": " + without_nul(message) + " (cell " + std::to_string(cell) +
               (variant.empty() ? "" : ", variant " + variant) + ")"),
         file_(std::move(file)),
         line_(line),
@@ -36,6 +36,13 @@ class POLY_EXPORT Fault : public Error {
   const std::string& variant() const { return variant_; }
 
  private:
+  /// One would end the text of `what()`.
+  static std::string without_nul(std::string text) {
+    for (std::size_t at = text.find('\0'); at != std::string::npos; at = text.find('\0', at))
+      text.replace(at, 1, "\\0");
+    return text;
+  }
+
   std::string file_;
   unsigned line_;
   std::string message_;
