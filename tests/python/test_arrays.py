@@ -116,6 +116,9 @@ def test_rows_run_along_the_last_axis(kernels, xp, ramp):
     assert_array_equal(xp.get(flat), ramp.reshape(2, 12).cumsum(axis=1).ravel())
     with pytest.raises(polyc.Error, match="`row` has the shape"):
         kernels.running_sums.run(rows, space=6)
+    kernels.running_sums.run(rows.reshape(2, 3, 4), space=(2, 3))
+    with pytest.raises(polyc.Error, match="`row` has the shape"):
+        kernels.running_sums.run(rows.reshape(2, 3, 4), space=(3, 2))
 
 
 def test_atomics_need_a_space(kernels, xp):

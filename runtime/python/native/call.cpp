@@ -37,15 +37,17 @@ Shape without_leading_ones(Shape shape) {
 
 std::size_t rank_of(const poly::Space& space) { return space.depth() != 1 ? 3 : space.height() != 1 ? 2 : 1; }
 
-/// Whether the first axes count the cells and the rest are a row, or else the rows lie end to end along the last.
+/// Whether the first axes are the space and the rest are a row, or else the rows lie end to end along the last.
+/// Equal counts are not enough, since a transposed array has one too, unless either of the two is flat.
 bool has_rows_for(Shape shape, const poly::Space& space) {
-  std::size_t cells = 1;
-  for (const std::int64_t extent : shape) {
-    if (cells == space.size()) return true;
-    cells *= extent;
+  const auto has_same_lines = [&](const poly::Space& own) {
+    return own.height() == space.height() && own.depth() == space.depth();
+  };
+  for (std::size_t axes = 0; axes <= shape.size(); ++axes) {
+    const poly::Space own = space_of(shape.first(axes));
+    if (own.size() == space.size() && (has_same_lines(own) || rank_of(own) == 1 || rank_of(space) == 1)) return true;
   }
-  const poly::Space own = space_of(shape);
-  return cells == space.size() || shape.size() <= 1 || (own.height() == space.height() && own.depth() == space.depth());
+  return shape.size() <= 1 || has_same_lines(space_of(shape));
 }
 
 /// Python and C each buffer what they print.
