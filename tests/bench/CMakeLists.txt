@@ -15,7 +15,7 @@ if(CMAKE_CUDA_COMPILER_LOADED)
   add_library(polyc_bench_cuda OBJECT gpu.cu launches.cu hand/dequant.cu hand/divergence.cu hand/elementwise.cu
                                       hand/tracer.cu)
   target_link_libraries(polyc_bench_cuda PRIVATE linear_kernels)
-  target_compile_options(polyc_bench_cuda PRIVATE -O0)
+  target_compile_options(polyc_bench_cuda PRIVATE -Xcompiler=-O0)
 endif()
 
 if(POLYC_PYTHON_WITH_NUMPY)
