@@ -20,7 +20,10 @@ Loadable print_loadable(const ir::Module& module, const Sources& sources) {
   for (const KernelEntry& entry : unit.kernels) result.entries.push_back(unit.qualified(entry.name));
   for (const TestEntry& entry : unit.tests) result.entries.push_back(unit.qualified(entry.name));
   for (const ir::Kernel& kernel : module.kernels) result.device_only.push_back(device_only_callee(*kernel.function));
-  result.includes_headers = !foreign_functions(module, Language::Cuda).empty();
+  for (const ForeignFunction& foreign : foreign_functions(module, Language::Cuda)) {
+    result.includes_headers = true;
+    result.has_unknown_headers |= foreign.def->linked->has_unknown_files;
+  }
   result.rust = describe_rust(unit, result.cuda);
   return result;
 }

@@ -1,6 +1,7 @@
 // A module's code for a JIT, which compiles one entry of it at a time and makes the tables itself.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,10 @@ struct Loadable {
   std::vector<std::string> entries;
   /// For each kernel, a function that it calls and the CPU lacks, or nothing.
   std::vector<std::string> device_only;
-  bool includes_headers = false;  ///< The user's, which may thus be why it doesn't compile.
+  bool includes_headers = false;     ///< The user's, which may thus be why it doesn't compile.
+  bool has_unknown_headers = false;  ///< Which no key can cover.
+  /// The digest that each known one had. The JIT fills it in.
+  std::map<std::string, std::string> header_digests;
 
   /// If it has functions, the JIT fills in the rest from it.
   RustProgram rust;

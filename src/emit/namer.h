@@ -40,6 +40,8 @@ std::string snake_case(std::string_view name);
 
 /// Whether `identifier` is a keyword of C++, or may be a macro of the compiler, the C library or CUDA.
 bool is_keyword_or_macro(std::string_view identifier);
+/// The same, without the names that only start as some macros do.
+bool is_surely_taken(std::string_view identifier);
 /// Whether generated device code uses `identifier` to mean something of the prelude's or of CUDA's.
 bool is_prelude_name(std::string_view identifier);
 

@@ -69,11 +69,15 @@ Words words_of(std::string_view text) {
 
 }  // namespace
 
-bool is_keyword_or_macro(std::string_view identifier) {
+bool is_surely_taken(std::string_view identifier) {
   static const Words keywords = words_of(kKeywords);
   static const Words macros = words_of(kMacros);
+  return keywords.contains(identifier) || macros.contains(identifier);
+}
+
+bool is_keyword_or_macro(std::string_view identifier) {
   static const Words families = words_of(kMacroFamilies);
-  if (keywords.contains(identifier) || macros.contains(identifier)) return true;
+  if (is_surely_taken(identifier)) return true;
   // No macro of a family ends in an underscore, which is how the namer gets out of one.
   return !identifier.ends_with('_') &&
          std::ranges::any_of(families, [&](std::string_view prefix) { return identifier.starts_with(prefix); });

@@ -11,6 +11,8 @@ bool is_among(const CppToken& token, std::initializer_list<std::string_view> wor
   return std::ranges::find(words, token.text) != words.end();
 }
 
+bool is_class_key(const CppToken& token) { return is_among(token, {"struct", "class", "union"}); }
+
 class DeclarationFinder {
  public:
   DeclarationFinder(std::span<const CppToken> tokens, const Vocabulary& vocabulary, DeclarationListener& listener)
@@ -28,7 +30,7 @@ class DeclarationFinder {
       } else if (token->is(";")) {
         finish();
       } else if (token->is("}")) {
-        if (!is_class_.empty()) is_class_.pop_back();
+        if (!scopes_.empty()) scopes_.pop_back();
         head_ = {};
       } else if (token->is(":") && is_among(*head_.first, {"public", "protected", "private"})) {
         head_ = {};
@@ -44,6 +46,12 @@ class DeclarationFinder {
     bool has_parameters = false;
     bool has_class_key = false;
     bool is_namespace = false;
+    std::string name;  ///< Of that class or namespace, after `::`.
+  };
+
+  struct Scope {
+    std::string name;
+    bool is_class = false;
   };
 
   const CppToken* take() {
@@ -65,7 +73,9 @@ class DeclarationFinder {
   void add_word(const CppToken& word) {
     const Specifiers specifiers = vocabulary_.of(word.text);
     head_.found.specifiers |= specifiers;
-    head_.has_class_key |= is_among(word, {"struct", "class", "union"});
+    if (head_.is_namespace) head_.name.append("::").append(word.text);
+    if (previous_ != nullptr && is_class_key(*previous_)) head_.name = std::string("::").append(word.text);
+    head_.has_class_key |= is_class_key(word);
     head_.is_namespace |= word.is("namespace");
     if ((!specifiers.is_device && !specifiers.is_host) || head_.found.first_specifier != nullptr) return;
     head_.found.first_specifier = &word;
@@ -77,7 +87,7 @@ class DeclarationFinder {
                                                                             "__launch_bounds__", "decltype"});
     if (!is_attribute && !head_.has_parameters) {
       head_.has_parameters = true;
-      if (std::ranges::count(is_class_, true) == 0) head_.found.function = previous_->text;
+      head_.found.function = previous_->text;
     }
     skip_group("(", ")");
   }
@@ -86,7 +96,7 @@ class DeclarationFinder {
     const bool is_linkage = head_.first->is("extern") && previous_->kind == CppToken::Kind::Literal;
     const bool is_class = head_.has_class_key && !head_.has_parameters && !previous_->is("=");
     if (is_linkage || is_class || head_.is_namespace) {
-      is_class_.push_back(is_class);
+      scopes_.push_back({head_.name, is_class});
       head_ = {};
       return;
     }
@@ -99,6 +109,10 @@ class DeclarationFinder {
 
   void finish() {
     head_.found.tokens = {head_.first, tokens_.data() + at_};
+    for (const Scope& scope : scopes_) {
+      head_.found.scope += scope.name;
+      head_.found.is_member |= scope.is_class;
+    }
     listener_.declaration(head_.found);
     head_ = {};
   }
@@ -109,7 +123,7 @@ class DeclarationFinder {
   std::size_t at_ = 0;
   const CppToken* previous_ = nullptr;
   Head head_;
-  std::vector<bool> is_class_;  ///< For each scope that is open.
+  std::vector<Scope> scopes_;  ///< Those that are open.
 };
 
 }  // namespace

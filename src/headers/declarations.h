@@ -34,7 +34,9 @@ class Vocabulary {
 
 struct Declaration {
   std::span<const CppToken> tokens;
-  std::string_view function;  ///< The name, if it declares a function outside any class.
+  std::string_view function;  ///< The name, if it declares a function.
+  std::string scope;          ///< The namespaces and classes around it, as `::a::B`.
+  bool is_member = false;
   Specifiers specifiers;
   const CppToken* first_specifier = nullptr;  ///< The first that says where it runs.
   bool has_body = false;

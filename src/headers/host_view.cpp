@@ -36,8 +36,18 @@ bool calls_runtime(std::span<const CppToken> tokens) {
 
 /// Whether a host function or alias needs nvcc, or CUDA's runtime.
 bool uses_cuda(std::span<const CppToken> tokens) {
-  return calls_runtime(tokens) ||
-         std::ranges::find_first_of(tokens, kDeviceLibraries, {}, &CppToken::text) != tokens.end();
+  const auto is_library = [](const CppToken& token) { return std::ranges::count(kDeviceLibraries, token.text) != 0; };
+  const auto names_library = [&](const CppToken& first, const CppToken& second) {
+    return (is_library(first) && second.is(":")) ||
+           ((first.is("namespace") || (first.is("=") && tokens[0].is("namespace"))) && is_library(second));
+  };
+  return calls_runtime(tokens) || std::ranges::adjacent_find(tokens, names_library) != tokens.end();
+}
+
+void add_names(std::set<std::string, std::less<>>& names, const Declaration& found) {
+  if (found.function.empty()) return;
+  names.insert(fmt::format("{}::{}", found.scope, found.function));
+  if (!found.is_member) names.emplace(found.function);
 }
 
 std::string line_mark(std::size_t line, std::string_view path) {
@@ -129,13 +139,13 @@ class FileRewriter final : public DeclarationListener {
     }
     const bool is_dropped = !specifiers.is_host && (specifiers.is_device || uses_cuda(found.tokens));
     if (std::ranges::any_of(survey_.conditions, &Condition::needs_cuda)) {
-      survey_.cuda_branch_functions.emplace(found.function);
+      add_names(survey_.cuda_branch_functions, found);
       return;
     }
-    (is_dropped ? survey_.view.device_functions : survey_.view.host_functions).emplace(found.function);
+    add_names(is_dropped ? survey_.view.device_functions : survey_.view.host_functions, found);
     if (is_dropped) {
       drop(found);
-    } else if (found.has_body && found.first_specifier != nullptr && !specifiers.is_inline && !found.function.empty()) {
+    } else if (found.has_body && found.first_specifier != nullptr && !specifiers.is_inline && !found.is_member) {
       // nvcc defines it for the host too, and the two would collide.
       is_changed_ = true;
       replace(found.first_specifier->text.substr(0, 0), "inline ");
@@ -166,6 +176,7 @@ class FileRewriter final : public DeclarationListener {
   }
 
   void include(const CppToken& line, const CppToken& operand) {
+    survey_.view.has_computed_include |= operand.kind == CppToken::Kind::Word;
     const std::string_view rest = line.text.substr(operand.text.data() + 1 - line.text.data());
     const std::string_view name = rest.substr(0, rest.find(operand.is("<") ? '>' : '"'));
     const auto found = operand.text.starts_with('"') ? survey_.include(path_.parent_path() / name) : std::nullopt;
@@ -206,8 +217,9 @@ std::optional<Survey::Inclusion> Survey::include(const fs::path& path) {
     ++depth;
     known->second = FileRewriter(*this, path, *text).run();
     --depth;
-  } else if (known->second && (repeated_text += known->second->size()) > kMaxRepeatedText) {
-    return Inclusion{"", true};
+  } else if (known->second) {
+    repeated_text += known->second->size();
+    if (repeated_text > kMaxRepeatedText) return Inclusion{"", true};
   }
   return Inclusion{known->second.value_or(*line), known->second.has_value()};
 }

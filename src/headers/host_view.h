@@ -17,7 +17,9 @@ struct HostView {
   std::string text;
   /// The header, and all that it includes by a quoted, relative path.
   std::vector<std::string> files;
-  std::string contents;  ///< Of all those.
+  std::string contents;               ///< Of all those.
+  bool has_computed_include = false;  ///< An `#include` of a macro, whose file is not among those.
+  /// Each by its whole name, as `::a::f`, and outside a class also by its last part.
   std::set<std::string, std::less<>> device_functions;
   std::set<std::string, std::less<>> host_functions;
 };

@@ -13,6 +13,15 @@
 namespace polyc::headers {
 namespace {
 
+/// A name that the header spells otherwise, as after `using namespace`, is known only by its last part.
+bool is_device_only(const std::string& symbol, const HostView& view) {
+  if (view.device_functions.contains("::" + symbol)) return true;
+  if (view.host_functions.contains("::" + symbol)) return false;
+  const std::string_view name = std::string_view(symbol).substr(symbol.rfind(':') + 1);
+  const bool is_built_in = name.starts_with("__") && !view.host_functions.contains(name);
+  return is_built_in || view.device_functions.contains(name);
+}
+
 class LinkResolver {
  public:
   LinkResolver(const Sources& sources, const Reader& read, Diagnostics& diagnostics)
@@ -29,10 +38,7 @@ class LinkResolver {
     if (found.linked == nullptr) return report(link, written.string());
 
     function.linked = found.linked;
-    const std::string_view name = std::string_view(function.symbol).substr(function.symbol.rfind(':') + 1);
-    const bool is_built_in = name.starts_with("__") && !found.view.host_functions.contains(name);
-    function.is_device_only =
-        link.language == Language::Cuda && (is_built_in || found.view.device_functions.contains(name));
+    function.is_device_only = link.language == Language::Cuda && is_device_only(function.symbol, found.view);
   }
 
   std::vector<std::string> take_files() { return std::move(files_); }
@@ -50,7 +56,8 @@ class LinkResolver {
     // Whatever caches or names the generated code by its text thus follows the header's.
     const std::string include = fmt::format("{}  // contents {:016x}", include_line(path).value_or(""),
                                             std::hash<std::string>()(view->contents));
-    Linked linked = {path, include, std::move(view->text), read_nvrtc_view(path, read_).value_or("")};
+    Linked linked = {path, include, std::move(view->text), read_nvrtc_view(path, read_).value_or(""),
+                     view->has_computed_include};
     return {std::make_shared<Linked>(std::move(linked)), std::move(*view)};
   }
 

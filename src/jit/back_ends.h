@@ -22,8 +22,9 @@ CudaImage compile_for_cuda(const emit::Loadable& code, std::span<const std::stri
 /// Of the image's first entry.
 Resources resources_of(const CudaImage& image);
 
-/// What a library from `compile_for_cpu` exports: a `poly::Kernel::run_on_cpu` that returns false for a fault. No
-/// exception crosses over, since the library may not have this program's C++ runtime.
+/// What a library from `compile_for_cpu` exports: a `poly::Kernel::run_on_cpu` that returns false for a fault or an
+/// exception. None crosses over, since the library may not have this program's C++ runtime: a third parameter gets
+/// its text, from `malloc`.
 inline constexpr const char* kCpuSymbol = "poly_run_cells";
 
 /// Gives the bytes of a shared library.

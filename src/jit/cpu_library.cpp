@@ -5,6 +5,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "jit/back_ends.h"
@@ -40,8 +43,12 @@ void* load_on_cpu(std::string_view library) {
 }
 
 void run_loaded_on_cpu(const poly::device::Launch& launch, poly::Call call) {
-  const auto run = reinterpret_cast<bool (*)(const poly::device::Launch&, poly::Call)>(call.code);
-  if (!run(launch, call)) throw poly::device::Faulted{};
+  const auto run = reinterpret_cast<bool (*)(const poly::device::Launch&, poly::Call, char**)>(call.code);
+  char* thrown = nullptr;
+  if (run(launch, call, &thrown)) return;
+  if (thrown == nullptr) throw poly::device::Faulted{};
+  const std::unique_ptr<char, decltype(&std::free)> text(thrown, &std::free);
+  throw std::runtime_error(text.get());
 }
 
 }  // namespace polyc::jit

@@ -13,7 +13,7 @@ namespace polyc::emit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageTables, texts, variants, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, includes_headers,
-                                   rust_library, ptx, ptx_entries, why_no_ptx)
+                                   has_unknown_headers, header_digests, rust_library, ptx, ptx_entries, why_no_ptx)
 
 }  // namespace polyc::emit
 

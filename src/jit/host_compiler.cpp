@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "jit/cache_key.h"
 #include "jit/program.h"
 #include "jit/runtime_headers.h"
+#include "jit/translation.h"
 #include "system/files.h"
 #include "system/process.h"
 
@@ -29,17 +31,29 @@ std::vector<std::string> host_command() {
   return command;
 }
 
+/// Whether the compiler may find headers of the user's where polyc didn't look.
+bool adds_include_folders(const std::vector<std::string>& command) {
+  const auto adds = [](const std::string& word) { return word.starts_with("-I") || word.starts_with("-i"); };
+  return std::ranges::any_of(command, adds) || !(environment("CPATH") + environment("CPLUS_INCLUDE_PATH")).empty();
+}
+
 std::string library_source(const emit::Loadable& code, const std::string& entry) {
   return code.cpu + fmt::format(R"(
 #include <poly/entry/cpu.h>
 
-extern "C" POLY_EXPORT bool {}(const poly::device::Launch& launch, poly::Call call) {{
+#include <exception>
+
+extern "C" POLY_EXPORT bool {}(const poly::device::Launch& launch, poly::Call call, char** thrown) {{
   try {{
     poly::entry::run_best_form<{}>(launch, call);
     return true;
   }} catch (const poly::device::Faulted&) {{
-    return false;
+  }} catch (const std::exception& exception) {{
+    *thrown = __builtin_strdup(exception.what());
+  }} catch (...) {{
+    *thrown = __builtin_strdup("one of an unknown type");
   }}
+  return false;
 }}
 )",
                                 kCpuSymbol, entry);
@@ -98,9 +112,11 @@ std::string compile_for_cpu(const emit::Loadable& code, const std::string& entry
     if (word.ends_with("=native")) key.add(host_name());
   }
 
-  const Cache cache = Cache::of_user();
+  const bool is_key_whole = !code.has_unknown_headers && !(code.includes_headers && adds_include_folders(command));
+  const Cache cache = is_key_whole ? Cache::of_user() : Cache({}, 0);
   if (std::optional<std::string> library = cache.find(key.digest())) return std::move(*library);
   std::string library = build_library(command, source, code);
+  require_same_headers(code);
   cache.keep(key.digest(), library);
   return library;
 }

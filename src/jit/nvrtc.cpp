@@ -17,6 +17,7 @@
 #include "jit/program.h"
 #include "jit/runtime_headers.h"
 #include "jit/rust_code.h"
+#include "jit/translation.h"
 #include "rust/toolchain.h"
 
 namespace polyc::jit {
@@ -166,9 +167,10 @@ CudaImage compile_for_cuda(const emit::Loadable& code, std::span<const std::stri
   for (const std::string& entry : entries) key.add(entry);
   add_tool(key, *library);
 
-  const Cache cache = Cache::of_user();
+  const Cache cache = code.has_unknown_headers ? Cache({}, 0) : Cache::of_user();
   if (const std::optional<std::string> bytes = cache.find(key.digest())) return decode_cuda_image(*bytes);
   CudaImage image = run_nvrtc(Nvrtc(*library), code, entries, architecture);
+  require_same_headers(code);
   cache.keep(key.digest(), encode(image));
   return image;
 }

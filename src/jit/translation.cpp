@@ -13,6 +13,7 @@
 #include "poly/host/float_mode.h"
 #include "support/render.h"
 #include "system/files.h"
+#include "system/process.h"
 
 namespace polyc::jit {
 namespace {
@@ -61,6 +62,10 @@ Translation run_compiler(const std::string& path, std::string text, const Compil
   const poly::detail::DefaultFloatMode float_mode;
   Compilation compilation = compile(path, std::move(text), read, options, print);
   if (unreadable) throw SystemError(*unreadable);
+  for (const Input& input : result.inputs) {
+    const bool is_linked = std::ranges::count(compilation.linked_files, input.path) != 0;
+    if (is_linked && !input.path.ends_with("/Cargo.toml")) result.code.header_digests[input.path] = input.digest;
+  }
   if (compilation.error_count() == 0) add_rust_code(result, compilation);
   if (compilation.error_count() != 0) throw CompileError(messages_of(compilation));
   if (compilation.internal_error) throw InternalError(*compilation.internal_error);
@@ -70,12 +75,22 @@ Translation run_compiler(const std::string& path, std::string text, const Compil
 
 }  // namespace
 
+void require_same_headers(const emit::Loadable& code) {
+  for (const auto& [path, digest] : code.header_digests) {
+    if (is_unchanged({path, digest})) continue;
+    throw poly::Error("`" + path + "` has changed since the program was loaded; load it again");
+  }
+}
+
 std::string translate(const std::string& path, std::string text, CompileOptions options) {
   options.goal = Goal::Code;
   // Messages have the path as it was written. The whole one keeps apart two programs that differ only in modules.
   std::error_code ignored;
   Key key = key_for("translation").add(path).add(std::filesystem::absolute(path, ignored).string()).add(text);
   add_options(key, options);
+  for (const char* variable : {"RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "RUSTUP_TOOLCHAIN"}) {
+    key.add(environment(variable));
+  }
 
   const Cache cache = Cache::of_user();
   std::optional<std::string> bytes = cache.find(key.digest());

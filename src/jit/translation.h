@@ -33,6 +33,9 @@ struct Translation {
 /// Gives a `Translation`, encoded: the cache's, if each of its inputs is as it was. Throws `CompileError`.
 std::string translate(const std::string& path, std::string text, CompileOptions options);
 
+/// Another compiler reads the user's headers later, and what it made of other text must not be run or kept.
+void require_same_headers(const emit::Loadable& code);
+
 std::vector<Overload> describe_kernels(const ir::Module& module);
 
 }  // namespace polyc::jit

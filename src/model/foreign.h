@@ -21,10 +21,11 @@ struct Link {
 
 /// The header or crate that was found for a `Link`.
 struct Linked {
-  std::string path;        ///< Absolute.
-  std::string include;     ///< The line by which CUDA code includes a header.
-  std::string host_text;   ///< What stands for that line in C++ code.
-  std::string nvrtc_text;  ///< The same for NVRTC, or empty if the line will do.
+  std::string path;                ///< Absolute.
+  std::string include;             ///< The line by which CUDA code includes a header.
+  std::string host_text;           ///< What stands for that line in C++ code.
+  std::string nvrtc_text;          ///< The same for NVRTC, or empty if the line will do.
+  bool has_unknown_files = false;  ///< Some that it includes are named by macros.
 };
 
 struct ForeignDef : FnDef {

@@ -168,3 +168,20 @@ def test_an_edit_to_a_linked_header_is_seen(xp, tmp_path, monkeypatch):
         monkeypatch.chdir(tmp_path.parent)
         program.fill.run(out)
         assert xp.get(out)[0] == answer
+
+
+def test_a_header_that_changes_before_the_first_launch_spoils_no_cache(xp, tmp_path):
+    (tmp_path / "main.poly").write_text("""
+        #[link(header = "answer.cuh")]
+        unsafe extern "cuda" { pub safe fn answer() -> i32; }
+        #[kernel] fn fill(out: &mut i32) { *out = answer(); }""")
+    header, text = tmp_path / "answer.cuh", "__host__ __device__ inline int answer() {{ return {}; }}\n"
+    out = xp.zeros(1, np.int32)
+    header.write_text(text.format(41))
+    program = polyc.load(tmp_path / "main.poly")
+    header.write_text(text.format(42))
+    with pytest.raises(polyc.Error, match="has changed since the program was loaded"):
+        program.fill.run(out)
+    header.write_text(text.format(41))
+    polyc.load(tmp_path / "main.poly").fill.run(out)
+    assert xp.get(out)[0] == 41

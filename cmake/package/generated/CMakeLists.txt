@@ -35,9 +35,10 @@ endforeach()
 
 set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF CXX_CLANG_TIDY ""
                                             INTERPROCEDURAL_OPTIMIZATION OFF EXPORT_COMPILE_COMMANDS OFF)
-# The others are for the headers of `extern "cuda"` blocks.
+# The target's folders and definitions are for the headers of `extern "cuda"` blocks.
 target_include_directories(${objects} PRIVATE "${runtime}" "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>"
                                               ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_compile_definitions(${objects} PRIVATE "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
 target_compile_features(${objects} PRIVATE cxx_std_17)
 # The target's own options, such as a sanitizer's, do reach the CPU code: there, later flags win.
 target_compile_options(${objects} PRIVATE

@@ -33,6 +33,12 @@ std::string usual_spelling(Type type) {
   return fmt::format("{}{}", type->is_unsigned() ? "unsigned " : type->bits() == 8 ? "signed " : "", width);
 }
 
+/// The other spelling of a 64-bit integer.
+std::string with_long_long(std::string spelling) {
+  const std::size_t at = spelling.find("long");
+  return at == std::string::npos ? spelling : spelling.insert(at, "long ");
+}
+
 /// What the header must have in the place of `type`, for people.
 std::string wanted_words(Type type) {
   if (type->is_scalar()) return fmt::format("`{}`", usual_spelling(type));
@@ -47,11 +53,18 @@ std::string wanted_words(Type type) {
   return fmt::format("a {} pointer to {}, and then a `size_t`", access, wanted_words(type->pointee()->element()));
 }
 
+/// A member has its Poly name in the header too, unless C++ can't allow that.
+std::string member_in_header(const std::string& name) {
+  if (name.front() >= '0' && name.front() <= '9') return '_' + name;
+  return is_surely_taken(name) ? name + '_' : name;
+}
+
 /// One parameter of the header's function. A slice makes two.
 struct Slot {
   std::string type;
   std::string usual;
   ir::LocalId param = 0;
+  bool is_length = false;
 };
 
 class CudaCalls {
@@ -120,7 +133,7 @@ class CudaCalls {
                               : "";
       if (type->is_slice_ref()) {
         slots.push_back({fmt::format("foreign::Elements<{}{}>", access, code_.storage_name(target)), usual, id});
-        slots.push_back({"usize", "unsigned long", id});
+        slots.push_back({"usize", "unsigned long", id, true});
       } else {
         slots.push_back({code_.type_name(type), usual, id});
       }
@@ -135,11 +148,21 @@ class CudaCalls {
       return usual.empty() ? fmt::format("Theirs{}", unknown.size() - 1) : usual;
     };
     std::vector<std::string> types = {spell(result)};
-    for (const Slot& slot : slots) types.push_back(spell(slot.usual));
+    std::vector<std::string> longer_types = {with_long_long(types.back())};
+    for (const Slot& slot : slots) {
+      types.push_back(spell(slot.usual));
+      longer_types.push_back(slot.is_length ? types.back() : with_long_long(types.back()));
+    }
+    const auto print_choice = [&](std::span<const std::string> spelt, std::string_view rank) {
+      if (!unknown.empty()) out_.line(fmt::format("template <{}>", fmt::join(unknown, ", ")));
+      out_.line(fmt::format(
+          "[[maybe_unused]] POLY_INLINE foreign::Signature<{}> signature_of({} (*)({}), {}) {{ return {{}}; }}",
+          fmt::join(spelt, ", "), spelt[0], fmt::join(spelt.subspan(1), ", "), rank));
+    };
     out_.line(fmt::format("namespace {} {{\nusing foreign::signature_of;", scope));
-    if (!unknown.empty()) out_.line(fmt::format("template <{}>", fmt::join(unknown, ", ")));
-    out_.line(fmt::format("POLY_INLINE foreign::Signature<{}> signature_of({} (*)({}), long) {{ return {{}}; }}\n}}",
-                          fmt::join(types, ", "), types[0], fmt::join(std::span(types).subspan(1), ", ")));
+    print_choice(types, "long");
+    if (longer_types != types) print_choice(longer_types, "foreign::LastRank");
+    out_.line("}");
   }
 
   void print_assertions(const ForeignFunction& foreign, const std::vector<Slot>& slots) {
@@ -170,9 +193,8 @@ class CudaCalls {
     const std::string tags = fmt::format("foreign::Tag<{}>, foreign::Tag<Theirs>", own);
     std::vector<std::string> members;
     std::vector<std::string> facts = {fmt::format("foreign::kSameSize<{}, Theirs>", own)};
-    Namer names(Namer::Kind::Member);
     const auto add_member = [&](const std::string& wanted) {
-      std::string name = names.claim(wanted);
+      std::string name = member_in_header(wanted);
       members.push_back(fmt::format("sizeof(Theirs::{})", name));
       return name;
     };

@@ -62,6 +62,34 @@ EVERYWHERE void number(Ray* rays, std::size_t count) {
 
 }  // namespace counting
 
+// Names that polyc might take for others.
+namespace exact {
+
+enum class Width : std::uint8_t { FP_16, FP_32 };
+
+EVERYWHERE float quick_exp(float x) { return 1 + x; }
+EVERYWHERE int bits(Width width, int count) { return (width == Width::FP_32 ? 32 : 16) * count; }
+EVERYWHERE long long bits(Width width, long long count) { return bits(width, 1) * count + 1; }
+
+inline float cube(float x) {
+  const float cub = x * x * x;
+  return cub;
+}
+
+EVERYWHERE float cubed(float x) {
+#ifdef __CUDA_ARCH__
+  return x * x * x;
+#else
+  return cube(x);
+#endif
+}
+
+}  // namespace exact
+
+struct Lanes {
+  __device__ static unsigned own() { return threadIdx.x; }
+};
+
 ON_GPU float quick_exp(float x) {
   unsigned lane = 0;
   asm("mov.u32 %0, %%laneid;" : "=r"(lane));

@@ -183,6 +183,11 @@ struct Signature {};
 template <class Result, class... Params>
 POLY_DEVICE Signature<Result, Params...> signature_of(Result (*function)(Params...), int rank);
 
+/// As the `rank`, it loses to `int` and to `long`.
+struct LastRank {
+  POLY_MEMBER LastRank(int /*zero*/) {}
+};
+
 /// Counts from 1. Zero if there is none, and one past the end of the shorter list if the two differ only in length.
 template <class... P, class... C>
 POLY_MEMBER usize first_mismatch(List<P...> /*own*/, List<C...> /*theirs*/, usize position) {

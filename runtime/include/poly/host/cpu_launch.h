@@ -7,7 +7,9 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "poly/entry/table.h"
@@ -42,6 +44,7 @@ class CpuLaunch final : ThreadPool::Job {
       deal_out();
       pool_.run(*this, seats_);
     }
+    if (thrown_) throw Error("a function that the kernel calls threw an exception: " + *thrown_);
     // It falls slowly, since too few threads cost more than too many.
     if (own_cells_ != 0) remembered.store(std::max(measured_cost(), expected / 2), std::memory_order_relaxed);
     return std::move(fault_);
@@ -140,6 +143,8 @@ class CpuLaunch final : ThreadPool::Job {
       run_cells(part);
     } catch (const device::Faulted&) {
       if (!has_faulted_.exchange(true)) fault_ = transcript.fault();
+    } catch (const std::exception& thrown) {
+      if (!has_faulted_.exchange(true)) thrown_ = thrown.what();
     }
   }
 
@@ -152,6 +157,7 @@ class CpuLaunch final : ThreadPool::Job {
   device::usize chunk_ = 0;
   std::atomic<bool> has_faulted_{false};
   std::optional<Fault> fault_;
+  std::optional<std::string> thrown_;  ///< By a function of a user's header.
 
   // Only the launching thread uses these.
   alignas(kCacheLine) Clock::time_point start_;
