@@ -28,7 +28,10 @@ def publish(report: Report) -> None:
     """Fills each marked place of the page for which the run has figures, and draws the chart."""
     if report.errors:
         raise BenchError(f"this run's figures aren't fit to publish: {report.errors[0]}")
-    texts = {name: table.markdown() for name, table in report.tables.items()} | {"targets": report.verdicts()}
+    texts = {name: table.markdown() for name, table in report.tables.items()}
+    # A run without the main part would leave the page only a few of its targets.
+    if "divergence" in texts:
+        texts["targets"] = report.verdicts()
 
     def fill(place: re.Match[str]) -> str:
         if place[2] not in texts:
