@@ -1,7 +1,5 @@
 #include "jit/cuda_module.h"
 
-#include <dlfcn.h>
-
 #include <string>
 
 #include "jit/program.h"
@@ -13,73 +11,42 @@ namespace polyc::jit {
 namespace {
 
 using poly::detail::cuda;
-
-/// What the JIT needs beyond the runtime's calls. Any driver that has those has these.
-struct ModuleCalls {
-  template <typename... Args>
-  using Function = poly::detail::CudaDriver::Function<Args...>;
-
-  static const ModuleCalls& instance() {
-    static const ModuleCalls calls;
-    return calls;
-  }
-
-  ModuleCalls() {
-    void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    const auto find = [&](auto&... calls) {
-      ((calls.unchecked = reinterpret_cast<decltype(calls.unchecked)>(dlsym(library, calls.name))), ...);
-    };
-    if (library != nullptr) find(get_version, get_attribute, get_error_string, load_module, get_function, launch);
-  }
-
-  Function<int*> get_version{"cuDriverGetVersion"};
-  Function<int*, int, int> get_attribute{"cuDeviceGetAttribute"};
-  Function<int, const char**> get_error_string{"cuGetErrorString"};
-  Function<void**, const void*> load_module{"cuModuleLoadData"};
-  Function<void**, void*, const char*> get_function{"cuModuleGetFunction"};
-  Function<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, void**> launch{
-      "cuLaunchKernel"};
-};
+using poly::detail::DriverCall;
 
 /// Throws if there is no such GPU.
-int driver_device(int ordinal) {
-  int device = 0;
-  const int checked = poly::Device::cuda(ordinal).ordinal();
-  cuda().get_device(&device, checked);
-  return device;
-}
+int checked(int ordinal) { return poly::Device::cuda(ordinal).ordinal(); }
 
 }  // namespace
 
-void* primary_context(int device) {
-  void* context = nullptr;
-  const int handle = driver_device(device);
-  cuda().retain_primary_context(&context, handle);
-  return context;
-}
+void* primary_context(int device) { return cuda().primary_context(checked(device)); }
 
 std::vector<void*> load_on_cuda(const CudaImage& image, int device) {
   const poly::detail::OutsideCapture scope(primary_context(device));
+  static const DriverCall<void**, const void*> load_module("cuModuleLoadData");
+  static const DriverCall<void**, void*, const char*> get_function("cuModuleGetFunction");
   void* module = nullptr;
-  ModuleCalls::instance().load_module(&module, image.bytes.c_str());
+  load_module(&module, image.bytes.c_str());
   std::vector<void*> functions;
   for (const std::string& symbol : image.symbols) {
-    ModuleCalls::instance().get_function(&functions.emplace_back(), module, symbol.c_str());
+    get_function(&functions.emplace_back(), module, symbol.c_str());
   }
   return functions;
 }
 
 const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
-  const ModuleCalls& calls = ModuleCalls::instance();
+  static const DriverCall<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**,
+                          void**>
+      launch("cuLaunchKernel");
+  static const DriverCall<int, const char**> get_error_string("cuGetErrorString");
   const int status =
-      calls.launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, 0, grid.stream, call.slots, nullptr);
+      launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, 0, grid.stream, call.slots, nullptr);
   if (status == 0) return nullptr;
   const char* reason = nullptr;
-  return calls.get_error_string.unchecked(status, &reason) == 0 ? reason : "unknown error";
+  return get_error_string.unchecked(status, &reason) == 0 ? reason : "unknown error";
 }
 
 std::optional<int> driver_major_version() {
-  const auto get_version = ModuleCalls::instance().get_version.unchecked;
+  const auto get_version = DriverCall<int*>("cuDriverGetVersion").unchecked;
   int version = 0;
   if (get_version == nullptr || get_version(&version) != 0 || version == 0) return std::nullopt;
   return version / 1000;
@@ -88,12 +55,8 @@ std::optional<int> driver_major_version() {
 int architecture_of(int device) {
   constexpr int kMajorAttribute = 75;
   constexpr int kMinorAttribute = 76;
-  const int handle = driver_device(device);
-  int major = 0;
-  int minor = 0;
-  ModuleCalls::instance().get_attribute(&major, kMajorAttribute, handle);
-  ModuleCalls::instance().get_attribute(&minor, kMinorAttribute, handle);
-  return 10 * major + minor;
+  const int ordinal = checked(device);
+  return 10 * cuda().attribute_of(ordinal, kMajorAttribute) + cuda().attribute_of(ordinal, kMinorAttribute);
 }
 
 int best_device() {

@@ -1,7 +1,5 @@
 #include "streams.h"
 
-#include <dlfcn.h>
-
 #include <cstdio>
 #include <deque>
 #include <exception>
@@ -16,31 +14,20 @@ namespace polyc::python {
 namespace {
 
 using poly::detail::cuda;
+using poly::detail::DriverCall;
 
-/// What is needed here beyond the runtime's calls. Any driver that has those has these.
 struct EventCalls {
-  template <class... Args>
-  using Function = poly::detail::CudaDriver::Function<Args...>;
-
   static const EventCalls& instance() {
     static const EventCalls calls;
     return calls;
   }
 
-  EventCalls() {
-    void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    const auto find = [&](auto&... calls) {
-      ((calls.unchecked = reinterpret_cast<decltype(calls.unchecked)>(dlsym(library, calls.name))), ...);
-    };
-    find(create, destroy, record, query, wait, get_capture_status);
-  }
-
-  Function<void**, unsigned> create{"cuEventCreate"};
-  Function<void*> destroy{"cuEventDestroy_v2"};
-  Function<void*, StreamHandle> record{"cuEventRecord"};
-  Function<void*> query{"cuEventQuery"};
-  Function<StreamHandle, void*, unsigned> wait{"cuStreamWaitEvent"};
-  Function<StreamHandle, int*> get_capture_status{"cuStreamIsCapturing"};
+  DriverCall<void**, unsigned> create{"cuEventCreate"};
+  DriverCall<void*> destroy{"cuEventDestroy_v2"};
+  DriverCall<void*, StreamHandle> record{"cuEventRecord"};
+  DriverCall<void*> query{"cuEventQuery"};
+  DriverCall<StreamHandle, void*, unsigned> wait{"cuStreamWaitEvent"};
+  DriverCall<StreamHandle, int*> get_capture_status{"cuStreamIsCapturing"};
 };
 
 /// The point that a stream has reached.
@@ -86,9 +73,7 @@ std::map<int, Gpu>& gpus_in_use() {
 Gpu& gpu_at(int ordinal) {
   if (const auto found = gpus_in_use().find(ordinal); found != gpus_in_use().end()) return found->second;
   Gpu gpu{poly::Device::cuda(ordinal)};
-  int device = 0;
-  cuda().get_device(&device, ordinal);
-  cuda().retain_primary_context(&gpu.context, device);
+  gpu.context = cuda().primary_context(ordinal);
   return gpus_in_use().emplace(ordinal, std::move(gpu)).first->second;
 }
 

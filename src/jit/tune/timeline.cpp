@@ -1,10 +1,7 @@
 #include "jit/tune/timeline.h"
 
-#include <dlfcn.h>
-
 #include <chrono>
 #include <cstring>
-#include <string>
 #include <utility>
 
 namespace polyc::jit {
@@ -30,21 +27,10 @@ class CpuTimeline final : public Timeline {
   poly::Stream stream_;
 };
 
-/// The runtime has loaded the driver by the time that there is a stream on a GPU.
-template <typename... Args>
-poly::detail::CudaDriver::Function<Args...> timing_call(const char* name) {
-  void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  void* const address = library != nullptr ? dlsym(library, name) : nullptr;
-  if (address == nullptr) throw poly::Error(std::string("NVIDIA's driver lacks ") + name);
-  return {name, reinterpret_cast<poly::detail::CudaDriver::Status (*)(Args...)>(address)};
-}
-
 class GpuTimeline final : public Timeline {
  public:
   explicit GpuTimeline(poly::Stream stream) : stream_(std::move(stream)) {
-    int device = 0;
-    poly::detail::cuda().get_device(&device, stream_.device().ordinal());
-    poly::detail::cuda().retain_primary_context(&context_, device);
+    context_ = poly::detail::cuda().primary_context(stream_.device().ordinal());
     const poly::detail::CurrentContext current(context_);
     start_ = make_event();
     end_ = make_event();
@@ -68,22 +54,21 @@ class GpuTimeline final : public Timeline {
 
  private:
   template <typename... Args>
-  using Call = poly::detail::CudaDriver::Function<Args...>;
+  using Call = poly::detail::DriverCall<Args...>;
 
   static std::shared_ptr<void> make_event() {
     void* event = nullptr;
-    timing_call<void**, unsigned>("cuEventCreate")(&event, 0);
-    return {event, timing_call<void*>("cuEventDestroy_v2").unchecked};
+    Call<void**, unsigned>("cuEventCreate")(&event, 0);
+    return {event, Call<void*>("cuEventDestroy_v2").unchecked};
   }
 
   poly::Stream stream_;
   void* context_ = nullptr;
   std::shared_ptr<void> start_;
   std::shared_ptr<void> end_;
-  Call<void*, void*> record_ = timing_call<void*, void*>("cuEventRecord");
-  Call<float*, void*, void*> elapsed_ = timing_call<float*, void*, void*>("cuEventElapsedTime");
-  Call<void*, const void*, std::size_t, void*> copy_ =
-      timing_call<void*, const void*, std::size_t, void*>("cuMemcpyDtoDAsync_v2");
+  Call<void*, void*> record_{"cuEventRecord"};
+  Call<float*, void*, void*> elapsed_{"cuEventElapsedTime"};
+  Call<void*, const void*, std::size_t, void*> copy_{"cuMemcpyDtoDAsync_v2"};
 };
 
 }  // namespace

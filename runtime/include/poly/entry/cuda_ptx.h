@@ -32,12 +32,21 @@ class PtxLibrary {
 
  private:
   PtxLibrary() {
+    // Loading may allocate, which would otherwise spoil a capture that this launch is part of.
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    failure_ = failure_of(cudaThreadExchangeStreamCaptureMode(&mode));
+    if (failure_ != nullptr) return;
+    failure_ = failure_of(load());
+    static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));  // A mode that was in force is valid.
+  }
+
+  cudaError_t load() {
     cudaLibrary_t library = nullptr;
     cudaError_t status = cudaLibraryLoadData(&library, kPtx, nullptr, nullptr, 0, nullptr, nullptr, 0);
     for (const char* const* name = kPtxEntries; *name != nullptr && status == cudaSuccess; ++name) {
       status = cudaLibraryGetKernel(&entries_.emplace_back(), library, *name);
     }
-    failure_ = failure_of(status);
+    return status;
   }
 
   std::vector<cudaKernel_t> entries_;

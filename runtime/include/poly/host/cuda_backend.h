@@ -23,7 +23,7 @@ class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int ordinal) : Backend(ordinal) {
     cuda().get_device(&device_, ordinal);
-    cuda().retain_primary_context(&context_, device_);
+    context_ = cuda().primary_context(ordinal);
     service_ = create_stream();
     default_queue_ = std::make_unique<CudaQueue>(*this, context_, special_stream(kLegacyStream), false);
   }

@@ -12,6 +12,8 @@
 
 namespace poly::detail {
 
+inline void* open_cuda_driver() { return dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL); }
+
 class CudaDriver {
  public:
   using Status = int;
@@ -35,13 +37,25 @@ class CudaDriver {
   /// Why there is no device, if there is none.
   const std::string& failure() const { return failure_; }
 
+  void* primary_context(int ordinal) const {
+    int device = 0;
+    void* context = nullptr;
+    get_device(&device, ordinal);
+    retain_primary_context(&context, device);
+    return context;
+  }
+
+  int attribute_of(int ordinal, int attribute) const {
+    int device = 0;
+    int value = 0;
+    get_device(&device, ordinal);
+    get_device_attribute(&value, attribute, device);
+    return value;
+  }
+
   unsigned count_multiprocessors(int ordinal) const {
     constexpr int kMultiprocessorCount = 16;
-    int device = 0;
-    int count = 0;
-    get_device(&device, ordinal);
-    get_device_attribute(&count, kMultiprocessorCount, device);
-    return static_cast<unsigned>(count);
+    return static_cast<unsigned>(attribute_of(ordinal, kMultiprocessorCount));
   }
 
   void check(Status status, const char* call) const {
@@ -69,7 +83,7 @@ class CudaDriver {
 
  private:
   CudaDriver() {
-    void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    void* const library = open_cuda_driver();
     if (library == nullptr) {
       failure_ = "NVIDIA's driver (libcuda.so.1) isn't installed";
       return;
@@ -106,6 +120,15 @@ class CudaDriver {
 };
 
 inline const CudaDriver& cuda() { return CudaDriver::instance(); }
+
+/// A call that the runtime itself doesn't make, but that any driver it accepts has. Null if there is no driver.
+template <class... Args>
+struct DriverCall : CudaDriver::Function<Args...> {
+  explicit DriverCall(const char* symbol) : CudaDriver::Function<Args...>{symbol} {
+    void* const library = open_cuda_driver();
+    if (library != nullptr) this->unchecked = reinterpret_cast<decltype(this->unchecked)>(dlsym(library, symbol));
+  }
+};
 
 /// Makes a context current for a scope, and leaves the caller's as it was.
 class CurrentContext {
