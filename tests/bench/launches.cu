@@ -20,11 +20,9 @@ void require(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
 }
 
-double median_of(std::size_t count, const std::function<double()>& sample) {
-  std::vector<double> samples(count);
-  std::generate(samples.begin(), samples.end(), sample);
+double median(std::vector<double> samples) {
   std::sort(samples.begin(), samples.end());
-  return samples[count / 2];
+  return samples[samples.size() / 2];
 }
 
 double device_milliseconds(const Launch& launch) {
@@ -32,7 +30,8 @@ double device_milliseconds(const Launch& launch) {
   cudaEvent_t stop;
   require(cudaEventCreate(&start));
   require(cudaEventCreate(&stop));
-  return median_of(11, [&] {
+  std::vector<double> samples(11);
+  std::generate(samples.begin(), samples.end(), [&] {
     launch();
     require(cudaEventRecord(start));
     launch();
@@ -42,17 +41,16 @@ double device_milliseconds(const Launch& launch) {
     require(cudaEventElapsedTime(&milliseconds, start, stop));
     return milliseconds;
   });
+  return median(samples);
 }
 
-/// Over batches too short to fill CUDA's queue.
+/// Over a batch too short to fill CUDA's queue.
 double host_microseconds(const Launch& launch) {
   constexpr int kBatch = 200;
-  return median_of(51, [&] {
-    require(cudaDeviceSynchronize());
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < kBatch; ++i) launch();
-    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / kBatch;
-  });
+  require(cudaDeviceSynchronize());
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < kBatch; ++i) launch();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / kBatch;
 }
 
 std::size_t free_device_memory() {
@@ -71,15 +69,20 @@ void measure_launch(poly::Device device) {
   const poly::Buffer<float> b(device, 1);
   poly::Buffer<float> out(device, 1);
   const Launch through_stub = [&] { linear_poly::add.run(device, 1, a, b, out); };
-  const double bare = host_microseconds([&] { add<<<1, 256>>>(a.data(), b.data(), out.data(), 1); });
-  const double stub = host_microseconds(through_stub);
+  // In turns, so that a slow spell of the machine falls on both.
+  std::vector<double> bare;
+  std::vector<double> stub;
+  for (int round = 0; round < 201; ++round) {
+    bare.push_back(host_microseconds([&] { add<<<1, 256>>>(a.data(), b.data(), out.data(), 1); }));
+    stub.push_back(host_microseconds(through_stub));
+  }
 
   const std::size_t free_before = free_device_memory();
   const std::size_t count_before = count_allocations();
   for (int i = 0; i < 10000; ++i) through_stub();
   const std::size_t allocations = count_allocations() - count_before;
-  std::printf(R"("bare": %g, "stub": %g, "allocations": %zu, "device_bytes": %td)", bare, stub, allocations,
-              static_cast<std::ptrdiff_t>(free_before - free_device_memory()));
+  std::printf(R"("bare": %g, "stub": %g, "allocations": %zu, "device_bytes": %td)", median(bare), median(stub),
+              allocations, static_cast<std::ptrdiff_t>(free_before - free_device_memory()));
 }
 
 /// `input @ weightᵀ + bias`, as one kernel and as two.

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from statistics import median
 
 from .. import build
 from ..cases import ELEMENT_SIZES, MIXED, elementwise, random_numbers
@@ -39,17 +41,22 @@ def prepare(session: Session) -> Callable[[Report], None]:
     }
     ours = {source: {f"Poly {s}": build.poly_for_cpu(session, source, s) for s in schedules} for source in cases}
 
+    def time_each(race: Race, source: Path) -> dict[str, float]:
+        times = {
+            name: min(race.add_peer(name, race.launcher(peer, way)) for way in range(len(OPENMP_SCHEDULES)))
+            for name, peer in peers.items()
+        }
+        return times | {name: race.add_poly(name, library) for name, library in ours[source].items()}
+
     def measure(report: Report) -> None:
         table = report.table("cpu", f"Microseconds on {cpu.describe()}:", "Kernel", digits=1)
         for source, kind in ((build.WORKLOADS, "workload"), (build.ELEMENTWISE, "elementwise kernel")):
             ratios = []
             for case in cases[source].result():
                 with Race(cpu, case, report.errors) as race:
-                    times = {
-                        name: min(race.add_peer(name, race.launcher(peer, way)) for way in range(len(OPENMP_SCHEDULES)))
-                        for name, peer in peers.items()
-                    }
-                    times |= {name: race.add_poly(name, library) for name, library in ours[source].items()}
+                    # In turns, so that a slow spell of the machine doesn't fall on one contestant alone.
+                    rounds = [time_each(race, source) for _ in range(session.size(3, 1))]
+                times = {name: median(each[name] for each in rounds) for name in rounds[0]}
                 table.add(case.title, {name: 1000 * time for name, time in times.items()})
                 if "Poly auto" in times:
                     ratios.append(times["Poly auto"] / times["OpenMP"])
