@@ -73,7 +73,9 @@ Lifetime: '\'' 'r#'? NameStart NamePart*;
 Float: Digits ('.' Digits Exponent? | Exponent) (NameStart NamePart*)?;
 Integer: [0-9] NamePart*;
 Character: 'b'? '\'' (~['\\\r\n] | '\\' ~[\r\n] [0-9a-fA-F_{}]* | NamePart+) '\'';
-String: [bc]? ('"' StringPart* '"' | 'r' RawString);
+String: [bc]? '"' StringPart* '"';
+// src/syntax/lex/scan.cpp finds its end, and makes it one of the two beside it. A rule that counts `#` is slow.
+RawStringStart: [bc]? 'r' '#'* '"';
 UnclosedString: [bc]? '"' StringPart* '\\'? EOF;
 
 OpenParen: '(';
@@ -133,7 +135,6 @@ fragment NamePart
 fragment Digits: [0-9] [0-9_]*;
 fragment Exponent: [eE] [+\-]? '_'* Digits;
 fragment StringPart: ~["\\] | '\\' .;
-fragment RawString: '#' RawString '#' | '"' .*? '"';
 
 mode BlockComment;
 

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 #include <exception>
+#include <new>
 #include <string_view>
 
 #include "cli/arguments.h"
@@ -74,6 +75,8 @@ ExitStatus run(int argc, const char* const* argv) {
     return report(ExitStatus::UserError, failure.what());
   } catch (const SystemError& failure) {
     return report(ExitStatus::UserError, failure.what());
+  } catch (const std::bad_alloc&) {
+    return report(ExitStatus::UserError, "there is not enough memory");
   } catch (const std::exception& failure) {
     return report(ExitStatus::InternalError, failure.what());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <new>
 #include <utility>
 
 #include "compile/large_stack.h"
@@ -131,6 +132,8 @@ Compilation compile(const std::string& path, std::string text, const FileReader&
   Diagnostics diagnostics;
   try {
     run_on_large_stack([&] { Pipeline(options, diagnostics, result).run(path, std::move(text), read, printer); });
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& failure) {
     result.internal_error = failure.what();
   }

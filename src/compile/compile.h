@@ -74,7 +74,7 @@ struct Compilation {
 
 using ModulePrinter = std::function<void(const ir::Module& module, const Sources& sources)>;
 
-/// If there is a `printer`, it gets the finished module, and `files` stays empty.
+/// If there is a `printer`, it gets the finished module, and `files` stays empty. Throws only `std::bad_alloc`.
 Compilation compile(const std::string& path, std::string text, const FileReader& read, const CompileOptions& options,
                     const ModulePrinter& printer = {});
 

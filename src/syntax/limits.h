@@ -12,10 +12,12 @@ namespace polyc::syntax {
 inline constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
 inline constexpr std::uint32_t kMaxNesting = 256;
 inline constexpr std::uint32_t kMaxChainTerms = 2000;
+/// Of `|` in one pattern: enough to list every `u16`.
+inline constexpr std::uint32_t kMaxAlternatives = 65536;
 /// Chains inside chains multiply the two limits above, so the depth of the tree has one of its own.
 inline constexpr std::uint32_t kMaxTreeDepth = 4096;
 
-enum class Limit : std::uint8_t { Nesting, Chain, TreeDepth };
+enum class Limit : std::uint8_t { Nesting, Chain, Alternatives, TreeDepth };
 
 inline void report_limit(Diagnostics& diagnostics, Limit limit, Span span) {
   switch (limit) {
@@ -26,6 +28,10 @@ inline void report_limit(Diagnostics& diagnostics, Limit limit, Span span) {
     case Limit::Chain:
       diagnostics.error(codes::kLimit, span, "this chain is past the limit of 2,000 terms")
           .help("break it up with `let`, or use a loop or a `match`");
+      break;
+    case Limit::Alternatives:
+      diagnostics.error(codes::kLimit, span, "this run of `|` is past the limit of 2,000 terms, or 65,536 in a pattern")
+          .help("break it up with `let`, or use ranges or a table");
       break;
     case Limit::TreeDepth:
       diagnostics.error(codes::kLimit, span, "the nesting of these chains is past the limit of 4,096 terms in depth")

@@ -203,6 +203,17 @@ TEST(Syntax, AMissingCharacterIsOneError) {
   }
 }
 
+TEST(Syntax, AnUnclosedDelimiterIsFoundWithoutIndentation) {
+  EXPECT_EQ(Parsed("fn f() {\nlet b = 1;\nif b {\ng((b + 1);\n}\n}\n").errors(),
+            Strings{"unclosed delimiter: this `(` has no `)`"});
+}
+
+TEST(Syntax, ARawStringEndsWithAllItsHashes) {
+  EXPECT_EQ(Parsed(in_function(R"(r##"a"#"##; br"\";)")).errors(), Strings{});
+  EXPECT_EQ(Parsed(in_function(R"(r##"a"#;)")).errors(),
+            Strings{"this string is never closed: its ending `\"##` is missing"});
+}
+
 TEST(Syntax, NestingIsLimited) {
   const std::vector<std::pair<std::string, std::string>> shapes = {
       {"(", ")"}, {"{", "}"}, {"-", ""}, {"|| ", ""}, {"return ", ""}, {"if a { ", " }"}, {"match ", " {}"}};

@@ -42,6 +42,7 @@ class Mender {
       : list_(list), out_(out), diagnostics_(diagnostics), is_reported_(is_reported) {}
 
   void run(std::span<const Token> tokens) {
+    is_indented_ = std::ranges::any_of(tokens, [](const Token& token) { return token.indent != 0; });
     for (const Token& token : tokens) {
       while (!open_.empty() && is_outside(token, open_.back())) abandon(token);
       if (is_closer(token.kind)) {
@@ -59,9 +60,9 @@ class Mender {
     std::uint32_t indent;  ///< Of the line where the opener's statement starts.
   };
 
-  static bool is_outside(const Token& token, const Group& group) {
+  bool is_outside(const Token& token, const Group& group) const {
     if (token.kind == Tok::Semicolon && group.opener.kind == Tok::OpenParen) return true;
-    if (!token.starts_line) return false;
+    if (!token.starts_line || !is_indented_) return false;
     return is_closer(token.kind) ? token.indent < group.indent : token.indent <= group.indent;
   }
 
@@ -139,6 +140,7 @@ class Mender {
   std::vector<Token>& out_;
   Diagnostics& diagnostics_;
   bool is_reported_;
+  bool is_indented_ = false;
   std::vector<Group> open_;
   std::uint32_t statement_indent_ = 0;
   const Token* early_closer_ = nullptr;

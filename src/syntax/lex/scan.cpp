@@ -58,7 +58,21 @@ class Utf8Stream final : public antlr4::CharStream {
   std::size_t at_ = 0;
 };
 
+/// Extends a `RawStringStart` over the whole string.
+void finish_raw_string(std::string_view text, Token& token) {
+  const std::string ending = string_ending(text.substr(token.begin));
+  const std::size_t at = text.find(ending, token.end);
+  const bool is_closed = at != std::string_view::npos;
+  token.kind = is_closed ? Tok::String : Tok::UnclosedString;
+  token.end = static_cast<std::uint32_t>(is_closed ? at + ending.size() : text.size());
+}
+
 }  // namespace
+
+std::string string_ending(std::string_view string) {
+  const std::string_view start = string.substr(0, string.find('"'));
+  return '"' + std::string(static_cast<std::size_t>(std::ranges::count(start, '#')), '#');
+}
 
 std::vector<Token> scan(std::string_view text, const std::function<bool(const Token&)>& is_last) {
   Utf8Stream input(text);
@@ -70,6 +84,10 @@ std::vector<Token> scan(std::string_view text, const std::function<bool(const To
     tokens.push_back({.kind = static_cast<Tok>(token->getType()),
                       .begin = static_cast<std::uint32_t>(token->getStartIndex()),
                       .end = static_cast<std::uint32_t>(token->getStopIndex() + 1)});
+    if (tokens.back().kind == Tok::RawStringStart) {
+      finish_raw_string(text, tokens.back());
+      input.seek(tokens.back().end);
+    }
     if (is_last && is_last(tokens.back())) break;
   }
   return tokens;

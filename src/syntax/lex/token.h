@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -73,6 +74,8 @@ bool check_encoding(const SourceFile& file, Diagnostics& diagnostics);
 /// Runs the lexer grammar over valid UTF-8. Gives each token's kind and place, comments too, and no `End`.
 /// Stops at the first token that `is_last` picks.
 std::vector<Token> scan(std::string_view text, const std::function<bool(const Token&)>& is_last = {});
+/// What closes the string that begins `string`: a quote, and for a raw one as many `#` as it opens with.
+std::string string_ending(std::string_view string);
 /// Reports a character that starts no token, and gives the kind of token that was probably meant: `Whitespace` for
 /// none.
 Tok report_unknown_character(const TokenList& list, const Token& token, Diagnostics& diagnostics);

@@ -14,7 +14,7 @@ namespace polyc::syntax {
 namespace {
 
 /// Spots a file that is far past a limit while it is being scanned, so that its refusal needn't wait for megabytes
-/// more. The parser has the exact limits.
+/// more. The parser has the exact limits, but for that on alternatives.
 class Lookout {
  public:
   struct Excess {
@@ -24,15 +24,16 @@ class Lookout {
 
   bool sees_excess(const Token& token) {
     const bool follows_block = std::exchange(previous_, token.kind) == Tok::CloseBrace;
-    if (is_any(token.kind, Tok::Comma, Tok::Semicolon, Tok::Or) || (follows_block && token.kind != Tok::Else)) {
-      levels_.back().operators = 0;
-    }
+    const bool ends_run = is_any(token.kind, Tok::Comma, Tok::Semicolon) || (follows_block && token.kind != Tok::Else);
+    if (ends_run || token.kind == Tok::Or) levels_.back().operators = 0;
+    if (ends_run) levels_.back().bars = 0;
     if (is_opener(token.kind)) levels_.push_back({.opener = token});
     if (is_closer(token.kind) && levels_.size() > 1) levels_.pop_back();
     Level& level = levels_.back();
     if (is_operator(token.kind) && ++level.operators == kMaxChainTerms) level.last_allowed = token;
 
     if (level.operators > kMargin * kMaxChainTerms) excess_ = {Limit::Chain, level.last_allowed};
+    if (token.kind == Tok::Or && ++level.bars > kMaxAlternatives) excess_ = {Limit::Alternatives, token};
     if (levels_.size() > kMargin * kMaxNesting) excess_ = {Limit::Nesting, levels_[kMaxNesting + 2].opener};
     return excess_.has_value();
   }
@@ -47,6 +48,7 @@ class Lookout {
     Token opener;
     std::size_t operators = 0;
     Token last_allowed = {};
+    std::size_t bars = 0;  ///< Only the parser can tell an operator from a pattern's `|`.
   };
 
   static bool is_operator(Tok kind) {
@@ -120,14 +122,14 @@ class Sifter {
 
   /// After a missing quote, all later ones pair up wrongly, and only the last is left over.
   bool took_next_opening_quote(const Token& string) const {
-    if (raw_.back().kind != Tok::UnclosedString || list_.text(string).find('\n') == std::string_view::npos)
-      return false;
+    const bool is_left_over = raw_.back().kind == Tok::UnclosedString && !list_.text(raw_.back()).starts_with("r#");
+    if (!is_left_over || list_.text(string).find('\n') == std::string_view::npos) return false;
     return !is_closer(raw_[next_].kind) && !is_any(raw_[next_].kind, Tok::Comma, Tok::Semicolon);
   }
 
   void unclosed_string(const Token& token) {
     diagnostics_.error(codes::kUnclosedString, {list_.file->id, token.begin, token.begin + 1},
-                       "this string is never closed: its ending `\"` is missing");
+                       "this string is never closed: its ending `{}` is missing", string_ending(list_.text(token)));
     swallow_rest(token);
   }
 

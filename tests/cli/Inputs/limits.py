@@ -41,10 +41,13 @@ def instances(depth: int) -> str:
 
 PROGRAMS = {
     "aliases": lambda n: kernel("n as T0", "".join(f"type T{i} = T{i + 1};" for i in range(n)) + f"type T{n} = u32;"),
+    "alternatives": lambda n: kernel(f"match n {{ {' | '.join(map(str, range(n)))} => 1, _ => 2 }}"),
+    "bars": lambda n: kernel(" | ".join(["n"] * n)),
     "branches": lambda n: kernel("".join(f"if n == {i} {{ {i} }} else " for i in range(n - 1)) + "{ 0 }"),
     "bytes": lambda n: (kernel("n") + "// ").ljust(n, "x"),
     "calls": lambda n: kernel("n" + ".wrapping_mul(3)" * (n - 1)),
     "copies": lambda n: kernel(f"{{ let mut x = n; #[unroll] for i in 0..{n} {{ x ^= x * i; }} x }}"),
+    "hashes": lambda n: kernel("r" + "#" * n + ('"' + "#" * 1000) * 1000),
     "impls": impls,
     "instances": instances,
     "locals": lambda n: kernel(
@@ -52,6 +55,8 @@ PROGRAMS = {
     ),
     "nesting": lambda n: kernel("{ " * n + "n" + " }" * n),
     "products": lambda n: kernel(" + ".join(["n * 3"] * n)),
+    "raw_strings": lambda n: kernel('r#"a" ' * n),
+    "statements": lambda n: kernel("{" + "n;" * n + "n}"),
     "steps": lambda n: kernel("n + C", f"const C: u32 = {{ let mut i = 0; while i < {n} {{ i += 1; }} i }};"),
     "terms": lambda n: kernel(" + ".join(["n"] * n)),
     "variants": variants,
