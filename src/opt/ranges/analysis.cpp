@@ -29,9 +29,9 @@ Findings analyse(const ir::Module& module, Types& types, Lengths lengths) {
 }
 
 LoopConditions find_loop_conditions(const Survey& survey, Types& types, const ir::Function& function,
-                                    const ir::Stmt& loop) {
+                                    const ir::Stmt& loop, std::span<const ir::Stmt* const> lead_in) {
   Campaign campaign = {.survey = survey, .types = types};
-  return Walker(campaign).find_conditions(function, loop);
+  return Walker(campaign).find_conditions(function, loop, lead_in);
 }
 
 }  // namespace polyc::opt::ranges

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -44,7 +45,8 @@ struct LoopConditions {
   std::unordered_set<const ir::Stmt*> checks;
 };
 
+/// The walk begins with the statements of `lead_in`, so the conditions name what those read, and not what they write.
 LoopConditions find_loop_conditions(const Survey& survey, Types& types, const ir::Function& function,
-                                    const ir::Stmt& loop);
+                                    const ir::Stmt& loop, std::span<const ir::Stmt* const> lead_in);
 
 }  // namespace polyc::opt::ranges

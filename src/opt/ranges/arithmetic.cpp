@@ -165,6 +165,8 @@ Form Arithmetic::extreme(bool is_max, const Form& a, const Form& b, Type type) {
   if (proves(known_, at_most(b, a))) return is_max ? a : b;
   const Form chosen = result(is_max ? Kind::Max : Kind::Min, a, b, type, [&](const Form& m, SymbolInfo& info) {
     info.definition = is_max ? std::vector{m - a, m - b} : std::vector{a - m, b - m};
+    // A loop's test takes the first bound that will do, and the limit that a value is clamped to gives the best.
+    if (known_.is_steady(b) && !known_.is_steady(a)) std::ranges::reverse(info.definition);
     info.cases = {when({at_most(a, b)}, is_max ? b : a), when({at_most(b, a)}, is_max ? a : b)};
   });
   const Interval left = known_.range(a);

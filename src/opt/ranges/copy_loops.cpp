@@ -2,6 +2,8 @@
 // test is. The threads of a warp take one side together, so the choice never parts them.
 #include <algorithm>
 #include <memory>
+#include <ranges>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -20,6 +22,7 @@ using ir::StmtKind;
 
 /// In statements, with the callees that are copied too. No statement of a function is copied twice.
 constexpr std::size_t kMaxCopiedSize = 256;
+constexpr std::size_t kMaxLeadIn = 6;
 
 struct LoopPlan {
   const Stmt* loop = nullptr;
@@ -39,7 +42,7 @@ class LoopPlanner {
     for (const Stmt& stmt : block) {
       std::vector<LoopPlan> inner;
       for (const ir::Arm& arm : stmt.arms) std::ranges::move(plan(arm.body), std::back_inserter(inner));
-      std::optional<LoopPlan> outer = ir::is_loop(stmt) ? plan_loop(stmt) : std::nullopt;
+      std::optional<LoopPlan> outer = ir::is_loop(stmt) ? plan_loop(stmt, {block.data(), &stmt}) : std::nullopt;
       const auto is_covered = [&](const LoopPlan& one) {
         return std::ranges::all_of(one.checks, [&](const Stmt* check) { return outer->checks.contains(check); });
       };
@@ -53,11 +56,11 @@ class LoopPlanner {
   }
 
  private:
-  std::optional<LoopPlan> plan_loop(const Stmt& loop) const {
+  std::optional<LoopPlan> plan_loop(const Stmt& loop, std::span<const Stmt> before) const {
     const Extent extent = survey_.of(function_).extents.at(&loop);
     std::size_t size = extent.last - extent.first + 1;
     if (size > kMaxCopiedSize || !may_check(loop.arms[0].body)) return std::nullopt;
-    LoopConditions conditions = find_loop_conditions(survey_, types_, function_, loop);
+    LoopConditions conditions = best_conditions(loop, before);
     std::optional<Expr> test = make_test(conditions, types_);
     if (!test) return std::nullopt;
 
@@ -66,6 +69,26 @@ class LoopPlanner {
     find_callees(loop.arms[0].body, plan, seen);
     for (const ir::Function* callee : plan.callees) size += survey_.of(*callee).size;
     return size <= kMaxCopiedSize ? std::optional(std::move(plan)) : std::nullopt;
+  }
+
+  /// An iterator's fields are mostly constants, such as its step, which make for a shorter test.
+  LoopConditions best_conditions(const Stmt& loop, std::span<const Stmt> before) const {
+    LoopConditions alone = find_loop_conditions(survey_, types_, function_, loop, {});
+    const std::vector<const Stmt*> lead_in = records_made_last(before);
+    if (lead_in.empty()) return alone;
+    LoopConditions led = find_loop_conditions(survey_, types_, function_, loop, lead_in);
+    return led.checks.size() >= alone.checks.size() ? std::move(led) : std::move(alone);
+  }
+
+  /// Only variables that are written once come after these, so what they read is the same at the end of `block`.
+  std::vector<const Stmt*> records_made_last(std::span<const Stmt> block) const {
+    std::vector<const Stmt*> made;
+    for (const Stmt& stmt : block | std::views::reverse | std::views::take(kMaxLeadIn)) {
+      if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) break;
+      if (survey_.of(function_).usage[stmt.operands[0].number].writes != 1) break;
+      if (stmt.operands[0].type->is(TypeKind::Record)) made.insert(made.begin(), &stmt);
+    }
+    return made;
   }
 
   bool may_check(const ir::Block& block) const {

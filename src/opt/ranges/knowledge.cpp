@@ -92,6 +92,14 @@ bool Knowledge::is_plainly_nonzero(const Form& form) const {
   });
 }
 
+bool Knowledge::is_steady(const Form& form) const {
+  const auto is_named = [&](Symbol symbol) { return symbol == 0 || symbols_[symbol].name != nullptr; };
+  const Term* const only = form.single();
+  const Form* const unwrapped = only != nullptr ? symbols_[only->product[0]].unwrapped.get() : nullptr;
+  return std::ranges::all_of((unwrapped != nullptr ? *unwrapped : form).terms(),
+                             [&](const Term& term) { return std::ranges::all_of(term.product, is_named); });
+}
+
 void Knowledge::record(const Fact& fact) {
   const auto number = static_cast<std::uint32_t>(facts_.size());
   facts_.push_back({fact.form, fact.is_nonzero, depth_ != 0});

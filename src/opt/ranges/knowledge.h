@@ -72,6 +72,8 @@ class Knowledge {
   bool assume_equal(const Form& a, const Form& b) { return assume(at_most(a, b)) && assume(at_most(b, a)); }
   /// Whether the intervals, or a fact that says just this, show it.
   bool is_plainly_nonzero(const Form& form) const;
+  /// Whether it is made of named symbols alone, and so is the same throughout the loop that is being hoisted from.
+  bool is_steady(const Form& form) const;
 
   Mark mark() const { return {facts_.size(), narrowings_.size()}; }
   void rewind(Mark mark);

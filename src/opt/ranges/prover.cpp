@@ -57,17 +57,22 @@ class Eliminator {
   int steps_ = kProofSteps;
 
  private:
+  /// A fact, and what it was multiplied by.
+  using Use = std::pair<const Form*, Product>;
+
   template <typename Accept>
   bool cancel_part(const Form& goal, const Term& term, const Product& part, const Form& multiplier,
                    const Accept& accept) {
     const auto use = [&](const Form& fact) {
       const std::int64_t scale = fact.scale_of(part);
-      if (scale == 0 || (scale > 0) != (term.scale > 0) || std::ranges::count(used_, &fact) != 0) return false;
+      if (scale == 0 || (scale > 0) != (term.scale > 0)) return false;
+      const Use made = {&fact, multiplier.is_constant() ? Product{} : multiplier.terms()[0].product};
+      if (std::ranges::count(used_, made) != 0) return false;
       // Among integers, `a * goal + a - 1 >= 0` is enough.
       const Wide a = magnitude(scale);
       const Form smaller = goal * a + (a - 1) - fact * multiplier * magnitude(term.scale);
       if (smaller.is_lost()) return false;
-      used_.push_back(&fact);
+      used_.push_back(made);
       const bool is_taken = accept(smaller.reduced());
       used_.pop_back();
       return is_taken;
@@ -81,7 +86,7 @@ class Eliminator {
     return steps_ > 0 && std::ranges::any_of(info.definition, use);
   }
 
-  std::vector<const Form*> used_;
+  std::vector<Use> used_;
 };
 
 class Prover : Eliminator {
@@ -179,19 +184,41 @@ class ConditionFinder : Eliminator {
   }
 
   bool eliminate(const Form& goal, const Term& term, int depth) {
+    if (const auto factor = signed_factor(term)) return find_given(*factor, goal, depth + 1);
     if (cancel(goal, term, [&](const Form& smaller) { return find(smaller, depth); })) return true;
-    const Symbol symbol = term.product[0];
+    const std::size_t position = *unnamed_factor(term);
+    const Symbol symbol = term.product[position];
     const SymbolInfo& info = known_[symbol];
+    const Product rest = without_factor(term.product, position);
     const std::size_t kept = conditions.size();
-    if (term.is_linear() && info.unwrapped) {
-      if (find(no_wrap(info, term), depth) && find(goal.with(symbol, *info.unwrapped), depth)) return true;
+    if (info.unwrapped && known_.range(rest).low >= 0) {
+      const Form scale = term.is_linear() ? Form(term.scale) : Form::of(Term{rest, term.scale});
+      if (find(no_wrap(info, term), depth) && find(goal - Form::of(term) + scale * *info.unwrapped, depth)) return true;
     } else if (term.is_linear() && !info.cases.empty() && info.cases.size() <= kMaxSplitCases) {
       if (std::ranges::all_of(info.cases, [&](const Case& one) { return find_in(one, goal, symbol, depth); }))
         return true;
     }
     conditions.resize(kept);
-    const auto smaller = with_bound(goal, term, *unnamed_factor(term));
+    const auto smaller = with_bound(goal, term, position);
     return smaller && find(*smaller, depth);
+  }
+
+  /// A named factor that may be negative, such as an `i32` that is the width of a picture.
+  std::optional<Form> signed_factor(const Term& term) const {
+    if (term.is_linear()) return std::nullopt;
+    const auto found = std::ranges::find_if(term.product, [&](Symbol factor) {
+      return factor != 0 && known_[factor].name != nullptr && known_[factor].range.low < 0;
+    });
+    return found == term.product.end() ? std::nullopt : std::optional(Form::of(*found));
+  }
+
+  /// With one more condition, which may be relied on.
+  bool find_given(const Form& condition, const Form& goal, int depth) {
+    const Knowledge::Mark mark = known_.mark();
+    const bool is_found = known_.assume(Fact{condition}) && find(goal, depth);
+    known_.rewind(mark);
+    if (is_found) conditions.push_back(condition);
+    return is_found;
   }
 
   bool find_in(const Case& one, const Form& goal, Symbol symbol, int depth) {

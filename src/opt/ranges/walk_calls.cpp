@@ -74,14 +74,17 @@ Object* Walker::real_cell(Type space_reference) {
   return reference;
 }
 
-LoopConditions Walker::find_conditions(const ir::Function& function, const ir::Stmt& loop) {
+LoopConditions Walker::find_conditions(const ir::Function& function, const ir::Stmt& loop,
+                                       std::span<const ir::Stmt* const> lead_in) {
   LoopConditions conditions;
   Frame frame = new_frame(function);
   frame.names_inputs = frame.is_copyable = true;
   frame_ = &frame;
-  proposals_ = &conditions;
   const Mark before = mark();
-  walk(loop);
+  if (std::ranges::all_of(lead_in, [&](const ir::Stmt* stmt) { return walk(*stmt); })) {
+    proposals_ = &conditions;
+    walk(loop);
+  }
   rewind(before);
   for (const Form& form : conditions.forms) {
     for (const Term& term : form.terms()) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -42,7 +43,8 @@ class Walker {
 
   /// With any arguments, but for a kernel's `Space`, which is that of a real cell.
   void walk_root(const ir::Function& function, const ir::Kernel* kernel);
-  LoopConditions find_conditions(const ir::Function& function, const ir::Stmt& loop);
+  LoopConditions find_conditions(const ir::Function& function, const ir::Stmt& loop,
+                                 std::span<const ir::Stmt* const> lead_in);
 
  private:
   struct Mark {
