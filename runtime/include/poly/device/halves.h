@@ -16,10 +16,14 @@ POLY_INLINE f32 widen(f16 x) {
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
   return wide;
 #else
+  // With no branches, and no operation on a subnormal `f32`, which takes Intel's processors a hundred cycles.
   const u32 sign = u32{x.bits} >> 15 << 31;
-  const u32 magnitude = (x.bits & 0x7fffU) << 13;
-  const u32 special = magnitude >= 0x7c00U << 13 ? 0x7f800000U : 0;
-  return bit_cast<f32>(sign | special | bit_cast<u32>(bit_cast<f32>(magnitude) * 0x1p112F));
+  const i32 magnitude = (x.bits & 0x7fff) << 13;
+  const i32 is_tiny = -i32{magnitude < 0x400 << 13};
+  const i32 subnormal = bit_cast<i32>(f32(magnitude) * 0x1p-37F);
+  const i32 normal = magnitude + (112 << 23);
+  const i32 special = magnitude >= 0x7c00 << 13 ? 0x7f800000 : 0;
+  return bit_cast<f32>(sign | special | (subnormal & is_tiny) | (normal & ~is_tiny));
 #endif
 }
 
