@@ -28,6 +28,10 @@ def _elementwise_cases(session: Session) -> list[Case]:
     return cases
 
 
+def _best_median(rounds: list[list[float]]) -> float:
+    return min(median(times_of_one_way) for times_of_one_way in zip(*rounds, strict=True))
+
+
 def prepare(session: Session) -> Callable[[Report], None]:
     cpu = Cpu()
     peers = {
@@ -41,12 +45,13 @@ def prepare(session: Session) -> Callable[[Report], None]:
     }
     ours = {source: {f"Poly {s}": build.poly_for_cpu(session, source, s) for s in schedules} for source in cases}
 
-    def time_each(race: Race, source: Path) -> dict[str, float]:
+    def time_each(race: Race, source: Path) -> dict[str, list[float]]:
+        """A time for each way in which a contestant can run."""
         times = {
-            name: min(race.add_peer(name, race.launcher(peer, way)) for way in range(len(OPENMP_SCHEDULES)))
+            name: [race.add_peer(name, race.launcher(peer, way)) for way in range(len(OPENMP_SCHEDULES))]
             for name, peer in peers.items()
         }
-        return times | {name: race.add_poly(name, library) for name, library in ours[source].items()}
+        return times | {name: [race.add_poly(name, library)] for name, library in ours[source].items()}
 
     def measure(report: Report) -> None:
         table = report.table("cpu", f"Microseconds on {cpu.describe()}:", "Kernel", digits=1)
@@ -55,8 +60,8 @@ def prepare(session: Session) -> Callable[[Report], None]:
             for case in cases[source].result():
                 with Race(cpu, case, report.errors) as race:
                     # In turns, so that a slow spell of the machine doesn't fall on one contestant alone.
-                    rounds = [time_each(race, source) for _ in range(session.size(3, 1))]
-                times = {name: median(each[name] for each in rounds) for name in rounds[0]}
+                    rounds = [time_each(race, source) for _ in range(session.size(5, 1))]
+                times = {name: _best_median([each[name] for each in rounds]) for name in rounds[0]}
                 table.add(case.title, {name: 1000 * time for name, time in times.items()})
                 if "Poly auto" in times:
                     ratios.append(times["Poly auto"] / times["OpenMP"])
