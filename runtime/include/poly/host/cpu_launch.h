@@ -53,8 +53,9 @@ class CpuLaunch final : ThreadPool::Job {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// In nanoseconds. Less work than this doesn't repay a thread for joining, or for taking a chunk.
-  static constexpr float kWorkPerThread = 2500;
+  /// In nanoseconds. Less work than this doesn't repay calling for help, one more thread, or taking a chunk.
+  static constexpr float kWorkToShare = 5000;
+  static constexpr float kWorkPerThread = 500;
   static constexpr float kWorkPerChunk = 1500;
   static constexpr std::size_t kChunksAlone = 4;
   static constexpr std::size_t kChunksPerShare = 32;
@@ -76,8 +77,10 @@ class CpuLaunch final : ThreadPool::Job {
   std::size_t wanted_seats() const {
     const device::usize left = launch_.end - first_left_;
     const auto most = static_cast<std::size_t>(std::min<device::usize>(left, pool_.size()));
-    const float useful = cell_cost_ * static_cast<float>(left) / kWorkPerThread;
-    return cell_cost_ == 0 || useful >= static_cast<float>(most) ? most : static_cast<std::size_t>(useful);
+    if (cell_cost_ == 0) return most;
+    const float work = cell_cost_ * static_cast<float>(left);
+    return work < kWorkToShare ? 1
+                               : static_cast<std::size_t>(std::min(work / kWorkPerThread, static_cast<float>(most)));
   }
 
   /// Stops early if it has reserved the pool. While another launch has that, this one advances by itself.

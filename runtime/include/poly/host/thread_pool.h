@@ -68,15 +68,21 @@ class ThreadPool {
     wake_next(0, seats);
     job.work(0);
     offer_ = 0;
-    seats_[0].waiter.wait_until([this] { return helpers_ == 0; });
+    std::size_t awaited = 1;
+    seats_[0].waiter.wait_until([&] {
+      while (awaited < seats && !seats_[awaited].is_helping) ++awaited;
+      return awaited >= seats;
+    });
     is_reserved_.store(false, std::memory_order_release);
   }
 
  private:
   static constexpr std::uint64_t kJobStep = 2 * kMaxSize;
 
-  struct alignas(kCacheLine) Seat {
-    Waiter waiter;
+  struct Seat {
+    alignas(kCacheLine) Waiter waiter;
+    /// The workers would have to take turns at one count of helpers, which costs a short job a tenth of its time.
+    alignas(kCacheLine) std::atomic<bool> is_helping{false};
   };
 
   static std::size_t wanted_size() {
@@ -124,9 +130,10 @@ class ThreadPool {
       });
       wake_next(seat, offer % kJobStep);
       // Either the owner sees this helper and waits for it, or the helper sees that the offer is withdrawn.
-      ++helpers_;
+      seats_[seat].is_helping = true;
       if (offer_ == offer) job_->work(seat);
-      if (--helpers_ == 0) seats_[0].waiter.wake();
+      seats_[seat].is_helping = false;
+      seats_[0].waiter.wake();
     }
   }
 
@@ -134,7 +141,6 @@ class ThreadPool {
   /// The job's number times `kJobStep`, plus the seats that it wants. Zero between jobs.
   alignas(kCacheLine) std::atomic<std::uint64_t> offer_{0};
   Job* job_ = nullptr;
-  alignas(kCacheLine) std::atomic<std::size_t> helpers_{0};
   alignas(kCacheLine) std::atomic<bool> is_reserved_{false};
   std::uint64_t jobs_ = 0;
   bool has_workers_ = false;
