@@ -14,8 +14,8 @@ from ..session import Session
 
 OPENMP = {"OpenMP": [], "OpenMP, native": ["-march=native"]}
 OPENMP_SCHEDULES = ("static", "guided")
-# Buffers that fit the nearest cache, the shared one, and neither.
-SIZES = {"4 KiB": 1 << 12, "1 MiB": 1 << 20, "64 MiB": 1 << 26}
+# Buffers for one thread, that barely repay several, that fit their caches, and that don't.
+SIZES = {"4 KiB": 1 << 12, "256 KiB": 1 << 18, "1 MiB": 1 << 20, "64 MiB": 1 << 26}
 
 
 def _elementwise_cases(session: Session) -> list[Case]:
