@@ -116,6 +116,7 @@ enum class StmtKind : std::uint8_t {
   Block,     ///< label; arms: the body.
   Loop,      ///< label; arms: the body, which repeats until something leaves it.
   For,       ///< (counter, start, end) label; arms: the body, which assigns none of the three. Counts up by one.
+             ///< Folded: the start is read once, before the first round, and so the body may assign it.
   Break,     ///< label: the `Block`, `Loop` or `For` to leave.
   Continue,  ///< label
   Return,    ///< The result is in local 0. Generic and concrete bodies also return by ending. Folded: (value), if any.

@@ -90,7 +90,8 @@ class FunctionVerifier {
     if (is_break_target(stmt.kind)) enclosing_[stmt.label] = is_inside ? &stmt : nullptr;
     if (stmt.kind != StmtKind::For) return;
     for (const Expr& operand : stmt.operands) {
-      if (operand.op == Op::Local) loop_holds_[operand.number] += is_inside ? 1 : -1;
+      const bool is_read_once = form_ == Form::Folded && &operand == &stmt.operands[1];
+      if (operand.op == Op::Local && !is_read_once) loop_holds_[operand.number] += is_inside ? 1 : -1;
     }
   }
 
