@@ -1,6 +1,7 @@
 #include "opt/plan/callees.h"
 
 #include <algorithm>
+#include <span>
 #include <unordered_set>
 #include <vector>
 
@@ -48,6 +49,7 @@ Callees::Callees(const ir::Function& kernel, Costs& costs) : costs_(costs) {
   }
   for (const ir::Function* function : functions) summaries_[function] = summarise(*function);
   least_cost_ = kLeastShare * of(kernel).costliest_choice;
+  least_cost_of_variant_ = kLeastShare * of(kernel).costliest_variant;
 }
 
 Callees::Summary Callees::summarise(const ir::Function& function) const {
@@ -63,15 +65,15 @@ Callees::Summary Callees::summarise(const ir::Function& function) const {
   ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) { summary.is_plain &= is_defined_everywhere(expr); });
   for (const ir::Stmt& stmt : function.body) {
     summary.costliest_choice = std::max(summary.costliest_choice, costliest_choice(stmt));
+    summary.costliest_variant = std::max(summary.costliest_variant, costliest_variant(stmt));
   }
   return summary;
 }
 
 /// In a kernel with no selector, a call of one known variant counts, as other cells may reach another or none.
 double Callees::cost_as_choice(const ir::Stmt& stmt) const {
-  const ir::Expr* call = whole_call(stmt);
-  const bool is_of_one_variant = !has_dispatch_ && call != nullptr && !call->function->variants.empty();
-  return stmt.kind == ir::StmtKind::Dispatch || is_of_one_variant ? 1 + costs_.of(stmt).mixed : 0;
+  if (!has_dispatch_) return cost_as_variant(stmt);
+  return stmt.kind == ir::StmtKind::Dispatch ? 1 + costs_.of(stmt).mixed : 0;
 }
 
 double Callees::costliest_choice(const ir::Stmt& stmt) const {
@@ -81,6 +83,21 @@ double Callees::costliest_choice(const ir::Stmt& stmt) const {
   for (const ir::Arm& arm : stmt.arms) {
     for (const ir::Stmt& inner : arm.body) most = std::max(most, costliest_choice(inner));
   }
+  return most;
+}
+
+double Callees::cost_as_variant(const ir::Stmt& stmt) const {
+  const ir::Expr* call = whole_call(stmt);
+  return call != nullptr && !call->function->variants.empty() ? 1 + costs_.of(stmt).mixed : 0;
+}
+
+double Callees::costliest_variant(const ir::Stmt& stmt) const {
+  double most = 0;
+  const std::span<const ir::Stmt> region(&stmt, 1);
+  ir::for_each_stmt(region, [&](const ir::Stmt& inner) {
+    const ir::Expr* call = whole_call(inner);
+    if (call != nullptr) most = std::max({most, cost_as_variant(inner), of(*call->function).costliest_variant});
+  });
   return most;
 }
 

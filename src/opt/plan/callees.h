@@ -17,7 +17,8 @@ class Callees {
     std::uint64_t size = 0;  ///< In statements, with its callees'.
     /// It computes a value from values, briefly, and is defined for all of them. So a key may call it.
     bool is_plain = true;
-    double costliest_choice = 0;  ///< Zero if it reaches no `poly fn`.
+    double costliest_choice = 0;   ///< Zero if it reaches no `poly fn`.
+    double costliest_variant = 0;  ///< Of the calls of one variant that it reaches, through a selector or not.
   };
 
   Callees(const ir::Function& kernel, Costs& costs);
@@ -28,17 +29,24 @@ class Callees {
   /// Whether it is one, or has one inside it or in a callee.
   bool leads_to_choice(const ir::Stmt& stmt) const { return is_worthwhile(costliest_choice(stmt)); }
   bool leads_to_choice(const ir::Block& block) const;
+  /// Whether `stmt` calls one variant, which is too costly to share a warp with cells that do nothing.
+  bool is_costly_variant(const ir::Stmt& stmt) const { return is_costly(cost_as_variant(stmt)); }
+  bool leads_to_costly_variant(const ir::Stmt& stmt) const { return is_costly(costliest_variant(stmt)); }
 
  private:
   Summary summarise(const ir::Function& function) const;
   double cost_as_choice(const ir::Stmt& stmt) const;
   double costliest_choice(const ir::Stmt& stmt) const;
+  double cost_as_variant(const ir::Stmt& stmt) const;
+  double costliest_variant(const ir::Stmt& stmt) const;
   bool is_worthwhile(double cost) const { return cost != 0 && cost >= least_cost_; }
+  bool is_costly(double cost) const { return cost != 0 && cost >= least_cost_of_variant_; }
 
   Costs& costs_;
   std::unordered_map<const ir::Function*, Summary> summaries_;
   bool has_dispatch_ = false;
   double least_cost_ = 0;
+  double least_cost_of_variant_ = 0;
 };
 
 /// The call that is all of the value of `stmt`, or null.

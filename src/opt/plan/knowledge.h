@@ -1,8 +1,10 @@
 // Which values a key has computed, at one point of it.
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "ir/ir.h"
@@ -16,6 +18,7 @@ struct Knowledge {
   bool is_reached = false;
   std::vector<bool> is_assigned;  ///< By local.
   Parts spoiled;
+  std::set<std::size_t> last_calls;  ///< Which of the tracer's noted calls may have been the last.
 
   /// Leaves what holds here or at `other`, whichever the thread came through.
   void meet(const Knowledge& other);

@@ -2,6 +2,7 @@
 #include <map>
 #include <optional>
 #include <ranges>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -28,6 +29,8 @@ constexpr std::size_t kMaxTraced = 6000;
 constexpr std::size_t kMaxHelperSize = 400;
 /// Each four groups cost every cell a few instructions more. Variants past this many share groups.
 constexpr std::uint32_t kMaxGroups = 32;
+/// The first noted call stands for none.
+constexpr std::size_t kNoCall = 0;
 
 bool is_assertion(const Stmt& stmt) {
   const auto faults = [](const ir::Arm& arm) { return !arm.body.empty() && arm.body.back().kind == StmtKind::Fault; };
@@ -96,11 +99,12 @@ class Tracer {
   Key trace() {
     Expr call = {.op = ir::Op::Call, .function = &kernel_};
     for (ir::LocalId id = 1; id <= kernel_.param_count; ++id) call.operands.push_back(ir::local(function_, id));
+    last_call_ = ir::local(function_, ir::add_local(function_, {"group", function_.result_type(), {}, kernel_.span}));
+    note_call(nullptr, kernel_.span, function_.body);
     trace_call({.kind = StmtKind::Evaluate, .span = kernel_.span, .operands = {std::move(call)}}, function_.body);
 
-    key_.has_idle_group = tracker_.now.is_reached;
     const std::size_t variants = groups_.size();
-    if (key_.has_idle_group) return_group(function_, group_of(nullptr), kernel_.span, function_.body);
+    group_by_last_call();
     key_.groups = std::min(static_cast<std::uint32_t>(groups_.size()), kMaxGroups);
     if (key_.groups > 1) {
       key_.function = std::make_unique<ir::Function>(std::move(function_));
@@ -117,6 +121,43 @@ class Tracer {
     Knowledge at_breaks;
     std::optional<Obstacle> doubt;  ///< Why a jump out of it had to be guessed.
   };
+
+  /// Until `group_by_last_call`, the key holds the call's number in place of its group.
+  void note_call(const ir::Function* variant, Span span, ir::Block& out) {
+    const Expr number = ir::constant(last_call_.type, noted_calls_.size());
+    out.push_back({.kind = StmtKind::Assign, .span = span, .operands = {last_call_, number}});
+    tracker_.now.last_calls = {noted_calls_.size()};
+    noted_calls_.push_back(variant);
+  }
+
+  /// Ends the key for the cells that reach no choice. They are sorted by the last costly variant that they call.
+  void group_by_last_call() {
+    const std::set<std::size_t> last = groups_.empty() ? std::set<std::size_t>{kNoCall} : tracker_.now.last_calls;
+    rewrite_stmts(function_.body, [&](Stmt& stmt, ir::Block& out) {
+      if (stmt.kind == StmtKind::Assign && ir::are_alike(stmt.operands[0], last_call_)) {
+        const std::size_t call = stmt.operands[1].number;
+        if (last.size() == 1 || !last.contains(call)) return;
+        stmt.operands[1] = ir::constant(last_call_.type, group_of(noted_calls_[call]));
+      }
+      out.push_back(std::move(stmt));
+    });
+    if (!tracker_.now.is_reached) return;
+    key_.has_idle_group = last.contains(kNoCall);
+    if (last.size() == 1) {
+      return return_group(function_, group_of(noted_calls_[*last.begin()]), kernel_.span, function_.body);
+    }
+    function_.body.push_back(
+        {.kind = StmtKind::Assign, .span = kernel_.span, .operands = {ir::local(function_, 0), last_call_}});
+    function_.body.push_back({.kind = StmtKind::Return, .span = kernel_.span});
+  }
+
+  /// Side roads may use up half of the budget, so that the way to the selector is still traced after them.
+  bool has_spare_budget() const { return traced_ <= kMaxTraced / 2; }
+
+  bool leads_to_group(const Stmt& stmt) const {
+    return callees_.leads_to_choice(stmt) ||
+           (!is_in_noted_call_ && has_spare_budget() && callees_.leads_to_costly_variant(stmt));
+  }
 
   void trace_block(const ir::Block& block, ir::Block& out) {
     for (const Stmt& stmt : block) {
@@ -168,12 +209,18 @@ class Tracer {
   }
 
   void trace_value(const Stmt& stmt, ir::Block& out) {
+    if (!is_in_noted_call_ && callees_.is_costly_variant(stmt)) {
+      note_call(whole_call(stmt)->function, stmt.span, out);
+      is_in_noted_call_ = true;
+      trace_value(stmt, out);
+      is_in_noted_call_ = false;
+      return;
+    }
     if (const Expr* call = whole_call(stmt)) {
       const Callees::Summary& callee = callees_.of(*call->function);
       const bool is_small = callee.size <= kMaxHelperSize;
-      if (callees_.leads_to_choice(stmt)) return trace_call(stmt, out);
-      // Helpers may use up half of the budget, so that the way to the selector is still traced after them.
-      if (!is_small || (!callee.is_plain && traced_ > kMaxTraced / 2)) {
+      if (leads_to_group(stmt)) return trace_call(stmt, out);
+      if (!is_small || (!callee.is_plain && !has_spare_budget())) {
         return tracker_.skip(stmt, {Obstacle::Kind::Size, stmt.span});
       }
       if (!callee.is_plain) return trace_call(stmt, out);
@@ -220,7 +267,7 @@ class Tracer {
   /// The first round may show the variant. The others are never run.
   void trace_loop(const Stmt& stmt, ir::Block& out) {
     const Obstacle why = {Obstacle::Kind::Loop, stmt.span};
-    if (!callees_.leads_to_choice(stmt)) return guess(stmt, why, out);
+    if (!leads_to_group(stmt)) return guess(stmt, why, out);
     for (Open* target : jumps_out_of(stmt)) target->doubt = why;
     ir::Block round = stmt.arms[0].body;
     if (stmt.kind == StmtKind::For) {
@@ -295,6 +342,9 @@ class Tracer {
   std::vector<Open*> open_;
   std::map<const ir::Function*, std::uint32_t> groups_;
   std::size_t traced_ = 0;
+  Expr last_call_;
+  std::vector<const ir::Function*> noted_calls_;  ///< The variant of each.
+  bool is_in_noted_call_ = false;
 };
 
 }  // namespace
