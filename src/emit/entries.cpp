@@ -110,8 +110,8 @@ class Entry {
 
   void print_packed(const ir::Kernel& kernel) {
     packed_arguments_.insert(packed_arguments_.begin(), {launch_, print_lambda("run", *kernel.function)});
-    const std::string head =
-        fmt::format("run_packed<{}, /*block=*/{}, /*cells=*/{}>(", layout_, kernel.plan.block, kernel.plan.cells);
+    const std::string head = fmt::format("run_packed<{}, /*block=*/{}, /*cells=*/{}{}>(", layout_, kernel.plan.block,
+                                         kernel.plan.cells, kernel.unrolls_cells ? "" : ", /*unrolls=*/false");
     out_.line(wrap_list(out_, head, packed_arguments_, ");"));
   }
 

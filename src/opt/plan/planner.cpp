@@ -10,6 +10,7 @@
 
 #include "ir/queries.h"
 #include "opt/passes.h"
+#include "opt/plan/callees.h"
 #include "opt/plan/codes.h"
 #include "opt/plan/costs.h"
 #include "opt/plan/key.h"
@@ -32,6 +33,8 @@ constexpr double kBusyShare = 0.5;
 /// elements: with several cells to a thread, a warp's accesses to a slice are no longer side by side.
 constexpr double kMostWorkWhenPacked = 2;
 constexpr double kMostLoadsWhenPacked = 32;
+/// In statements, over a thread's cells. nvcc takes minutes over many copies of a long kernel, and they gain nothing.
+constexpr std::uint64_t kMostUnrolledSize = 16384;
 constexpr std::uint64_t kVectorSize = 16;
 
 std::string rounded(double cost) { return fmt::format("{:.{}g}", cost, cost < 1e6 ? 6 : 2); }
@@ -84,6 +87,7 @@ class KernelPlanner {
   }
 
   void finish(ir::Module& module) {
+    if (kernel_.plan.cells > 1) kernel_.unrolls_cells = inlined_size() <= kMostUnrolledSize / kernel_.plan.cells;
     if (kernel_.plan.tile == 0) return;
     kernel_.groups = key_.groups;
     kernel_.key = module.functions.emplace_back(std::move(key_.function)).get();
@@ -144,6 +148,8 @@ class KernelPlanner {
         split.loads * cells <= kMostLoadsWhenPacked && split.alike <= most_work && cost_of(bodies, 0) <= most_work;
     return is_light ? cells : 1;
   }
+
+  std::uint64_t inlined_size() { return Callees(*kernel_.function, costs_).of(*kernel_.function).size; }
 
   /// For each cell, if variants are mixed at random. In a sorted tile, only the warps where groups meet are mixed.
   double cost_of(Schedule bodies, std::uint32_t tile) {

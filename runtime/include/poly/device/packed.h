@@ -83,9 +83,10 @@ class Pack {
   Item items_[kCells];
 };
 
-template <u32 kCells, class Index, class Run, class... Packs>
+/// Unless it unrolls, the packs are in local memory, which is nothing beside a long kernel's own work.
+template <u32 kCells, bool kUnrolls, class Index, class Run, class... Packs>
 POLY_INLINE void run_neighbours(Index first, Run& run, Packs... packs) {
-#pragma unroll
+#pragma unroll(kUnrolls ? kCells : 1)
   for (u32 cell = 0; cell < kCells; ++cell) run(first + cell, packs.at(cell)...);
   (packs.finish(), ...);
 }
@@ -94,7 +95,7 @@ POLY_INLINE void run_neighbours(Index first, Run& run, Packs... packs) {
 
 /// Calls `run(cell, elements...)` for each of the block's cells. The last block, and a launch whose arguments are
 /// strided or not aligned, take one cell at a time.
-template <Layout kLayout, u32 kBlock, u32 kCells, class Run, class... T>
+template <Layout kLayout, u32 kBlock, u32 kCells, bool kUnrolls = true, class Run, class... T>
 POLY_INLINE void run_packed(const Launch& launch, Run run, PerCell<T>... arguments) {
   using Index = IndexOf<kLayout>;
   constexpr u32 kPerBlock = kBlock * kCells;
@@ -102,7 +103,7 @@ POLY_INLINE void run_packed(const Launch& launch, Run run, PerCell<T>... argumen
   const Index left = static_cast<Index>(launch.end) - first;
   if (launch.is_packable && left >= kPerBlock) {
     const Index own = first + threadIdx.x * kCells;
-    packing::run_neighbours<kCells>(own, run, packing::Pack<T, kCells>(arguments.data + own)...);
+    packing::run_neighbours<kCells, kUnrolls>(own, run, packing::Pack<T, kCells>(arguments.data + own)...);
     return;
   }
 #pragma unroll 1
