@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <unordered_set>
-#include <vector>
+#include <utility>
 
 #include "ir/build.h"
 #include "ir/calls.h"
@@ -15,6 +15,8 @@ namespace {
 
 /// A call that costs less than this share of the costliest one isn't worth sorting for.
 constexpr double kLeastShare = 0.25;
+
+bool is_worthwhile(double cost, double costliest) { return cost != 0 && cost >= kLeastShare * costliest; }
 
 bool is_defined_everywhere(const ir::Expr& expr) {
   if (expr.op == ir::Op::Div || expr.op == ir::Op::Rem) return expr.type->is_float();
@@ -40,16 +42,16 @@ std::optional<Obstacle::Kind> obstacle_in(const ir::Expr& expr) {
   return is_foreign ? Obstacle::Kind::Foreign : Obstacle::Kind::Atomic;
 }
 
-Callees::Callees(const ir::Function& kernel, Costs& costs) : costs_(costs) {
+void Callees::Costliest::add(const Costliest& other) {
+  selector = std::max(selector, other.selector);
+  variant = std::max(variant, other.variant);
+}
+
+Callees::Callees(const ir::Function& kernel, Costs& costs, std::set<Span> passed_over)
+    : costs_(costs), passed_over_(std::move(passed_over)) {
   std::unordered_set<const ir::Function*> visited;
-  const std::vector<const ir::Function*> functions = ir::callees_first(kernel, visited);
-  for (const ir::Function* function : functions) {
-    ir::for_each_stmt(function->body,
-                      [&](const ir::Stmt& stmt) { has_dispatch_ |= stmt.kind == ir::StmtKind::Dispatch; });
-  }
-  for (const ir::Function* function : functions) summaries_[function] = summarise(*function);
-  least_cost_ = kLeastShare * of(kernel).costliest_choice;
-  least_cost_of_variant_ = kLeastShare * of(kernel).costliest_variant;
+  for (const ir::Function* function : ir::callees_first(kernel, visited)) summaries_[function] = summarise(*function);
+  of_kernel_ = of(kernel).costliest;
 }
 
 Callees::Summary Callees::summarise(const ir::Function& function) const {
@@ -63,42 +65,35 @@ Callees::Summary Callees::summarise(const ir::Function& function) const {
     summary.is_plain &= is_straight(stmt.kind) && (call == nullptr || of(*call->function).is_plain);
   });
   ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) { summary.is_plain &= is_defined_everywhere(expr); });
-  for (const ir::Stmt& stmt : function.body) {
-    summary.costliest_choice = std::max(summary.costliest_choice, costliest_choice(stmt));
-    summary.costliest_variant = std::max(summary.costliest_variant, costliest_variant(stmt));
-  }
+  for (const ir::Stmt& stmt : function.body) summary.costliest.add(costliest_in(stmt));
   return summary;
 }
 
-/// In a kernel with no selector, a call of one known variant counts, as other cells may reach another or none.
-double Callees::cost_as_choice(const ir::Stmt& stmt) const {
-  if (!has_dispatch_) return cost_as_variant(stmt);
-  return stmt.kind == ir::StmtKind::Dispatch ? 1 + costs_.of(stmt).mixed : 0;
-}
-
-double Callees::costliest_choice(const ir::Stmt& stmt) const {
-  if (const double cost = cost_as_choice(stmt); cost != 0) return cost;
-  if (const ir::Expr* call = whole_call(stmt)) return of(*call->function).costliest_choice;
-  double most = 0;
-  for (const ir::Arm& arm : stmt.arms) {
-    for (const ir::Stmt& inner : arm.body) most = std::max(most, costliest_choice(inner));
-  }
-  return most;
-}
-
-double Callees::cost_as_variant(const ir::Stmt& stmt) const {
+Callees::Costliest Callees::own_cost(const ir::Stmt& stmt) const {
+  if (passed_over_.contains(stmt.span)) return {};
+  if (stmt.kind == ir::StmtKind::Dispatch) return {.selector = 1 + costs_.of(stmt).mixed};
   const ir::Expr* call = whole_call(stmt);
-  return call != nullptr && !call->function->variants.empty() ? 1 + costs_.of(stmt).mixed : 0;
+  return {.variant = call != nullptr && !call->function->variants.empty() ? 1 + costs_.of(stmt).mixed : 0};
 }
 
-double Callees::costliest_variant(const ir::Stmt& stmt) const {
-  double most = 0;
+Callees::Costliest Callees::costliest_in(const ir::Stmt& stmt) const {
+  Costliest calls;
   const std::span<const ir::Stmt> region(&stmt, 1);
   ir::for_each_stmt(region, [&](const ir::Stmt& inner) {
-    const ir::Expr* call = whole_call(inner);
-    if (call != nullptr) most = std::max({most, cost_as_variant(inner), of(*call->function).costliest_variant});
+    calls.add(own_cost(inner));
+    if (const ir::Expr* call = whole_call(inner)) calls.add(of(*call->function).costliest);
   });
-  return most;
+  return calls;
+}
+
+/// Where no selector is costly, a call of a fixed variant counts, as other cells may reach another or none.
+bool Callees::has_choice(const Costliest& calls) const {
+  return is_worthwhile(of_kernel_.selector, of_kernel_.variant) ? is_worthwhile(calls.selector, of_kernel_.selector)
+                                                                : has_costly_variant(calls);
+}
+
+bool Callees::has_costly_variant(const Costliest& calls) const {
+  return is_worthwhile(calls.variant, of_kernel_.variant);
 }
 
 bool Callees::leads_to_choice(const ir::Block& block) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "ir/ir.h"
@@ -13,40 +14,45 @@ namespace polyc::opt::plan {
 
 class Callees {
  public:
+  /// Among the calls of a `poly fn` that some code reaches. Zero where there is none.
+  struct Costliest {
+    double selector = 0;  ///< With all its variants.
+    double variant = 0;   ///< One, whether it is fixed or a selector leads to it.
+
+    void add(const Costliest& other);
+  };
+
   struct Summary {
     std::uint64_t size = 0;  ///< In statements, with its callees'.
     /// It computes a value from values, briefly, and is defined for all of them. So a key may call it.
     bool is_plain = true;
-    double costliest_choice = 0;   ///< Zero if it reaches no `poly fn`.
-    double costliest_variant = 0;  ///< Of the calls of one variant that it reaches, through a selector or not.
+    Costliest costliest;
   };
 
-  Callees(const ir::Function& kernel, Costs& costs);
+  /// The calls at `passed_over` count as calls of plain functions.
+  Callees(const ir::Function& kernel, Costs& costs, std::set<Span> passed_over = {});
 
   const Summary& of(const ir::Function& function) const { return summaries_.at(&function); }
   /// Whether `stmt` is a call of a `poly fn` that is worth sorting cells for. A slight one may precede the real work.
-  bool is_choice(const ir::Stmt& stmt) const { return is_worthwhile(cost_as_choice(stmt)); }
+  bool is_choice(const ir::Stmt& stmt) const { return has_choice(own_cost(stmt)); }
   /// Whether it is one, or has one inside it or in a callee.
-  bool leads_to_choice(const ir::Stmt& stmt) const { return is_worthwhile(costliest_choice(stmt)); }
+  bool leads_to_choice(const ir::Stmt& stmt) const { return has_choice(costliest_in(stmt)); }
   bool leads_to_choice(const ir::Block& block) const;
   /// Whether `stmt` calls one variant, which is too costly to share a warp with cells that do nothing.
-  bool is_costly_variant(const ir::Stmt& stmt) const { return is_costly(cost_as_variant(stmt)); }
-  bool leads_to_costly_variant(const ir::Stmt& stmt) const { return is_costly(costliest_variant(stmt)); }
+  bool is_costly_variant(const ir::Stmt& stmt) const { return has_costly_variant(own_cost(stmt)); }
+  bool leads_to_costly_variant(const ir::Stmt& stmt) const { return has_costly_variant(costliest_in(stmt)); }
 
  private:
   Summary summarise(const ir::Function& function) const;
-  double cost_as_choice(const ir::Stmt& stmt) const;
-  double costliest_choice(const ir::Stmt& stmt) const;
-  double cost_as_variant(const ir::Stmt& stmt) const;
-  double costliest_variant(const ir::Stmt& stmt) const;
-  bool is_worthwhile(double cost) const { return cost != 0 && cost >= least_cost_; }
-  bool is_costly(double cost) const { return cost != 0 && cost >= least_cost_of_variant_; }
+  Costliest own_cost(const ir::Stmt& stmt) const;
+  Costliest costliest_in(const ir::Stmt& stmt) const;
+  bool has_choice(const Costliest& calls) const;
+  bool has_costly_variant(const Costliest& calls) const;
 
   Costs& costs_;
+  std::set<Span> passed_over_;
   std::unordered_map<const ir::Function*, Summary> summaries_;
-  bool has_dispatch_ = false;
-  double least_cost_ = 0;
-  double least_cost_of_variant_ = 0;
+  Costliest of_kernel_;
 };
 
 /// The call that is all of the value of `stmt`, or null.

@@ -1,7 +1,9 @@
 #include "opt/plan/key.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
+#include <vector>
 
 #include "ir/build.h"
 #include "ir/queries.h"
@@ -15,6 +17,7 @@ std::string describe(Obstacle::Kind kind) {
   switch (kind) {
     case Obstacle::Kind::NoSelector: return "it calls no `poly fn`";
     case Obstacle::Kind::OneGroup: return "all its cells run one variant";
+    case Obstacle::Kind::Uniform: return "its variant is the same in every cell of a launch";
     case Obstacle::Kind::Loop: return "its variant is known only after a loop";
     case Obstacle::Kind::Atomic: return "its variant depends on an atomic operation";
     case Obstacle::Kind::Written: return "its variant depends on what the cell itself writes";
@@ -59,16 +62,49 @@ void shorten_choices(ir::Block& body) {
   });
 }
 
-}  // namespace
+bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
+  const std::vector<ir::LocalUsage> usage = ir::count_usage(key);
+  for (std::size_t i = 0; i < kernel.params.size(); ++i) {
+    const ParamKind kind = kernel.params[i].kind;
+    const bool is_own =
+        is_per_cell(kind) || kind == ParamKind::Space || kind == ParamKind::Row || kind == ParamKind::RowMut;
+    if (is_own && usage[i + 1].reads != 0) return true;
+  }
+  return false;
+}
 
-Key build_key(const ir::Function& kernel, Costs& costs, Types& types) {
+Key try_key(const ir::Kernel& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types) {
   Memory memory;
-  Key key = trace_path(kernel, costs, types, memory);
+  Key key = trace_path(*kernel.function, passed_over, costs, types, memory);
   if (key.function == nullptr) return key;
   prune_path(*key.function, memory);
+  if (!reads_own_cell(*key.function, kernel)) {
+    if (key.obstacle.kind == Obstacle::Kind::NoSelector) key.obstacle.kind = Obstacle::Kind::Uniform;
+    key.function = nullptr;
+    return key;
+  }
   shorten_choices(key.function->body);
   guard_accesses(*key.function, types);
   return key;
+}
+
+}  // namespace
+
+Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types) {
+  constexpr int kMaxAttempts = 8;
+  std::set<Span> passed_over;
+  Key refusal;
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    Key key = try_key(kernel, passed_over, costs, types);
+    if (key.function != nullptr) return key;
+    // The first reason that points at a call is the one that a user can act on.
+    if (attempt == 0 || (refusal.selector.end == 0 && key.selector.end != 0)) {
+      refusal = {.obstacle = key.obstacle, .selector = key.selector};
+    }
+    if (key.choices.empty()) break;
+    passed_over.merge(key.choices);
+  }
+  return refusal;
 }
 
 void return_group(const ir::Function& key, std::uint32_t group, Span span, ir::Block& out) {

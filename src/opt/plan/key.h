@@ -6,13 +6,17 @@
 // 2. `prune_path` drops what no selector depends on.
 // 3. `guard_accesses` tests each index, divisor and case that is left. It trusts none of the kernel's own checks,
 //    because a guess may have led past them.
+//
+// If that key can't tell cells apart, the calls that it led to are passed over, and another is traced.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "ir/ir.h"
+#include "ir/module.h"
 #include "opt/plan/costs.h"
 #include "opt/plan/memory.h"
 
@@ -20,7 +24,7 @@ namespace polyc::opt::plan {
 
 /// What a value can't be known without.
 struct Obstacle {
-  enum class Kind : std::uint8_t { NoSelector, OneGroup, Loop, Atomic, Written, Size, Foreign };
+  enum class Kind : std::uint8_t { NoSelector, OneGroup, Uniform, Loop, Atomic, Written, Size, Foreign };
 
   Kind kind = Kind::NoSelector;
   Span span;
@@ -33,13 +37,17 @@ struct Key {
   std::unique_ptr<ir::Function> function;  ///< Null if there is an obstacle.
   std::uint32_t groups = 0;
   bool has_idle_group = false;  ///< Of the cells that reach no `poly fn`.
+  /// Where it leads to calls of fixed variants: what a warp spends on all but the costliest, if it holds each.
+  double cost_of_parting = 0;
+  std::set<Span> choices;  ///< The calls that it leads to.
   Obstacle obstacle;
   Span selector;  ///< The call that the obstacle is in the way of, if there is one.
 };
 
-Key build_key(const ir::Function& kernel, Costs& costs, Types& types);
+Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types);
 
-Key trace_path(const ir::Function& kernel, Costs& costs, Types& types, Memory& memory);
+Key trace_path(const ir::Function& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types,
+               Memory& memory);
 void prune_path(ir::Function& key, const Memory& memory);
 void guard_accesses(ir::Function& key, Types& types);
 

@@ -95,7 +95,7 @@ class KernelPlanner {
 
  private:
   bool find_key() {
-    key_ = build_key(*kernel_.function, costs_, types_);
+    key_ = build_key(kernel_, costs_, types_);
     // Not remembered, as the key may be dropped and its address used again.
     if (key_.function != nullptr) key_cost_ = Costs().of(*key_.function).alike;
     return key_.function != nullptr;
@@ -154,9 +154,10 @@ class KernelPlanner {
   /// For each cell, if variants are mixed at random. In a sorted tile, only the warps where groups meet are mixed.
   double cost_of(Schedule bodies, std::uint32_t tile) {
     const Cost cost = costs_.of(bodies == Schedule::Split ? *kernel_.function : *merger_.schedule(*kernel_.function));
-    if (tile == 0) return cost.mixed;
+    const double mixed = key_.obstacle.kind == Obstacle::Kind::Uniform ? cost.alike : cost.mixed + key_.cost_of_parting;
+    if (tile == 0) return mixed;
     const double mixed_share = std::min(1.0, static_cast<double>(Plan::kWarp) / tile);
-    const double work = cost.alike + (cost.mixed - cost.alike) * mixed_share;
+    const double work = cost.alike + (mixed - cost.alike) * mixed_share;
     return kCostOfSorting + key_cost_ + work * (key_.has_idle_group ? kBusyShare : 1);
   }
 

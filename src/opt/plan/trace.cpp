@@ -80,8 +80,8 @@ ir::Block expand_call(ir::Function& caller, const Stmt& stmt) {
 
 class Tracer {
  public:
-  Tracer(const ir::Function& kernel, Costs& costs, Types& types, Memory& memory)
-      : kernel_(kernel), types_(types), callees_(kernel, costs), tracker_(memory) {
+  Tracer(const ir::Function& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types, Memory& memory)
+      : kernel_(kernel), types_(types), costs_(costs), callees_(kernel, costs, passed_over), tracker_(memory) {
     function_ = {.source = kernel.source,
                  .name = kernel.name + "_key",
                  .doc = "The cell's group. It only orders the cells, so it may be a guess.",
@@ -192,7 +192,11 @@ class Tracer {
 
   void trace_choice(const Stmt& stmt, ir::Block& out) {
     if (stmt.kind != StmtKind::Dispatch) {
-      return_group(function_, group_of(whole_call(stmt)->function), stmt.span, out);
+      const ir::Function& variant = *whole_call(stmt)->function;
+      const double cost = costs_.of(variant).alike;
+      if (!groups_.contains(&variant)) key_.cost_of_parting += std::min(cost, costliest_fixed_);
+      costliest_fixed_ = std::max(cost, costliest_fixed_);
+      return_group(function_, group_of(&variant), stmt.span, out);
     } else if (const auto obstacle = tracker_.obstacle_to(stmt.operands[0])) {
       note_obstacle(*obstacle, stmt.span);
       return tracker_.skip(stmt, *obstacle);
@@ -205,6 +209,7 @@ class Tracer {
       choice.arms.back().values.clear();
       out.push_back(std::move(choice));
     }
+    key_.choices.insert(stmt.span);
     tracker_.now = {};
   }
 
@@ -335,6 +340,7 @@ class Tracer {
 
   const ir::Function& kernel_;
   Types& types_;
+  Costs& costs_;
   Callees callees_;
   Tracker tracker_;
   ir::Function function_;
@@ -342,6 +348,7 @@ class Tracer {
   std::vector<Open*> open_;
   std::map<const ir::Function*, std::uint32_t> groups_;
   std::size_t traced_ = 0;
+  double costliest_fixed_ = 0;
   Expr last_call_;
   std::vector<const ir::Function*> noted_calls_;  ///< The variant of each.
   bool is_in_noted_call_ = false;
@@ -349,8 +356,9 @@ class Tracer {
 
 }  // namespace
 
-Key trace_path(const ir::Function& kernel, Costs& costs, Types& types, Memory& memory) {
-  return Tracer(kernel, costs, types, memory).trace();
+Key trace_path(const ir::Function& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types,
+               Memory& memory) {
+  return Tracer(kernel, passed_over, costs, types, memory).trace();
 }
 
 }  // namespace polyc::opt::plan

@@ -26,8 +26,9 @@ WAYS_TO_SAMPLE = ("*own", "row[0]", "all[space.y() * space.width() + space.x()]"
 class Approach:
     """Expressions of type `u64` that may call `enter`, which notes its variant in `route`."""
 
-    def __init__(self, source: random.Random) -> None:
+    def __init__(self, source: random.Random, *, has_selectors: bool) -> None:
         self.random = source
+        self.has_selectors = has_selectors
         self.variants = [f"R{i}" for i in range(source.choice([2, 3, 3, 4, 5, 8, 11]))]
         self.payloads = {variant: source.choice(PAYLOADS) for variant in self.variants}
         self.helpers: list[str] = []
@@ -60,8 +61,11 @@ class Approach:
             f"enter::[if join(input[at], 1) / divisor % 2 == 0 {{ {first} }} else {{ {second} }}](route)",
         )
 
+    def _fixed(self, variant: str) -> str:
+        return f"enter::[{self._supplied(variant)}](route)"
+
     def _in_arms(self, depth: int) -> str:
-        fixed = f"enter::[{self._supplied(self.random.choice(self.variants))}](route)"
+        fixed = self._fixed(self.random.choice(self.variants))
         return self._choice([self.expression(depth - 1), fixed, self._bits(), self.expression(0)])
 
     def _after_return(self, depth: int) -> str:
@@ -74,6 +78,8 @@ class Approach:
         return f"{name}(input, route)"
 
     def expression(self, depth: int) -> str:
+        if depth <= 0 and not self.has_selectors:
+            return self._choice([self._fixed(variant) for variant in self.variants])
         if depth <= 0:
             return self.random.choice([self._by_name, self._by_enum, self._by_table])()
         steps: list[Callable[[int], str]] = [self._in_arms, self._after_return, self.helper]
@@ -112,7 +118,7 @@ def must_regroup(seed: int) -> bool:
 def cell_and_kernels(seed: int) -> str:
     """`cell` changes `out` by what depends on its input alone. In some programs, a few cells reach no `poly fn`."""
     source = random.Random(f"kernels {seed}")
-    approach = Approach(source)
+    approach = Approach(source, has_selectors=seed % 8 != 5)
     salt = approach.helper(source.randint(1, 3)) if must_regroup(seed) else "0"
     steps = [f"*out ^= join({salt}, checksum(input));"]
     if source.random() < 0.3:
