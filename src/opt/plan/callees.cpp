@@ -1,7 +1,6 @@
 #include "opt/plan/callees.h"
 
 #include <algorithm>
-#include <span>
 #include <unordered_set>
 #include <utility>
 
@@ -77,27 +76,26 @@ Callees::Costliest Callees::own_cost(const ir::Stmt& stmt) const {
 }
 
 Callees::Costliest Callees::costliest_in(const ir::Stmt& stmt) const {
-  Costliest calls;
-  const std::span<const ir::Stmt> region(&stmt, 1);
-  ir::for_each_stmt(region, [&](const ir::Stmt& inner) {
-    calls.add(own_cost(inner));
-    if (const ir::Expr* call = whole_call(inner)) calls.add(of(*call->function).costliest);
-  });
-  return calls;
+  Costliest calls = own_cost(stmt);
+  if (const ir::Expr* call = whole_call(stmt)) calls.add(of(*call->function).costliest);
+  for (const ir::Arm& arm : stmt.arms) {
+    for (const ir::Stmt& inner : arm.body) calls.add(costliest_in(inner));
+  }
+  return {in_all_rounds(calls.selector, stmt), in_all_rounds(calls.variant, stmt)};
 }
 
 /// Where no selector is costly, a call of a fixed variant counts, as other cells may reach another or none.
-bool Callees::has_choice(const Costliest& calls) const {
-  return is_worthwhile(of_kernel_.selector, of_kernel_.variant) ? is_worthwhile(calls.selector, of_kernel_.selector)
-                                                                : has_costly_variant(calls);
+bool Callees::has_choice(const Costliest& calls, double times) const {
+  if (!is_worthwhile(of_kernel_.selector, of_kernel_.variant)) return has_costly_variant(calls, times);
+  return is_worthwhile(calls.selector * times, of_kernel_.selector);
 }
 
-bool Callees::has_costly_variant(const Costliest& calls) const {
-  return is_worthwhile(calls.variant, of_kernel_.variant);
+bool Callees::has_costly_variant(const Costliest& calls, double times) const {
+  return is_worthwhile(calls.variant * times, of_kernel_.variant);
 }
 
-bool Callees::leads_to_choice(const ir::Block& block) const {
-  return std::ranges::any_of(block, [&](const ir::Stmt& stmt) { return leads_to_choice(stmt); });
+bool Callees::leads_to_choice(const ir::Block& block, double times) const {
+  return std::ranges::any_of(block, [&](const ir::Stmt& stmt) { return leads_to_choice(stmt, times); });
 }
 
 }  // namespace polyc::opt::plan

@@ -14,7 +14,7 @@ namespace polyc::opt::plan {
 
 class Callees {
  public:
-  /// Among the calls of a `poly fn` that some code reaches. Zero where there is none.
+  /// Among the calls of a `poly fn` that some code reaches, over all the rounds of its loops. Zero where there is none.
   struct Costliest {
     double selector = 0;  ///< With all its variants.
     double variant = 0;   ///< One, whether it is fixed or a selector leads to it.
@@ -33,21 +33,26 @@ class Callees {
   Callees(const ir::Function& kernel, Costs& costs, std::set<Span> passed_over = {});
 
   const Summary& of(const ir::Function& function) const { return summaries_.at(&function); }
+
+  // In these, `times` is how often the loops around `stmt` run it.
+
   /// Whether `stmt` is a call of a `poly fn` that is worth sorting cells for. A slight one may precede the real work.
-  bool is_choice(const ir::Stmt& stmt) const { return has_choice(own_cost(stmt)); }
+  bool is_choice(const ir::Stmt& stmt, double times) const { return has_choice(own_cost(stmt), times); }
   /// Whether it is one, or has one inside it or in a callee.
-  bool leads_to_choice(const ir::Stmt& stmt) const { return has_choice(costliest_in(stmt)); }
-  bool leads_to_choice(const ir::Block& block) const;
+  bool leads_to_choice(const ir::Stmt& stmt, double times) const { return has_choice(costliest_in(stmt), times); }
+  bool leads_to_choice(const ir::Block& block, double times) const;
   /// Whether `stmt` calls one variant, which is too costly to share a warp with cells that do nothing.
-  bool is_costly_variant(const ir::Stmt& stmt) const { return has_costly_variant(own_cost(stmt)); }
-  bool leads_to_costly_variant(const ir::Stmt& stmt) const { return has_costly_variant(costliest_in(stmt)); }
+  bool is_costly_variant(const ir::Stmt& stmt, double times) const { return has_costly_variant(own_cost(stmt), times); }
+  bool leads_to_costly_variant(const ir::Stmt& stmt, double times) const {
+    return has_costly_variant(costliest_in(stmt), times);
+  }
 
  private:
   Summary summarise(const ir::Function& function) const;
   Costliest own_cost(const ir::Stmt& stmt) const;
   Costliest costliest_in(const ir::Stmt& stmt) const;
-  bool has_choice(const Costliest& calls) const;
-  bool has_costly_variant(const Costliest& calls) const;
+  bool has_choice(const Costliest& calls, double times) const;
+  bool has_costly_variant(const Costliest& calls, double times) const;
 
   Costs& costs_;
   std::set<Span> passed_over_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/queries.h"
 #include "ir/usage.h"
 #include "model/value.h"
 
@@ -71,6 +72,10 @@ Cost times(const Cost& cost, double factor) {
 }
 
 }  // namespace
+
+double in_all_rounds(double amount, const Stmt& stmt) {
+  return ir::is_loop(stmt) ? std::min(amount * rounds_of(stmt), kMostCost) : amount;
+}
 
 Cost& Cost::operator+=(const Cost& other) {
   *this = times({alike + other.alike, mixed + other.mixed, loads + other.loads}, 1);

@@ -15,6 +15,9 @@ struct Cost {
   Cost& operator+=(const Cost& other);
 };
 
+/// `amount` for each round of `stmt`, if that is a loop. It stays finite.
+double in_all_rounds(double amount, const ir::Stmt& stmt);
+
 class Costs {
  public:
   const Cost& of(const ir::Function& function);

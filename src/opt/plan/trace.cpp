@@ -12,9 +12,9 @@
 #include "ir/usage.h"
 #include "opt/merge/structure.h"
 #include "opt/plan/callees.h"
+#include "opt/plan/expand_call.h"
 #include "opt/plan/key.h"
 #include "opt/plan/knowledge.h"
-#include "opt/simplify/passes.h"
 #include "opt/simplify/rewrite.h"
 
 namespace polyc::opt::plan {
@@ -36,46 +36,6 @@ bool is_assertion(const Stmt& stmt) {
   const auto faults = [](const ir::Arm& arm) { return !arm.body.empty() && arm.body.back().kind == StmtKind::Fault; };
   return stmt.kind == StmtKind::If &&
          ((stmt.arms[0].body.empty() && faults(stmt.arms[1])) || (stmt.arms[1].body.empty() && faults(stmt.arms[0])));
-}
-
-/// Statements that do in `caller` what the call in `stmt` does. The library's take the call's span, and no names.
-ir::Block expand_call(ir::Function& caller, const Stmt& stmt) {
-  const Expr& call = stmt.operands.back();
-  const ir::Function& callee = *call.function;
-  const bool is_users = !is_supplied(callee);
-  const auto first_local = static_cast<ir::LocalId>(caller.locals.size());
-  const auto first_label = static_cast<ir::LabelId>(caller.labels.size());
-  for (ir::LocalId id = 0; id < callee.locals.size(); ++id) {
-    const ir::Local& local = callee.locals[id];
-    ir::add_local(caller, {is_users && id > callee.param_count ? local.name : "", local.type, {}, stmt.span});
-  }
-  caller.labels.resize(first_label + callee.labels.size());
-
-  Stmt block = stmt_like(stmt, StmtKind::Block);
-  block.label = ir::add_label(caller, {});
-  ir::Block& body = block.arms.emplace_back(ir::Arm{.body = callee.body}).body;
-  ir::for_each_expr_in(body, [&](Expr& expr) {
-    if (!is_users) expr.span = stmt.span;
-    if (expr.op == ir::Op::Local) expr.number += first_local;
-  });
-  ir::for_each_stmt(body, [&](Stmt& inner) {
-    if (!is_users) inner.span = stmt.span;
-    if (ir::has_label(inner)) inner.label += first_label;
-    if (inner.kind != StmtKind::Return) return;
-    inner.kind = StmtKind::Break;
-    inner.label = block.label;
-  });
-
-  ir::Block expanded;
-  ir::LocalId parameter = first_local;
-  for (const Expr& argument : call.operands) {
-    expanded.push_back(stmt_like(stmt, StmtKind::Assign, {ir::local(caller, ++parameter), argument}));
-  }
-  expanded.push_back(std::move(block));
-  if (stmt.kind == StmtKind::Assign) {
-    expanded.push_back(stmt_like(stmt, StmtKind::Assign, {stmt.operands[0], ir::local(caller, first_local)}));
-  }
-  return expanded;
 }
 
 class Tracer {
@@ -155,8 +115,8 @@ class Tracer {
   bool has_spare_budget() const { return traced_ <= kMaxTraced / 2; }
 
   bool leads_to_group(const Stmt& stmt) const {
-    return callees_.leads_to_choice(stmt) ||
-           (!is_in_noted_call_ && has_spare_budget() && callees_.leads_to_costly_variant(stmt));
+    return callees_.leads_to_choice(stmt, times_) ||
+           (!is_in_noted_call_ && has_spare_budget() && callees_.leads_to_costly_variant(stmt, times_));
   }
 
   void trace_block(const ir::Block& block, ir::Block& out) {
@@ -172,7 +132,7 @@ class Tracer {
   }
 
   void trace_stmt(const Stmt& stmt, ir::Block& out) {
-    if (callees_.is_choice(stmt)) return trace_choice(stmt, out);
+    if (callees_.is_choice(stmt, times_)) return trace_choice(stmt, out);
     switch (stmt.kind) {
       case StmtKind::Assign:
       case StmtKind::Evaluate: return trace_value(stmt, out);
@@ -193,7 +153,7 @@ class Tracer {
   void trace_choice(const Stmt& stmt, ir::Block& out) {
     if (stmt.kind != StmtKind::Dispatch) {
       const ir::Function& variant = *whole_call(stmt)->function;
-      const double cost = costs_.of(variant).alike;
+      const double cost = costs_.of(variant).alike * times_;
       if (!groups_.contains(&variant)) key_.cost_of_parting += std::min(cost, costliest_fixed_);
       costliest_fixed_ = std::max(cost, costliest_fixed_);
       return_group(function_, group_of(&variant), stmt.span, out);
@@ -214,7 +174,7 @@ class Tracer {
   }
 
   void trace_value(const Stmt& stmt, ir::Block& out) {
-    if (!is_in_noted_call_ && callees_.is_costly_variant(stmt)) {
+    if (!is_in_noted_call_ && callees_.is_costly_variant(stmt, times_)) {
       note_call(whole_call(stmt)->function, stmt.span, out);
       is_in_noted_call_ = true;
       trace_value(stmt, out);
@@ -236,7 +196,7 @@ class Tracer {
   void trace_call(const Stmt& stmt, ir::Block& out) { trace_block(expand_call(function_, stmt), out); }
 
   void trace_branch(const Stmt& stmt, ir::Block& out) {
-    if (is_assertion(stmt) && !callees_.leads_to_choice(stmt) && jumps_out_of(stmt).empty()) return;
+    if (is_assertion(stmt) && !callees_.leads_to_choice(stmt, times_) && jumps_out_of(stmt).empty()) return;
     if (const auto obstacle = tracker_.obstacle_to(stmt.operands[0])) return guess(stmt, *obstacle, out);
 
     const Knowledge before = tracker_.now;
@@ -260,8 +220,8 @@ class Tracer {
   /// Takes the first arm that leads to a `poly fn`, or else passes over `stmt`.
   void guess(const Stmt& stmt, Obstacle why, ir::Block& out) {
     for (Open* target : jumps_out_of(stmt)) target->doubt = why;
-    const auto arm =
-        std::ranges::find_if(stmt.arms, [&](const ir::Arm& each) { return callees_.leads_to_choice(each.body); });
+    const auto arm = std::ranges::find_if(
+        stmt.arms, [&](const ir::Arm& each) { return callees_.leads_to_choice(each.body, times_); });
     if (arm != stmt.arms.end()) {
       note_obstacle(why, stmt.span);
       trace_block(arm->body, out);
@@ -284,7 +244,9 @@ class Tracer {
       round = list_of(stmt_like(stmt, StmtKind::Assign, {stmt.operands[0], stmt.operands[1]}),
                       stmt_like(stmt, StmtKind::Assign, {enters, test}), std::move(first));
     }
+    const double outer_times = std::exchange(times_, in_all_rounds(times_, stmt));
     trace_labelled(stmt, round, out);
+    times_ = outer_times;
     if (tracker_.now.is_reached) tracker_.skip(stmt, why);
   }
 
@@ -348,6 +310,7 @@ class Tracer {
   std::vector<Open*> open_;
   std::map<const ir::Function*, std::uint32_t> groups_;
   std::size_t traced_ = 0;
+  double times_ = 1;  ///< How often the loops that are being traced run their bodies.
   double costliest_fixed_ = 0;
   Expr last_call_;
   std::vector<const ir::Function*> noted_calls_;  ///< The variant of each.
