@@ -28,12 +28,26 @@ Stages::Stages(const ast::Program& program, const CompileOptions& options, Diagn
       options_(options) {}
 
 std::optional<Value> Stages::evaluate(const Instance& constant, Span used_at) {
+  if (constant.def->name.empty() && !constant.def->is_library) unnamed_constants_.push_back(constant);
   return instantiator.evaluate(constant, used_at);
 }
 
 void Stages::check_items(std::string& dump) {
   check_declarations(checker.traits(), options_.check_library);
   for (const Def* def : items.defs()) check_bodies(*def, dump);
+  // They are no items, and are known only once a type has needed their value. Checking one may find more.
+  for (std::size_t i = 0; i < unnamed_constants_.size(); ++i) {
+    const Instance constant = unnamed_constants_[i];
+    check_moves_and_borrows(*constant.def, constant.variant);
+  }
+}
+
+const Lowered* Stages::check_moves_and_borrows(const Def& def, VariantIndex variant) {
+  if (options_.goal == Goal::UncheckedRust) return nullptr;
+  const Diagnostics::VariantScope scope(items.diagnostics(), items.variant_context(def, variant));
+  const Lowered* lowered = lowering.lower(def, variant);
+  if (lowered != nullptr) check_borrows(checker.traits(), lowered->function, lowered->closures);
+  return lowered;
 }
 
 /// Types, moves and borrows.
@@ -42,13 +56,10 @@ void Stages::check_bodies(const Def& def, std::string& dump) {
   if (body_count == 0 || (def.is_library && !options_.check_library)) return;
 
   checker.check_all_variants(def);
-  if (options_.goal == Goal::UncheckedRust) return;
   for (VariantIndex variant = 0; variant < body_count; ++variant) {
-    const Diagnostics::VariantScope scope(items.diagnostics(), items.variant_context(def, variant));
-    const Lowered* lowered = lowering.lower(def, variant);
-    if (lowered == nullptr) continue;
     // First, because a wrong program may give invalid IR, as by assigning to the variable of a `for`.
-    check_borrows(checker.traits(), lowered->function, lowered->closures);
+    const Lowered* lowered = check_moves_and_borrows(def, variant);
+    if (lowered == nullptr) continue;
     const auto finish = [&](const ir::Function& function) {
       if (options_.goal == Goal::GenericIr) dump += ir::print(function) + "\n";
       if (!items.diagnostics().has_errors()) ir::verify(function, ir::Form::Generic, "lower");

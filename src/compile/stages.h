@@ -39,8 +39,11 @@ class Stages final : ConstEvaluator {
  private:
   std::optional<Value> evaluate(const Instance& constant, Span used_at) override;
   void check_bodies(const Def& def, std::string& dump);
+  /// Null if the body has no IR to check.
+  const Lowered* check_moves_and_borrows(const Def& def, VariantIndex variant);
 
   const CompileOptions& options_;
+  std::vector<Instance> unnamed_constants_;  ///< Those evaluated so far: lengths, discriminants and arguments.
 };
 
 /// How many bodies the source gives `def`: one for each variant.
