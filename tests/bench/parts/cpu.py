@@ -29,7 +29,8 @@ def _elementwise_cases(session: Session) -> list[Case]:
 
 
 def _best_median(rounds: list[list[float]]) -> float:
-    return min(median(times_of_one_way) for times_of_one_way in zip(*rounds, strict=True))
+    medians: list[float] = [median(times_of_one_way) for times_of_one_way in zip(*rounds, strict=True)]
+    return min(medians)
 
 
 def prepare(session: Session) -> Callable[[Report], None]:
