@@ -36,8 +36,9 @@ void Stages::check_items(std::string& dump) {
   check_declarations(checker.traits(), options_.check_library);
   for (const Def* def : items.defs()) check_bodies(*def, dump);
   // They are no items, and are known only once a type has needed their value. Checking one may find more.
-  for (std::size_t i = 0; i < unnamed_constants_.size(); ++i) {
-    const Instance constant = unnamed_constants_[i];
+  while (!unnamed_constants_.empty()) {
+    const Instance constant = unnamed_constants_.back();
+    unnamed_constants_.pop_back();
     check_moves_and_borrows(*constant.def, constant.variant);
   }
 }

@@ -43,7 +43,7 @@ class Stages final : ConstEvaluator {
   const Lowered* check_moves_and_borrows(const Def& def, VariantIndex variant);
 
   const CompileOptions& options_;
-  std::vector<Instance> unnamed_constants_;  ///< Those evaluated so far: lengths, discriminants and arguments.
+  std::vector<Instance> unnamed_constants_;  ///< Those still to be checked: lengths, discriminants and arguments.
 };
 
 /// How many bodies the source gives `def`: one for each variant.
