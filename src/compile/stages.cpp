@@ -28,7 +28,7 @@ Stages::Stages(const ast::Program& program, const CompileOptions& options, Diagn
       options_(options) {}
 
 std::optional<Value> Stages::evaluate(const Instance& constant, Span used_at) {
-  if (constant.def->name.empty() && !constant.def->is_library) unnamed_constants_.push_back(constant);
+  if (is_unnamed_const(*constant.def) && !constant.def->is_library) unnamed_constants_.push_back(constant);
   return instantiator.evaluate(constant, used_at);
 }
 

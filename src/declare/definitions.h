@@ -52,7 +52,6 @@ inline const DeclaredCase& declared(const CaseDef& def) { return static_cast<con
 inline const DeclaredAdt& declared(const AdtDef& def) { return static_cast<const DeclaredAdt&>(def); }
 inline const DeclaredImpl& declared(const ImplDef& def) { return static_cast<const DeclaredImpl&>(def); }
 
-inline bool is_unnamed_const(const Def& def) { return def.kind == DefKind::Const && def.item == nullptr; }
 /// Whether it stands directly in a trait or `impl`, whose generics it shares.
 bool is_member(const Def& def);
 /// `def` itself, or the item around a closure, an unnamed constant, a case or a parameter.

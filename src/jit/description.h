@@ -50,7 +50,7 @@ struct Parameter {
   DataType type;                      ///< Of the value, or of one element: `u32` for `&[AtomicU32]`.
 
   bool is_per_cell() const { return polyc::is_per_cell(kind); }
-  bool is_row() const { return kind == ParamKind::Row || kind == ParamKind::RowMut; }
+  bool is_row() const { return polyc::is_row(kind); }
   bool is_written() const {
     return kind == ParamKind::CellMut || kind == ParamKind::RowMut || kind == ParamKind::Atomic ||
            kind == ParamKind::Unchecked;

@@ -151,6 +151,8 @@ struct ConstDef : DefOf<DefKind::Const> {
   VariantIndex variant = 0;
 };
 
+inline bool is_unnamed_const(const Def& def) { return def.kind == DefKind::Const && def.item == nullptr; }
+
 /// From the least demanding of the closure's state to the most.
 enum class CallMode : std::uint8_t { Fn, FnMut, FnOnce };
 

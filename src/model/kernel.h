@@ -67,5 +67,6 @@ enum class ParamKind : std::uint8_t {
 };
 
 inline bool is_per_cell(ParamKind kind) { return kind == ParamKind::Cell || kind == ParamKind::CellMut; }
+inline bool is_row(ParamKind kind) { return kind == ParamKind::Row || kind == ParamKind::RowMut; }
 
 }  // namespace polyc
