@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <unordered_set>
-#include <utility>
 
 #include "ir/build.h"
 #include "ir/calls.h"
@@ -46,14 +45,19 @@ void Callees::Costliest::add(const Costliest& other) {
   variant = std::max(variant, other.variant);
 }
 
-Callees::Callees(const ir::Function& kernel, Costs& costs, std::set<Span> passed_over)
-    : costs_(costs), passed_over_(std::move(passed_over)) {
+Callees::Callees(const ir::Function& kernel, Costs& costs) : kernel_(kernel), costs_(costs) {
   std::unordered_set<const ir::Function*> visited;
   for (const ir::Function* function : ir::callees_first(kernel, visited)) summaries_[function] = summarise(*function);
   of_kernel_ = of(kernel).costliest;
 }
 
-Callees::Summary Callees::summarise(const ir::Function& function) const {
+void Callees::pass_over(const std::vector<CallSite*>& calls) {
+  for (CallSite* call : calls) call->pass_over();
+  by_caller_.clear();
+  of_kernel_ = costliest_in(kernel_, in_kernel());
+}
+
+Callees::Summary Callees::summarise(const ir::Function& function) {
   Summary summary;
   for (ir::LocalId id = 1; id <= function.param_count; ++id) {
     summary.is_plain &= !ir::holds_reference(function.locals[id].type);
@@ -64,38 +68,47 @@ Callees::Summary Callees::summarise(const ir::Function& function) const {
     summary.is_plain &= is_straight(stmt.kind) && (call == nullptr || of(*call->function).is_plain);
   });
   ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) { summary.is_plain &= is_defined_everywhere(expr); });
-  for (const ir::Stmt& stmt : function.body) summary.costliest.add(costliest_in(stmt));
+  summary.costliest = costliest_in(function.body, {});
   return summary;
 }
 
-Callees::Costliest Callees::own_cost(const ir::Stmt& stmt) const {
-  if (passed_over_.contains(stmt.span)) return {};
-  if (stmt.kind == ir::StmtKind::Dispatch) return {.selector = 1 + costs_.of(stmt).mixed};
+Callees::Costliest Callees::own_cost(const ir::Stmt& stmt, const Context& at) const {
+  const bool is_selector = stmt.kind == ir::StmtKind::Dispatch;
   const ir::Expr* call = whole_call(stmt);
-  return {.variant = call != nullptr && !call->function->variants.empty() ? 1 + costs_.of(stmt).mixed : 0};
+  if (!is_selector && (call == nullptr || call->function->variants.empty())) return {};
+  if (const CallSite* site = at.site_of(stmt); site != nullptr && site->is_passed_over()) return {};
+  const double cost = 1 + costs_.of(stmt).mixed;
+  return is_selector ? Costliest{.selector = cost} : Costliest{.variant = cost};
 }
 
-Callees::Costliest Callees::costliest_in(const ir::Stmt& stmt) const {
-  Costliest calls = own_cost(stmt);
-  if (const ir::Expr* call = whole_call(stmt)) calls.add(of(*call->function).costliest);
-  for (const ir::Arm& arm : stmt.arms) {
-    for (const ir::Stmt& inner : arm.body) calls.add(costliest_in(inner));
-  }
+Callees::Costliest Callees::costliest_in(const ir::Stmt& stmt, const Context& at) {
+  Costliest calls = own_cost(stmt, at);
+  if (const ir::Expr* call = whole_call(stmt)) calls.add(costliest_in(*call->function, at.in_callee_of(stmt)));
+  for (const ir::Arm& arm : stmt.arms) calls.add(costliest_in(arm.body, at));
   return {in_all_rounds(calls.selector, stmt), in_all_rounds(calls.variant, stmt)};
 }
 
+Callees::Costliest Callees::costliest_in(const ir::Block& block, const Context& at) {
+  Costliest calls;
+  for (const ir::Stmt& stmt : block) calls.add(costliest_in(stmt, at));
+  return calls;
+}
+
+Callees::Costliest Callees::costliest_in(const ir::Function& callee, const Context& at) {
+  if (at.caller == nullptr || !at.caller->leads_to_passed_over()) return of(callee).costliest;
+  const auto [entry, is_new] = by_caller_.try_emplace({at.caller, &callee});
+  if (is_new) entry->second = costliest_in(callee.body, at);
+  return entry->second;
+}
+
 /// Where no selector is costly, a call of a fixed variant counts, as other cells may reach another or none.
-bool Callees::has_choice(const Costliest& calls, double times) const {
-  if (!is_worthwhile(of_kernel_.selector, of_kernel_.variant)) return has_costly_variant(calls, times);
-  return is_worthwhile(calls.selector * times, of_kernel_.selector);
+bool Callees::has_choice(const Costliest& calls, const Context& at) const {
+  if (!is_worthwhile(of_kernel_.selector, of_kernel_.variant)) return has_costly_variant(calls, at);
+  return is_worthwhile(calls.selector * at.times, of_kernel_.selector);
 }
 
-bool Callees::has_costly_variant(const Costliest& calls, double times) const {
-  return is_worthwhile(calls.variant * times, of_kernel_.variant);
-}
-
-bool Callees::leads_to_choice(const ir::Block& block, double times) const {
-  return std::ranges::any_of(block, [&](const ir::Stmt& stmt) { return leads_to_choice(stmt, times); });
+bool Callees::has_costly_variant(const Costliest& calls, const Context& at) const {
+  return is_worthwhile(calls.variant * at.times, of_kernel_.variant);
 }
 
 }  // namespace polyc::opt::plan

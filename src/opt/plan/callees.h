@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
-#include <set>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "ir/ir.h"
+#include "opt/plan/call_site.h"
 #include "opt/plan/costs.h"
 #include "opt/plan/key.h"
 
@@ -29,34 +32,42 @@ class Callees {
     Costliest costliest;
   };
 
-  /// The calls at `passed_over` count as calls of plain functions.
-  Callees(const ir::Function& kernel, Costs& costs, std::set<Span> passed_over = {});
+  Callees(const ir::Function& kernel, Costs& costs);
 
   const Summary& of(const ir::Function& function) const { return summaries_.at(&function); }
+  Context in_kernel() { return {&launch_}; }
 
-  // In these, `times` is how often the loops around `stmt` run it.
+  /// From now on, `calls` count as calls of plain functions.
+  void pass_over(const std::vector<CallSite*>& calls);
 
   /// Whether `stmt` is a call of a `poly fn` that is worth sorting cells for. A slight one may precede the real work.
-  bool is_choice(const ir::Stmt& stmt, double times) const { return has_choice(own_cost(stmt), times); }
+  bool is_choice(const ir::Stmt& stmt, const Context& at) const { return has_choice(own_cost(stmt, at), at); }
   /// Whether it is one, or has one inside it or in a callee.
-  bool leads_to_choice(const ir::Stmt& stmt, double times) const { return has_choice(costliest_in(stmt), times); }
-  bool leads_to_choice(const ir::Block& block, double times) const;
+  bool leads_to_choice(const ir::Stmt& stmt, const Context& at) { return has_choice(costliest_in(stmt, at), at); }
+  bool leads_to_choice(const ir::Block& block, const Context& at) { return has_choice(costliest_in(block, at), at); }
   /// Whether `stmt` calls one variant, which is too costly to share a warp with cells that do nothing.
-  bool is_costly_variant(const ir::Stmt& stmt, double times) const { return has_costly_variant(own_cost(stmt), times); }
-  bool leads_to_costly_variant(const ir::Stmt& stmt, double times) const {
-    return has_costly_variant(costliest_in(stmt), times);
+  bool is_costly_variant(const ir::Stmt& stmt, const Context& at) const {
+    return has_costly_variant(own_cost(stmt, at), at);
+  }
+  bool leads_to_costly_variant(const ir::Stmt& stmt, const Context& at) {
+    return has_costly_variant(costliest_in(stmt, at), at);
   }
 
  private:
-  Summary summarise(const ir::Function& function) const;
-  Costliest own_cost(const ir::Stmt& stmt) const;
-  Costliest costliest_in(const ir::Stmt& stmt) const;
-  bool has_choice(const Costliest& calls, double times) const;
-  bool has_costly_variant(const Costliest& calls, double times) const;
+  Summary summarise(const ir::Function& function);
+  Costliest own_cost(const ir::Stmt& stmt, const Context& at) const;
+  Costliest costliest_in(const ir::Stmt& stmt, const Context& at);
+  Costliest costliest_in(const ir::Block& block, const Context& at);
+  Costliest costliest_in(const ir::Function& callee, const Context& at);
+  bool has_choice(const Costliest& calls, const Context& at) const;
+  bool has_costly_variant(const Costliest& calls, const Context& at) const;
 
+  const ir::Function& kernel_;
   Costs& costs_;
-  std::set<Span> passed_over_;
+  CallSite launch_;
   std::unordered_map<const ir::Function*, Summary> summaries_;
+  /// For the callers under which a call is passed over, so that the summary doesn't hold.
+  std::map<std::pair<const CallSite*, const ir::Function*>, Costliest> by_caller_;
   Costliest of_kernel_;
 };
 

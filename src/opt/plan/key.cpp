@@ -8,6 +8,7 @@
 #include "ir/build.h"
 #include "ir/queries.h"
 #include "ir/usage.h"
+#include "opt/plan/callees.h"
 #include "opt/simplify/rewrite.h"
 #include "support/internal_error.h"
 
@@ -66,16 +67,15 @@ bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
   const std::vector<ir::LocalUsage> usage = ir::count_usage(key);
   for (std::size_t i = 0; i < kernel.params.size(); ++i) {
     const ParamKind kind = kernel.params[i].kind;
-    const bool is_own =
-        is_per_cell(kind) || kind == ParamKind::Space || kind == ParamKind::Row || kind == ParamKind::RowMut;
+    const bool is_own = is_per_cell(kind) || is_row(kind) || kind == ParamKind::Space;
     if (is_own && usage[i + 1].reads != 0) return true;
   }
   return false;
 }
 
-Key try_key(const ir::Kernel& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types) {
+Key try_key(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types) {
   Memory memory;
-  Key key = trace_path(*kernel.function, passed_over, costs, types, memory);
+  Key key = trace_path(*kernel.function, callees, costs, types, memory);
   if (key.function == nullptr) return key;
   prune_path(*key.function, memory);
   if (!reads_own_cell(*key.function, kernel)) {
@@ -92,17 +92,17 @@ Key try_key(const ir::Kernel& kernel, const std::set<Span>& passed_over, Costs& 
 
 Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types) {
   constexpr int kMaxAttempts = 8;
-  std::set<Span> passed_over;
+  Callees callees(*kernel.function, costs);
   Key refusal;
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
-    Key key = try_key(kernel, passed_over, costs, types);
+    Key key = try_key(kernel, callees, costs, types);
     if (key.function != nullptr) return key;
     // The first reason that points at a call is the one that a user can act on.
     if (attempt == 0 || (refusal.selector.end == 0 && key.selector.end != 0)) {
       refusal = {.obstacle = key.obstacle, .selector = key.selector};
     }
     if (key.choices.empty()) break;
-    passed_over.merge(key.choices);
+    callees.pass_over(key.choices);
   }
   return refusal;
 }

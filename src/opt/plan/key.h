@@ -12,8 +12,8 @@
 
 #include <cstdint>
 #include <memory>
-#include <set>
 #include <string>
+#include <vector>
 
 #include "ir/ir.h"
 #include "ir/module.h"
@@ -21,6 +21,9 @@
 #include "opt/plan/memory.h"
 
 namespace polyc::opt::plan {
+
+class Callees;
+class CallSite;
 
 /// What a value can't be known without.
 struct Obstacle {
@@ -36,18 +39,17 @@ std::string describe(Obstacle::Kind kind);
 struct Key {
   std::unique_ptr<ir::Function> function;  ///< Null if there is an obstacle.
   std::uint32_t groups = 0;
-  bool has_idle_group = false;  ///< Of the cells that reach no `poly fn`.
+  bool has_idle_cells = false;  ///< Some may reach no costly `poly fn`, even if their loops have rounds.
   /// Where it leads to calls of fixed variants: what a warp spends on all but the costliest, if it holds each.
   double cost_of_parting = 0;
-  std::set<Span> choices;  ///< The calls that it leads to.
+  std::vector<CallSite*> choices;  ///< The calls that it leads to, while the `Callees` that own them last.
   Obstacle obstacle;
   Span selector;  ///< The call that the obstacle is in the way of, if there is one.
 };
 
 Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types);
 
-Key trace_path(const ir::Function& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types,
-               Memory& memory);
+Key trace_path(const ir::Function& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory);
 void prune_path(ir::Function& key, const Memory& memory);
 void guard_accesses(ir::Function& key, Types& types);
 

@@ -17,6 +17,7 @@ void Knowledge::meet(const Knowledge& other) {
     for (std::size_t id = 0; id < is_assigned.size(); ++id) is_assigned[id] = is_assigned[id] && other.is_assigned[id];
     spoiled.insert(other.spoiled.begin(), other.spoiled.end());
     last_calls.insert(other.last_calls.begin(), other.last_calls.end());
+    may_be_idle |= other.may_be_idle;
   }
 }
 

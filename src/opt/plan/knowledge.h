@@ -18,7 +18,8 @@ struct Knowledge {
   bool is_reached = false;
   std::vector<bool> is_assigned;  ///< By local.
   Parts spoiled;
-  std::set<std::size_t> last_calls;  ///< Which of the tracer's noted calls may have been the last.
+  std::set<std::size_t> last_calls;  ///< Which of the calls that `Groups` noted may have been the last.
+  bool may_be_idle = false;          ///< It may have called no costly variant so far, even if its loops had rounds.
 
   /// Leaves what holds here or at `other`, whichever the thread came through.
   void meet(const Knowledge& other);

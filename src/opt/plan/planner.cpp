@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "ir/calls.h"
 #include "ir/queries.h"
 #include "opt/passes.h"
-#include "opt/plan/callees.h"
 #include "opt/plan/codes.h"
 #include "opt/plan/costs.h"
 #include "opt/plan/key.h"
@@ -33,8 +34,8 @@ constexpr double kBusyShare = 0.5;
 /// elements: with several cells to a thread, a warp's accesses to a slice are no longer side by side.
 constexpr double kMostWorkWhenPacked = 2;
 constexpr double kMostLoadsWhenPacked = 32;
-/// In statements, over a thread's cells. nvcc takes minutes over many copies of a long kernel, and they gain nothing.
-constexpr std::uint64_t kMostUnrolledSize = 16384;
+/// In expressions, over a thread's cells. nvcc takes minutes over many copies of a long kernel, and they gain nothing.
+constexpr std::size_t kMostUnrolledSize = 49152;
 constexpr std::uint64_t kVectorSize = 16;
 
 std::string rounded(double cost) { return fmt::format("{:.{}g}", cost, cost < 1e6 ? 6 : 2); }
@@ -87,7 +88,9 @@ class KernelPlanner {
   }
 
   void finish(ir::Module& module) {
-    if (kernel_.plan.cells > 1) kernel_.unrolls_cells = inlined_size() <= kMostUnrolledSize / kernel_.plan.cells;
+    if (kernel_.plan.cells > 1) {
+      kernel_.unrolls_cells = ir::fits_inlined(*kernel_.function, kMostUnrolledSize / kernel_.plan.cells);
+    }
     if (kernel_.plan.tile == 0) return;
     kernel_.groups = key_.groups;
     kernel_.key = module.functions.emplace_back(std::move(key_.function)).get();
@@ -136,8 +139,7 @@ class KernelPlanner {
   std::uint32_t best_cells(Schedule bodies) {
     std::uint64_t largest = 0;
     for (const ir::KernelParam& param : kernel_.params) {
-      if (param.kind == ParamKind::Row || param.kind == ParamKind::RowMut || param.kind == ParamKind::Unchecked)
-        return 1;
+      if (is_row(param.kind) || param.kind == ParamKind::Unchecked) return 1;
       if (is_per_cell(param.kind)) largest = std::max(largest, size_of(param.element));
     }
     if (!std::has_single_bit(largest) || largest >= kVectorSize) return 1;
@@ -149,8 +151,6 @@ class KernelPlanner {
     return is_light ? cells : 1;
   }
 
-  std::uint64_t inlined_size() { return Callees(*kernel_.function, costs_).of(*kernel_.function).size; }
-
   /// For each cell, if variants are mixed at random. In a sorted tile, only the warps where groups meet are mixed.
   double cost_of(Schedule bodies, std::uint32_t tile) {
     const Cost cost = costs_.of(bodies == Schedule::Split ? *kernel_.function : *merger_.schedule(*kernel_.function));
@@ -158,7 +158,7 @@ class KernelPlanner {
     if (tile == 0) return mixed;
     const double mixed_share = std::min(1.0, static_cast<double>(Plan::kWarp) / tile);
     const double work = cost.alike + (mixed - cost.alike) * mixed_share;
-    return kCostOfSorting + key_cost_ + work * (key_.has_idle_group ? kBusyShare : 1);
+    return kCostOfSorting + key_cost_ + work * (key_.has_idle_cells ? kBusyShare : 1);
   }
 
   double memory_cost() const {

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <ranges>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,6 +11,7 @@
 #include "opt/merge/structure.h"
 #include "opt/plan/callees.h"
 #include "opt/plan/expand_call.h"
+#include "opt/plan/groups.h"
 #include "opt/plan/key.h"
 #include "opt/plan/knowledge.h"
 #include "opt/simplify/rewrite.h"
@@ -27,10 +26,6 @@ using ir::StmtKind;
 /// In statements: all that is traced, and one helper that isn't itself on the way to a `poly fn`.
 constexpr std::size_t kMaxTraced = 6000;
 constexpr std::size_t kMaxHelperSize = 400;
-/// Each four groups cost every cell a few instructions more. Variants past this many share groups.
-constexpr std::uint32_t kMaxGroups = 32;
-/// The first noted call stands for none.
-constexpr std::size_t kNoCall = 0;
 
 bool is_assertion(const Stmt& stmt) {
   const auto faults = [](const ir::Arm& arm) { return !arm.body.empty() && arm.body.back().kind == StmtKind::Fault; };
@@ -38,18 +33,29 @@ bool is_assertion(const Stmt& stmt) {
          ((stmt.arms[0].body.empty() && faults(stmt.arms[1])) || (stmt.arms[1].body.empty() && faults(stmt.arms[0])));
 }
 
+ir::Function empty_key(const ir::Function& kernel, Types& types) {
+  ir::Function key = {.source = kernel.source,
+                      .name = kernel.name + "_key",
+                      .doc = "The cell's group. It only orders the cells, so it may be a guess.",
+                      .span = kernel.span,
+                      .locals = {kernel.locals.begin(), kernel.locals.begin() + kernel.param_count + 1},
+                      .param_count = kernel.param_count};
+  key.locals[0].type = types.simple(TypeKind::U32);
+  return key;
+}
+
 class Tracer {
  public:
-  Tracer(const ir::Function& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types, Memory& memory)
-      : kernel_(kernel), types_(types), costs_(costs), callees_(kernel, costs, passed_over), tracker_(memory) {
-    function_ = {.source = kernel.source,
-                 .name = kernel.name + "_key",
-                 .doc = "The cell's group. It only orders the cells, so it may be a guess.",
-                 .span = kernel.span,
-                 .locals = {kernel.locals.begin(), kernel.locals.begin() + kernel.param_count + 1},
-                 .param_count = kernel.param_count};
-    function_.locals[0].type = types.simple(TypeKind::U32);
-    tracker_.now.is_reached = true;
+  Tracer(const ir::Function& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory)
+      : kernel_(kernel),
+        types_(types),
+        costs_(costs),
+        callees_(callees),
+        tracker_(memory),
+        function_(empty_key(kernel, types)),
+        groups_(function_),
+        at_(callees.in_kernel()) {
+    tracker_.now = {.is_reached = true, .last_calls = {Groups::kNoCall}, .may_be_idle = true};
     for (ir::LocalId id = 1; id <= kernel.param_count; ++id) {
       memory.add_parameter(id, kernel.locals[id].type);
       tracker_.know(id);
@@ -59,16 +65,17 @@ class Tracer {
   Key trace() {
     Expr call = {.op = ir::Op::Call, .function = &kernel_};
     for (ir::LocalId id = 1; id <= kernel_.param_count; ++id) call.operands.push_back(ir::local(function_, id));
-    last_call_ = ir::local(function_, ir::add_local(function_, {"group", function_.result_type(), {}, kernel_.span}));
-    note_call(nullptr, kernel_.span, function_.body);
-    trace_call({.kind = StmtKind::Evaluate, .span = kernel_.span, .operands = {std::move(call)}}, function_.body);
+    trace_block(
+        expand_call(function_, {.kind = StmtKind::Evaluate, .span = kernel_.span, .operands = {std::move(call)}}),
+        function_.body);
 
-    const std::size_t variants = groups_.size();
-    group_by_last_call();
-    key_.groups = std::min(static_cast<std::uint32_t>(groups_.size()), kMaxGroups);
+    if (groups_.count() == 0) return std::move(key_);
+    groups_.finish(tracker_.now.last_calls);
+    key_.groups = groups_.count();
+    key_.has_idle_cells = tracker_.now.may_be_idle;
     if (key_.groups > 1) {
       key_.function = std::make_unique<ir::Function>(std::move(function_));
-    } else if (variants == 1 && key_.obstacle.kind == Obstacle::Kind::NoSelector) {
+    } else if (key_.obstacle.kind == Obstacle::Kind::NoSelector) {
       key_.obstacle.kind = Obstacle::Kind::OneGroup;
     }
     return std::move(key_);
@@ -82,41 +89,12 @@ class Tracer {
     std::optional<Obstacle> doubt;  ///< Why a jump out of it had to be guessed.
   };
 
-  /// Until `group_by_last_call`, the key holds the call's number in place of its group.
-  void note_call(const ir::Function* variant, Span span, ir::Block& out) {
-    const Expr number = ir::constant(last_call_.type, noted_calls_.size());
-    out.push_back({.kind = StmtKind::Assign, .span = span, .operands = {last_call_, number}});
-    tracker_.now.last_calls = {noted_calls_.size()};
-    noted_calls_.push_back(variant);
-  }
-
-  /// Ends the key for the cells that reach no choice. They are sorted by the last costly variant that they call.
-  void group_by_last_call() {
-    const std::set<std::size_t> last = groups_.empty() ? std::set<std::size_t>{kNoCall} : tracker_.now.last_calls;
-    rewrite_stmts(function_.body, [&](Stmt& stmt, ir::Block& out) {
-      if (stmt.kind == StmtKind::Assign && ir::are_alike(stmt.operands[0], last_call_)) {
-        const std::size_t call = stmt.operands[1].number;
-        if (last.size() == 1 || !last.contains(call)) return;
-        stmt.operands[1] = ir::constant(last_call_.type, group_of(noted_calls_[call]));
-      }
-      out.push_back(std::move(stmt));
-    });
-    if (!tracker_.now.is_reached) return;
-    key_.has_idle_group = last.contains(kNoCall);
-    if (last.size() == 1) {
-      return return_group(function_, group_of(noted_calls_[*last.begin()]), kernel_.span, function_.body);
-    }
-    function_.body.push_back(
-        {.kind = StmtKind::Assign, .span = kernel_.span, .operands = {ir::local(function_, 0), last_call_}});
-    function_.body.push_back({.kind = StmtKind::Return, .span = kernel_.span});
-  }
-
   /// Side roads may use up half of the budget, so that the way to the selector is still traced after them.
   bool has_spare_budget() const { return traced_ <= kMaxTraced / 2; }
 
-  bool leads_to_group(const Stmt& stmt) const {
-    return callees_.leads_to_choice(stmt, times_) ||
-           (!is_in_noted_call_ && has_spare_budget() && callees_.leads_to_costly_variant(stmt, times_));
+  bool leads_to_group(const Stmt& stmt) {
+    return callees_.leads_to_choice(stmt, at_) ||
+           (!is_in_noted_call_ && has_spare_budget() && callees_.leads_to_costly_variant(stmt, at_));
   }
 
   void trace_block(const ir::Block& block, ir::Block& out) {
@@ -132,7 +110,7 @@ class Tracer {
   }
 
   void trace_stmt(const Stmt& stmt, ir::Block& out) {
-    if (callees_.is_choice(stmt, times_)) return trace_choice(stmt, out);
+    if (callees_.is_choice(stmt, at_)) return trace_choice(stmt, out);
     switch (stmt.kind) {
       case StmtKind::Assign:
       case StmtKind::Evaluate: return trace_value(stmt, out);
@@ -153,10 +131,10 @@ class Tracer {
   void trace_choice(const Stmt& stmt, ir::Block& out) {
     if (stmt.kind != StmtKind::Dispatch) {
       const ir::Function& variant = *whole_call(stmt)->function;
-      const double cost = costs_.of(variant).alike * times_;
-      if (!groups_.contains(&variant)) key_.cost_of_parting += std::min(cost, costliest_fixed_);
+      const double cost = costs_.of(variant).alike * at_.times;
+      if (!groups_.has(variant)) key_.cost_of_parting += std::min(cost, costliest_fixed_);
       costliest_fixed_ = std::max(cost, costliest_fixed_);
-      return_group(function_, group_of(&variant), stmt.span, out);
+      groups_.choose(&variant, stmt.span, out);
     } else if (const auto obstacle = tracker_.obstacle_to(stmt.operands[0])) {
       note_obstacle(*obstacle, stmt.span);
       return tracker_.skip(stmt, *obstacle);
@@ -164,18 +142,19 @@ class Tracer {
       Stmt choice = stmt_like(stmt, StmtKind::Switch, stmt.operands);
       for (const ir::Arm& arm : stmt.arms) {
         ir::Block& body = choice.arms.emplace_back(ir::Arm{arm.values}).body;
-        return_group(function_, group_of(whole_call(arm.body[0])->function), stmt.span, body);
+        groups_.choose(whole_call(arm.body[0])->function, stmt.span, body);
       }
       choice.arms.back().values.clear();
       out.push_back(std::move(choice));
     }
-    key_.choices.insert(stmt.span);
+    key_.choices.push_back(at_.site_of(stmt));
     tracker_.now = {};
   }
 
   void trace_value(const Stmt& stmt, ir::Block& out) {
-    if (!is_in_noted_call_ && callees_.is_costly_variant(stmt, times_)) {
-      note_call(whole_call(stmt)->function, stmt.span, out);
+    if (!is_in_noted_call_ && callees_.is_costly_variant(stmt, at_)) {
+      tracker_.now.last_calls = {groups_.note_call(whole_call(stmt)->function, stmt.span, out)};
+      tracker_.now.may_be_idle = false;
       is_in_noted_call_ = true;
       trace_value(stmt, out);
       is_in_noted_call_ = false;
@@ -193,13 +172,18 @@ class Tracer {
     if (tracker_.follow(stmt)) out.push_back(stmt);
   }
 
-  void trace_call(const Stmt& stmt, ir::Block& out) { trace_block(expand_call(function_, stmt), out); }
+  void trace_call(const Stmt& stmt, ir::Block& out) {
+    const Context caller = std::exchange(at_, at_.in_callee_of(stmt));
+    trace_block(expand_call(function_, stmt), out);
+    at_ = caller;
+  }
 
   void trace_branch(const Stmt& stmt, ir::Block& out) {
-    if (is_assertion(stmt) && !callees_.leads_to_choice(stmt, times_) && jumps_out_of(stmt).empty()) return;
+    if (is_assertion(stmt) && !callees_.leads_to_choice(stmt, at_) && jumps_out_of(stmt).empty()) return;
     if (const auto obstacle = tracker_.obstacle_to(stmt.operands[0])) return guess(stmt, *obstacle, out);
 
     const Knowledge before = tracker_.now;
+    const bool is_loop_entry = ir::are_alike(stmt.operands[0], enters_loop_);
     const bool is_total = stmt.kind != StmtKind::Switch || ir::is_exhaustive(stmt);
     Knowledge after = is_total ? Knowledge() : before;
     Stmt branch = stmt_like(stmt, stmt.kind == StmtKind::If ? StmtKind::If : StmtKind::Switch, stmt.operands);
@@ -209,6 +193,7 @@ class Tracer {
           merge::is_unreachable(arm.body))
         break;
       tracker_.now = before;
+      if (is_loop_entry && arm.body.empty()) tracker_.now.may_be_idle = false;
       trace_block(arm.body, branch.arms.emplace_back(ir::Arm{arm.values}).body);
       after.meet(tracker_.now);
     }
@@ -220,8 +205,8 @@ class Tracer {
   /// Takes the first arm that leads to a `poly fn`, or else passes over `stmt`.
   void guess(const Stmt& stmt, Obstacle why, ir::Block& out) {
     for (Open* target : jumps_out_of(stmt)) target->doubt = why;
-    const auto arm = std::ranges::find_if(
-        stmt.arms, [&](const ir::Arm& each) { return callees_.leads_to_choice(each.body, times_); });
+    const auto arm =
+        std::ranges::find_if(stmt.arms, [&](const ir::Arm& each) { return callees_.leads_to_choice(each.body, at_); });
     if (arm != stmt.arms.end()) {
       note_obstacle(why, stmt.span);
       trace_block(arm->body, out);
@@ -236,17 +221,17 @@ class Tracer {
     for (Open* target : jumps_out_of(stmt)) target->doubt = why;
     ir::Block round = stmt.arms[0].body;
     if (stmt.kind == StmtKind::For) {
-      const Expr enters = ir::local(function_, ir::add_local(function_, {.type = types_.boolean(), .span = stmt.span}));
-      const Expr test =
-          ir::make(stmt.is_inclusive ? ir::Op::Le : ir::Op::Lt, enters.type, {stmt.operands[1], stmt.operands[2]});
-      Stmt first = stmt_like(stmt, StmtKind::If, {enters});
+      enters_loop_ = ir::local(function_, ir::add_local(function_, {.type = types_.boolean(), .span = stmt.span}));
+      const Expr test = ir::make(stmt.is_inclusive ? ir::Op::Le : ir::Op::Lt, enters_loop_.type,
+                                 {stmt.operands[1], stmt.operands[2]});
+      Stmt first = stmt_like(stmt, StmtKind::If, {enters_loop_});
       first.arms = {{.body = std::move(round)}, {}};
       round = list_of(stmt_like(stmt, StmtKind::Assign, {stmt.operands[0], stmt.operands[1]}),
-                      stmt_like(stmt, StmtKind::Assign, {enters, test}), std::move(first));
+                      stmt_like(stmt, StmtKind::Assign, {enters_loop_, test}), std::move(first));
     }
-    const double outer_times = std::exchange(times_, in_all_rounds(times_, stmt));
+    const double outer_times = std::exchange(at_.times, in_all_rounds(at_.times, stmt));
     trace_labelled(stmt, round, out);
-    times_ = outer_times;
+    at_.times = outer_times;
     if (tracker_.now.is_reached) tracker_.skip(stmt, why);
   }
 
@@ -290,10 +275,6 @@ class Tracer {
     return targets;
   }
 
-  std::uint32_t group_of(const ir::Function* variant) {
-    return groups_.try_emplace(variant, groups_.size() % kMaxGroups).first->second;
-  }
-
   void note_obstacle(Obstacle obstacle, Span selector) {
     if (key_.obstacle.kind != Obstacle::Kind::NoSelector) return;
     key_.obstacle = obstacle;
@@ -303,25 +284,23 @@ class Tracer {
   const ir::Function& kernel_;
   Types& types_;
   Costs& costs_;
-  Callees callees_;
+  Callees& callees_;
   Tracker tracker_;
   ir::Function function_;
+  Groups groups_;
+  Context at_;
   Key key_;
   std::vector<Open*> open_;
-  std::map<const ir::Function*, std::uint32_t> groups_;
   std::size_t traced_ = 0;
-  double times_ = 1;  ///< How often the loops that are being traced run their bodies.
   double costliest_fixed_ = 0;
-  Expr last_call_;
-  std::vector<const ir::Function*> noted_calls_;  ///< The variant of each.
+  Expr enters_loop_;  ///< Whether the `For` that was reached last has a round.
   bool is_in_noted_call_ = false;
 };
 
 }  // namespace
 
-Key trace_path(const ir::Function& kernel, const std::set<Span>& passed_over, Costs& costs, Types& types,
-               Memory& memory) {
-  return Tracer(kernel, passed_over, costs, types, memory).trace();
+Key trace_path(const ir::Function& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory) {
+  return Tracer(kernel, callees, costs, types, memory).trace();
 }
 
 }  // namespace polyc::opt::plan
