@@ -63,7 +63,7 @@ class Entry {
     } else if (kernel.plan.tile != 0) {
       print_regrouped(kernel);
     } else if (kernel.plan.cells != 1) {
-      print_packed(kernel);
+      print_several_cells(kernel);
     } else {
       print_one_cell(kernel);
     }
@@ -108,10 +108,11 @@ class Entry {
                           kernel.plan.block, kernel.plan.tile, kernel.groups, launch_, key, run));
   }
 
-  void print_packed(const ir::Kernel& kernel) {
+  void print_several_cells(const ir::Kernel& kernel) {
     packed_arguments_.insert(packed_arguments_.begin(), {launch_, print_lambda("run", *kernel.function)});
-    const std::string head = fmt::format("run_packed<{}, /*block=*/{}, /*cells=*/{}{}>(", layout_, kernel.plan.block,
-                                         kernel.plan.cells, kernel.unrolls_cells ? "" : ", /*unrolls=*/false");
+    const std::string head =
+        fmt::format("{}<{}, /*block=*/{}, /*cells=*/{}>(", kernel.packs_cells ? "run_packed" : "run_in_turn", layout_,
+                    kernel.plan.block, kernel.plan.cells);
     out_.line(wrap_list(out_, head, packed_arguments_, ");"));
   }
 
@@ -142,15 +143,15 @@ class Entry {
     const Type type = kernel.function->locals[index + 1].type;
     const std::string name = names_.claim(param.name);
     const std::size_t first_slot = params_.size();
-    arguments_.push_back(add_slots(param.kind, type, name, is_packed(kernel.plan, param.kind, type)));
+    arguments_.push_back(add_slots(param.kind, type, name, is_packed(kernel, param.kind, type)));
     if (code_.callee(*kernel.function).is_passed[index]) return;
     for (std::size_t i = first_slot; i < params_.size(); ++i) params_[i].insert(0, "[[maybe_unused]] ");
   }
 
-  bool is_packed(const Plan& plan, ParamKind kind, Type type) const {
-    if (target_ == Target::Cpu || plan.cells == 1 || !is_per_cell(kind)) return false;
+  bool is_packed(const ir::Kernel& kernel, ParamKind kind, Type type) const {
+    if (target_ == Target::Cpu || kernel.plan.cells == 1 || !kernel.packs_cells || !is_per_cell(kind)) return false;
     const std::uint64_t size = size_of(type->pointee());
-    return size != 0 && size * plan.cells <= kMaxPackSize && !ir::holds_atomic(type->pointee());
+    return size != 0 && size * kernel.plan.cells <= kMaxPackSize && !ir::holds_atomic(type->pointee());
   }
 
   /// Returns what the cell gets.

@@ -52,7 +52,7 @@ constexpr std::string_view kPreludeNames =
     "wrap_sub wrap_mul wrap_neg shl shr fmul fdiv fmod saturate widen narrow filled from_end empty_range as_array "
     "inclusive may_not_end unreachable fast_div fast_exp fast_ln fast_log2 fast_log10 fast_sin fast_cos fast_tan "
     "fast_powf fast_sqrt poly std threadIdx blockIdx blockDim gridDim warpSize Launch Layout Strides Index "
-    "IndexOf assume_aligned CellRow first_row SmallKernel pick unfenced regroup run_packed per_cell "
+    "IndexOf assume_aligned CellRow first_row SmallKernel pick unfenced regroup run_packed run_in_turn per_cell "
     "foreign Declared Theirs same_members has_more_members";
 
 using Words = std::unordered_set<std::string_view>;

@@ -46,8 +46,8 @@ struct Kernel {
   /// Where the plan regroups: takes what `function` does, has no effects, and gives the cell's group as a `u32`.
   const Function* key = nullptr;
   std::uint32_t groups = 0;
-  /// Where a thread has several cells: whether each gets its own copy of the code, or a loop runs them.
-  bool unrolls_cells = true;
+  /// Where a thread has several cells: whether they move as vectors, each with its own copy of the code.
+  bool packs_cells = true;
 
   /// Such as `maths::add<f32>`.
   std::string overload_name() const;

@@ -89,7 +89,7 @@ class KernelPlanner {
 
   void finish(ir::Module& module) {
     if (kernel_.plan.cells > 1) {
-      kernel_.unrolls_cells = ir::fits_inlined(*kernel_.function, kMostUnrolledSize / kernel_.plan.cells);
+      kernel_.packs_cells = ir::fits_inlined(*kernel_.function, kMostUnrolledSize / kernel_.plan.cells);
     }
     if (kernel_.plan.tile == 0) return;
     kernel_.groups = key_.groups;

@@ -79,8 +79,18 @@ POLY_INLINE Token token(f64 value) { return {bits_of<u64>(value), Token::Kind::F
 
 #ifdef __CUDACC__
 
+/// Must precede whatever ends a thread. Where a loop calls a function that isn't inlined and has a second way out,
+/// ptxas 12.8 to 13.2 lets the two sides of a branch in it overwrite each other's uniform registers. A function that
+/// may sleep keeps nothing in those. Once inlined, this is one instruction on the way out.
+POLY_INLINE void prepare_to_end() {
+#if __CUDA_ARCH__ >= 750
+  asm volatile("nanosleep.u32 0;" ::: "memory");
+#endif
+}
+
 /// Unlike `__trap`, this leaves the CUDA context usable.
 [[noreturn]] POLY_INLINE void end_cell() {
+  prepare_to_end();
   asm volatile("exit;" ::: "memory");
   __builtin_unreachable();
 }

@@ -73,7 +73,10 @@ POLY_INLINE void write(Context cx, Parts... parts) {
 
 /// With no status, the caller has promised that there is no fault.
 POLY_INLINE Context begin_fault(Context cx) {
-  if (cx.status == nullptr) __trap();
+  if (cx.status == nullptr) {
+    message::prepare_to_end();
+    __trap();
+  }
   cx.status = claim(cx.status, cx.source, cx.site);
   return cx;
 }

@@ -83,19 +83,29 @@ class Pack {
   Item items_[kCells];
 };
 
-/// Unless it unrolls, the packs are in local memory, which is nothing beside a long kernel's own work.
-template <u32 kCells, bool kUnrolls, class Index, class Run, class... Packs>
+template <u32 kCells, class Index, class Run, class... Packs>
 POLY_INLINE void run_neighbours(Index first, Run& run, Packs... packs) {
-#pragma unroll(kUnrolls ? kCells : 1)
+#pragma unroll
   for (u32 cell = 0; cell < kCells; ++cell) run(first + cell, packs.at(cell)...);
   (packs.finish(), ...);
 }
 
 }  // namespace packing
 
+/// Calls `run(cell)` for each of the block's cells, from one place, so that a long kernel is compiled once.
+template <Layout kLayout, u32 kBlock, u32 kCells, class Run>
+POLY_INLINE void run_in_turn(const Launch& launch, Run run) {
+  using Index = IndexOf<kLayout>;
+  constexpr u32 kPerBlock = kBlock * kCells;
+  const Index first = launch.first_of_block<kLayout>(kPerBlock);
+  const Index left = static_cast<Index>(launch.end) - first;
+#pragma unroll 1
+  for (u32 at = threadIdx.x; at < kPerBlock && at < left; at += kBlock) run(first + at);
+}
+
 /// Calls `run(cell, elements...)` for each of the block's cells. The last block, and a launch whose arguments are
 /// strided or not aligned, take one cell at a time.
-template <Layout kLayout, u32 kBlock, u32 kCells, bool kUnrolls = true, class Run, class... T>
+template <Layout kLayout, u32 kBlock, u32 kCells, class Run, class... T>
 POLY_INLINE void run_packed(const Launch& launch, Run run, PerCell<T>... arguments) {
   using Index = IndexOf<kLayout>;
   constexpr u32 kPerBlock = kBlock * kCells;
@@ -103,13 +113,11 @@ POLY_INLINE void run_packed(const Launch& launch, Run run, PerCell<T>... argumen
   const Index left = static_cast<Index>(launch.end) - first;
   if (launch.is_packable && left >= kPerBlock) {
     const Index own = first + threadIdx.x * kCells;
-    packing::run_neighbours<kCells, kUnrolls>(own, run, packing::Pack<T, kCells>(arguments.data + own)...);
+    packing::run_neighbours<kCells>(own, run, packing::Pack<T, kCells>(arguments.data + own)...);
     return;
   }
-#pragma unroll 1
-  for (u32 at = threadIdx.x; at < kPerBlock && at < left; at += kBlock) {
-    run(first + at, launch.element<kLayout>(arguments.data, arguments.strides, first + at)...);
-  }
+  run_in_turn<kLayout, kBlock, kCells>(
+      launch, [&](Index cell) { run(cell, launch.element<kLayout>(arguments.data, arguments.strides, cell)...); });
 }
 
 }  // namespace poly::device
