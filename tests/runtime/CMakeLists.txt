@@ -15,7 +15,7 @@ endfunction()
 
 polyc_add_runtime_tests(polyc_runtime_tests)
 if(CMAKE_CUDA_COMPILER_LOADED)
-  target_sources(polyc_runtime_tests PRIVATE cuda_test.cu elementwise_test.cu)
+  target_sources(polyc_runtime_tests PRIVATE cuda_test.cu elementwise_test.cu outlined_test.cu)
   target_link_libraries(polyc_runtime_tests PRIVATE linear_kernels)
 endif()
 gtest_discover_tests(polyc_runtime_tests TEST_PREFIX runtime. TEST_FILTER -*DISABLED_* DISCOVERY_MODE PRE_TEST)
