@@ -3,7 +3,9 @@
 import json
 import os
 import select
+import signal
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -94,3 +96,13 @@ class Pipe:
             except OSError:
                 continue
         return found
+
+    def stop_worker(self) -> int:
+        """A signal takes effect later, so this waits until none of the worker's threads can answer."""
+        (worker,) = self.workers()
+        os.kill(worker, signal.SIGSTOP)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not all("\nState:\tT" in each.read_text() for each in Path(f"/proc/{worker}/task").glob("*/status")):
+            assert time.monotonic() < deadline, "the worker doesn't stop"
+            time.sleep(0.01)
+        return worker

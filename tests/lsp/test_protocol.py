@@ -126,8 +126,7 @@ def test_cancellation(pipe):
 
 
 def test_edits_that_come_faster_than_analyses_are_not_analysed(pipe):
-    (worker,) = pipe.workers()
-    os.kill(worker, signal.SIGSTOP)
+    worker = pipe.stop_worker()
     for version in range(1, 201):
         pipe.change(URI, version, START, START, " ")
     assert pipe.read()["params"]["version"] >= 2
@@ -141,8 +140,7 @@ def test_a_request_is_answered_for_the_text_that_it_saw(pipe):
 
 
 def test_a_crash_of_the_compiler_costs_one_request(pipe):
-    (worker,) = pipe.workers()
-    os.kill(worker, signal.SIGSTOP)
+    worker = pipe.stop_worker()
     pipe.write(pipe.encode("textDocument/hover", HOVER, True))
     assert pipe.ask("no/such")["error"]["code"] == -32601
     assert pipe.ask("no/such")["error"]["code"] == -32601
