@@ -28,6 +28,8 @@ std::string describe(Obstacle::Kind kind) {
   internal_error("unknown obstacle");
 }
 
+bool is_cells_own(ParamKind kind) { return is_per_cell(kind) || is_row(kind) || kind == ParamKind::Space; }
+
 namespace {
 
 /// Replaces each last assignment in `block` of a variant to the selector of `choice` by what `choice` then does.
@@ -66,16 +68,14 @@ void shorten_choices(ir::Block& body) {
 bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
   const std::vector<ir::LocalUsage> usage = ir::count_usage(key);
   for (std::size_t i = 0; i < kernel.params.size(); ++i) {
-    const ParamKind kind = kernel.params[i].kind;
-    const bool is_own = is_per_cell(kind) || is_row(kind) || kind == ParamKind::Space;
-    if (is_own && usage[i + 1].reads != 0) return true;
+    if (is_cells_own(kernel.params[i].kind) && usage[i + 1].reads != 0) return true;
   }
   return false;
 }
 
 Key try_key(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types) {
   Memory memory;
-  Key key = trace_path(*kernel.function, callees, costs, types, memory);
+  Key key = trace_path(kernel, callees, costs, types, memory);
   if (key.function == nullptr) return key;
   prune_path(*key.function, memory);
   if (!reads_own_cell(*key.function, kernel)) {

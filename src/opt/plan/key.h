@@ -7,7 +7,8 @@
 // 3. `guard_accesses` tests each index, divisor and case that is left. It trusts none of the kernel's own checks,
 //    because a guess may have led past them.
 //
-// If that key can't tell cells apart, the calls that it led to are passed over, and another is traced.
+// If the trace met calls that all cells make alike, or its key can't tell cells apart, those calls are passed over, and
+// another is traced.
 #pragma once
 
 #include <cstdint>
@@ -39,17 +40,20 @@ std::string describe(Obstacle::Kind kind);
 struct Key {
   std::unique_ptr<ir::Function> function;  ///< Null if there is an obstacle.
   std::uint32_t groups = 0;
-  bool has_idle_cells = false;  ///< Some may reach no costly `poly fn`, even if their loops have rounds.
+  bool has_idle_cells = false;  ///< Some may reach no costly `poly fn` while others do.
   /// Where it leads to calls of fixed variants: what a warp spends on all but the costliest, if it holds each.
   double cost_of_parting = 0;
-  std::vector<CallSite*> choices;  ///< The calls that it leads to, while the `Callees` that own them last.
+  std::vector<CallSite*> choices;  ///< The calls to pass over if it fails, while the `Callees` that own them last.
   Obstacle obstacle;
   Span selector;  ///< The call that the obstacle is in the way of, if there is one.
 };
 
 Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types);
 
-Key trace_path(const ir::Function& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory);
+/// Whether a parameter of this kind differs between the cells of a launch.
+bool is_cells_own(ParamKind kind);
+
+Key trace_path(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory);
 void prune_path(ir::Function& key, const Memory& memory);
 void guard_accesses(ir::Function& key, Types& types);
 

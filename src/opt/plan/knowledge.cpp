@@ -17,6 +17,9 @@ void Knowledge::meet(const Knowledge& other) {
     for (std::size_t id = 0; id < is_assigned.size(); ++id) is_assigned[id] = is_assigned[id] && other.is_assigned[id];
     spoiled.insert(other.spoiled.begin(), other.spoiled.end());
     last_calls.insert(other.last_calls.begin(), other.last_calls.end());
+    varies.resize(std::max(varies.size(), other.varies.size()));
+    for (std::size_t id = 0; id < other.varies.size(); ++id) varies[id] = varies[id] || other.varies[id];
+    may_lack_work |= other.may_lack_work;
     may_be_idle |= other.may_be_idle;
   }
 }

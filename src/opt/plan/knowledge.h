@@ -19,7 +19,11 @@ struct Knowledge {
   std::vector<bool> is_assigned;  ///< By local.
   Parts spoiled;
   std::set<std::size_t> last_calls;  ///< Which of the calls that `Groups` noted may have been the last.
-  bool may_be_idle = false;          ///< It may have called no costly variant so far, even if its loops had rounds.
+
+  // `Divergence` keeps the rest.
+  std::vector<bool> varies;    ///< By local: it may differ between cells.
+  bool may_lack_work = false;  ///< The cell may have called no costly variant so far.
+  bool may_be_idle = false;    ///< That may be so although other cells have.
 
   /// Leaves what holds here or at `other`, whichever the thread came through.
   void meet(const Knowledge& other);

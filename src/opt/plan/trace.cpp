@@ -10,6 +10,7 @@
 #include "ir/usage.h"
 #include "opt/merge/structure.h"
 #include "opt/plan/callees.h"
+#include "opt/plan/divergence.h"
 #include "opt/plan/expand_call.h"
 #include "opt/plan/groups.h"
 #include "opt/plan/key.h"
@@ -46,19 +47,21 @@ ir::Function empty_key(const ir::Function& kernel, Types& types) {
 
 class Tracer {
  public:
-  Tracer(const ir::Function& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory)
-      : kernel_(kernel),
+  Tracer(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory)
+      : kernel_(*kernel.function),
         types_(types),
         costs_(costs),
         callees_(callees),
         tracker_(memory),
-        function_(empty_key(kernel, types)),
+        divergence_(memory, tracker_.now),
+        function_(empty_key(kernel_, types)),
         groups_(function_),
         at_(callees.in_kernel()) {
-    tracker_.now = {.is_reached = true, .last_calls = {Groups::kNoCall}, .may_be_idle = true};
-    for (ir::LocalId id = 1; id <= kernel.param_count; ++id) {
-      memory.add_parameter(id, kernel.locals[id].type);
+    tracker_.now = {.is_reached = true, .last_calls = {Groups::kNoCall}, .may_lack_work = true};
+    for (ir::LocalId id = 1; id <= kernel_.param_count; ++id) {
+      memory.add_parameter(id, kernel_.locals[id].type);
       tracker_.know(id);
+      divergence_.set_varying(id, is_cells_own(kernel.params[id - 1].kind));
     }
   }
 
@@ -69,15 +72,17 @@ class Tracer {
         expand_call(function_, {.kind = StmtKind::Evaluate, .span = kernel_.span, .operands = {std::move(call)}}),
         function_.body);
 
-    if (groups_.count() == 0) return std::move(key_);
+    if (key_.choices.empty() && alike_calls_.empty()) return std::move(key_);
     groups_.finish(tracker_.now.last_calls);
     key_.groups = groups_.count();
     key_.has_idle_cells = tracker_.now.may_be_idle;
-    if (key_.groups > 1) {
+    if (alike_calls_.empty() && key_.groups > 1) {
       key_.function = std::make_unique<ir::Function>(std::move(function_));
-    } else if (key_.obstacle.kind == Obstacle::Kind::NoSelector) {
-      key_.obstacle.kind = Obstacle::Kind::OneGroup;
+    } else {
+      note_obstacle({has_uniform_selector_ || key_.groups > 1 ? Obstacle::Kind::Uniform : Obstacle::Kind::OneGroup},
+                    {});
     }
+    if (!alike_calls_.empty()) key_.choices = std::move(alike_calls_);
     return std::move(key_);
   }
 
@@ -86,11 +91,17 @@ class Tracer {
   struct Open {
     ir::LabelId label = 0;
     Knowledge at_breaks;
-    std::optional<Obstacle> doubt;  ///< Why a jump out of it had to be guessed.
+    std::optional<Obstacle> doubt;            ///< Why a jump out of it had to be guessed.
+    std::optional<Divergence::Mark> parting;  ///< The first branch at which only some cells may jump out of it.
   };
 
   /// Side roads may use up half of the budget, so that the way to the selector is still traced after them.
   bool has_spare_budget() const { return traced_ <= kMaxTraced / 2; }
+
+  bool are_cells_together() const {
+    return open_partings_ == 0 &&
+           std::ranges::none_of(open_, [](const Open* open) { return open->parting.has_value(); });
+  }
 
   bool leads_to_group(const Stmt& stmt) {
     return callees_.leads_to_choice(stmt, at_) ||
@@ -110,7 +121,7 @@ class Tracer {
   }
 
   void trace_stmt(const Stmt& stmt, ir::Block& out) {
-    if (callees_.is_choice(stmt, at_)) return trace_choice(stmt, out);
+    if (callees_.is_choice(stmt, at_) && !passes_by(stmt)) return trace_choice(stmt, out);
     switch (stmt.kind) {
       case StmtKind::Assign:
       case StmtKind::Evaluate: return trace_value(stmt, out);
@@ -126,6 +137,17 @@ class Tracer {
       case StmtKind::Unreachable: return give_up(stmt, out);
       default: return;  // A check or a message.
     }
+  }
+
+  /// Whether the trace goes on past a choice, because it can't tell apart the cells that reach it.
+  bool passes_by(const Stmt& choice) {
+    const bool is_selector = choice.kind == StmtKind::Dispatch;
+    if (is_selector && (tracker_.obstacle_to(choice.operands[0]) || divergence_.varies(choice.operands[0])))
+      return false;
+    if (!is_selector && !are_cells_together()) return false;
+    has_uniform_selector_ |= is_selector;
+    (are_cells_together() ? alike_calls_ : key_.choices).push_back(at_.site_of(choice));
+    return true;
   }
 
   void trace_choice(const Stmt& stmt, ir::Block& out) {
@@ -148,13 +170,14 @@ class Tracer {
       out.push_back(std::move(choice));
     }
     key_.choices.push_back(at_.site_of(stmt));
+    divergence_.count_call();
     tracker_.now = {};
   }
 
   void trace_value(const Stmt& stmt, ir::Block& out) {
     if (!is_in_noted_call_ && callees_.is_costly_variant(stmt, at_)) {
       tracker_.now.last_calls = {groups_.note_call(whole_call(stmt)->function, stmt.span, out)};
-      tracker_.now.may_be_idle = false;
+      divergence_.count_call();
       is_in_noted_call_ = true;
       trace_value(stmt, out);
       is_in_noted_call_ = false;
@@ -169,7 +192,9 @@ class Tracer {
       }
       if (!callee.is_plain) return trace_call(stmt, out);
     }
-    if (tracker_.follow(stmt)) out.push_back(stmt);
+    if (!tracker_.follow(stmt)) return;
+    divergence_.follow(stmt);
+    out.push_back(stmt);
   }
 
   void trace_call(const Stmt& stmt, ir::Block& out) {
@@ -182,8 +207,20 @@ class Tracer {
     if (is_assertion(stmt) && !callees_.leads_to_choice(stmt, at_) && jumps_out_of(stmt).empty()) return;
     if (const auto obstacle = tracker_.obstacle_to(stmt.operands[0])) return guess(stmt, *obstacle, out);
 
+    const Divergence::Mark start = divergence_.mark();
+    if (!divergence_.varies(stmt.operands[0])) {
+      trace_arms(stmt, out);
+      return divergence_.leave(start);
+    }
+    for (Open* target : jumps_out_of(stmt)) target->parting = target->parting.value_or(start);
+    ++open_partings_;
+    trace_arms(stmt, out);
+    --open_partings_;
+    divergence_.rejoin(start);
+  }
+
+  void trace_arms(const Stmt& stmt, ir::Block& out) {
     const Knowledge before = tracker_.now;
-    const bool is_loop_entry = ir::are_alike(stmt.operands[0], enters_loop_);
     const bool is_total = stmt.kind != StmtKind::Switch || ir::is_exhaustive(stmt);
     Knowledge after = is_total ? Knowledge() : before;
     Stmt branch = stmt_like(stmt, stmt.kind == StmtKind::If ? StmtKind::If : StmtKind::Switch, stmt.operands);
@@ -193,7 +230,6 @@ class Tracer {
           merge::is_unreachable(arm.body))
         break;
       tracker_.now = before;
-      if (is_loop_entry && arm.body.empty()) tracker_.now.may_be_idle = false;
       trace_block(arm.body, branch.arms.emplace_back(ir::Arm{arm.values}).body);
       after.meet(tracker_.now);
     }
@@ -221,13 +257,13 @@ class Tracer {
     for (Open* target : jumps_out_of(stmt)) target->doubt = why;
     ir::Block round = stmt.arms[0].body;
     if (stmt.kind == StmtKind::For) {
-      enters_loop_ = ir::local(function_, ir::add_local(function_, {.type = types_.boolean(), .span = stmt.span}));
-      const Expr test = ir::make(stmt.is_inclusive ? ir::Op::Le : ir::Op::Lt, enters_loop_.type,
-                                 {stmt.operands[1], stmt.operands[2]});
-      Stmt first = stmt_like(stmt, StmtKind::If, {enters_loop_});
+      const Expr enters = ir::local(function_, ir::add_local(function_, {.type = types_.boolean(), .span = stmt.span}));
+      const Expr test =
+          ir::make(stmt.is_inclusive ? ir::Op::Le : ir::Op::Lt, enters.type, {stmt.operands[1], stmt.operands[2]});
+      Stmt first = stmt_like(stmt, StmtKind::If, {enters});
       first.arms = {{.body = std::move(round)}, {}};
       round = list_of(stmt_like(stmt, StmtKind::Assign, {stmt.operands[0], stmt.operands[1]}),
-                      stmt_like(stmt, StmtKind::Assign, {enters_loop_, test}), std::move(first));
+                      stmt_like(stmt, StmtKind::Assign, {enters, test}), std::move(first));
     }
     const double outer_times = std::exchange(at_.times, in_all_rounds(at_.times, stmt));
     trace_labelled(stmt, round, out);
@@ -239,10 +275,13 @@ class Tracer {
     Stmt block = stmt_like(stmt, StmtKind::Block);
     block.label = stmt.label;
     Open open{stmt.label};
+    const Divergence::Mark start = divergence_.mark();
     open_.push_back(&open);
     trace_block(body, block.arms.emplace_back().body);
     open_.pop_back();
     tracker_.now.meet(open.at_breaks);
+    if (open.parting) divergence_.rejoin(*open.parting);
+    divergence_.leave(start);
     if (open.doubt && tracker_.now.is_reached) tracker_.skip(stmt, *open.doubt);
     out.push_back(std::move(block));
   }
@@ -286,20 +325,23 @@ class Tracer {
   Costs& costs_;
   Callees& callees_;
   Tracker tracker_;
+  Divergence divergence_;
   ir::Function function_;
   Groups groups_;
   Context at_;
   Key key_;
   std::vector<Open*> open_;
+  std::vector<CallSite*> alike_calls_;  ///< Choices that all cells make, and with one variant.
+  std::size_t open_partings_ = 0;       ///< The branches around this point at which cells may go different ways.
   std::size_t traced_ = 0;
   double costliest_fixed_ = 0;
-  Expr enters_loop_;  ///< Whether the `For` that was reached last has a round.
+  bool has_uniform_selector_ = false;
   bool is_in_noted_call_ = false;
 };
 
 }  // namespace
 
-Key trace_path(const ir::Function& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory) {
+Key trace_path(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory) {
   return Tracer(kernel, callees, costs, types, memory).trace();
 }
 
