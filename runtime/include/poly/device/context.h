@@ -83,8 +83,10 @@ POLY_INLINE Token token(f64 value) { return {bits_of<u64>(value), Token::Kind::F
 /// ptxas 12.8 to 13.2 lets the two sides of a branch in it overwrite each other's uniform registers. A function that
 /// may sleep keeps nothing in those. Once inlined, this is one instruction on the way out.
 POLY_INLINE void prepare_to_end() {
-#if __CUDA_ARCH__ >= 750
+#if __CUDA_ARCH__ >= 700
   asm volatile("nanosleep.u32 0;" ::: "memory");
+#elif defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
+#pragma message("Poly: a card of sm_75 or later may run this code wrongly. Compile for the card, as with -arch=native.")
 #endif
 }
 
