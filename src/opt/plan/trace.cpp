@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -45,10 +46,14 @@ ir::Function empty_key(const ir::Function& kernel, Types& types) {
   return key;
 }
 
+/// What to do at a selector that is the same in every cell, but that only some cells reach.
+enum class AtUniform : std::uint8_t { GoOn, Choose };
+
 class Tracer {
  public:
-  Tracer(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory)
+  Tracer(const ir::Kernel& kernel, AtUniform at_uniform, Callees& callees, Costs& costs, Types& types, Memory& memory)
       : kernel_(*kernel.function),
+        at_uniform_(at_uniform),
         types_(types),
         costs_(costs),
         callees_(callees),
@@ -85,6 +90,9 @@ class Tracer {
     if (!alike_calls_.empty()) key_.choices = std::move(alike_calls_);
     return std::move(key_);
   }
+
+  /// Whether it went on past such a selector, and found none that differs between cells.
+  bool went_on_in_vain() const { return went_on_ && !has_own_selector_; }
 
  private:
   /// A `Block`, or a loop's first round, that is being traced.
@@ -144,9 +152,14 @@ class Tracer {
     const bool is_selector = choice.kind == StmtKind::Dispatch;
     if (is_selector && (tracker_.obstacle_to(choice.operands[0]) || divergence_.varies(choice.operands[0])))
       return false;
-    if (!is_selector && !are_cells_together()) return false;
-    has_uniform_selector_ |= is_selector;
-    (are_cells_together() ? alike_calls_ : key_.choices).push_back(at_.site_of(choice));
+    if (are_cells_together()) {
+      has_uniform_selector_ |= is_selector;
+      alike_calls_.push_back(at_.site_of(choice));
+      return true;
+    }
+    if (!is_selector || at_uniform_ == AtUniform::Choose) return false;
+    went_on_ = true;
+    key_.choices.push_back(at_.site_of(choice));
     return true;
   }
 
@@ -161,6 +174,7 @@ class Tracer {
       note_obstacle(*obstacle, stmt.span);
       return tracker_.skip(stmt, *obstacle);
     } else {
+      has_own_selector_ |= divergence_.varies(stmt.operands[0]);
       Stmt choice = stmt_like(stmt, StmtKind::Switch, stmt.operands);
       for (const ir::Arm& arm : stmt.arms) {
         ir::Block& body = choice.arms.emplace_back(ir::Arm{arm.values}).body;
@@ -288,6 +302,10 @@ class Tracer {
 
   void jump(Open& target, const Stmt& stmt, ir::Block& out) {
     out.emplace_back(stmt_like(stmt, StmtKind::Break)).label = target.label;
+    // The cells that have left a block on the way don't make this jump.
+    for (const Open* open : std::ranges::subrange(std::ranges::find(open_, &target), open_.end())) {
+      if (!target.parting) target.parting = open->parting;
+    }
     target.at_breaks.meet(std::exchange(tracker_.now, {}));
   }
 
@@ -321,6 +339,7 @@ class Tracer {
   }
 
   const ir::Function& kernel_;
+  AtUniform at_uniform_;
   Types& types_;
   Costs& costs_;
   Callees& callees_;
@@ -335,14 +354,20 @@ class Tracer {
   std::size_t open_partings_ = 0;       ///< The branches around this point at which cells may go different ways.
   std::size_t traced_ = 0;
   double costliest_fixed_ = 0;
-  bool has_uniform_selector_ = false;
+  bool has_uniform_selector_ = false;  ///< Among `alike_calls_`.
+  bool has_own_selector_ = false;      ///< The key ends at one that differs between cells.
+  bool went_on_ = false;
   bool is_in_noted_call_ = false;
 };
 
 }  // namespace
 
 Key trace_path(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory) {
-  return Tracer(kernel, callees, costs, types, memory).trace();
+  Tracer tracer(kernel, AtUniform::GoOn, callees, costs, types, memory);
+  Key key = tracer.trace();
+  if (!tracer.went_on_in_vain()) return key;
+  memory = {};
+  return Tracer(kernel, AtUniform::Choose, callees, costs, types, memory).trace();
 }
 
 }  // namespace polyc::opt::plan
