@@ -68,5 +68,6 @@ enum class ParamKind : std::uint8_t {
 
 inline bool is_per_cell(ParamKind kind) { return kind == ParamKind::Cell || kind == ParamKind::CellMut; }
 inline bool is_row(ParamKind kind) { return kind == ParamKind::Row || kind == ParamKind::RowMut; }
+inline bool differs_by_cell(ParamKind kind) { return is_per_cell(kind) || is_row(kind) || kind == ParamKind::Space; }
 
 }  // namespace polyc

@@ -28,8 +28,6 @@ std::string describe(Obstacle::Kind kind) {
   internal_error("unknown obstacle");
 }
 
-bool is_cells_own(ParamKind kind) { return is_per_cell(kind) || is_row(kind) || kind == ParamKind::Space; }
-
 namespace {
 
 /// Replaces each last assignment in `block` of a variant to the selector of `choice` by what `choice` then does.
@@ -68,7 +66,7 @@ void shorten_choices(ir::Block& body) {
 bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
   const std::vector<ir::LocalUsage> usage = ir::count_usage(key);
   for (std::size_t i = 0; i < kernel.params.size(); ++i) {
-    if (is_cells_own(kernel.params[i].kind) && usage[i + 1].reads != 0) return true;
+    if (differs_by_cell(kernel.params[i].kind) && usage[i + 1].reads != 0) return true;
   }
   return false;
 }

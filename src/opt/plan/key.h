@@ -50,9 +50,6 @@ struct Key {
 
 Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types);
 
-/// Whether a parameter of this kind differs between the cells of a launch.
-bool is_cells_own(ParamKind kind);
-
 Key trace_path(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory);
 void prune_path(ir::Function& key, const Memory& memory);
 void guard_accesses(ir::Function& key, Types& types);

@@ -66,7 +66,7 @@ class Tracer {
     for (ir::LocalId id = 1; id <= kernel_.param_count; ++id) {
       memory.add_parameter(id, kernel_.locals[id].type);
       tracker_.know(id);
-      divergence_.set_varying(id, is_cells_own(kernel.params[id - 1].kind));
+      divergence_.set_varying(id, differs_by_cell(kernel.params[id - 1].kind));
     }
   }
 
@@ -91,7 +91,7 @@ class Tracer {
     return std::move(key_);
   }
 
-  /// Whether it went on past such a selector, and found none that differs between cells.
+  /// Whether it went on past a selector by `AtUniform::GoOn`, and found none that differs between cells.
   bool went_on_in_vain() const { return went_on_ && !has_own_selector_; }
 
  private:
@@ -150,8 +150,11 @@ class Tracer {
   /// Whether the trace goes on past a choice, because it can't tell apart the cells that reach it.
   bool passes_by(const Stmt& choice) {
     const bool is_selector = choice.kind == StmtKind::Dispatch;
-    if (is_selector && (tracker_.obstacle_to(choice.operands[0]) || divergence_.varies(choice.operands[0])))
+    if (is_selector && tracker_.obstacle_to(choice.operands[0])) return false;
+    if (is_selector && divergence_.varies(choice.operands[0])) {
+      has_own_selector_ = true;
       return false;
+    }
     if (are_cells_together()) {
       has_uniform_selector_ |= is_selector;
       alike_calls_.push_back(at_.site_of(choice));
@@ -174,7 +177,6 @@ class Tracer {
       note_obstacle(*obstacle, stmt.span);
       return tracker_.skip(stmt, *obstacle);
     } else {
-      has_own_selector_ |= divergence_.varies(stmt.operands[0]);
       Stmt choice = stmt_like(stmt, StmtKind::Switch, stmt.operands);
       for (const ir::Arm& arm : stmt.arms) {
         ir::Block& body = choice.arms.emplace_back(ir::Arm{arm.values}).body;
