@@ -8,6 +8,7 @@ from differential.generator import arithmetic, calls, closures, control, effects
 from differential.generator.declarations import MEMBER, VARIANT_GENERICS, declare_world, variant_types
 from differential.generator.indexing import indexing_items
 from differential.generator.kernels import WORDS_PER_CELL, cell_and_kernels
+from differential.generator.lifetimes.program import lifetime_items
 from differential.generator.scope import Exit, Function, Parameter, Scope, Variable, World
 from differential.generator.types import FLOATS, HALVES, INTEGERS, UNIT, Generic, Option, Slice, Struct, Type
 from differential.generator.writer import Grammar, Writer, braces
@@ -125,6 +126,10 @@ def _indented(text: str) -> str:
     return "\n".join(lines)
 
 
+def _program(seed: int, items: list[str]) -> Program:
+    return Program(seed, _indented("\n".join(["use crate::common::*;", *items])))
+
+
 def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
     """A plain program is Rust as it stands. `size` is about the number of rules that a function uses."""
     w = Writer(seed, GRAMMAR, checks_overflow=checks_overflow(seed))
@@ -139,13 +144,17 @@ def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
         functions.append(_signature(w, scope, f"f{position}"))
         items.append(_define(w, scope, functions[-1], size))
     items.append(_checksum(w, world, functions))
-    return Program(seed, _indented("\n".join(["use crate::common::*;", *items])))
+    return _program(seed, items)
+
+
+def generate_with_lifetimes(seed: int, topics: int) -> Program:
+    return _program(seed, lifetime_items(seed, topics))
 
 
 def program_to_run(seed: int) -> Program:
-    if seed % 4 != 3:
-        return generate(seed)
-    return Program(seed, _indented("\n".join(["use crate::common::*;", *indexing_items(seed)])))
+    if seed % 4 == 3:
+        return _program(seed, indexing_items(seed))
+    return generate_with_lifetimes(seed, topics=6) if seed % 8 == 2 else generate(seed)
 
 
 def _common(*, with_halves: bool) -> str:

@@ -24,27 +24,12 @@ def braces(*lines: str) -> str:
     return "\n".join(["{", *filter(None, lines), "}"])
 
 
-class Writer:
-    """An expression has its type with no help from its context, and needs no more parentheses."""
+class Dice:
+    """Random choices, and fresh names."""
 
-    def __init__(self, seed: int, grammar: Grammar, *, checks_overflow: bool) -> None:
+    def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        self.checks_overflow = checks_overflow
-        self.fuel = 0
-        """How many more rules the current function may use."""
-        self._leaf = grammar.leaf
-        self._expressions = self._skewed(grammar.expressions)
-        self._statements = self._skewed(grammar.statements)
         self._names = 0
-
-    def _skewed(self, rules: Sequence[tuple[float, Item]]) -> list[tuple[float, Item]]:
-        """Each program favours a few rules, which then meet each other more often than an even mix would let them."""
-        return [(weight * self.choose([0.3, 1, 1, 3]), rule) for weight, rule in rules]
-
-    def _in_random_order(self, rules: Sequence[tuple[float, Item]]) -> Iterator[Item]:
-        weights = [weight for weight, _ in rules]
-        for _ in range(20):
-            yield self.random.choices(rules, weights)[0][1]
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -58,12 +43,34 @@ class Writer:
     def some_of(self, items: Sequence[Item], at_least: int = 1) -> list[Item]:
         return self.random.sample(items, self.between(at_least, len(items)))
 
-    def risks_fault(self) -> bool:
-        return self.chance(0.08)
-
     def name(self, prefix: str = "v") -> str:
         self._names += 1
         return f"{prefix}{self._names}"
+
+
+class Writer(Dice):
+    """An expression has its type with no help from its context, and needs no more parentheses."""
+
+    def __init__(self, seed: int, grammar: Grammar, *, checks_overflow: bool) -> None:
+        super().__init__(seed)
+        self.checks_overflow = checks_overflow
+        self.fuel = 0
+        """How many more rules the current function may use."""
+        self._leaf = grammar.leaf
+        self._expressions = self._skewed(grammar.expressions)
+        self._statements = self._skewed(grammar.statements)
+
+    def _skewed(self, rules: Sequence[tuple[float, Item]]) -> list[tuple[float, Item]]:
+        """Each program favours a few rules, which then meet each other more often than an even mix would let them."""
+        return [(weight * self.choose([0.3, 1, 1, 3]), rule) for weight, rule in rules]
+
+    def _in_random_order(self, rules: Sequence[tuple[float, Item]]) -> Iterator[Item]:
+        weights = [weight for weight, _ in rules]
+        for _ in range(20):
+            yield self.random.choices(rules, weights)[0][1]
+
+    def risks_fault(self) -> bool:
+        return self.chance(0.08)
 
     def type(self, scope: Scope) -> Type:
         if scope.variables and self.chance(0.25):
