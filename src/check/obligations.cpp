@@ -80,7 +80,9 @@ void Obligations::note_closure_use(const Entry& entry) {
     closure.required_mode = *mode;
     closure.required_at = span;
   } else if (trait == &items_.lang_trait(Lang::Copy) || trait == &items_.lang_trait(Lang::Clone)) {
-    closure.required_copy_at = span;
+    closure.required_of_captures.emplace_back(&items_.lang_trait(Lang::Copy), span);
+  } else if (solver_.is_auto(*trait)) {
+    closure.required_of_captures.emplace_back(trait, span);
   }
 }
 

@@ -23,6 +23,14 @@ Solver::Solver(Traits& traits, Inference& inference, Environment environment)
 
 bool Solver::is(const TraitDef* trait, Lang item) const { return trait == &items_.lang_trait(item); }
 
+bool Solver::is_auto(const TraitDef& trait) const { return is(&trait, Lang::Send) || is(&trait, Lang::Sync); }
+
+bool Solver::is_relaxed(Type type) {
+  if (type->is(TypeKind::Param)) return type->def->as<ParamDef>()->may_be_unsized;
+  return type->is(TypeKind::Projection) &&
+         std::ranges::any_of(type->def->item->as<ast::Alias>()->bounds, &ast::Bound::is_relaxed);
+}
+
 std::optional<CallMode> Solver::call_mode(const TraitDef& trait) const {
   if (is(&trait, Lang::Fn)) return CallMode::Fn;
   if (is(&trait, Lang::FnMut)) return CallMode::FnMut;
@@ -58,10 +66,11 @@ Answer Solver::prove(const Goal& goal, Goals& undecided) {
   const TraitRef trait{goal.trait.trait, inference_.resolve(goal.trait.args)};
   const bool is_plain = goal.alias == nullptr;
   steps_ = stack_.empty() ? 0 : steps_ + 1;
-  if (stack_.size() >= kMaxDepth || steps_ > kMaxSteps ||
-      (is_plain && std::ranges::find(stack_, trait) != stack_.end())) {
+  const bool is_cycle = is_plain && std::ranges::find(stack_, trait) != stack_.end();
+  if (stack_.size() >= kMaxDepth || steps_ > kMaxSteps || is_cycle) {
     ++provisional_;
-    return Answer::No;
+    // A type that refers to itself is `Send` unless another part says otherwise.
+    return is_cycle && is_auto(*trait.trait) ? Answer::Yes : Answer::No;
   }
   Type key = nullptr;
   if (is_plain && std::ranges::none_of(trait.args, &TypeNode::has_infer)) {
@@ -171,9 +180,10 @@ std::optional<TypeList> Solver::match_impl(const ImplDef& impl, const TraitRef& 
   matching_.pop_back();
   if (!inference_.unify(header, goal.args)) return std::nullopt;
   for (std::size_t i = 0; i < args.size(); ++i) {
-    if (inference_.shallow(args[i])->is(TypeKind::Slice) && !impl.generics.params[i]->may_be_unsized) {
+    const Type arg = inference_.shallow(args[i]);
+    if (impl.generics.params[i]->may_be_unsized) continue;
+    if (arg->is(TypeKind::Slice) || (is_relaxed(arg) && !is_assumed(arg, items_.lang_trait(Lang::Sized))))
       return std::nullopt;
-    }
   }
   return args;
 }
@@ -191,15 +201,11 @@ std::optional<Answer> Solver::step_builtin(const TraitRef& goal, Goals& nested) 
   const Type self = goal.self();
   if (is(goal.trait, Lang::Sized)) {
     if (inference_.is_unknown(self)) return Answer::Maybe;
-    if (self->is(TypeKind::Param) && self->def->as<ParamDef>()->may_be_unsized) return std::nullopt;
-    if (self->is(TypeKind::Projection) &&
-        std::ranges::any_of(self->def->item->as<ast::Alias>()->bounds, &ast::Bound::is_relaxed)) {
-      return std::nullopt;
-    }
+    if (is_relaxed(self)) return std::nullopt;
     return self->is(TypeKind::Slice) ? Answer::No : Answer::Yes;
   }
   const bool is_callable = self->is(TypeKind::Closure) || self->is(TypeKind::FnItem);
-  if (is_callable && (is(goal.trait, Lang::Copy) || is(goal.trait, Lang::Clone))) {
+  if (is_callable && (is(goal.trait, Lang::Copy) || is(goal.trait, Lang::Clone) || is_auto(*goal.trait))) {
     if (const auto* closure = self->def->as<ClosureDef>()) {
       // Until lowering has found the captures there are none, and it checks what was assumed here.
       if (!closure->is_lowered) ++provisional_;
@@ -209,10 +215,32 @@ std::optional<Answer> Solver::step_builtin(const TraitRef& goal, Goals& nested) 
     }
     return Answer::Yes;
   }
+  if (is_auto(*goal.trait)) return step_auto(goal, nested);
   if (!is_callable && !self->is(TypeKind::Ref)) return std::nullopt;
   const std::optional<CallMode> mode = call_mode(*goal.trait);
   if (!mode || select_assumption(goal).answer != Answer::No) return std::nullopt;
   return step_callable(goal, *mode, nested);
+}
+
+std::optional<Answer> Solver::step_auto(const TraitRef& goal, Goals& nested) {
+  const Type self = goal.self();
+  if (inference_.is_unknown(self) || self->is(TypeKind::Param) || self->is(TypeKind::Projection)) return std::nullopt;
+  // An `impl` for some instances of a type speaks for all of them.
+  const auto is_for_self = [&](const ImplDef* impl) { return items_.type_of(*impl)->kind == self->kind; };
+  if (std::ranges::any_of(traits_.impls_for(*goal.trait, self), is_for_self)) return std::nullopt;
+  if (select_assumption(goal).answer == Answer::Yes) return std::nullopt;
+
+  TypeList parts = self->is_sequence() ? TypeList{self->element()} : self->args;
+  if (self->is(TypeKind::Adt)) {
+    // A cycle is recognised only among types with no variables.
+    if (self->has_infer) return Answer::Maybe;
+    parts.clear();
+    for (const CaseDef* each : self->def->as<AdtDef>()->cases) {
+      for (const Type field : items_.field_types(*each)) parts.push_back(instantiate(field, self->args, nested));
+    }
+  }
+  for (const Type part : parts) nested.push_back({{goal.trait, {part}}});
+  return Answer::Yes;
 }
 
 Answer Solver::step_callable(const TraitRef& goal, CallMode mode, Goals& nested) {
@@ -223,7 +251,9 @@ Answer Solver::step_callable(const TraitRef& goal, CallMode mode, Goals& nested)
         {{&items_.lang_trait(self->is_mutable ? Lang::FnMut : Lang::Fn), {self->pointee(), goal.args[1]}}});
     return Answer::Yes;
   }
-  if (const auto* function = self->def->as<FnDef>(); function != nullptr && function->is_unsafe) return Answer::No;
+  const auto* function = self->def->as<FnDef>();
+  if (function != nullptr && (function->is_unsafe || (function->syntax != nullptr && !function->syntax->abi.empty())))
+    return Answer::No;
   return inference_.unify(types_.tuple(call_signature(self, nested).params), goal.args[1]) ? Answer::Yes : Answer::No;
 }
 

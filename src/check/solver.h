@@ -63,6 +63,8 @@ class Solver {
   /// Which of `Fn`, `FnMut` and `FnOnce` this is, if any.
   std::optional<CallMode> call_mode(const TraitDef& trait) const;
 
+  /// Whether it is `Send` or `Sync`, which a type has if its parts do.
+  bool is_auto(const TraitDef& trait) const;
   /// Where the variables made from now on are said to come from.
   void set_origin(Span origin) { origin_ = origin; }
 
@@ -80,6 +82,9 @@ class Solver {
   /// Nothing if no built-in rule covers the goal.
   std::optional<Answer> step_builtin(const TraitRef& goal, Goals& nested);
   Answer step_callable(const TraitRef& goal, CallMode mode, Goals& nested);
+  std::optional<Answer> step_auto(const TraitRef& goal, Goals& nested);
+  /// Whether only a bound in view could make it `Sized`.
+  static bool is_relaxed(Type type);
   std::optional<TypeList> match_impl(const ImplDef& impl, const TraitRef& goal, Goals& nested);
   Answer project(const TraitRef& trait, const AliasDef& alias, Type& result, Goals& nested);
   /// Remembers the answers that rest on nothing else. Null if there is none yet.

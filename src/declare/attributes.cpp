@@ -12,7 +12,7 @@
 namespace polyc::declare {
 namespace {
 
-enum class Shape : std::uint8_t { Word, List, WordOrList, Any };
+enum class Shape : std::uint8_t { Word, List, WordOrList, WordOrString, Any };
 
 struct Rule {
   std::string_view name;
@@ -27,21 +27,21 @@ constexpr unsigned kAnywhere = ~0U;
 constexpr unsigned kItems = kAnywhere & ~static_cast<unsigned>(kCase | kParameter | kForeignParameter);
 
 constexpr std::array kRules{
-    Rule{"allow", kAnywhere, "", Shape::List},
+    Rule{"allow", kAnywhere, ""},
     Rule{"cfg", kItems, "an item", Shape::List},
     Rule{"cold", kFunctions, "a function", Shape::Word},
     Rule{"default", kCase, "a case of an enum", Shape::Word},
     Rule{"derive", kAdt, "a struct, an enum or an enumset", Shape::List},
-    Rule{"doc", kAnywhere, ""},
-    Rule{"expect", kAnywhere, "", Shape::List},
+    Rule{"doc", kItems | kCase, "an item"},
+    Rule{"expect", kAnywhere, ""},
     Rule{"export", kFreeFunction, "a free function", Shape::Word},
     Rule{"for_each", kImpl, "an `impl`", Shape::List, true},
-    Rule{"inline", kFunctions, "a function", Shape::WordOrList},
+    Rule{"inline", kFunctions, "a function"},
     Rule{"intrinsic", kFunctions, "a function", Shape::Any, true},
     Rule{"kernel", kFreeFunction, "a free function", Shape::WordOrList},
     Rule{"link", kExternBlock, "an `extern` block", Shape::List},
     Rule{"link_name", kForeignFunction, "a function in an `extern` block"},
-    Rule{"must_use", kItems, "an item"},
+    Rule{"must_use", kItems, "an item", Shape::WordOrString},
     Rule{"no_std", kModule, "the root module", Shape::Word},
     Rule{"non_exhaustive", kAdt | kCase, "a struct, an enum or a case", Shape::Word},
     Rule{"repr", kAdt, "a struct, an enum or an enumset", Shape::List},
@@ -51,7 +51,7 @@ constexpr std::array kRules{
     Rule{"test", kFreeFunction, "a free function", Shape::Word},
     Rule{"track_caller", kFunctions, "a function", Shape::Word},
     Rule{"unroll", 0, "a `for` loop"},
-    Rule{"warn", kAnywhere, "", Shape::List},
+    Rule{"warn", kAnywhere, ""},
 };
 
 void report_unknown(const ast::Attribute& attribute, Diagnostics& diagnostics) {
@@ -65,18 +65,30 @@ void report_unknown(const ast::Attribute& attribute, Diagnostics& diagnostics) {
 }
 
 void check_shape(const ast::Attribute& attribute, Shape shape, Diagnostics& diagnostics) {
-  if (shape == Shape::Word && !attribute.args.empty()) {
+  if (shape == Shape::Word && !attribute.is_bare_word()) {
     diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[{}]` takes no arguments", attribute.text);
-  } else if (shape != Shape::Any && attribute.is_assignment) {
+  } else if (shape == Shape::WordOrString && !attribute.is_bare_word() && assigned_string(attribute) == nullptr) {
+    diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[{}]` takes only `= \"…\"`", attribute.text);
+  } else if ((shape == Shape::List && !attribute.has_list) || (shape == Shape::WordOrList && attribute.is_assignment)) {
     diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[{0}]` takes a list, as in `#[{0}(…)]`",
                       attribute.text);
   }
 }
 
+void check_inline(const ast::Attribute& attribute, Diagnostics& diagnostics) {
+  const auto is_hint = [](const ast::Attribute& term) {
+    return term.is_bare_word() && (term.text == "always" || term.text == "never");
+  };
+  if (attribute.is_bare_word() || (attribute.has_list && attribute.args.size() == 1 && is_hint(attribute.args[0])))
+    return;
+  diagnostics.error(assigned_string(attribute) != nullptr ? codes::kIllFormedAttribute : codes::kMalformedAttribute,
+                    attribute.span, "expected `#[inline]`, `#[inline(always)]` or `#[inline(never)]`");
+}
+
 /// Nothing for a condition that Poly lacks.
 std::optional<bool> holds(const ast::Attribute& condition, bool with_tests) {
-  if (condition.is_assignment) return std::nullopt;
-  if (condition.text == "test" && condition.args.empty()) return with_tests;
+  if (condition.text == "test" && condition.is_bare_word()) return with_tests;
+  if (!condition.has_list) return std::nullopt;
   std::size_t true_count = 0;
   for (const ast::Attribute& part : condition.args) {
     const std::optional<bool> value = holds(part, with_tests);
@@ -118,11 +130,12 @@ bool is_configured(const ast::Item& item, bool with_tests, Diagnostics& diagnost
   return true;
 }
 
-void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite site, Span extent, bool is_library,
+void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite site, bool is_library,
                       Diagnostics& diagnostics) {
   for (const ast::Attribute& attribute : attributes) {
     const auto rule = std::ranges::find(kRules, attribute.text, &Rule::name);
-    if (rule == kRules.end() || (rule->is_library_only && !is_library)) {
+    if (rule == kRules.end() || attribute.kind != ast::Attribute::Kind::Word ||
+        (rule->is_library_only && !is_library)) {
       report_unknown(attribute, diagnostics);
       continue;
     }
@@ -131,9 +144,8 @@ void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite 
       continue;
     }
     check_shape(attribute, rule->shape, diagnostics);
-    if (rule->name == "allow" || rule->name == "expect") {
-      for (const ast::Attribute& lint : attribute.args) diagnostics.allow(lint.text, extent);
-    } else if (rule->name == "should_panic" && !expected_panic({&attribute, 1})) {
+    if (rule->name == "inline") check_inline(attribute, diagnostics);
+    if (rule->name == "should_panic" && !expected_panic({&attribute, 1})) {
       diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[should_panic]` takes only `expected = \"…\"`");
     }
   }

@@ -36,8 +36,8 @@ std::optional<std::string> expected_panic(std::span<const ast::Attribute> attrib
 /// Whether `#[cfg]` and `#[test]` leave the item in the program.
 bool is_configured(const ast::Item& item, bool with_tests, Diagnostics& diagnostics);
 
-/// Reports attributes that are unknown, malformed or out of place, and applies `#[allow]` to `extent`.
-void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite site, Span extent, bool is_library,
+/// Reports attributes that are unknown, malformed or out of place.
+void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite site, bool is_library,
                       Diagnostics& diagnostics);
 
 }  // namespace polyc::declare

@@ -73,5 +73,6 @@ inline constexpr Code kMalformedGenerics{"P0210"};
 inline constexpr Code kMissingDefinition{"P0211"};
 inline constexpr Code kDeclarationDepth{"P0212"};
 inline constexpr Code kForeignSignature{"P0214"};
+inline constexpr Code kIllFormedAttribute{"P0216", "ill_formed_attribute_input"};
 
 }  // namespace polyc::declare::codes

@@ -1,7 +1,6 @@
 #include "declare/collector.h"
 
 #include <algorithm>
-#include <limits>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -22,16 +21,6 @@ AttributeSite site_of(const ast::Item& item, bool is_member) {
   if (item.is<ast::Impl>()) return kImpl;
   if (item.is<ast::ExternBlock>()) return kExternBlock;
   return item.is<ast::Module>() ? kModule : kOtherItem;
-}
-
-Span whole_file(FileId file) { return {file, 0, std::numeric_limits<std::uint32_t>::max()}; }
-
-/// The text that a module's attributes cover, which may be another file than the one that declares it.
-Span extent_of_module(const ast::Item& item, bool is_root) {
-  const auto& items = item.as<ast::Module>()->items;
-  if (items.empty()) return item.span;
-  const FileId file = items.front()->span.file;
-  return is_root || file != item.span.file ? whole_file(file) : item.span;
 }
 
 /// The name by which an `impl` appears in paths, such as `Dice` in `Dice::uniform`.
@@ -75,8 +64,7 @@ void Collector::collect_module(ModuleDef& module, const Scope* around) {
   contents.module = &module;
   contents.is_incomplete = syntax.is_incomplete;
   module.scope = module.contents = &contents;
-  check_attributes(module.item->attributes, kModule, extent_of_module(*module.item, around == nullptr),
-                   module.is_library, diagnostics_);
+  check_attributes(module.item->attributes, kModule, module.is_library, diagnostics_);
   collect_items(syntax.items, {contents, module});
 }
 
@@ -88,7 +76,7 @@ void Collector::collect_items(ItemList items, Place place) {
       continue;
     }
     if (!item->is<ast::Module>()) {
-      check_attributes(item->attributes, site_of(*item, false), item->span, place.parent.is_library, diagnostics_);
+      check_attributes(item->attributes, site_of(*item, false), place.parent.is_library, diagnostics_);
     }
     collect_item(*item, place);
   }
@@ -187,7 +175,7 @@ std::vector<const Def*> Collector::collect_members(ItemList items, const Def& pa
       members.push_back(member);
       continue;
     }
-    check_attributes(item->attributes, site_of(*item, true), item->span, false, diagnostics_);
+    check_attributes(item->attributes, site_of(*item, true), false, diagnostics_);
     if (!is_inherent && item->visibility.kind != ast::Visibility::Kind::Private) {
       diagnostics_.error(codes::kNeedlessVisibility, member->span, "`pub` is not allowed on `{}`", member->name)
           .note("the members of a trait are as visible as the trait");
@@ -236,7 +224,7 @@ Def* Collector::collect_function(const ast::Item& item, const Scope& scope, cons
   function.must_use = has("must_use");
   for (const ast::Variant& variant : syntax.variants) function.variants.push_back(variant.name.text);
   for (const ast::Param& param : syntax.params) {
-    check_attributes(param.attributes, kParameter, param.span, function.is_library, diagnostics_);
+    check_attributes(param.attributes, kParameter, function.is_library, diagnostics_);
     if (const ast::Attribute* row = find_attribute(param.attributes, "row"); row != nullptr && !has("kernel")) {
       diagnostics_.error(codes::kMalformedAttribute, row->span, "`#[row]` belongs on a kernel's parameter")
           .label(function.span, "this function has no `#[kernel]`");

@@ -71,7 +71,7 @@ void Collector::collect_enumset(const ast::Item& item, Place place) {
 void Collector::collect_cases(DeclaredAdt& adt, std::span<const ast::Case> cases) {
   std::unordered_map<std::string_view, const Def*> seen;
   for (const ast::Case& written : cases) {
-    check_attributes(written.attributes, kCase, written.name.span, adt.is_library, diagnostics_);
+    check_attributes(written.attributes, kCase, adt.is_library, diagnostics_);
     DeclaredCase& added = add_case(adt, written.name, written.fields, adt.cases.size());
     added.is_default = find_attribute(written.attributes, "default") != nullptr;
     if (adt.set == nullptr) added.discriminant = written.discriminant;

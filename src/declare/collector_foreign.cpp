@@ -12,11 +12,6 @@
 namespace polyc::declare {
 namespace {
 
-/// The string in `name = "…"`; null for any other form.
-const ast::Attribute* assigned_string(const ast::Attribute& term) {
-  return term.is_assignment && term.args[0].kind == ast::Attribute::Kind::String ? term.args.data() : nullptr;
-}
-
 std::optional<Link> read_link(const ast::Item& block, Diagnostics& diagnostics) {
   const std::string& abi = block.as<ast::ExternBlock>()->abi;
   if (abi != "cuda" && abi != "rust") {
@@ -84,7 +79,7 @@ void Collector::collect_extern_block(const ast::Item& item, Place place) {
       define_error(place.scope, member->name);
       continue;
     }
-    check_attributes(member->attributes, kForeignFunction, member->span, false, diagnostics_);
+    check_attributes(member->attributes, kForeignFunction, false, diagnostics_);
     auto& function = make<ForeignDef>(*member, member->name, place.scope, place.parent);
     function.syntax = member->as<ast::Function>();
     function.is_unsafe = function.syntax->is_unsafe;
@@ -92,7 +87,7 @@ void Collector::collect_extern_block(const ast::Item& item, Place place) {
     function.link = *link;
     function.symbol = read_symbol(*member, link->language, diagnostics_);
     for (const ast::Param& param : function.syntax->params) {
-      check_attributes(param.attributes, kForeignParameter, param.span, false, diagnostics_);
+      check_attributes(param.attributes, kForeignParameter, false, diagnostics_);
     }
     collect_blocks(member->span, {}, place.scope, function);
     define(place.scope, Namespace::Values, function);

@@ -55,7 +55,7 @@ enum class Op : std::uint8_t {
   Move,       ///< Generic. (place)
   Ref,        ///< (place) Mutable if the type is. flag: two-phase.
   Unsize,     ///< (reference to an array)
-  Length,     ///< (array or slice place)
+  Length,     ///< (array or slice place) flag, generic: a pattern tests it.
   Tag,        ///< (enum place) Its discriminant, in the tag's type.
   Aggregate,  ///< (all fields or elements) A tuple, struct, array or closure, or the case case_number of an enum.
   Repeat,     ///< (element)
@@ -79,8 +79,10 @@ struct Expr {
   Type type = nullptr;
   std::vector<Expr> operands;
   std::uint64_t number = 0;
-  std::uint32_t case_number = 0;  ///< A `CaseDef::number`, which is also an index into `Record::cases`.
-  bool flag = false;              ///< As `op` says. On a `Div` or an `Intrinsic`: the result may be approximate.
+  /// A `CaseDef::number`, which is also an index into `Record::cases`. In a generic slice pattern: on an `Element`, the
+  /// least length that matches; on a `Subslice`, the number of elements after it.
+  std::uint32_t case_number = 0;
+  bool flag = false;  ///< As `op` says. On a `Div` or an `Intrinsic`: the result may be approximate.
   Span span;
   std::string text;
   std::shared_ptr<const Instance> instance;

@@ -64,7 +64,7 @@ class CaptureResolver {
     by_variable_.clear();
     for (std::size_t i = 0; i < captures_.size(); ++i) captures_of(captures_[i].place).push_back(i);
     complete_closure();
-    report_missing_copy();
+    for (const auto& [trait, required_at] : closure_.required_of_captures) require_of_captures(*trait, required_at);
     drop_idle_inspections(function_.body);
     for_each_use(function_.body, [&](Expr& place, Use /*use*/) {
       if (is_outer_variable(root_of(place))) redirect(place);
@@ -159,14 +159,13 @@ class CaptureResolver {
     if (closure_.mode != CallMode::FnOnce) self = context_.types.ref(self, closure_.mode == CallMode::FnMut);
   }
 
-  void report_missing_copy() {
-    if (!closure_.required_copy_at) return;
+  void require_of_captures(const TraitDef& trait, Span required_at) {
     for (std::size_t i = 0; i < captures_.size(); ++i) {
       const Type type = closure_.capture_types[i];
-      if (context_.is_copy(type)) continue;
-      context_.error(codes::kClosureNotCopy, *closure_.required_copy_at, "this closure does not implement `Copy`")
-          .label(captures_[i].place.span, fmt::format("it captures `{}` as `{}`, which isn't `Copy`",
-                                                      closure_.capture_names[i], to_string(type)));
+      if (context_.implements(type, trait)) continue;
+      context_.error(codes::kClosureLacksTrait, required_at, "this closure does not implement `{}`", trait.name)
+          .label(captures_[i].place.span, fmt::format("it captures `{}` as `{}`, which isn't `{}`",
+                                                      closure_.capture_names[i], to_string(type), trait.name));
       return;
     }
   }

@@ -4,7 +4,7 @@
 
 namespace polyc::lower::codes {
 
-inline constexpr Code kClosureNotCopy{"E0277"};
+inline constexpr Code kClosureLacksTrait{"E0277"};
 inline constexpr Code kConstantCycle{"E0391"};
 inline constexpr Code kCannotMoveOut{"E0507"};
 inline constexpr Code kMatchedPlaceChanged{"E0510"};

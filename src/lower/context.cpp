@@ -20,9 +20,13 @@ bool Context::is_copy(Type type) {
   if (type->is(TypeKind::Ref)) return !type->is_mutable;
   if (type->kind <= TypeKind::Variant) return true;
   if (const auto known = copies_.find(type); known != copies_.end()) return known->second;
-  lower_closures_in(type);
-  const bool copies = traits.is_copy(type, environment);
+  const bool copies = implements(type, items.lang_trait(Lang::Copy));
   return copies_[type] = copies;
+}
+
+bool Context::implements(Type type, const TraitDef& trait) {
+  lower_closures_in(type);
+  return traits.holds({&trait, {type}}, environment);
 }
 
 // In a loop, a closure's type can turn up before its expression does.

@@ -34,6 +34,8 @@ class Context {
   Instance source() const { return {environment.owner, environment.owner->generics.identity, environment.variant}; }
 
   bool is_copy(Type type);
+  /// `trait` has no arguments.
+  bool implements(Type type, const TraitDef& trait);
   /// Whether a value of this type may change behind a shared reference.
   bool may_hold_atomics(Type type);
   /// Those of a tuple or struct, or of one case of an enum.

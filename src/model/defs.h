@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/type.h"
@@ -166,7 +167,8 @@ struct ClosureDef : DefOf<DefKind::Closure> {
   // Checking notes what the program asks of the closure. Lowering finds the captures, and reports what they break.
   mutable CallMode required_mode = CallMode::FnOnce;
   mutable Span required_at;
-  mutable std::optional<Span> required_copy_at;
+  /// `Copy`, `Send` or `Sync`, which it has only if its captures do, each with where it is asked for.
+  mutable std::vector<std::pair<const TraitDef*, Span>> required_of_captures;
 
   mutable bool is_lowered = false;
   mutable CallMode mode = CallMode::Fn;

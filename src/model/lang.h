@@ -20,6 +20,7 @@
   X(Fn, "ops::Fn") X(FnMut, "ops::FnMut") X(FnOnce, "ops::FnOnce")                                                   \
   X(Range, "ops::Range") X(RangeInclusive, "ops::RangeInclusive") X(RangeFrom, "ops::RangeFrom")                     \
   X(RangeTo, "ops::RangeTo") X(RangeToInclusive, "ops::RangeToInclusive") X(RangeFull, "ops::RangeFull")             \
+  X(Send, "marker::Send") X(Sync, "marker::Sync")                                                                   \
   X(Space, "poly::Space") X(Scalar, "poly::Scalar") X(Atomic, "sync::atomic::Atomic")
 // clang-format on
 

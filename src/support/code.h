@@ -8,7 +8,7 @@ namespace polyc {
 /// An error that rustc also has keeps rustc's code; Poly's own errors start with P, and warnings with W.
 struct Code {
   std::string_view id;
-  /// For a warning, the name by which `#[allow]` silences it.
+  /// For a lint, the name by which `#[allow]` silences it. Every warning is one, and so are some errors.
   std::string_view lint = {};
 };
 

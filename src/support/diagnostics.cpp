@@ -1,16 +1,23 @@
 #include "support/diagnostics.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+#include <limits>
 #include <map>
 #include <string_view>
 
 namespace polyc {
 namespace {
 
+constexpr auto kFutureIncompatible = std::to_array<std::string_view>(
+    {"ambiguous_associated_items", "conflicting_repr_hints", "elided_lifetimes_in_associated_constant",
+     "ill_formed_attribute_input", "invalid_type_param_default", "patterns_in_fns_without_body"});
+
 /// Whether `#[allow(name)]` speaks of `lint`, by itself or as one of rustc's groups.
 bool names_lint(std::string_view name, std::string_view lint) {
-  if (name == lint || name == "warnings") return true;
+  if (name == lint) return true;
+  if (name == "future_incompatible") return std::ranges::count(kFutureIncompatible, lint) != 0;
   if (name == "nonstandard_style") return lint.starts_with("non_");
   return name == "unused" && (lint.starts_with("unused_") || lint.starts_with("unreachable_") || lint == "dead_code");
 }
@@ -58,9 +65,26 @@ Diagnostic& Diagnostic::fix(std::string title, Span where, std::string replaceme
   return *this;
 }
 
-void Diagnostics::allow(std::string lint, Span span) { allowed_.emplace_back(std::move(lint), span); }
+void Diagnostics::set_lint(LintSetting setting, Span span) { lint_settings_.emplace_back(std::move(setting), span); }
+
+LintLevel Diagnostics::level_at(std::string_view lint, Span span, LintLevel level) const {
+  Span innermost{span.file, 0, std::numeric_limits<std::uint32_t>::max()};
+  for (const auto& [setting, extent] : lint_settings_) {
+    if (!contains(extent, span) || !contains(innermost, extent) || !names_lint(setting.name, lint)) continue;
+    innermost = extent;
+    level = setting.level;
+  }
+  return level;
+}
 
 Diagnostic& Diagnostics::add(Severity severity, Code code, Span span, std::string message) {
+  if (!code.lint.empty()) {
+    LintLevel level = level_at(code.lint, span, severity == Severity::Error ? LintLevel::Deny : LintLevel::Warn);
+    // `warnings` names whatever would warn, so it leaves a denied lint alone.
+    if (level == LintLevel::Warn) level = level_at("warnings", span, level);
+    if (level == LintLevel::Allow) return silenced_.emplace_back();
+    severity = level == LintLevel::Deny ? Severity::Error : Severity::Warning;
+  }
   if (severity == Severity::Error) ++error_count_;
   raised_.push_back({.severity = severity, .code = code, .span = span, .message = std::move(message)});
   Diagnostic& added = raised_.back();
@@ -69,15 +93,8 @@ Diagnostic& Diagnostics::add(Severity severity, Code code, Span span, std::strin
 }
 
 std::vector<Diagnostic> Diagnostics::merged() const {
-  const auto is_allowed = [&](const Diagnostic& raised) {
-    return raised.severity == Severity::Warning && std::ranges::any_of(allowed_, [&](const auto& allowed) {
-             return contains(allowed.second, raised.span) && names_lint(allowed.first, raised.code.lint);
-           });
-  };
-
   std::map<Span, std::vector<Diagnostic>> mistakes;
   for (const Diagnostic& raised : raised_) {
-    if (is_allowed(raised)) continue;
     std::vector<Diagnostic>& here = mistakes[raised.span];
     const auto same =
         std::ranges::find_if(here, [&](const Diagnostic& first) { return is_same_mistake(first, raised); });

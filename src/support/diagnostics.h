@@ -6,6 +6,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,14 @@
 namespace polyc {
 
 enum class Severity : std::uint8_t { Error, Warning };
+
+enum class LintLevel : std::uint8_t { Allow, Warn, Deny };
+
+/// What an attribute such as `#[allow(name)]` asks of a lint, or of a group of them.
+struct LintSetting {
+  std::string name;
+  LintLevel level = LintLevel::Allow;
+};
 
 struct Label {
   Span span;
@@ -68,8 +77,8 @@ class Diagnostics {
     return add(Severity::Warning, code, span, fmt::format(format, std::forward<Args>(args)...));
   }
 
-  /// Silences the warnings of `lint` inside `span`, as `#[allow]` asks.
-  void allow(std::string lint, Span span);
+  /// Holds for what is raised inside `span` from now on. The innermost setting decides, and of several there, the last.
+  void set_lint(LintSetting setting, Span span);
 
   /// Counts repeats too, so that a stage can tell whether its own work raised an error.
   std::size_t error_count() const { return error_count_; }
@@ -94,9 +103,12 @@ class Diagnostics {
 
  private:
   Diagnostic& add(Severity severity, Code code, Span span, std::string message);
+  /// The level that the settings give `lint` at `span`, or else `level`.
+  LintLevel level_at(std::string_view lint, Span span, LintLevel level) const;
 
   std::deque<Diagnostic> raised_;
-  std::vector<std::pair<std::string, Span>> allowed_;
+  std::deque<Diagnostic> silenced_;
+  std::vector<std::pair<LintSetting, Span>> lint_settings_;
   std::optional<VariantContext> variant_;
   std::size_t error_count_ = 0;
 };

@@ -171,6 +171,7 @@ struct StructPattern {
 };
 struct SlicePattern {
   std::vector<const Pattern*> elements;
+  bool is_byte_string = false;
 };
 struct OrPattern {
   std::vector<const Pattern*> alternatives;

@@ -17,8 +17,16 @@ struct Attribute {
   Span span;
   std::string text;  ///< A word or a path joined by `::`, a string's content, or an integer in decimal.
   bool is_assignment = false;
+  bool has_list = false;        ///< `word(terms)`, even with no terms.
   std::vector<Attribute> args;  ///< The terms, the one assigned value, or a list's values.
+
+  bool is_bare_word() const { return kind == Kind::Word && !is_assignment && !has_list; }
 };
+
+/// The string in `name = "…"`; null for any other form.
+inline const Attribute* assigned_string(const Attribute& term) {
+  return term.is_assignment && term.args[0].kind == Attribute::Kind::String ? term.args.data() : nullptr;
+}
 
 struct Visibility {
   enum class Kind : std::uint8_t { Private, Public, Restricted };
@@ -67,6 +75,7 @@ struct Function {
   bool is_const = false;
   bool is_unsafe = false;  ///< Also set on a foreign function that isn't marked `safe`.
   bool has_self = false;
+  std::string abi;  ///< After `extern`. Empty for Rust's own.
   Generics generics;
   std::vector<GenericParam> variant_generics;
   std::vector<Variant> variants;
@@ -130,6 +139,7 @@ struct Trait {
   Generics generics;
   std::vector<Bound> supertraits;
   std::vector<const Item*> items;
+  bool is_unsafe = false;
 };
 
 struct Impl {
@@ -137,6 +147,7 @@ struct Impl {
   std::optional<Path> trait;
   const Type* self_type = nullptr;
   std::vector<const Item*> items;
+  bool is_unsafe = false;
 };
 
 /// A module in a file has its items loaded, like an inline one.
@@ -150,6 +161,7 @@ struct Import {
   Path path;
   Name name;
   bool is_glob = false;
+  bool is_self = false;  ///< `a::{self}`, or `a::{}` with the name `_`. It imports no value.
 };
 
 struct Use {

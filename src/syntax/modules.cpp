@@ -37,7 +37,7 @@ class ModuleFiles {
  private:
   void load(ast::Item& module, const ModuleScope& parent) {
     const ast::Name& name = module.name;
-    const ModuleScope scope{parent.directory + name.text + '/', parent.allowed, parent.depth + 1};
+    const ModuleScope scope{parent.directory + name.text + '/', parent.lints, parent.depth + 1};
     if (scope.depth > kMaxNesting) return report_limit(diagnostics_, Limit::Nesting, name.span);
     if (++file_count_ == kMaxModuleFiles + 1) {
       diagnostics_.error(codes::kLimit, name.span, "this module is past the limit of 4,096 files")

@@ -62,8 +62,8 @@ TEST(Diagnostics, MergesVariantsAndSorts) {
 
 TEST(Diagnostics, AllowSilencesOnlyWarningsInItsSpan) {
   Diagnostics diagnostics;
-  diagnostics.allow("unused", {0, 0, 10});
-  diagnostics.allow("dead_code", {0, 10, 20});
+  diagnostics.set_lint({"unused", LintLevel::Allow}, {0, 0, 10});
+  diagnostics.set_lint({"dead_code", LintLevel::Allow}, {0, 10, 20});
   diagnostics.warning(kUnused, {0, 1, 2}, "silenced");
   diagnostics.error(kMistake, {0, 3, 4}, "an error");
   diagnostics.warning(kUnused, {0, 11, 12}, "another lint");

@@ -1,6 +1,9 @@
 // Attributes and documentation comments.
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "syntax/codes.h"
@@ -10,10 +13,25 @@
 namespace polyc::syntax {
 namespace {
 
+std::optional<LintLevel> level_set_by(const ast::Attribute& attribute) {
+  const std::string& word = attribute.text;
+  if (word == "allow" || word == "expect") return LintLevel::Allow;
+  if (word == "warn") return LintLevel::Warn;
+  if (word == "deny" || word == "forbid") return LintLevel::Deny;
+  return std::nullopt;
+}
+
+bool is_lint_name(const ast::Attribute& term) {
+  constexpr auto kTools =
+      std::to_array<std::string_view>({"clippy", "rustdoc", "rustfmt", "rustc", "rust_analyzer", "miri", "diagnostic"});
+  const std::size_t tool = term.text.find("::");
+  return term.is_bare_word() &&
+         (tool == std::string::npos || std::ranges::count(kTools, term.text.substr(0, tool)) != 0);
+}
+
 bool is_inert(const ast::Attribute& attribute) {
   const std::string& word = attribute.text;
-  return word == "allow" || word == "expect" || word == "warn" || word == "deny" || word == "forbid" || word == "doc" ||
-         word.starts_with("rustfmt::") || word.starts_with("clippy::");
+  return level_set_by(attribute) || word == "doc" || word.starts_with("rustfmt::") || word.starts_with("clippy::");
 }
 
 }  // namespace
@@ -23,7 +41,7 @@ std::vector<ast::Attribute> Builder::attributes(Node owner) {
   for (Node child = owner.first(); child.is(Rule::attribute) && child.is_whole(); child = child.next()) {
     found.push_back(term(child[Rule::term]));
   }
-  allow_lints(found, owner.span());
+  set_lints(found, owner.span());
   return found;
 }
 
@@ -40,7 +58,7 @@ std::vector<ast::Attribute> Builder::inner_attributes(Node list, Span extent) {
       found.push_back(term(child[Rule::term]));
     }
   }
-  allow_lints(found, extent);
+  set_lints(found, extent);
   return found;
 }
 
@@ -62,22 +80,37 @@ ast::Attribute Builder::term(Node node) {
   }
   for (const Node word : node.all(Rule::word)) attribute.text += (attribute.text.empty() ? "" : "::") + name(word).text;
   attribute.is_assignment = node.has(Tok::Eq);
+  attribute.has_list = node.has(Tok::OpenParen);
   const Node holder = attribute.is_assignment ? node : node[Rule::terms];
   for (const Node arg : holder.all(Rule::term)) attribute.args.push_back(term(arg));
   return attribute;
 }
 
-std::vector<std::string> Builder::allowed_lints(const std::vector<ast::Attribute>& attributes) {
-  std::vector<std::string> lints;
+std::vector<LintSetting> Builder::lint_settings(const std::vector<ast::Attribute>& attributes) {
+  std::vector<LintSetting> settings;
   for (const ast::Attribute& attribute : attributes) {
-    if (attribute.text != "allow" && attribute.text != "expect") continue;
-    for (const ast::Attribute& lint : attribute.args) lints.push_back(lint.text);
+    const std::optional<LintLevel> level = level_set_by(attribute);
+    if (!level) continue;
+    if (!attribute.has_list) {
+      diagnostics_.error(codes::kMalformedLint, attribute.span, "`#[{0}]` takes a list, as in `#[{0}(…)]`",
+                         attribute.text);
+      continue;
+    }
+    for (const ast::Attribute& lint : attribute.args) {
+      if (&lint == &attribute.args.back() && lint.text == "reason" && assigned_string(lint) != nullptr) break;
+      if (is_lint_name(lint)) {
+        settings.push_back({lint.text, *level});
+      } else {
+        diagnostics_.error(codes::kMalformedLint, lint.span, "expected the name of a lint")
+            .note("the names may be followed by one `reason = \"…\"`");
+      }
+    }
   }
-  return lints;
+  return settings;
 }
 
-void Builder::allow_lints(const std::vector<ast::Attribute>& attributes, Span extent) {
-  for (std::string& lint : allowed_lints(attributes)) diagnostics_.allow(std::move(lint), extent);
+void Builder::set_lints(const std::vector<ast::Attribute>& attributes, Span extent) {
+  for (LintSetting& setting : lint_settings(attributes)) diagnostics_.set_lint(std::move(setting), extent);
 }
 
 void Builder::drop_attributes(const std::vector<ast::Attribute>& attributes) {

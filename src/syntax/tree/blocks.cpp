@@ -48,7 +48,7 @@ Builder::ExprForm Builder::block_form(Node node, ast::Name label, bool is_unsafe
 bool Builder::statement(Node node, ast::Block& block) {
   if (node.first().is(Tok::Semicolon)) return true;
   if (node.has(Rule::item)) {
-    const ast::Item* built = item(node, Container::Native);
+    const ast::Item* built = item(node, Container::Module);
     if (built != nullptr) block.items.push_back(built);
     return built != nullptr;
   }
@@ -81,6 +81,13 @@ ast::Stmt Builder::let_statement(Node node) {
                 .value = expr(node[Rule::expr]),
                 .otherwise = block(node[Rule::block]),
                 .has_semicolon = true};
+  if (node[Rule::pattern].has(Tok::Or)) {
+    malformed(node[Rule::pattern].span(), "the alternatives of a `let` need parentheses around them");
+  }
+  if (const auto* binary = let.otherwise != nullptr ? let.value->as<ast::Binary>() : nullptr;
+      binary != nullptr && ast::is_lazy(binary->op)) {
+    malformed(let.value->span, "before the `else` of a `let`, `&&` and `||` need parentheses around them");
+  }
   let.id = program_.next_id++;
   return let;
 }
@@ -105,6 +112,8 @@ bool Builder::broken_statement(Node node, ast::Block& block) {
 
 Builder::ExprForm Builder::keyword_block(Node node) {
   ast::Name label = name(node[Tok::Lifetime]);
+  if (label.text == "'static" || label.text == "'_")
+    malformed(label.span, fmt::format("`{}` can't be a label", label.text));
   const Node form = label.text.empty() ? node.first() : node[Tok::Colon].next();
   if (form.is(Tok::BraceMacro)) {
     refuse_macro(form);

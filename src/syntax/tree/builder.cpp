@@ -4,14 +4,17 @@
 
 #include "support/normal_form.h"
 #include "syntax/codes.h"
+#include "syntax/lex/comments.h"
 #include "syntax/walk.h"
 
 namespace polyc::syntax {
 
 void Builder::file(Node node, ast::Item& module) {
   const Span whole{tokens_.file->id, 0, static_cast<std::uint32_t>(tokens_.file->text.size())};
-  for (const std::string& lint : scope_.allowed) diagnostics_.allow(lint, whole);
+  for (const LintSetting& lint : scope_.lints) diagnostics_.set_lint(lint, whole);
   module_body(node[Rule::itemList], whole, module);
+  report_text_direction(tokens_, diagnostics_);
+  if (!node.is_broken() && tokens_.damaged.empty()) report_stray_docs(tokens_, diagnostics_);
   if (node.is_broken() || !tokens_.damaged.empty()) std::get<ast::Module>(module.form).is_incomplete = true;
   for (const ast::Expr* rest : bare_rests_) {
     diagnostics_.error(codes::kMalformed, rest->span,
@@ -46,7 +49,15 @@ const ast::Expr* Builder::name_expr(const ast::Name& name) { return add(name.spa
 ast::Name Builder::name(Node token) {
   if (!token) return {};
   std::string text(token.text());
-  if (const std::size_t hash = text.find('#'); hash != std::string::npos) text.erase(hash - 1, 2);
+  if (const std::size_t hash = text.find('#'); hash != std::string::npos) {
+    const std::string_view word = token.text().substr(hash + 1);
+    if (word == "_" || word == "self" || word == "Self" || word == "super" || word == "crate") {
+      malformed(token.span(), fmt::format("`{}` can't be a raw identifier", word));
+    }
+    text.erase(hash - 1, 2);
+  } else if (token.is(Tok::Lifetime) && text != "'static" && is_keyword(scan(token.text().substr(1)).at(0).kind)) {
+    malformed(token.span(), "a keyword can't name a lifetime or a label");
+  }
   return {normal_form(std::move(text)), token.span()};
 }
 
@@ -54,6 +65,10 @@ ast::Path Builder::path_of(const ast::Name& name) { return {.span = name.span, .
 
 Diagnostic& Builder::refuse(Span span, std::string_view what) {
   return diagnostics_.error(codes::kUnsupported, span, "Poly has no {}", what);
+}
+
+Diagnostic& Builder::malformed(Span span, std::string_view message) {
+  return diagnostics_.error(codes::kMalformed, span, "{}", message);
 }
 
 }  // namespace polyc::syntax

@@ -18,8 +18,8 @@ namespace polyc::syntax {
 
 /// What a module passes down to the files that it loads.
 struct ModuleScope {
-  std::string directory;             ///< Empty, or ending in `/`.
-  std::vector<std::string> allowed;  ///< Lints.
+  std::string directory;  ///< Empty, or ending in `/`.
+  std::vector<LintSetting> lints;
   std::uint32_t depth = 0;
 };
 
@@ -39,7 +39,7 @@ class Builder {
  private:
   class Run;
   class Destructurer;
-  enum class Container : std::uint8_t { Native, Foreign };
+  enum class Container : std::uint8_t { Module, TraitOrImpl, Foreign };
   using ItemForm = decltype(ast::Item::form);
   using ExprForm = decltype(ast::Expr::form);
   using PatternForm = decltype(ast::Pattern::form);
@@ -53,18 +53,21 @@ class Builder {
   ast::Item& add_item(Span span);
   const ast::Expr* name_expr(const ast::Name& name);
   /// Of a token; absent for none.
-  static ast::Name name(Node token);
+  ast::Name name(Node token);
   static ast::Path path_of(const ast::Name& name);
   /// Reports that Poly has no `what`.
   Diagnostic& refuse(Span span, std::string_view what);
+  /// Reports what the grammar lets through, but Rust doesn't.
+  Diagnostic& malformed(Span span, std::string_view message);
 
   // attributes.cpp
-  /// The attributes among the children of `owner`. Those that allow a lint take effect over `owner`.
+  /// The attributes among the children of `owner`. Those that set a lint take effect over `owner`.
   std::vector<ast::Attribute> attributes(Node owner);
   std::vector<ast::Attribute> inner_attributes(Node list, Span extent);
   ast::Attribute term(Node node);
-  void allow_lints(const std::vector<ast::Attribute>& attributes, Span extent);
-  static std::vector<std::string> allowed_lints(const std::vector<ast::Attribute>& attributes);
+  void set_lints(const std::vector<ast::Attribute>& attributes, Span extent);
+  /// Reports the lint attributes that are malformed.
+  std::vector<LintSetting> lint_settings(const std::vector<ast::Attribute>& attributes);
   /// For a place that keeps no attributes: reports all but those about lints and formatting.
   void drop_attributes(const std::vector<ast::Attribute>& attributes);
   /// Likewise, but `#[unroll]` applies to a `for`.
@@ -85,11 +88,14 @@ class Builder {
   ast::Fields fields(Node owner);
   std::vector<ast::Case> cases(Node owner, Rule rule);
   ItemForm constant(Node node, Container container);
+  ItemForm alias(Node node, Container container);
   ItemForm impl(Node node, ast::Item& item);
   void imports(Node tree, ast::Path prefix, std::vector<ast::Import>& found);
 
   // functions.cpp
   ItemForm function(Node node, Container container);
+  bool check_qualifiers(Node function, Container container);
+  std::string abi(Node qualifier);
   bool variants(Node node, ast::Function& function);
   bool parameters(Node node, ast::Function& function);
   std::optional<ast::Param> self_parameter(Node node);

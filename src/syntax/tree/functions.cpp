@@ -1,12 +1,17 @@
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "syntax/codes.h"
 #include "syntax/tree/builder.h"
+#include "syntax/tree/literals.h"
 
 namespace polyc::syntax {
 namespace {
+
+constexpr auto kAbis = std::to_array<std::string_view>({"C", "cdecl", "efiapi", "system", "sysv64", "win64"});
 
 Node find_qualifier(Node function, Tok kind) {
   for (const Node qualifier : function.all(Rule::qualifier)) {
@@ -22,22 +27,12 @@ Builder::ItemForm Builder::function(Node node, Container container) {
     refuse(async.span(), "`async`").note("a kernel's cells run to their end, with nothing to wait for");
     return ast::Error{};
   }
-  for (const Node qualifier : node.all(Rule::qualifier)) {
-    const Node keyword = qualifier.first();
-    if (find_qualifier(node, keyword.first_token().kind).span() != qualifier.span()) {
-      diagnostics_.error(codes::kMalformed, keyword.span(), "`{}` is written twice", keyword.text());
-      return ast::Error{};
-    }
-    if (keyword.is(Tok::Safe) && container != Container::Foreign) {
-      diagnostics_.error(codes::kMalformed, keyword.span(),
-                         "only a function in an `unsafe extern` block can be `safe`");
-    }
-  }
-
+  if (!check_qualifiers(node, container)) return ast::Error{};
   ast::Function result;
   result.is_const = static_cast<bool>(find_qualifier(node, Tok::Const));
   result.is_unsafe = container == Container::Foreign ? !find_qualifier(node, Tok::Safe)
                                                      : static_cast<bool>(find_qualifier(node, Tok::Unsafe));
+  result.abi = abi(find_qualifier(node, Tok::Extern));
   result.generics = generics(node);
   if (!variants(node, result) || !parameters(node[Rule::parameters], result)) return ast::Error{};
   result.result = type(node[Rule::returnType][Rule::type]);
@@ -46,6 +41,40 @@ Builder::ItemForm Builder::function(Node node, Container container) {
     result.body = is_lost ? add(body.span(), ast::Error{}) : block(body);
   }
   return result;
+}
+
+bool Builder::check_qualifiers(Node function, Container container) {
+  Node previous;
+  for (const Node qualifier : function.all(Rule::qualifier)) {
+    const Node keyword = qualifier.first();
+    if (find_qualifier(function, keyword.first_token().kind).span() != qualifier.span()) {
+      diagnostics_.error(codes::kMalformed, keyword.span(), "`{}` is written twice", keyword.text());
+      return false;
+    }
+    if (keyword.is(Tok::Safe) && container != Container::Foreign) {
+      malformed(keyword.span(), "only a function in an `unsafe extern` block can be `safe`");
+    }
+    if (keyword.is(Tok::Poly)) continue;
+    if (previous && (previous.is(Tok::Extern) || keyword.is(Tok::Const))) {
+      malformed(keyword.span(), fmt::format("`{}` must come before `{}`", keyword.text(), previous.text()));
+    }
+    previous = keyword;
+  }
+  return true;
+}
+
+std::string Builder::abi(Node qualifier) {
+  const Node written = qualifier[Tok::String];
+  if (!written) return qualifier ? "C" : "";
+  const std::optional<StringContent> content = decode_string(written.text(), written.span(), diagnostics_);
+  if (!content || content->text == "Rust") return "";
+  std::string_view family = content->text;
+  if (family.ends_with("-unwind")) family = family.substr(0, family.find('-'));
+  if (std::ranges::count(kAbis, family) == 0) {
+    diagnostics_.error(codes::kUnknownAbi, written.span(), "there is no calling convention {}", written.text())
+        .help("leave out `extern`, and mark the function `#[export]` if C++ is to call it");
+  }
+  return content->text;
 }
 
 bool Builder::variants(Node node, ast::Function& function) {

@@ -1,6 +1,7 @@
 // Items other than functions.
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <span>
 #include <string>
 #include <utility>
@@ -56,6 +57,9 @@ const ast::Item* Builder::item(Node owner, Container container) {
   result.visibility = visibility(node[Rule::visibility]);
   result.attributes = attributes(owner);
   result.doc = doc(owner);
+  if (node.has(Rule::visibility) && (form.is(Rule::implItem) || form.is(Rule::externBlock))) {
+    malformed(node[Rule::visibility].span(), "an `impl` or an `extern` block has no visibility of its own");
+  }
   if (is_broken) return &result;
   if (form.is(Rule::moduleItem)) {
     module(form, result);
@@ -95,9 +99,10 @@ Builder::ItemForm Builder::item_form(Node node, ast::Item& item, Container conta
       return set;
     }
     case Rule::constItem: return constant(node, container);
-    case Rule::alias: return ast::Alias{generics(node), bounds(node[Rule::bounds]), type(node[Rule::type])};
+    case Rule::alias: return alias(node, container);
     case Rule::traitItem:
-      return ast::Trait{generics(node), bounds(node[Rule::bounds]), inner_items(node, item, Container::Native)};
+      return ast::Trait{generics(node), bounds(node[Rule::bounds]), inner_items(node, item, Container::TraitOrImpl),
+                        node.has(Tok::Unsafe)};
     case Rule::implItem: return impl(node, item);
     case Rule::useItem: {
       ast::Use use;
@@ -122,7 +127,7 @@ Builder::ItemForm Builder::item_form(Node node, ast::Item& item, Container conta
 
 void Builder::module(Node node, ast::Item& item) {
   const ModuleScope outer = scope_;
-  for (std::string& lint : allowed_lints(item.attributes)) scope_.allowed.push_back(std::move(lint));
+  std::ranges::move(lint_settings(item.attributes), std::back_inserter(scope_.lints));
   item.form = ast::Module{.is_incomplete = true};
   if (const Node body = node[Rule::itemBody]) {
     scope_.directory += item.name.text + '/';
@@ -143,12 +148,12 @@ void Builder::module(Node node, ast::Item& item) {
 void Builder::module_body(Node list, Span extent, ast::Item& module) {
   const std::vector<ast::Attribute> inner = inner_attributes(list, extent);
   module.attributes.insert(module.attributes.end(), inner.begin(), inner.end());
-  for (std::string& lint : allowed_lints(inner)) scope_.allowed.push_back(std::move(lint));
+  std::ranges::move(lint_settings(inner), std::back_inserter(scope_.lints));
   const Node first = list[Rule::listedItem];
   const std::string doc = docs_between(extent.begin + (list.span().begin > extent.begin ? 1 : 0),
                                        first ? first.span().begin : extent.end, true);
   module.doc += (module.doc.empty() || doc.empty() ? "" : "\n") + doc;
-  module.form = item_list(list, Container::Native);
+  module.form = item_list(list, Container::Module);
 }
 
 std::vector<const ast::Item*> Builder::inner_items(Node owner, ast::Item& item, Container container) {
@@ -204,11 +209,26 @@ Builder::ItemForm Builder::constant(Node node, Container container) {
     refuse(keyword.span(), "foreign `static`").help("read it through a foreign function");
     return ast::Error{};
   }
+  if (keyword && container == Container::TraitOrImpl) {
+    malformed(keyword.span(), "a trait or an `impl` can't hold a `static`")
+        .fix("make it a constant", keyword.span(), "const");
+  } else if (keyword && !node.first().is(Tok::Static)) {
+    malformed(node.first().span(), "a `static` is neither `safe` nor `unsafe`");
+  } else if (node.has(Tok::Underscore) && (keyword || container == Container::TraitOrImpl)) {
+    malformed(node[Tok::Underscore].span(), "only a free `const` can be named `_`");
+  }
   return ast::Const{static_cast<bool>(keyword), type(node[Rule::type]), expr(node[Rule::expr])};
 }
 
+Builder::ItemForm Builder::alias(Node node, Container container) {
+  if (const Node late = node[Rule::type].next(); container == Container::Module && late.is(Rule::whereClause)) {
+    malformed(late.span(), "the `where` of an alias stands before its `=`");
+  }
+  return ast::Alias{generics(node), bounds(node[Rule::bounds]), type(node[Rule::type])};
+}
+
 Builder::ItemForm Builder::impl(Node node, ast::Item& item) {
-  ast::Impl result{.generics = generics(node)};
+  ast::Impl result{.generics = generics(node), .is_unsafe = node.has(Tok::Unsafe)};
   const std::vector<Node> types = node.all(Rule::type);
   if (types.size() == 2) {
     const Node trait = types[0][Rule::bareType][Rule::typePath];
@@ -219,7 +239,7 @@ Builder::ItemForm Builder::impl(Node node, ast::Item& item) {
     result.trait = path(trait);
   }
   result.self_type = type(types.back());
-  result.items = inner_items(node, item, Container::Native);
+  result.items = inner_items(node, item, Container::TraitOrImpl);
   return result;
 }
 
@@ -234,18 +254,33 @@ void Builder::imports(Node tree, ast::Path prefix, std::vector<ast::Import>& fou
   for (; branch.has(Rule::useBranch); branch = branch[Rule::useBranch])
     prefix.segments.push_back({name(branch.first())});
   for (const Node inner : branch.all(Rule::useTree)) imports(inner, prefix, found);
-  if (branch.has(Tok::OpenBrace)) return;
+  if (branch.has(Tok::OpenBrace)) {
+    // It imports nothing, but its path must lead somewhere.
+    if (!branch.has(Rule::useTree) && !prefix.segments.empty()) {
+      prefix.span = tree.span();
+      found.push_back({.path = std::move(prefix), .name = {"_", branch.span()}, .is_self = true});
+    }
+    return;
+  }
 
   ast::Import leaf{.path = std::move(prefix), .is_glob = branch.has(Tok::Star)};
   leaf.path.span = tree.span().to(branch.first().span());
   if (!leaf.is_glob) {
     leaf.name = name(branch.first());
-    if (leaf.name.text == "self" && !leaf.path.segments.empty()) {
+    leaf.is_self = leaf.name.text == "self" && !leaf.path.segments.empty();
+    if (leaf.is_self) {
+      if (branch.span() != tree.span()) {
+        diagnostics_.error(codes::kSelfImport, leaf.name.span,
+                           "`self` is imported only inside braces, as in `a::{{self}}`");
+      }
       leaf.name.text = leaf.path.segments.back().name.text;
     } else {
       leaf.path.segments.push_back({leaf.name});
     }
     if (const Node rename = branch[Rule::rename]) leaf.name = name(rename.first().next());
+    if (leaf.name.text == "self" || leaf.name.text == "super" || leaf.name.text == "crate") {
+      malformed(leaf.name.span, "this import needs a name").help("give it one with `as`");
+    }
   }
   found.push_back(std::move(leaf));
 }

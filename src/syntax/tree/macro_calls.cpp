@@ -74,6 +74,8 @@ const ast::Expr* Builder::macro_call(Node path_node, Node node) {
   const std::vector<Node> args = node[Rule::arguments].all(Rule::expr);
   const bool is_print = macro.kind == Macro::Kind::Print || macro.kind == Macro::Kind::PrintLine;
   if (!is_print && macro.kind != Macro::Kind::Panic) return add(span, assertion(macro, args, span));
+  if (macro.kind == Macro::Kind::Print && args.empty())
+    diagnostics_.error(codes::kFormat, span, "`print!` needs a format");
   std::optional<ast::Format> message = format(args);
   if (!message) return add(span, ast::Error{});
   if (macro.kind == Macro::Kind::PrintLine) append(*message, "\n");
@@ -96,7 +98,7 @@ Builder::ExprForm Builder::matches(Node node, Span span) {
   add_arm(wanted, expr(node[Rule::guard][Rule::expr]), true);
   const Span closer = node[Tok::CloseParen].span();
   add_arm(add_pattern(closer, ast::WildcardPattern{}), nullptr, false);
-  diagnostics_.allow("unreachable_patterns", closer);
+  diagnostics_.set_lint({"unreachable_patterns", LintLevel::Allow}, closer);
   return match;
 }
 

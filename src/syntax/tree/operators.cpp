@@ -211,7 +211,7 @@ class Builder::Run {
   ExprForm jump(Node keyword) {
     const ast::Expr* value = at_end() ? nullptr : operation(Precedence::Assign);
     if (keyword.has(Tok::Return)) return ast::Return{value};
-    return ast::Break{name(keyword[Tok::Lifetime]), value};
+    return ast::Break{builder_.name(keyword[Tok::Lifetime]), value};
   }
 
   ExprForm closure(Node head) {
@@ -224,7 +224,7 @@ class Builder::Run {
   const ast::Expr* attributed(Node attribute) {
     std::vector<ast::Attribute> attributes{builder_.term(attribute[Rule::term])};
     const ast::Expr* subject = unary();
-    builder_.allow_lints(attributes, subject->span);
+    builder_.set_lints(attributes, subject->span);
     builder_.apply_attributes(std::move(attributes), *subject);
     return subject;
   }

@@ -5,6 +5,15 @@
 #include "syntax/tree/builder.h"
 
 namespace polyc::syntax {
+namespace {
+
+/// `low..` or `name @ low..`, which is easily taken for the rest of a slice.
+bool is_bare_open_range(Node pattern) {
+  if (pattern.has(Tok::At)) return is_bare_open_range(pattern[Rule::singlePattern]);
+  return pattern.has(Rule::rangeTail) && pattern[Rule::rangeTail].text() == ".." && pattern.text() != "..";
+}
+
+}  // namespace
 
 const ast::Pattern* Builder::pattern(Node node) {
   if (!node) return nullptr;
@@ -42,7 +51,12 @@ Builder::PatternForm Builder::single_pattern(Node node) {
   switch (first.rule()) {
     case Rule::path: return path_pattern(node);
     case Rule::tuplePattern: return ast::TuplePattern{patterns(first)};
-    case Rule::slicePattern: return ast::SlicePattern{patterns(first)};
+    case Rule::slicePattern:
+      for (const Node element : first.all(Rule::pattern)) {
+        if (is_bare_open_range(element.first()))
+          malformed(element.span(), "in a slice pattern, a range with no end needs parentheses");
+      }
+      return ast::SlicePattern{patterns(first)};
     case Rule::rangeTail: return first.text() == ".." ? PatternForm(ast::RestPattern{}) : range_pattern(nullptr, first);
     case Rule::signedLiteral:
       return first.next() ? range_pattern(signed_literal(first), first.next())
@@ -52,6 +66,9 @@ Builder::PatternForm Builder::single_pattern(Node node) {
   if (const Node lifetime = first[Tok::Lifetime]) {
     diagnostics_.error(codes::kMalformed, lifetime.span(), "a pattern has no lifetime")
         .fix("remove it", lifetime.span(), "");
+  }
+  if (const Node pointee = first[Rule::singlePattern]; pointee.has(Rule::rangeTail) && pointee.text() != "..") {
+    malformed(pointee.span(), "after `&`, a range pattern needs parentheses");
   }
   return ast::RefPattern{first.has(Tok::Mut), pattern(first[Rule::singlePattern])};
 }
@@ -77,7 +94,7 @@ Builder::PatternForm Builder::literal_pattern(const ast::Expr& value) {
   if (value.is<ast::Error>()) return ast::Error{};
   const auto* byte_string = value.as<ast::Borrow>();
   if (byte_string == nullptr) return ast::LiteralPattern{&value};
-  ast::SlicePattern bytes;
+  ast::SlicePattern bytes{.is_byte_string = true};
   for (const ast::Expr* byte : byte_string->operand->as<ast::Array>()->elements) {
     bytes.elements.push_back(add_pattern(byte->span, ast::LiteralPattern{byte}));
   }

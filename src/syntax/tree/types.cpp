@@ -1,4 +1,5 @@
 // Types, paths, generics and bounds.
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -17,7 +18,11 @@ const ast::Type* Builder::type(Node node) {
     return add_type(node.span(), ast::Error{});
   }
   if (node.has(Tok::Impl)) {
-    return add_type(node.span(), ast::ImplType{bounds(node.has(Rule::bounds) ? node[Rule::bounds] : node)});
+    ast::ImplType opaque{bounds(node.has(Rule::bounds) ? node[Rule::bounds] : node)};
+    if (std::ranges::none_of(opaque.bounds, [](const ast::Bound& each) { return each.lifetime.text.empty(); })) {
+      malformed(node.span(), "`impl` needs at least one trait");
+    }
+    return add_type(node.span(), std::move(opaque));
   }
   const Node form = node.first().first();
   if (form.is(Rule::tupleType) && form.has(Rule::type) && !form.has(Tok::Comma)) return type(form[Rule::type]);
@@ -84,6 +89,9 @@ ast::GenericArgs Builder::generic_args(Node node) {
   ast::GenericArgs result{.span = node.span()};
   for (const Node arg : node.all(Rule::genericArg)) {
     const Node first = arg.first();
+    if (!first.next() && (!result.bindings.empty() || (first.is(Tok::Lifetime) && !result.args.empty()))) {
+      malformed(arg.span(), "generic arguments come in order: lifetimes, then types and constants, then `Name = Type`");
+    }
     if (first.is(Tok::Lifetime)) {
       result.lifetimes.push_back(name(first));
     } else if (first.is(Rule::constArg)) {
@@ -161,6 +169,7 @@ std::vector<ast::Bound> Builder::bounds(Node node) {
 ast::Bound Builder::bound(Node node) {
   const Node trait = node[Rule::traitBound];
   if (!trait) return {.span = node.span(), .lifetime = name(node.first())};
+  if (trait.has(Tok::Question) && trait.has(Rule::binder)) malformed(trait.span(), "a bound with `?` has no `for<…>`");
   return {.span = node.span(),
           .trait = path(trait[Rule::typePath]),
           .for_lifetimes = binder(trait[Rule::binder]),
