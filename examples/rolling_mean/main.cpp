@@ -61,8 +61,9 @@ bool shows_a_fault(poly::Device device, const poly::Buffer<float>& data) {
   const poly::Buffer<std::size_t> at(device, {0, data.size(), 2});
   poly::Buffer<float> mean(device, at.size());
   poly::Buffer<float> powered(device, at.size());
-  rolling_poly::rolling_at.run(device, poly::Space(at.size()), at, data, kSeed, mean, powered);
   try {
+    // On the CPU, `run` throws. On a GPU it returns at once, and the wait does.
+    rolling_poly::rolling_at.run(device, poly::Space(at.size()), at, data, kSeed, mean, powered);
     device.synchronize();
   } catch (const poly::Fault& fault) {
     std::printf("A wrong index, on purpose, comes back as: %s\n", fault.what());

@@ -41,6 +41,10 @@ const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
   const int status =
       launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, 0, grid.stream, call.slots, nullptr);
   if (status == 0) return nullptr;
+  static const DriverCall<int*, int, void*> get_attribute("cuFuncGetAttribute");
+  constexpr int kLocalSize = 3;
+  int locals = 0;
+  if (get_attribute.unchecked(&locals, kLocalSize, call.code) == 0) *grid.locals = locals;
   const char* reason = nullptr;
   return get_error_string.unchecked(status, &reason) == 0 ? reason : "unknown error";
 }

@@ -32,10 +32,11 @@ class CudaTests {
     backend.upload(remote_.data(), local_.get(), poly::entry::kTestHeadSize);
     {
       const poly::detail::CurrentContext current(primary_context(device_.ordinal()));
-      const char* failure = launch_loaded_on_cuda({1, 1, nullptr}, {slots.data(), {}, functions_[index]});
+      std::size_t locals = 0;
+      const char* failure = launch_loaded_on_cuda({1, 1, nullptr, &locals}, {slots.data(), {}, functions_[index]});
       if (failure != nullptr) return failure;
     }
-    backend.wait();
+    device_.synchronize();
     backend.download(local_.get(), remote_.data(), poly::entry::kTestHeadSize);
     if (local_->log.count != 0) backend.download(local_.get(), remote_.data(), sizeof(TestMemory));
     poly::entry::replay(*local_, listener);

@@ -2,8 +2,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -95,6 +97,33 @@ TEST(Workload, RestoresBuffersAndFindsOnlyDifferencesThatCount) {
     EXPECT_EQ(first_wrong(1), "out0") << "an infinity for a NaN";
   }
   EXPECT_EQ(out.to_host(), first);
+}
+
+TEST(Workload, LeavesTheGapsOfAViewAlone) {
+  const TemporaryFolder cache(testing::TempDir(), "polyc-cache-");
+  setenv("POLY_CACHE_DIR", cache.path().c_str(), 1);
+  const Program program = Program::from_text("kernels.poly", R"(
+      #[kernel] fn add(space: &Space, spoilt: usize, out: &mut u16) { *out += if space.index() == spoilt { 2 } else { 1 }; })");
+  const poly::Device device = best_device() < 0 ? poly::Device::cpu() : poly::Device::cuda(best_device());
+  std::vector<std::uint16_t> values(40);
+  std::iota(values.begin(), values.end(), 0);
+  poly::Buffer<std::uint16_t> out(device, values);
+  const poly::View<std::uint16_t> view(out, poly::Space(3, 2), {2, -10, 0}, 21);
+  std::size_t spoilt = 6;
+  const TuneRequest request = {
+      .stream = device, .space = view.shape(), .arguments = {poly::Argument::value(&spoilt), view}};
+  {
+    Workload workload(request, program.overloads()[0]);
+    workload.run(program.kernel(0));
+    workload.keep_as_reference();
+    for (const std::size_t gap : {0, 12, 18, 24, 39}) out.element(gap).copy_from(std::array{values[gap] = 99});
+    workload.run(program.kernel(0));
+    EXPECT_TRUE(workload.differences().empty());
+    spoilt = 2;
+    workload.run(program.kernel(0));
+    EXPECT_EQ(workload.differences().size(), 1U);
+  }
+  EXPECT_EQ(out.to_host(), values);
 }
 
 }  // namespace

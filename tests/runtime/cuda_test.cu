@@ -1,116 +1,16 @@
-// Poly inside a CUDA program: the user's memory, streams and graphs.
-#include <cuda_runtime.h>
+// Poly inside a CUDA program: the user's memory, streams and contexts.
+#include <cuda.h>
 
 #include <cstdint>
-#include <optional>
 #include <thread>
 
-#include "fixture.h"
-#include "kernels.poly.h"
+#include "cuda_fixture.h"
+#include "poly/entry/cuda.h"
 
 namespace {
 
 using namespace kernels_poly;
 using poly::Buffer;
-
-__global__ void fill(float* values, float value) { values[threadIdx.x] = value; }
-
-class Cuda : public OnDevice {
- protected:
-  void SetUp() override {
-    if (!device.is_cuda()) GTEST_SKIP() << "needs a GPU";
-    ASSERT_EQ(cudaSetDevice(device.ordinal()), cudaSuccess);
-    ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-  }
-
-  void TearDown() override {
-    if (stream != nullptr) EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
-    if (replayable != nullptr) EXPECT_EQ(cudaGraphExecDestroy(replayable), cudaSuccess);
-    OnDevice::TearDown();
-  }
-
-  template <class Launches>
-  void capture(const Launches& launches) {
-    cudaGraph_t graph = nullptr;
-    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    launches();
-    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-    ASSERT_EQ(cudaGraphInstantiateWithFlags(&replayable, graph, 0), cudaSuccess);
-    ASSERT_EQ(cudaGraphDestroy(graph), cudaSuccess);
-  }
-
-  void replay() { ASSERT_EQ(cudaGraphLaunch(replayable, stream), cudaSuccess); }
-
-  cudaStream_t stream = nullptr;
-  cudaGraphExec_t replayable = nullptr;
-};
-
-TEST_F(Cuda, AScalarChangesBetweenReplaysOfAGraph) {
-  poly::Scalar<std::uint32_t> count(device, 1);
-  Buffer<std::uint32_t> sum(device, 1);
-  capture([&] { guarded.run(device.stream(stream), 1, count, sum); });
-  EXPECT_EQ(sum.to_host()[0], 0U);
-  replay();
-  EXPECT_EQ(sum.to_host()[0], 1U);
-  count.write(device.stream(stream), 3);
-  replay();
-  EXPECT_EQ(sum.to_host(device.stream(stream))[0], 111U);
-  count.write(2);
-  replay();
-  EXPECT_EQ(sum.to_host()[0], 11U);
-}
-
-TEST_F(Cuda, ReplaysFollowTheCountWithNoWait) {
-  poly::Scalar<std::uint32_t> count(device);
-  Buffer<std::uint32_t> sum(device, 1);
-  Buffer<std::uint32_t> sums(device, 5);
-  capture([&] { guarded.run(device.stream(stream), 1, count, sum); });
-  std::uint32_t* next = sums.data();
-  for (const std::uint32_t value : {2U, 0U, 4U, 5U, UINT32_MAX}) {
-    count.write(device.stream(stream), value);
-    replay();
-    ASSERT_EQ(cudaMemcpyAsync(next++, sum.data(), sizeof *next, cudaMemcpyDeviceToDevice, stream), cudaSuccess);
-  }
-  EXPECT_EQ(sums.to_host(device.stream(stream)), (std::vector<std::uint32_t>{11, 0, 1111, 1111, 1111}));
-}
-
-TEST_F(Cuda, ACaptureKeepsAScalarsValueAndSurvivesANewBuffer) {
-  poly::Scalar<std::uint32_t> count(device);
-  std::optional<Buffer<std::uint32_t>> sum;
-  capture([&] {
-    sum.emplace(device, 1);
-    count.write(device.stream(stream), 3);
-    guarded.run(device.stream(stream), 1, count, *sum);
-  });
-  count.write(device.stream(stream), 1);
-  replay();
-  EXPECT_EQ(sum->to_host(device.stream(stream))[0], 111U);
-}
-
-TEST_F(Cuda, MemoryThatAGraphAllocates) {
-  Buffer<float> output(device, 4);
-  capture([&] {
-    float* memory = nullptr;
-    ASSERT_EQ(cudaMallocAsync(&memory, 4 * sizeof(float), stream), cudaSuccess);
-    fill<<<1, 4, 0, stream>>>(memory, 3);
-    EXPECT_NO_THROW(scale.run(device.stream(stream), 4, poly::Span<float>(device, memory, 4), 2, output));
-    ASSERT_EQ(cudaFreeAsync(memory, stream), cudaSuccess);
-  });
-  replay();
-  EXPECT_EQ(output.to_host(device.stream(stream)), std::vector<float>(4, 6));
-}
-
-TEST_F(Cuda, EachReplayOfAGraphCanFault) {
-  const Buffer<std::uint32_t> at(device, {5});
-  const Buffer<float> table(device, 2);
-  Buffer<float> output(device, 1);
-  capture([&] { gather.run(device.stream(stream), 1, at, table, output); });
-  for (int i = 0; i < 2; ++i) {
-    EXPECT_FALSE(fault_of(device.stream(stream)));
-    replay();
-    EXPECT_TRUE(fault_of(device.stream(stream)));
-  }
-}
 
 TEST_F(Cuda, TheUsersMemoryAndStream) {
   float* memory = nullptr;
@@ -153,6 +53,134 @@ TEST_F(Cuda, AThreadsContextIsLeftAsItWas) {
     poly::detail::cuda().get_context(&context);
     EXPECT_EQ(context, nullptr);
   }).join();
+}
+
+TEST_F(Cuda, ToHostWaitsForEachStreamThatWrote) {
+  const poly::Stream first = device.create_stream();
+  const poly::Stream second = device.create_stream();
+  Buffer<float> output(device, 2);
+  delay(first.handle());
+  copy(first, table.element(0), output.element(0));
+  copy(second, table.element(1), output.element(1));
+  EXPECT_EQ(output.to_host(), table.to_host());
+  delay(other);
+  fill<<<1, 2, 0, other>>>(output.data(), 3);
+  EXPECT_EQ(output.to_host(), std::vector<float>(2, 3));
+}
+
+TEST_F(Cuda, ALaunchOnAnyStreamFollowsAWriteThatNamedNone) {
+  poly::Scalar<std::uint32_t> count(device, 1);
+  Buffer<std::uint32_t> before(device, 1);
+  Buffer<std::uint32_t> after(device, 1);
+  guarded.run(device, 1, count, before);
+  delay(nullptr);
+  guarded.run(device, 1, count, before);
+  count.write(2);
+  guarded.run(device.stream(other), 1, count, after);
+  EXPECT_EQ(before.to_host()[0], 1U);
+  EXPECT_EQ(after.to_host()[0], 11U);
+}
+
+class Contexts : public Cuda {
+ protected:
+  void expect_order_on(void* handle) {
+    Buffer<float> output(device, 1);
+    float* shared = nullptr;
+    ASSERT_EQ(cudaHostAlloc(&shared, sizeof(float), cudaHostAllocPortable), cudaSuccess);
+    const auto on = static_cast<cudaStream_t>(handle);
+    fill<<<1, 1, 0, on>>>(shared, 1);
+    delay(on);
+    fill<<<1, 1, 0, on>>>(shared, 2);
+    copy(device.stream(on), poly::Span<float>(device, shared, 1), output);
+    fill<<<1, 1, 0, on>>>(shared, 3);
+    EXPECT_EQ(output.to_host()[0], 2);
+    spoil(device.stream(on), output);
+    EXPECT_TRUE(fault_of(device.stream(on)));
+    EXPECT_EQ(cudaFreeHost(shared), cudaSuccess);
+  }
+
+  void expect_order_in(CUcontext context) {
+    const poly::detail::CurrentContext current(context);
+    cudaStream_t own = nullptr;
+    ASSERT_EQ(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), cudaSuccess);
+    for (cudaStream_t each : {own, cudaStream_t{}, cudaStreamPerThread}) expect_order_on(each);
+    EXPECT_EQ(cudaStreamDestroy(own), cudaSuccess);
+  }
+};
+
+TEST_F(Contexts, AnotherOrdersItsLaunches) {
+  CUcontext context = nullptr;
+  poly::detail::DriverCall<CUcontext*, unsigned, int>("cuCtxCreate_v2")(&context, 0, device.ordinal());
+  poly::detail::cuda().pop_context(nullptr);
+  expect_order_in(context);
+  poly::detail::DriverCall<CUcontext>("cuCtxDestroy_v2")(context);
+}
+
+#if CUDA_VERSION >= 12040
+TEST_F(Contexts, AGreenOneOrdersItsLaunches) {
+  using poly::detail::DriverCall;
+  CUdevResource all{};
+  CUdevResourceDesc description = nullptr;
+  CUgreenCtx green = nullptr;
+  CUcontext context = nullptr;
+  DriverCall<int, CUdevResource*, int>("cuDeviceGetDevResource")(device.ordinal(), &all, CU_DEV_RESOURCE_TYPE_SM);
+  DriverCall<CUdevResourceDesc*, CUdevResource*, unsigned>("cuDevResourceGenerateDesc")(&description, &all, 1);
+  DriverCall<CUgreenCtx*, CUdevResourceDesc, int, unsigned>("cuGreenCtxCreate")(&green, description, device.ordinal(),
+                                                                                CU_GREEN_CTX_DEFAULT_STREAM);
+  DriverCall<CUcontext*, CUgreenCtx>("cuCtxFromGreenCtx")(&context, green);
+  expect_order_in(context);
+  DriverCall<CUgreenCtx>("cuGreenCtxDestroy")(green);
+}
+#endif
+
+template <int kWords>
+__global__ void hoard(poly::device::Launch launch) {
+  volatile unsigned words[kWords];
+  words[launch.end % kWords] = 1;
+  static_cast<void>(words[launch.width % kWords] + 0);
+}
+
+class Locals : public Cuda {
+ protected:
+  template <int kWords>
+  void launch_hoard() const {
+    static const poly::device::Tables kNoMessages{};
+    const auto launch = [](poly::Grid grid, poly::Call call) {
+      return poly::entry::launch(grid, call, hoard<kWords>, hoard<kWords>);
+    };
+    poly::detail::run(device, 1, {"hoard", nullptr, 0, 32, 32, false, false, &kNoMessages, nullptr, launch});
+  }
+
+  static std::size_t stack_limit() {
+    std::size_t bytes = 0;
+    EXPECT_EQ(cudaDeviceGetLimit(&bytes, cudaLimitStackSize), cudaSuccess);
+    return bytes;
+  }
+};
+
+TEST_F(Locals, TheirRoomIsGivenBackUnlessTheUserHasSetTheLimit) {
+  const std::size_t first = stack_limit();
+  launch_hoard<6000>();
+  EXPECT_GT(stack_limit(), first);
+  device.synchronize();
+  EXPECT_EQ(stack_limit(), first);
+
+  launch_hoard<6000>();
+  ASSERT_EQ(cudaDeviceSetLimit(cudaLimitStackSize, 4096), cudaSuccess);
+  device.synchronize();
+  EXPECT_EQ(stack_limit(), 4096U);
+  ASSERT_EQ(cudaDeviceSetLimit(cudaLimitStackSize, first), cudaSuccess);
+}
+
+TEST_F(Locals, ThatNeedMoreMemoryThanIsFreeAreNamed) {
+  constexpr int kWords = 120'000;
+  cudaDeviceProp card{};
+  ASSERT_EQ(cudaGetDeviceProperties(&card, device.ordinal()), cudaSuccess);
+  const std::size_t needed = sizeof(unsigned) * kWords * card.multiProcessorCount * card.maxThreadsPerMultiProcessor;
+  const Buffer<char> rest(device, card.totalGlobalMem > needed ? card.totalGlobalMem - needed : 0);
+  const std::string message = error_of([&] { launch_hoard<kWords>(); });
+  EXPECT_EQ(message.find("kernel `hoard` failed to launch: out of memory: a cell has 480000 bytes of locals"), 0U)
+      << message;
 }
 
 }  // namespace

@@ -11,27 +11,15 @@ namespace {
 using namespace messages_poly;
 using poly::Buffer;
 
-class Faults : public OnDevice {
- protected:
-  /// From the name of the file on.
-  std::string pending() {
-    const std::string text = error_of([&] { device.synchronize(); });
-    return text.substr(text.rfind('/', text.find(':')) + 1);
-  }
-
-  void divide_once(std::int32_t dividend, std::int32_t divisor) {
-    Buffer<std::int32_t> numbers(device, {dividend, divisor, 0});
-    divide.run(device, 1, numbers.element(0), numbers.element(1), numbers.element(2));
-  }
-};
+using Faults = OnDevice;
 
 TEST_F(Faults, NameTheFileLineCellVariantAndValuesAndThenTheNextLaunchWorks) {
   std::vector<float> samples(1000, 1);
   samples[990] = 9;
   Buffer<float> signal(device, samples);
   Buffer<float> output(device, 1000);
-  filter.run(device, 1000, signal, output);
-  EXPECT_EQ(pending(), "messages.poly:5: index 1000 is out of bounds for length 1000 (cell 990, variant Loud)");
+  EXPECT_EQ(fault_text([&] { filter.run(device, 1000, signal, output); }),
+            "messages.poly:5: index 1000 is out of bounds for length 1000 (cell 990, variant Loud)");
 
   samples[990] = 2;
   signal.copy_from(samples);
@@ -43,41 +31,39 @@ TEST_F(Faults, OneOfManyComesWhole) {
   const Buffer<std::int32_t> dividends(device, ramp<std::int32_t>(100000));
   const Buffer<std::int32_t> zeros(device, 100000);
   Buffer<std::int32_t> quotients(device, 100000);
-  divide.run(device, 100000, dividends, zeros, quotients);
-  const std::optional<poly::Fault> fault = fault_of(device);
+  const std::optional<poly::Fault> fault =
+      fault_of(device, [&] { divide.run(device, 100000, dividends, zeros, quotients); });
   ASSERT_TRUE(fault);
   EXPECT_EQ(fault->message(), "attempt to divide by zero: " + std::to_string(fault->cell()) + " / 0");
   EXPECT_EQ(fault->line(), 16U);
   EXPECT_EQ(fault->variant(), "");
 }
 
-TEST_F(Faults, AStreamKeepsItsFirst) {
-  divide_once(INT_MIN, -1);
-  divide_once(1, 0);
-  EXPECT_EQ(pending(), "messages.poly:16: attempt to divide with overflow: -2147483648 / -1 (cell 0)");
-  EXPECT_EQ(pending(), "no error");
-}
-
-TEST_F(Faults, ToHostThrowsOnce) {
-  const Buffer<float> bystander(device, 1);
-  divide_once(1, 0);
-  EXPECT_THROW(bystander.to_host(), poly::Fault);
-  EXPECT_NO_THROW(bystander.to_host());
+TEST_F(Faults, OnTheCpuRunThrowsItsOwnOnce) {
+  const poly::Device cpu = poly::Device::cpu();
+  Buffer<std::int32_t> numbers(cpu, {INT_MIN, -1, 0});
+  const std::string text =
+      error_of([&] { divide.run(cpu, 1, numbers.element(0), numbers.element(1), numbers.element(2)); });
+  EXPECT_NE(text.find("messages.poly:16: attempt to divide with overflow: -2147483648 / -1 (cell 0)"),
+            std::string::npos)
+      << text;
+  EXPECT_NO_THROW(numbers.to_host());
+  EXPECT_NO_THROW(cpu.synchronize());
 }
 
 TEST_F(Faults, APanicShowsItsValues) {
   const Buffer<Order> orders(device, {Order::Wait(), Order::Move(-2, 7), Order::Move(1, 1)});
   Buffer<float> output(device, 3);
-  obey.run(device, 3, orders, output);
-  EXPECT_EQ(pending(), "messages.poly:27: can't obey Move { speed: -2.0, steps: 7 } (cell 1)");
+  EXPECT_EQ(fault_text([&] { obey.run(device, 3, orders, output); }),
+            "messages.poly:27: can't obey Move { speed: -2.0, steps: 7 } (cell 1)");
 }
 
 TEST_F(Faults, AnInvalidTagFromTheHost) {
   Order order;
   order.tag = static_cast<Order::Tag>(77);
   Buffer<float> output(device, 1);
-  obey.run(device, 1, Buffer<Order>(device, {order}), output);
-  const std::optional<poly::Fault> fault = fault_of(device);
+  const std::optional<poly::Fault> fault =
+      fault_of(device, [&] { obey.run(device, 1, Buffer<Order>(device, {order}), output); });
   ASSERT_TRUE(fault);
   EXPECT_EQ(fault->message(), "invalid enum tag 77");
 }
@@ -95,6 +81,18 @@ TEST_F(Faults, EachCellsLineIsPrintedWhole) {
   for (const int cell : ramp<int>(300)) {
     const std::string wanted = "cell " + std::to_string(cell) + " has " + std::to_string(cell) + ".00";
     EXPECT_EQ(std::count(lines.begin(), lines.end(), wanted), 1) << wanted;
+  }
+}
+
+TEST_F(Faults, LinesKeepComingAfterMoreThanAGpuHoldsAtOnce) {
+  const Buffer<float> values(device, 20000);
+  for (int round = 0; round < 3; ++round) {
+    testing::internal::CaptureStdout();
+    report.run(device, values.size(), values);
+    device.synchronize();
+    const std::string printed = testing::internal::GetCapturedStdout();
+    EXPECT_EQ(std::count(printed.begin(), printed.end(), '\n'), 20000);
+    EXPECT_NE(printed.find("cell 19999 has 0.00\n"), std::string::npos);
   }
 }
 

@@ -64,8 +64,7 @@ TEST_F(Schedules, RegroupingFollowsHelpersAndEarlyReturns) {
 TEST_F(Schedules, AFaultOnTheWayToTheSelectorIsTheKernelsOwn) {
   const Buffer<std::uint32_t> input(device, scattered(5000 * 3 - 1, 1000));
   Buffer<std::uint32_t> out(device, std::size_t{5000} * 3);
-  plans::grid.run(device, {5000, 3}, input, out);
-  const std::string message = error_of([&] { device.synchronize(); });
+  const std::string message = fault_text([&] { plans::grid.run(device, {5000, 3}, input, out); });
   EXPECT_NE(message.find("index 14999 is out of bounds for length 14999"), std::string::npos) << message;
 }
 
@@ -82,8 +81,7 @@ TEST_F(Schedules, AKeyTakesNoOtherCasesPayloadForAnIndex) {
   ids[77] = 4000000000;
   const Buffer<std::uint32_t> input(device, ids);
   Buffer<std::uint32_t> out(device, ids.size());
-  plans::hashed.run(device, ids.size(), input, out);
-  const std::string message = error_of([&] { device.synchronize(); });
+  const std::string message = fault_text([&] { plans::hashed.run(device, ids.size(), input, out); });
   EXPECT_NE(message.find("no slot (cell 77"), std::string::npos) << message;
 }
 
@@ -133,8 +131,7 @@ TEST_F(Schedules, APackedFaultNamesItsOwnCell) {
   const Buffer<std::uint8_t> input(device, bytes);
   Buffer<std::array<std::uint16_t, 3>> triples(device, bytes.size());
   Buffer<std::uint64_t> seen(device, bytes.size());
-  plans::packed.run(device, bytes.size(), input, triples, seen);
-  const std::string message = error_of([&] { device.synchronize(); });
+  const std::string message = fault_text([&] { plans::packed.run(device, bytes.size(), input, triples, seen); });
   EXPECT_NE(message.find("(cell 1003)"), std::string::npos) << message;
 }
 

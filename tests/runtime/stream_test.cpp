@@ -12,31 +12,22 @@ using namespace kernels_poly;
 using poly::Buffer;
 using Streams = OnDevice;
 
-TEST_F(Streams, EachKeepsItsOwnFault) {
-  const poly::Stream first = device.create_stream();
-  const poly::Stream second = device.create_stream();
-  const Buffer<std::uint32_t> at(device, {5});
-  const Buffer<float> table(device, ramp<float>(6));
-  Buffer<float> bad(device, 1);
-  Buffer<float> good(device, 1);
-  gather.run(first, 1, at, table.subspan(0, 3), bad);
-  gather.run(second, 1, at, table, good);
-  EXPECT_EQ(good.to_host()[0], 5);
-  EXPECT_FALSE(fault_of(device.stream()));
-  EXPECT_THROW(bad.to_host(), poly::Fault);
-  EXPECT_FALSE(fault_of(first));
-}
-
-TEST_F(Streams, AFaultOutlivesItsStream) {
-  const Buffer<std::uint32_t> at(device, {5});
-  const Buffer<float> table(device, 3);
-  Buffer<float> bad(device, 1);
-  gather.run(device.create_stream(), 1, at, table, bad);
-  EXPECT_FALSE(fault_of(device.create_stream()));
-  EXPECT_THROW(bad.to_host(), poly::Fault);
-  gather.run(device.create_stream(), 1, at, table, bad);
-  EXPECT_THROW(device.synchronize(), poly::Fault);
-  EXPECT_NO_THROW(device.synchronize());
+TEST_F(Streams, ThreadsThatShareOneGetOnlyTheirOwnFaults) {
+  const Buffer<float> table(device, ramp<float>(3));
+  const auto work = [&](std::uint32_t index) {
+    const Buffer<std::uint32_t> at(device, {index});
+    Buffer<float> output(device, 1);
+    const std::string wanted = "index " + std::to_string(index) + " is out of bounds";
+    for (int i = 0; i < 50; ++i) {
+      const std::string text = error_of([&] {
+        gather.run(device, 1, at, table, output);
+        EXPECT_EQ(output.to_host()[0], static_cast<float>(index));
+      });
+      EXPECT_NE(text.find(index < table.size() ? "no error" : wanted), std::string::npos) << text;
+    }
+  };
+  std::thread threads[] = {std::thread(work, 2), std::thread(work, 5), std::thread(work, 6)};
+  for (std::thread& thread : threads) thread.join();
 }
 
 TEST_F(Streams, ManyThreadsLaunchAtOnce) {
@@ -65,8 +56,7 @@ TEST_F(Streams, ManyThreadsFaultAndCountAtOnce) {
     Buffer<float> output(device, values.size());
     for (int i = 0; i < 10; ++i) {
       histogram.run(stream, values.size(), values, counts, total);
-      gather.run(stream, values.size(), values, table, output);
-      EXPECT_TRUE(fault_of(stream));
+      EXPECT_TRUE(fault_of(stream, [&] { gather.run(stream, values.size(), values, table, output); }));
     }
   };
   std::thread other(work);

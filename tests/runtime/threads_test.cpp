@@ -12,6 +12,7 @@
 #include <functional>
 #include <mutex>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <utility>
@@ -65,6 +66,25 @@ TEST(Threads, LaunchesFromSeveralThreadsAllFinish) {
   for (std::thread& thread : threads) thread = std::thread([&] { right += runs_each_cell_once(100000) ? 1 : 0; });
   for (std::thread& thread : threads) thread.join();
   EXPECT_EQ(right, 4);
+}
+
+TEST(Threads, EachCellRunsOnceInALaunchThatCanBeInterrupted) {
+  const poly::detail::InterruptScope scope([] {});
+  EXPECT_TRUE(runs_each_cell_once(300000));
+}
+
+TEST(Threads, AnInterruptEndsALaunchOfCellsThatWereCheap) {
+  constexpr std::size_t kCells = 10'000'000;
+  bool is_slow = false;
+  std::atomic<std::size_t> slow_cells{0};
+  HostKernel kernel([&](usize /*cell*/) {
+    if (is_slow && ++slow_cells <= kCells / 1000) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  });
+  kernel.run(1000);
+  is_slow = true;
+  const poly::detail::InterruptScope scope([] { throw std::domain_error("stop"); });
+  EXPECT_THROW(kernel.run(kCells), std::domain_error);
+  EXPECT_LT(slow_cells, kCells / 1000);
 }
 
 // ThreadSanitizer can't follow a child that starts threads.

@@ -189,8 +189,7 @@ void read_scalar(Array& array) {
   array.dtype = nb::getattr(array.source, Known::instance().dtype);
   array.device = value.memory().backend->ordinal();
   array.data = static_cast<char*>(value.memory().data);
-  array.last_stream = value.memory().last_stream;
-  if (value.is_on_default_stream()) array.named_stream = kLegacyStream;
+  array.allocation = value.memory().allocation;
 }
 
 }  // namespace

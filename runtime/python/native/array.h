@@ -42,8 +42,8 @@ struct Array {
   std::array<std::int64_t, kMaxRank> extents{};
   std::array<std::int64_t, kMaxRank> strides{};  ///< In bytes.
   bool is_read_only = false;
-  std::optional<StreamHandle> named_stream;         ///< By `__cuda_array_interface__`, or by a device scalar.
-  poly::detail::LastStream* last_stream = nullptr;  ///< Of a device scalar.
+  std::optional<StreamHandle> named_stream;        ///< By `__cuda_array_interface__`, or by a device scalar.
+  poly::detail::Allocation* allocation = nullptr;  ///< Of a device scalar.
 };
 
 }  // namespace polyc::python

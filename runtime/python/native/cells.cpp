@@ -57,7 +57,7 @@ bool Elements::is_packed(std::size_t first_axis, std::size_t end_axis, std::int6
 bool Elements::is_contiguous() const { return count_ == 0 || is_packed(0, rank_, size_); }
 
 poly::detail::Memory Elements::memory(char* start, std::size_t length) const {
-  return {&device_at(array_->device).backend(), start, length, array_->last_stream};
+  return {&device_at(array_->device).backend(), start, length, array_->allocation};
 }
 
 poly::Argument Elements::as_run() const {

@@ -17,16 +17,14 @@ class DeviceValue {
   /// On `stream`, or if that is `None`, after all that has used the value.
   void write(const nb::bytes& value, nb::handle stream) {
     if (value.size() != bytes_.size()) throw poly::Error("a scalar can't change its size");
-    if (stream.is_none() && !is_on_default_stream()) {
+    if (stream.is_none()) {
       const nb::gil_scoped_release unlocked;
-      // The stream that last used it may be gone.
-      if (poly::detail::Queue* last = memory().last_queue()) last->wait(poly::detail::Handle::Doubtful);
-      memory().backend->upload(bytes_.data(), value.data(), value.size());
+      memory().backend->store(memory(), value.data(), value.size());
       return;
     }
-    const poly::Stream chosen = stream_on(bytes_.device(), stream.is_none() ? kLegacyStream : to_stream(stream));
-    chosen.queue().store(bytes_.data(), value.data(), value.size());
-    memory().last_stream->store(&chosen.queue());
+    const poly::Stream chosen = stream_on(bytes_.device(), to_stream(stream));
+    const nb::gil_scoped_release unlocked;
+    chosen.queue().store(memory(), value.data(), value.size());
   }
 
   nb::bytes read() const {
@@ -40,7 +38,6 @@ class DeviceValue {
   }
 
   poly::detail::Memory memory() const { return bytes_.span().memory(); }
-  bool is_on_default_stream() const { return memory().last_queue() == &memory().backend->default_queue(); }
 
  private:
   poly::Buffer<std::byte> bytes_;

@@ -254,6 +254,9 @@ class Search {
 }  // namespace
 
 TuneResult tune(const TuneRequest& request, const std::function<void(const TuneProgress&)>& report) {
+  if (request.stream.is_captured()) {
+    throw poly::Error("a kernel can't be tuned while a CUDA graph is being captured; tune it before the capture");
+  }
   return Search(request, report).run();
 }
 

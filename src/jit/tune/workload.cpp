@@ -1,6 +1,7 @@
 #include "jit/tune/workload.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <exception>
 #include <utility>
@@ -24,6 +25,20 @@ fn compare<T: Copy + PartialEq>(left: &T, right: &T, differs: &[AtomicU32]) {
     }
 })";
 
+/// A cell moves one word between a view and its copy. The steps count words.
+constexpr const char* kTransfer = R"(
+#[kernel(T = [u8, u32], schedule = "merged", cells = 1)]
+fn transfer<T: Copy>(space: &Space, width: usize, steps: [usize; 3], counts: [usize; 3], saves: bool, view: &mut [T],
+                     copy: &mut T) {
+    let mut at = space.index() % width;
+    let mut element = space.index() / width;
+    for axis in 0..3 {
+        at += element % (counts[axis] + 1) * steps[axis];
+        element /= counts[axis] + 1;
+    }
+    if saves { *copy = view[at]; } else { view[at] = *copy; }
+})";
+
 }  // namespace
 
 Workload::Workload(const TuneRequest& request, const Overload& overload)
@@ -31,31 +46,62 @@ Workload::Workload(const TuneRequest& request, const Overload& overload)
   request.stream.synchronize();
   for (std::size_t i = 0; i < overload.params.size(); ++i) {
     const Parameter& param = overload.params[i];
-    const poly::detail::Memory& memory = request.arguments[i].memory();
-    const std::size_t size = memory.length * param.type.size;
-    if (!param.is_written() || size == 0) continue;
-    Written& buffer = written_.emplace_back(Written{&param, memory.data, size});
+    if (!param.is_written()) continue;
+    const poly::detail::Footprint footprint = request.arguments[i].footprint(param.type.size);
+    std::size_t size = footprint.element_size;
+    for (const std::uint64_t count : footprint.counts) size *= count + 1;
+    if (size == 0) continue;
+    Written& buffer = written_.emplace_back(Written{&param, footprint, size});
     buffer.first_contents = copy_of(buffer);
   }
 }
 
 std::shared_ptr<void> Workload::copy_of(const Written& buffer) {
   std::shared_ptr<void> copy(backend_.allocate(buffer.size), [&backend = backend_](void* at) { backend.release(at); });
-  timeline_->copy(copy.get(), buffer.data, buffer.size);
+  transfer(buffer, copy.get(), Direction::Save);
   return copy;
 }
 
 Workload::~Workload() {
-  try {
-    restore();
-    request_.stream.synchronize();
-  } catch (const std::exception&) {
-    return;  // The device is broken, and its next call says so.
+  const poly::detail::InterruptScope uninterrupted(nullptr);
+  while (true) {
+    try {
+      restore();
+      request_.stream.synchronize();
+      return;
+    } catch (const poly::Fault&) {
+      continue;  // Of a trial that was interrupted. It kept the rest from being restored.
+    } catch (const std::exception&) {
+      return;  // The device is broken, and its next call says so.
+    }
   }
 }
 
 void Workload::restore() {
-  for (const Written& buffer : written_) timeline_->copy(buffer.data, buffer.first_contents.get(), buffer.size);
+  for (const Written& buffer : written_) transfer(buffer, buffer.first_contents.get(), Direction::Restore);
+}
+
+poly::Argument Workload::words_at(void* data, std::size_t count) {
+  return poly::Argument(poly::detail::Memory{&backend_, data, count});
+}
+
+void Workload::transfer(const Written& buffer, void* copy, Direction direction) {
+  const bool saves = direction == Direction::Save;
+  if (!buffer.has_gaps()) {
+    timeline_->copy(saves ? copy : buffer.start(), saves ? buffer.start() : copy, buffer.size);
+    return;
+  }
+  static const Program kProgram = Program::from_text("transfer.poly", kTransfer);
+  const poly::detail::Footprint& bytes = buffer.footprint;
+  const bool is_in_words = (bytes.start | bytes.element_size) % sizeof(std::uint32_t) == 0;
+  const std::size_t word = is_in_words ? sizeof(std::uint32_t) : 1;
+  const std::size_t width = bytes.element_size / word;
+  const std::array steps = {bytes.steps[0] / word, bytes.steps[1] / word, bytes.steps[2] / word};
+  using poly::Argument;
+  poly::detail::run(request_.stream, poly::Space(buffer.size / word), kProgram.kernel(is_in_words ? 1 : 0),
+                    Argument::value(&width), Argument::value(&steps), Argument::value(&bytes.counts),
+                    Argument::value(&saves), words_at(buffer.start(), (bytes.last() + 1 - bytes.start) / word),
+                    words_at(copy, buffer.size / word));
 }
 
 double Workload::run(const poly::Kernel& kernel) {
@@ -73,34 +119,34 @@ void Workload::keep_as_reference() {
 std::vector<Workload::Difference> Workload::differences() {
   std::vector<Difference> found;
   for (const Written& buffer : written_) {
-    if (has_reference_bytes(buffer)) continue;
-    if (const auto element = first_difference(buffer)) found.push_back({buffer.param, *element});
+    const std::shared_ptr<void> copy = buffer.has_gaps() ? copy_of(buffer) : nullptr;
+    void* const elements = copy ? copy.get() : buffer.start();
+    if (has_reference_bytes(buffer, elements)) continue;
+    if (const auto element = first_difference(buffer, elements)) found.push_back({buffer.param, *element});
   }
   return found;
 }
 
-bool Workload::has_reference_bytes(const Written& buffer) {
+bool Workload::has_reference_bytes(const Written& buffer, void* found) {
   static const Program kProgram = Program::from_text("comparison.poly", kComparison);
   constexpr std::size_t kWord = sizeof(std::uint64_t);
-  const bool is_in_words = (reinterpret_cast<std::uintptr_t>(buffer.data) | buffer.size) % kWord == 0;
+  const bool is_in_words = (reinterpret_cast<std::uintptr_t>(found) | buffer.size) % kWord == 0;
   const std::size_t length = is_in_words ? buffer.size / kWord : buffer.size;
-  const auto elements = [&](void* data) { return poly::Argument(poly::detail::Memory{&backend_, data, length}); };
 
   poly::Buffer<std::uint32_t> differs(request_.stream.device(), 1);
-  poly::detail::run(request_.stream, poly::Space(length), kProgram.kernel(is_in_words ? 1 : 0), elements(buffer.data),
-                    elements(buffer.reference.get()), poly::Span<std::uint32_t>(differs));
-  request_.stream.synchronize();
-  return differs.to_host()[0] == 0;
+  poly::detail::run(request_.stream, poly::Space(length), kProgram.kernel(is_in_words ? 1 : 0), words_at(found, length),
+                    words_at(buffer.reference.get(), length), poly::Span<std::uint32_t>(differs));
+  return differs.to_host(request_.stream)[0] == 0;
 }
 
-std::optional<std::size_t> Workload::first_difference(const Written& buffer) {
+std::optional<std::size_t> Workload::first_difference(const Written& buffer, const void* elements) {
   constexpr std::size_t kChunkSize = std::size_t{4} << 20;
   const DataType& type = buffer.param->type;
   std::vector<std::byte> found(std::max<std::size_t>(kChunkSize / type.size, 1) * type.size);
   std::vector<std::byte> wanted(found.size());
   for (std::size_t start = 0; start < buffer.size; start += found.size()) {
     const std::size_t size = std::min(found.size(), buffer.size - start);
-    backend_.download(found.data(), static_cast<std::byte*>(buffer.data) + start, size);
+    backend_.download(found.data(), static_cast<const std::byte*>(elements) + start, size);
     backend_.download(wanted.data(), static_cast<std::byte*>(buffer.reference.get()) + start, size);
     for (std::size_t offset = 0; offset < size; offset += type.size) {
       if (!is_same_value(type, &found[offset], &wanted[offset])) return (start + offset) / type.size;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -37,16 +38,24 @@ class Workload {
   /// All its memory is on the device.
   struct Written {
     const Parameter* param = nullptr;
-    void* data = nullptr;
-    std::size_t size = 0;  ///< In bytes.
+    poly::detail::Footprint footprint;
+    std::size_t size = 0;  ///< Of its elements, in bytes. The copies have them end to end.
     std::shared_ptr<void> first_contents;
     std::shared_ptr<void> reference;
+
+    void* start() const { return std::bit_cast<void*>(footprint.start); }
+    /// What lies between a view's elements is someone else's.
+    bool has_gaps() const { return footprint.last() - footprint.start + 1 != size; }
   };
+
+  enum class Direction : bool { Restore, Save };
 
   std::shared_ptr<void> copy_of(const Written& buffer);
   void restore();
-  bool has_reference_bytes(const Written& buffer);
-  std::optional<std::size_t> first_difference(const Written& buffer);
+  void transfer(const Written& buffer, void* copy, Direction direction);
+  poly::Argument words_at(void* data, std::size_t count);
+  bool has_reference_bytes(const Written& buffer, void* found);
+  std::optional<std::size_t> first_difference(const Written& buffer, const void* elements);
 
   const TuneRequest& request_;
   poly::detail::Backend& backend_;

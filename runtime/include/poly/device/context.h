@@ -97,10 +97,11 @@ POLY_INLINE void prepare_to_end() {
   __builtin_unreachable();
 }
 
-/// Only the stream's first fault goes on from here.
+/// Only the record's first fault goes on from here.
 POLY_INLINE void claim(Context cx) {
   Report::Head& head = cx.report->head;
   if (atomicCAS(&head.is_claimed, 0U, 1U) != 0) end_cell();
+  *static_cast<volatile u32*>(head.alarm) = 1;
   head.count = 0;
   head.site = {cx.line, cx.file, cx.variant};
   head.cell = cx.cell;
@@ -115,7 +116,7 @@ POLY_INLINE void add_to_fault(Context cx, Token token) {
 POLY_INLINE void add_to_line(Context cx, Token token) {
   Log& log = *cx.report->head.log;
   const u64 slot = atomicAdd(&log.count, u64{1});
-  if (slot < Log::kCapacity) log.entries[slot] = {token, cx.cell, cx.tables};
+  if (slot - log.printed < Log::kCapacity) log.entries[slot % Log::kCapacity] = {token, cx.report, cx.cell, cx.tables};
 }
 
 #else

@@ -68,21 +68,25 @@ struct Site {
 /// A module's texts, files and variant names. They live on the host, and device code only passes their address on.
 struct Tables;
 
-/// What the cells of one CUDA stream have printed. Their tokens are interleaved.
+struct Report;
+
+/// What the cells of one GPU have printed, in a ring. Their tokens are interleaved.
 struct Log {
   static constexpr u64 kCapacity = 1 << 18;
 
   struct Entry {
     Token token;
+    const Report* report;  ///< Tells apart launches that run at once.
     usize cell;
     const Tables* tables;
   };
 
-  u64 count;  ///< Goes on past the capacity, so that the host can say that output was lost.
+  u64 count;    ///< Goes on when the ring is full, so that the host can say that output was lost.
+  u64 printed;  ///< How many of those the host is done with.
   Entry entries[kCapacity];
 };
 
-/// The first fault of one CUDA stream, in device memory.
+/// The first fault of some launches that run in order, in device memory.
 struct Report {
   static constexpr u32 kCapacity = 512;
 
@@ -92,7 +96,8 @@ struct Report {
     Site site;
     usize cell;
     const Tables* tables;
-    Log* log;  ///< Null until a module that prints is launched.
+    Log* log;    ///< Null until a module that prints is launched.
+    u32* alarm;  ///< Set at a fault. It is in the host's memory, where a launch can look at it for free.
   };
 
   Head head;

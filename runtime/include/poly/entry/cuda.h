@@ -26,9 +26,13 @@ inline const char* failure_of(cudaError_t status) {
 
 template <class Function>
 const char* launch(Grid grid, Call call, Function* compact, Function* general) {
-  Function* kernel = call.layout == device::Layout::Compact ? compact : general;
-  return failure_of(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(grid.blocks), dim3(grid.threads),
-                                     call.slots, 0, static_cast<cudaStream_t>(grid.stream)));
+  const auto* kernel = reinterpret_cast<const void*>(call.layout == device::Layout::Compact ? compact : general);
+  const char* failure = failure_of(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), call.slots, 0,
+                                                    static_cast<cudaStream_t>(grid.stream)));
+  if (failure == nullptr) return nullptr;
+  cudaFuncAttributes attributes{};
+  if (failure_of(cudaFuncGetAttributes(&attributes, kernel)) == nullptr) *grid.locals = attributes.localSizeBytes;
+  return failure;
 }
 
 }  // namespace

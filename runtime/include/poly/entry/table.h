@@ -75,6 +75,7 @@ struct Grid {
   unsigned blocks;
   unsigned threads;
   void* stream;
+  std::size_t* locals;  ///< If the launch fails, this gets the bytes of locals that a thread has.
 };
 
 struct Kernel {

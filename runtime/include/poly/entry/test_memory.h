@@ -9,6 +9,7 @@
 namespace poly::entry {
 
 struct TestMemory {
+  device::u32 alarm;  ///< Nobody looks at it.
   device::Report report;
   device::Log log;
 };
@@ -32,7 +33,8 @@ inline constexpr std::size_t kTestHeadSize = offsetof(TestMemory, log) + offseto
 inline device::Launch prepare_test(TestMemory* remote, TestMemory& local) {
   local.report.head = {};
   local.report.head.log = &remote->log;
-  local.log.count = 0;
+  local.report.head.alarm = &remote->alarm;
+  local.log.count = local.log.printed = 0;
   device::Launch launch{};
   launch.messages = &remote->report;
   return launch;

@@ -76,9 +76,29 @@ class Argument {
     return !is_per_cell() || (!is_strided_ && reinterpret_cast<std::uintptr_t>(data_) % device::kVectorSize == 0);
   }
 
-  void note_use(detail::Queue& queue) const {
-    if (memory_.last_stream == nullptr || (!is_written() && param_->kind != ParamKind::Scalar)) return;
-    memory_.last_stream->store(&queue, std::memory_order_relaxed);
+  /// Where its elements lie, if each has that many bytes. A view must be within its memory.
+  detail::Footprint footprint(std::size_t element_size) const {
+    const auto start = reinterpret_cast<std::uintptr_t>(memory_.data);
+    if (!arrangement_) return {start, memory_.length * element_size, {}, {}};
+    const detail::Arrangement& view = *arrangement_;
+    if (view.shape.empty()) return {};
+    detail::Footprint bytes{start + view.offset * element_size, element_size, {}, {}};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      bytes.counts[axis] = view.shape.extents()[axis] - 1;
+      if (bytes.counts[axis] == 0) continue;
+      bytes.steps[axis] = detail::magnitude(view.strides[axis]) * element_size;
+      if (view.strides[axis] < 0) bytes.start -= bytes.steps[axis] * bytes.counts[axis];
+    }
+    return bytes;
+  }
+
+  /// Puts what the launch does with its memory in front of `others`. The list points into this argument.
+  const detail::Use* add_use(const detail::Use* others) {
+    using Kind = detail::Use::Kind;
+    if (footprint_.element_size == 0) return others;
+    const Kind kind = is_written() ? Kind::Write : param_->kind == ParamKind::Scalar ? Kind::ReadAsScalar : Kind::Read;
+    use_ = {memory_.allocation, footprint_.start, footprint_.last() + 1, kind, others};
+    return &use_;
   }
 
  private:
@@ -121,7 +141,7 @@ class Argument {
 
     length_ = is_row() && cells != 0 ? length / cells : length;
     set_strides(detail::contiguous_strides(space));
-    footprint_ = {reinterpret_cast<std::uintptr_t>(data_), length * param_->size, {}, {}};
+    footprint_ = footprint(param_->size);
   }
 
   void bind_view(const detail::Arrangement& view, const Space& space) {
@@ -134,14 +154,10 @@ class Argument {
 
     data_ = static_cast<char*>(data_) + view.offset * param_->size;
     set_strides(view.strides);
-    footprint_ = {reinterpret_cast<std::uintptr_t>(data_), param_->size, {}, {}};
+    footprint_ = footprint(param_->size);
     const Strides contiguous = detail::contiguous_strides(space);
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (space.extents()[axis] == 1) continue;
-      is_strided_ = is_strided_ || view.strides[axis] != contiguous[axis];
-      footprint_.steps[axis] = detail::magnitude(view.strides[axis]) * param_->size;
-      footprint_.counts[axis] = space.extents()[axis] - 1;
-      if (view.strides[axis] < 0) footprint_.start -= footprint_.steps[axis] * footprint_.counts[axis];
+      is_strided_ = is_strided_ || (space.extents()[axis] != 1 && view.strides[axis] != contiguous[axis]);
     }
     if (is_strided_ && is_written() && detail::may_overlap_itself(footprint_)) {
       refuse("overlaps itself, and the kernel writes it");
@@ -161,6 +177,7 @@ class Argument {
   device::Strides strides_{};
   bool is_strided_ = false;
   detail::Footprint footprint_;
+  detail::Use use_;
 };
 
 }  // namespace poly

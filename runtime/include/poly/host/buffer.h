@@ -13,19 +13,20 @@
 
 namespace poly {
 
-/// Elements that live on a device. It can be moved but not copied, and a const buffer can only be read.
+/// Elements that live on a device. It can be moved but not copied, and a const buffer can only be read. A CUDA graph
+/// that has captured a use of the elements keeps them alive.
 template <class T>
 class Buffer {
  public:
   using value_type = T;
 
   /// Zeroed. Throws `Error` if the device has no room.
-  Buffer(Device device, std::size_t length) : last_stream_(std::make_unique<detail::LastStream>(nullptr)) {
+  Buffer(Device device, std::size_t length) {
     if (!detail::product_fits(length, sizeof(T))) {
       throw Error("the size of a buffer of " + std::to_string(length) + " elements overflows");
     }
-    void* const data = length == 0 ? nullptr : device.backend().allocate(length * sizeof(T));
-    memory_ = {&device.backend(), data, length, last_stream_.get(), true};
+    allocation_ = std::make_shared<detail::Allocation>(device.backend(), length * sizeof(T));
+    memory_ = {&device.backend(), allocation_->data(), length, allocation_.get(), true};
   }
 
   /// A copy of a `std::vector` or any other contiguous range.
@@ -42,17 +43,13 @@ class Buffer {
   }
 
   Buffer(Buffer&& other) noexcept
-      : last_stream_(std::move(other.last_stream_)), memory_(std::exchange(other.memory_, {other.memory_.backend})) {}
+      : allocation_(std::move(other.allocation_)), memory_(std::exchange(other.memory_, {other.memory_.backend})) {}
 
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer taken(std::move(other));
-    std::swap(last_stream_, taken.last_stream_);
+    std::swap(allocation_, taken.allocation_);
     std::swap(memory_, taken.memory_);
     return *this;
-  }
-
-  ~Buffer() {
-    if (memory_.data != nullptr) memory_.backend->release(memory_.data);
   }
 
   Span<T> span() { return Span<T>(memory_); }
@@ -79,11 +76,9 @@ class Buffer {
   }
 
  private:
-  void upload(const void* values) {
-    if (!empty()) memory_.backend->upload(memory_.data, values, size() * sizeof(T));
-  }
+  void upload(const void* values) { memory_.backend->upload(memory_.data, values, size() * sizeof(T)); }
 
-  std::unique_ptr<detail::LastStream> last_stream_;
+  std::shared_ptr<detail::Allocation> allocation_;
   detail::Memory memory_;
 };
 
@@ -102,21 +97,12 @@ class Scalar {
     if (stream.device() != device()) {
       throw Error("the scalar is on " + device().name() + ", but the stream is on " + stream.device().name());
     }
-    stream.queue().store(buffer_.data(), &value, sizeof value);
-    buffer_.span().memory().last_stream->store(&stream.queue(), std::memory_order_relaxed);
+    stream.queue().store(span().memory(), &value, sizeof value);
   }
 
-  /// In the order of the stream that last used the scalar. If that is the user's own, and so may be gone by now,
-  /// this waits for the device; pass the stream to avoid that.
-  void write(const T& value) {
-    detail::Queue* const queue = buffer_.span().memory().last_queue();
-    if (queue != nullptr && !queue->is_borrowed()) {
-      queue->store(buffer_.data(), &value, sizeof value);
-      return;
-    }
-    if (queue != nullptr) queue->wait(detail::Handle::Doubtful);
-    device().backend().upload(buffer_.data(), &value, sizeof value);
-  }
+  /// After all that has used the scalar, and before all that will. It is never a part of a graph. If a graph or one of
+  /// the user's own streams uses the scalar, this waits for the device; pass the stream to avoid that.
+  void write(const T& value) { device().backend().store(span().memory(), &value, sizeof value); }
 
   /// Waits, and throws a `Fault`, as `Buffer::to_host` does.
   T to_host() const { return buffer_.to_host()[0]; }

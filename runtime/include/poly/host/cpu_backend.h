@@ -1,52 +1,44 @@
-// Runs kernels on all cores. A launch has finished when it returns, but its fault waits for a `synchronize`, as on a
-// GPU, so that one program behaves alike on both.
+// Runs kernels on all cores. A launch has finished when it returns, so streams have nothing to tell them apart.
 #pragma once
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <string>
-#include <utility>
 
 #include "poly/host/backend.h"
 #include "poly/host/cpu_launch.h"
+#include "poly/host/made_once.h"
 #include "poly/host/thread_pool.h"
 
 namespace poly::detail {
 
 class CpuQueue final : public Queue {
  public:
-  CpuQueue(Backend& backend, void* handle) : Queue(backend, handle, false) {}
+  explicit CpuQueue(Backend& backend) : Queue(backend, nullptr) {}
 
-  void launch(const Kernel& kernel, device::Launch& launch, Call call) override {
-    std::optional<Fault> fault = CpuLaunch(kernel, launch, call).run();
-    if (!fault) return;
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (!fault_) fault_ = std::move(fault);
+  void launch(const Kernel& kernel, device::Launch& launch, Call call, const Use* /*uses*/) override {
+    CpuLaunch(kernel, launch, call).run();
   }
 
-  void store(void* target, const void* source, std::size_t size) override { std::memcpy(target, source, size); }
-  void wait(Handle /*handle*/) override {}
-
-  std::optional<Fault> collect(Handle /*handle*/) override {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    return std::exchange(fault_, std::nullopt);
+  void store(const Memory& target, const void* source, std::size_t size) override {
+    backend().write(target, source, size);
   }
 
- private:
-  std::mutex mutex_;
-  std::optional<Fault> fault_;
+  void synchronize() override {}
+  void read(void* target, const Memory& source, std::size_t size) override { backend().read(target, source, size); }
+  bool is_captured() const override { return false; }
 };
 
+/// It has no lock, so a fork may come at any time.
 class CpuBackend final : public Backend {
  public:
   CpuBackend() : Backend(kCpu) {}
 
   POLY_EXPORT static CpuBackend& instance() {
-    static auto* const backend = new CpuBackend;  // Never destroyed: a static buffer may outlive any destructor.
-    return *backend;
+    static std::atomic<CpuBackend*> backend{nullptr};  // Never destroyed: a static buffer may outlive any destructor.
+    return made_once(backend, [] { return std::make_unique<CpuBackend>(); });
   }
 
   std::string model() const override { return "CPU, " + std::to_string(ThreadPool::instance().size()) + " threads"; }
@@ -63,22 +55,26 @@ class CpuBackend final : public Backend {
   }
 
   void release(void* memory) noexcept override { std::free(static_cast<void**>(memory)[-1]); }
-  void upload(void* target, const void* source, std::size_t size) override { std::memmove(target, source, size); }
-  void download(void* target, const void* source, std::size_t size) override { std::memmove(target, source, size); }
   bool can_reach(const void* /*pointer*/) override { return true; }
-  void wait() override {}
-  Queue& default_queue() override { return default_queue_; }
-  Queue& borrow(void* handle) override { return handle == nullptr ? default_queue_ : queue_for(handle, handle); }
+  void upload(void* target, const void* source, std::size_t size) override { copy(target, source, size); }
+  void download(void* target, const void* source, std::size_t size) override { copy(target, source, size); }
+  void read(void* target, const Memory& source, std::size_t size) override { copy(target, source.data, size); }
+  void write(const Memory& target, const void* source, std::size_t size) override { copy(target.data, source, size); }
+  void store(const Memory& target, const void* source, std::size_t size) override { copy(target.data, source, size); }
+  void synchronize() override {}
+  Queue& default_queue() override { return queue_; }
+  Queue& borrow(void* /*handle*/) override { return queue_; }
+  Queue& lease() override { return queue_; }
+  void give_back(Queue& /*queue*/) noexcept override {}
 
  private:
   static constexpr std::size_t kAlignment = 256;  // As CUDA's.
 
-  std::unique_ptr<Queue> make_owned_queue() override { return make_borrowed_queue(nullptr); }
-  std::unique_ptr<Queue> make_borrowed_queue(void* handle) override {
-    return std::make_unique<CpuQueue>(*this, handle);
+  static void copy(void* target, const void* source, std::size_t size) {
+    if (size != 0) std::memmove(target, source, size);
   }
 
-  CpuQueue default_queue_{*this, nullptr};
+  CpuQueue queue_{*this};
 };
 
 }  // namespace poly::detail

@@ -8,12 +8,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <optional>
 #include <string>
-#include <utility>
 
 #include "poly/entry/table.h"
 #include "poly/host/float_mode.h"
+#include "poly/host/interrupt.h"
+#include "poly/host/pace.h"
 #include "poly/host/thread_pool.h"
 #include "poly/host/transcript.h"
 
@@ -33,25 +33,25 @@ class CpuLaunch final : ThreadPool::Job {
   CpuLaunch(const Kernel& kernel, const device::Launch& launch, Call call)
       : kernel_(kernel), launch_(launch), call_(call), pool_(ThreadPool::instance()) {}
 
-  /// Returns the fault of one cell, if any faulted.
-  std::optional<Fault> run() {
+  /// Throws the fault of one cell, if any faulted.
+  void run() {
     std::atomic<float>& remembered = cell_cost_of(kernel_);
     const float expected = remembered.load(std::memory_order_relaxed);
     cell_cost_ = expected;
-    start_ = Clock::now();
     guarded([&](device::Launch& part) { run_alone(part); });
     if (seats_ > 1) {
       deal_out();
       pool_.run(*this, seats_);
     }
-    if (thrown_) throw Error("a function that the kernel calls threw an exception: " + *thrown_);
     // It falls slowly, since too few threads cost more than too many.
     if (own_cells_ != 0) remembered.store(std::max(measured_cost(), expected / 2), std::memory_order_relaxed);
-    return std::move(fault_);
+    if (interruption_) std::rethrow_exception(interruption_);
+    if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
   using Clock = std::chrono::steady_clock;
+  using Nanoseconds = std::chrono::duration<float, std::nano>;
 
   /// In nanoseconds. Less work than this doesn't repay calling for help, one more thread, or taking a chunk.
   static constexpr float kWorkToShare = 5000;
@@ -70,9 +70,7 @@ class CpuLaunch final : ThreadPool::Job {
   /// So that vector loops have no remainders, and threads don't write to one cache line.
   static device::usize rounded(device::usize cells) { return cells < 512 ? cells : cells / 64 * 64; }
 
-  float measured_cost() const {
-    return std::chrono::duration<float, std::nano>(own_time_).count() / static_cast<float>(own_cells_);
-  }
+  float measured_cost() const { return Nanoseconds(own_time_).count() / static_cast<float>(own_cells_); }
 
   std::size_t wanted_seats() const {
     const device::usize left = launch_.end - first_left_;
@@ -85,19 +83,24 @@ class CpuLaunch final : ThreadPool::Job {
 
   /// Stops early if it has reserved the pool. While another launch has that, this one advances by itself.
   void run_alone(device::Launch& part) {
-    while (first_left_ < launch_.end) {
+    Pace pace(is_interruptible_, start_);
+    while (first_left_ < launch_.end && !interruption_) {
       const std::size_t wanted = wanted_seats();
       if (wanted > 1 && pool_.try_reserve()) {
         seats_ = wanted;
         return;
       }
-      part.first = first_left_;
       const device::usize chunks = wanted > 1 ? wanted * kChunksPerShare : kChunksAlone;
-      first_left_ = part.end = std::min(part.first + rounded((launch_.end - 1) / chunks + 1), launch_.end);
+      const device::usize chunk = rounded((launch_.end - 1) / chunks + 1);
+      part.first = first_left_;
+      first_left_ = part.end = std::min(part.first + pace.limit(chunk), launch_.end);
       kernel_.run_on_cpu(part, call_);
       own_cells_ = first_left_;
-      own_time_ = Clock::now() - start_;
-      cell_cost_ = measured_cost();
+      const Clock::time_point now = Clock::now();
+      own_time_ = now - start_;
+      // A few cheap cells take less time than the call that runs them.
+      if (own_cells_ >= chunk || own_time_ > Nanoseconds(kWorkToShare)) cell_cost_ = measured_cost();
+      if (is_interruptible_) keep_pace(pace, part, now, true);
     }
   }
 
@@ -114,25 +117,38 @@ class CpuLaunch final : ThreadPool::Job {
 
   /// A thread that has finished its own share takes chunks from the others', which evens out unequal costs.
   void work(std::size_t seat) noexcept override {
-    const Clock::time_point start = seat == 0 ? Clock::now() : Clock::time_point{};
+    const Clock::time_point start = seat == 0 || is_interruptible_ ? Clock::now() : Clock::time_point{};
+    Pace pace(is_interruptible_, start);
     guarded([&](device::Launch& part) {
       for (std::size_t i = 0; i < share_count_; ++i) {
         Share& share = shares_[(seat + i) % share_count_];
-        while (take_chunk(share, part)) {
+        while (take_chunk(share, pace.limit(chunk_), part)) {
           kernel_.run_on_cpu(part, call_);
           if (seat == 0) own_cells_ += part.end - part.first;
+          if (is_interruptible_) keep_pace(pace, part, Clock::now(), seat == 0);
         }
       }
     });
     if (seat == 0) own_time_ += Clock::now() - start;
   }
 
-  bool take_chunk(Share& share, device::Launch& part) const {
+  bool take_chunk(Share& share, device::usize chunk, device::Launch& part) const {
     constexpr auto kRelaxed = std::memory_order_relaxed;
-    if (share.next.load(kRelaxed) >= share.end || has_faulted_.load(kRelaxed)) return false;
-    part.first = share.next.fetch_add(chunk_, kRelaxed);
-    part.end = std::min(part.first + chunk_, share.end);
+    if (share.next.load(kRelaxed) >= share.end || must_stop_.load(kRelaxed)) return false;
+    part.first = share.next.fetch_add(chunk, kRelaxed);
+    part.end = std::min(part.first + chunk, share.end);
     return part.first < part.end;
+  }
+
+  void keep_pace(Pace& pace, const device::Launch& part, Clock::time_point now, bool is_own_thread) {
+    pace.note(part.end - part.first, now);
+    if (!is_own_thread) return;
+    try {
+      timer_.check_if_due(now);
+    } catch (...) {
+      interruption_ = std::current_exception();
+      must_stop_ = true;
+    }
   }
 
   /// Readies this thread for cells, and keeps the launch's first fault.
@@ -145,10 +161,15 @@ class CpuLaunch final : ThreadPool::Job {
     try {
       run_cells(part);
     } catch (const device::Faulted&) {
-      if (!has_faulted_.exchange(true)) fault_ = transcript.fault();
+      fail(transcript.fault());
     } catch (const std::exception& thrown) {
-      if (!has_faulted_.exchange(true)) thrown_ = thrown.what();
+      fail(Error(std::string("a function that the kernel calls threw an exception: ") + thrown.what()));
     }
+  }
+
+  template <class Failure>
+  void fail(const Failure& failure) {
+    if (!must_stop_.exchange(true)) failure_ = std::make_exception_ptr(failure);
   }
 
   const Kernel& kernel_;
@@ -158,12 +179,14 @@ class CpuLaunch final : ThreadPool::Job {
   std::size_t seats_ = 1;
   std::size_t share_count_ = 0;
   device::usize chunk_ = 0;
-  std::atomic<bool> has_faulted_{false};
-  std::optional<Fault> fault_;
-  std::optional<std::string> thrown_;  ///< By a function of a user's header.
+  const bool is_interruptible_ = InterruptScope::is_active();
+  std::atomic<bool> must_stop_{false};
+  std::exception_ptr failure_;
 
   // Only the launching thread uses these.
-  alignas(kCacheLine) Clock::time_point start_;
+  alignas(kCacheLine) Clock::time_point start_ = Clock::now();
+  InterruptTimer timer_{start_};
+  std::exception_ptr interruption_;
   Clock::duration own_time_{};
   device::usize own_cells_ = 0;
   device::usize first_left_ = 0;

@@ -1,5 +1,4 @@
-// A GPU, through its primary context: the one that CUDA's runtime, Thrust and the frameworks use, so that memory and
-// streams pass freely between them and Poly.
+// A GPU, as `Device` sees it.
 #pragma once
 
 #include <sys/uio.h>
@@ -12,21 +11,20 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "poly/host/backend.h"
-#include "poly/host/cuda_driver.h"
+#include "poly/host/cuda_context.h"
+#include "poly/host/cuda_exit.h"
+#include "poly/host/cuda_ledger.h"
+#include "poly/host/cuda_locals.h"
 #include "poly/host/cuda_queue.h"
 
 namespace poly::detail {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(int ordinal) : Backend(ordinal) {
-    cuda().get_device(&device_, ordinal);
-    context_ = cuda().primary_context(ordinal);
-    service_ = create_stream();
-    default_queue_ = std::make_unique<CudaQueue>(*this, context_, special_stream(kLegacyStream), false);
-  }
+  explicit CudaBackend(int ordinal) : Backend(ordinal), context_(ordinal) { ExitWatch::start(ledger_); }
 
   POLY_EXPORT static CudaBackend& instance(int ordinal) {
     if (ordinal < 0 || ordinal >= cuda().device_count()) {
@@ -41,47 +39,23 @@ class CudaBackend final : public Backend {
     return backends->try_emplace(ordinal, ordinal).first->second;
   }
 
-  std::string model() const override {
-    std::array<char, 256> text{};
-    cuda().get_device_name(text.data(), static_cast<int>(text.size()) - 1, device_);
-    return text.data();
-  }
+  std::string model() const override { return context_.model(); }
 
   void* allocate(std::size_t size) override {
-    const OutsideCapture scope(context_);
-    void* memory = nullptr;
-    const CudaDriver::Status status = cuda().allocate.unchecked(&memory, size);
-    if (status == CudaDriver::kOutOfMemory) throw_out_of_memory(size);
-    cuda().check(status, cuda().allocate.name);
-    try {
-      cuda().fill_bytes(memory, 0, size, service_);
-      cuda().synchronize_stream(service_);
-    } catch (const Error&) {
-      release(memory);
-      throw;
-    }
-    return memory;
+    cuda().require_usable();
+    ledger_.free_what_graphs_kept();
+    if (void* const memory = context_.try_allocate(size)) return memory;
+    locals_.give_back();
+    if (void* const memory = context_.try_allocate(size)) return memory;
+    throw_out_of_memory(size);
   }
 
   void release(void* memory) noexcept override {
     try {
-      const OutsideCapture scope(context_);
-      cuda().release(memory);
+      context_.release(memory);
     } catch (const Error&) {
-      return;  // The driver has shut down, or the context is broken and the device's next call says so.
+      return;  // CUDA has shut down or was left behind by a fork, or the context is broken and its next call says so.
     }
-  }
-
-  void upload(void* target, const void* source, std::size_t size) override {
-    const OutsideCapture scope(context_);
-    cuda().upload(target, source, size, service_);
-    cuda().synchronize_stream(service_);
-  }
-
-  void download(void* target, const void* source, std::size_t size) override {
-    const OutsideCapture scope(context_);
-    cuda().download(target, source, size, service_);
-    cuda().synchronize_stream(service_);
   }
 
   bool can_reach(const void* pointer) override {
@@ -93,7 +67,7 @@ class CudaBackend final : public Backend {
     const void* on_device = nullptr;
     std::array<int, 4> attributes{kMemoryType, kDevicePointer, kIsManaged, kDeviceOrdinal};
     std::array<void*, 4> answers{&type, static_cast<void*>(&on_device), &is_managed, &owner};
-    const CurrentContext current(context_);
+    const CurrentContext current(context_.handle());
     cuda().get_pointer_attributes(attributes.size(), attributes.data(), answers.data(), pointer);
     if (is_managed != 0) return true;
     // Registered and write-combined memory may have another address on the device.
@@ -102,6 +76,70 @@ class CudaBackend final : public Backend {
     return type == kUnknownMemory ? is_unreadable_here(pointer) : owner == ordinal();
   }
 
+  void upload(void* target, const void* source, std::size_t size) override { context_.upload(target, source, size); }
+
+  void download(void* target, const void* source, std::size_t size) override {
+    context_.download(target, source, size);
+  }
+
+  void read(void* target, const Memory& source, std::size_t size) override {
+    ledger_.prepare_to_read(source.use(size, Use::Kind::Read));
+    download(target, source.data, size);
+  }
+
+  void write(const Memory& target, const void* source, std::size_t size) override {
+    ledger_.prepare_to_write(target.use(size, Use::Kind::Store));
+    upload(target.data, source, size);
+  }
+
+  void store(const Memory& target, const void* source, std::size_t size) override {
+    if (Queue* const queue = ledger_.prepare_to_store(target.use(size, Use::Kind::Store))) {
+      static_cast<CudaQueue*>(queue)->store_loosely(target, source, size);
+    } else {
+      upload(target.data, source, size);
+    }
+  }
+
+  /// The child of a fork has no work on the device.
+  void synchronize() override {
+    if (cuda().is_usable()) ledger_.synchronize();
+  }
+
+  Queue& default_queue() override { return default_queue_; }
+
+  Queue& borrow(void* handle) override {
+    if (handle == nullptr || handle == CudaStream::legacy_handle()) return default_queue_;
+    const std::unique_lock<std::mutex> lock = lock_queues();
+    // One of the runtime's own streams has its queue here too.
+    return queues_.try_emplace(handle, gpu(), handle, true).first->second;
+  }
+
+  Queue& lease() override {
+    const std::unique_lock<std::mutex> lock = lock_queues();
+    if (idle_.empty()) {
+      void* const handle = context_.create_stream();
+      // The handle may once have been that of a stream of the user's, whose queue then serves.
+      idle_.push_back(&queues_.try_emplace(handle, gpu(), handle, false).first->second);
+    }
+    Queue& queue = *idle_.back();
+    idle_.pop_back();
+    queue.set_exposed(false);
+    return queue;
+  }
+
+  /// One with a fault is not lent again, so that the fault doesn't reach a stranger.
+  void give_back(Queue& queue) noexcept override {
+    try {
+      const InterruptScope uninterrupted(nullptr);
+      if (!ledger_.drain(queue)) return;
+      const std::unique_lock<std::mutex> lock = lock_queues();
+      idle_.push_back(&queue);
+    } catch (const std::exception&) {
+      return;  // A broken stream isn't used again, and the device's next call reports the failure.
+    }
+  }
+
+ private:
   static bool is_unreadable_here(const void* pointer) {
     char byte = 0;
     const iovec to{&byte, 1};
@@ -109,46 +147,21 @@ class CudaBackend final : public Backend {
     return process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
   }
 
-  void wait() override {
-    const OutsideCapture scope(context_);
-    cuda().synchronize_context();
+  CudaQueue::Gpu gpu() { return {*this, context_, locals_, ledger_}; }
+
+  std::unique_lock<std::mutex> lock_queues() {
+    cuda().require_usable();
+    return std::unique_lock<std::mutex>(mutex_);
   }
 
-  Queue& default_queue() override { return *default_queue_; }
+  CudaContext context_;
+  CudaLocals locals_{context_};
+  CudaQueue default_queue_{gpu(), CudaStream::legacy_handle(), false};
+  CudaLedger ledger_{context_, locals_, default_queue_};
 
-  Queue& borrow(void* handle) override {
-    if (handle == nullptr || handle == special_stream(kLegacyStream)) return *default_queue_;
-    // This one handle names another stream in each thread.
-    static thread_local char this_thread = 0;
-    return queue_for(handle == special_stream(kPerThreadStream) ? &this_thread : handle, handle);
-  }
-
- private:
-  static constexpr std::uintptr_t kLegacyStream = 1;
-  static constexpr std::uintptr_t kPerThreadStream = 2;
-  static constexpr unsigned kNonBlocking = 1;
-
-  static void* special_stream(std::uintptr_t number) { return bit_cast<void*>(number); }
-
-  void* create_stream() const {
-    const OutsideCapture scope(context_);
-    void* stream = nullptr;
-    cuda().create_stream(&stream, kNonBlocking);
-    return stream;
-  }
-
-  std::unique_ptr<Queue> make_owned_queue() override {
-    return std::make_unique<CudaQueue>(*this, context_, create_stream(), false);
-  }
-
-  std::unique_ptr<Queue> make_borrowed_queue(void* handle) override {
-    return std::make_unique<CudaQueue>(*this, context_, handle, true);
-  }
-
-  int device_ = 0;
-  void* context_ = nullptr;
-  void* service_ = nullptr;  ///< The stream of the calls on memory, which is ordered with no other.
-  std::unique_ptr<Queue> default_queue_;
+  std::mutex mutex_;
+  std::map<void*, CudaQueue> queues_;
+  std::vector<Queue*> idle_;
 };
 
 }  // namespace poly::detail

@@ -3,12 +3,17 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <pthread.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <utility>
 
 #include "poly/host/error.h"
+#include "poly/host/made_once.h"
 
 namespace poly::detail {
 
@@ -18,6 +23,7 @@ class CudaDriver {
  public:
   using Status = int;
   static constexpr Status kOutOfMemory = 2;
+  static constexpr Status kNotReady = 600;
 
   /// Calling one throws `Error` if it fails. A `CUdeviceptr` is passed as the pointer that it is.
   template <class... Args>
@@ -25,31 +31,51 @@ class CudaDriver {
     const char* name;
     Status (*unchecked)(Args...) = nullptr;
 
-    void operator()(Args... args) const { instance().check(unchecked(args...), name); }
+    void operator()(Args... args) const {
+      const CudaDriver& driver = instance();
+      driver.require_usable();
+      driver.check(unchecked(args...), name);
+    }
   };
 
+  /// CUDA doesn't survive a fork, so the child of a process that has started it gets a driver with no device.
   POLY_EXPORT static const CudaDriver& instance() {
-    static const auto* const driver = new CudaDriver;
-    return *driver;
+    static std::atomic<const CudaDriver*> current{nullptr};
+    return made_once(current, [] {
+      pthread_atfork(nullptr, nullptr, [] {
+        if (current != nullptr && !current.load()->is_usable()) return;
+        current = new CudaDriver("CUDA can't be used after a fork of a process that has started it");
+      });
+      return std::unique_ptr<const CudaDriver>(new CudaDriver);
+    });
   }
 
   int device_count() const { return device_count_; }
   /// Why there is no device, if there is none.
   const std::string& failure() const { return failure_; }
 
-  void* primary_context(int ordinal) const {
+  bool is_usable() const { return device_count_ != 0; }
+
+  /// Comes before any lock, which in the child of a fork may be held for good.
+  void require_usable() const {
+    if (!is_usable()) throw Error(failure_);
+  }
+
+  int device_at(int ordinal) const {
     int device = 0;
-    void* context = nullptr;
     get_device(&device, ordinal);
-    retain_primary_context(&context, device);
+    return device;
+  }
+
+  void* primary_context(int ordinal) const {
+    void* context = nullptr;
+    retain_primary_context(&context, device_at(ordinal));
     return context;
   }
 
   int attribute_of(int ordinal, int attribute) const {
-    int device = 0;
     int value = 0;
-    get_device(&device, ordinal);
-    get_device_attribute(&value, attribute, device);
+    get_device_attribute(&value, attribute, device_at(ordinal));
     return value;
   }
 
@@ -69,10 +95,28 @@ class CudaDriver {
   Function<void**> get_context{"cuCtxGetCurrent"};
   Function<void*> push_context{"cuCtxPushCurrent_v2"};
   Function<void**> pop_context{"cuCtxPopCurrent_v2"};
+  Function<int*> get_context_device{"cuCtxGetDevice"};
+  Function<std::size_t*, int> get_limit{"cuCtxGetLimit"};
+  Function<int, std::size_t> set_limit{"cuCtxSetLimit"};
   Function<> synchronize_context{"cuCtxSynchronize"};
   Function<int*> exchange_capture_mode{"cuThreadExchangeStreamCaptureMode"};
   Function<void**, unsigned> create_stream{"cuStreamCreate"};
   Function<void*> synchronize_stream{"cuStreamSynchronize"};
+  Function<void*> query_stream{"cuStreamQuery"};
+  Function<void*, void**> get_stream_context{"cuStreamGetCtx"};
+  Function<void*, unsigned long long*> get_stream_id{"cuStreamGetId"};
+  Function<void*, int*> is_capturing{"cuStreamIsCapturing"};
+  Function<void*, int*, unsigned long long*, void**, void*, void*> get_capture{"cuStreamGetCaptureInfo_v2"};
+  Function<void**, void*, void (*)(void*), unsigned, unsigned> create_user_object{"cuUserObjectCreate"};
+  Function<void*, void*, unsigned, unsigned> retain_user_object{"cuGraphRetainUserObject"};
+  Function<void**, unsigned> create_event{"cuEventCreate"};
+  Function<void*> destroy_event{"cuEventDestroy_v2"};
+  Function<void*, void*> record_event{"cuEventRecord"};
+  Function<void*> query_event{"cuEventQuery"};
+  Function<void*, void*, unsigned> wait_for_event{"cuStreamWaitEvent"};
+  Function<std::size_t*, std::size_t*> get_free_memory{"cuMemGetInfo_v2"};
+  Function<void*, std::size_t, unsigned> register_host_memory{"cuMemHostRegister_v2"};
+  Function<void**, void*, unsigned> get_mapped_address{"cuMemHostGetDevicePointer_v2"};
   Function<void**, std::size_t> allocate{"cuMemAlloc_v2"};
   Function<void*> release{"cuMemFree_v2"};
   Function<void*, const void*, std::size_t, void*> upload{"cuMemcpyHtoDAsync_v2"};
@@ -82,6 +126,8 @@ class CudaDriver {
   Function<unsigned, int*, void**, const void*> get_pointer_attributes{"cuPointerGetAttributes"};
 
  private:
+  explicit CudaDriver(std::string failure) : failure_(std::move(failure)) {}
+
   CudaDriver() {
     void* const library = open_cuda_driver();
     if (library == nullptr) {
@@ -91,10 +137,13 @@ class CudaDriver {
     Function<unsigned> initialize{"cuInit"};
     Function<int*> count_devices{"cuDeviceGetCount"};
     if (!load(library, initialize, count_devices, get_error_string_, get_device, get_device_name, get_device_attribute,
-              retain_primary_context, get_context, push_context, pop_context, synchronize_context,
-              exchange_capture_mode, create_stream, synchronize_stream, allocate, release, upload, download, fill_bytes,
-              fill_words, get_pointer_attributes)) {
-      failure_ = "NVIDIA's driver is too old";
+              retain_primary_context, get_context, push_context, pop_context, get_context_device, get_limit, set_limit,
+              synchronize_context, exchange_capture_mode, create_stream, synchronize_stream, query_stream,
+              get_stream_context, get_stream_id, is_capturing, get_capture, create_user_object, retain_user_object,
+              create_event, destroy_event, record_event, query_event, wait_for_event, get_free_memory,
+              register_host_memory, get_mapped_address, allocate, release, upload, download, fill_bytes, fill_words,
+              get_pointer_attributes)) {
+      failure_ = "NVIDIA's driver is older than CUDA 12";
     } else if (const Status started = initialize.unchecked(0); started != 0) {
       failure_ = describe(started, initialize.name);
     } else if (const Status counted = count_devices.unchecked(&device_count_); counted != 0) {

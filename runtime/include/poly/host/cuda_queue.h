@@ -3,147 +3,131 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <cstring>
-#include <map>
-#include <mutex>
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "poly/host/backend.h"
-#include "poly/host/cuda_driver.h"
-#include "poly/host/transcript.h"
+#include "poly/host/cuda_context.h"
+#include "poly/host/cuda_ledger.h"
+#include "poly/host/cuda_locals.h"
+#include "poly/host/cuda_stream.h"
 #include "poly/host/tuned_card.h"
 
 namespace poly::detail {
 
 class CudaQueue final : public Queue {
  public:
-  CudaQueue(Backend& backend, void* context, void* stream, bool is_borrowed)
-      : Queue(backend, stream, is_borrowed),
-        context_(context),
-        multiprocessors_(cuda().count_multiprocessors(backend.ordinal())),
-        card_(backend.model()),
-        report_(static_cast<device::Report*>(backend.allocate(sizeof(device::Report)))) {}
+  /// What the queues of one GPU share.
+  struct Gpu {
+    Backend& backend;
+    const CudaContext& context;
+    CudaLocals& locals;
+    CudaLedger& ledger;
+  };
 
-  void launch(const Kernel& kernel, device::Launch& launch, Call call) override {
+  /// The user may destroy a stream that `is_borrowed`, so its handle is good only in a call that names it.
+  CudaQueue(const Gpu& gpu, void* handle, bool is_borrowed)
+      : Queue(gpu.backend, handle), gpu_(gpu), is_borrowed_(is_borrowed) {}
+
+  void launch(const Kernel& kernel, device::Launch& launch, Call call, const Use* uses) override {
     if (kernel.launch_on_cuda == nullptr) {
       throw Error(std::string("kernel `") + kernel.name + "` can't run on " + backend().name() +
                   ": the program was built without its CUDA code");
     }
-    if (kernel.tuned_for != nullptr) warn_if_tuned_elsewhere(kernel, card_);
-    // The log mustn't be emptied while a kernel adds to it.
-    std::unique_lock<std::mutex> lock(mutex_, std::defer_lock);
-    if (kernel.prints) {
-      lock.lock();
-      open_log();
-    }
-    const CurrentContext current(context_);
-    launch.messages = report_;
+    const CudaStream stream = users_stream();
+    if (kernel.tuned_for != nullptr) warn_if_tuned_elsewhere(kernel, gpu_.context.model());
     launch.cells_per_block = cells_per_block(kernel, launch.end);
-    for (launch.first = 0; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
-      const device::usize blocks = std::min(kMaxBlocks, (launch.end - launch.first - 1) / launch.cells_per_block + 1);
-      if (const char* failure = kernel.launch_on_cuda({static_cast<unsigned>(blocks), kernel.block, handle()}, call)) {
-        throw Error(std::string("kernel `") + kernel.name + "` failed to launch: " + failure);
-      }
-    }
+    submit(stream, {uses, &kernel}, [&](void* handle, device::Report* report) {
+      launch.messages = report;
+      gpu_.locals.watch([&] { launch_grids(kernel, launch, call, handle); });
+    });
   }
 
-  /// A fill carries its value with it. A copy from the host might wait, and in a graph would read a stale address.
-  void store(void* target, const void* source, std::size_t size) override {
-    const CurrentContext current(context_);
-    auto* const to = static_cast<unsigned char*>(target);
-    const auto* const from = static_cast<const unsigned char*>(source);
-    std::size_t done = 0;
-    if (reinterpret_cast<std::uintptr_t>(target) % sizeof(unsigned) == 0) {
-      for (unsigned word = 0; done + sizeof word <= size; done += sizeof word) {
-        std::memcpy(&word, from + done, sizeof word);
-        cuda().fill_words(to + done, word, 1, handle());
-      }
-    }
-    for (; done < size; ++done) cuda().fill_bytes(to + done, from[done], 1, handle());
+  void store(const Memory& target, const void* source, std::size_t size) override {
+    store_on(users_stream(), target, source, size, false);
   }
 
-  void wait(Handle stream) override {
-    if (is_borrowed() && stream == Handle::Doubtful) {
-      backend().wait();
-    } else {
-      const OutsideCapture scope(context_);
-      cuda().synchronize_stream(handle());
-    }
+  /// For a store whose stream the user didn't choose.
+  void store_loosely(const Memory& target, const void* source, std::size_t size) {
+    store_on(gpu_.ledger.stream_of(*this), target, source, size, true);
   }
 
-  std::optional<Fault> collect(Handle stream) override {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    const bool has_faulted = read(&report_->head.is_claimed) != 0;
-    if (!has_faulted && log_ == nullptr) return std::nullopt;
-    // Another thread may have launched since the caller waited, and its kernel may be halfway through a message.
-    wait(stream);
-    if (log_ != nullptr) print_log();
-    if (!has_faulted) return std::nullopt;
+  void synchronize() override { gpu_.ledger.synchronize(*this, users_stream(), nullptr); }
 
-    const device::Report report = read(report_);
-    write(&report_->head.is_claimed, 0U);
-    Transcript transcript(*report.head.tables);
-    device::replay_fault(report, transcript);
-    return transcript.fault();
+  void read(void* target, const Memory& source, std::size_t size) override {
+    const Use use = source.use(size, Use::Kind::Read);
+    gpu_.ledger.synchronize(*this, users_stream(), &use);
+    gpu_.context.download(target, source.data, size);
   }
+
+  bool is_captured() const override { return users_stream().state() != CudaStream::State::Running; }
 
  private:
   static constexpr device::usize kMaxBlocks = 0x7fffffff;
   /// About as many as keep one multiprocessor busy.
   static constexpr device::usize kBusyThreads = 1024;
 
+  CudaStream users_stream() const { return {gpu_.context.handle(), gpu_.context.ordinal(), handle()}; }
+
+  /// Calls `enqueue` with a handle of the current context, and the record for a fault.
+  template <class Enqueue>
+  void submit(const CudaStream& stream, const CudaLedger::Work& work, const Enqueue& enqueue) {
+    const CurrentContext current(stream.context());
+    const bool is_primary = stream.context() == gpu_.context.handle();
+    gpu_.ledger.submit(*this, stream, is_primary && !is_borrowed_, work, [&](device::Report* report) {
+      if (is_primary || stream.is_green()) return enqueue(stream.handle(), report);
+      // Another context lacks the code, and a wait for the device would miss its work. So the primary one stands in.
+      const CudaStream stand_in = gpu_.ledger.stream_of(backend().default_queue());
+      if (stream.is_captured() || stand_in.state() != CudaStream::State::Running) {
+        throw Error("during a capture, a stream must be of the device's primary context, or of a green one");
+      }
+      const CurrentContext primary(stand_in.context());
+      stand_in.follow(stream);
+      enqueue(stand_in.handle(), report);
+      stream.follow(stand_in);
+    });
+  }
+
+  void launch_grids(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
+    for (launch.first = 0; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
+      const device::usize blocks = std::min(kMaxBlocks, (launch.end - launch.first - 1) / launch.cells_per_block + 1);
+      std::size_t locals = 0;
+      const char* const failure =
+          kernel.launch_on_cuda({static_cast<unsigned>(blocks), kernel.block, stream, &locals}, call);
+      if (failure == nullptr) continue;
+      const std::string cause = gpu_.locals.explain(locals);
+      throw Error(std::string("kernel `") + kernel.name + "` failed to launch: " + failure +
+                  (cause.empty() ? "" : ": " + cause));
+    }
+  }
+
+  /// A fill carries its value with it. A copy from the host might wait, and in a graph would read a stale address.
+  void store_on(const CudaStream& stream, const Memory& target, const void* source, std::size_t size, bool is_loose) {
+    const Use use = target.use(size, Use::Kind::Store);
+    submit(stream, {&use, nullptr, is_loose}, [&](void* handle, device::Report* /*report*/) {
+      auto* const to = static_cast<unsigned char*>(target.data);
+      const auto* const from = static_cast<const unsigned char*>(source);
+      std::size_t done = 0;
+      if (use.start % sizeof(unsigned) == 0) {
+        for (unsigned word = 0; done + sizeof word <= size; done += sizeof word) {
+          std::memcpy(&word, from + done, sizeof word);
+          cuda().fill_words(to + done, word, 1, handle);
+        }
+      }
+      for (; done < size; ++done) cuda().fill_bytes(to + done, from[done], 1, handle);
+    });
+  }
+
   /// A full tile sorts best, but the few blocks of a small launch would leave most of the card idle.
   unsigned cells_per_block(const Kernel& kernel, device::usize cells) const {
     if (!kernel.regroups) return kernel.cells_per_block;
-    const device::usize rounds = cells / (kBusyThreads * multiprocessors_);
+    const device::usize rounds = cells / (kBusyThreads * gpu_.context.multiprocessors());
     return kernel.block *
            static_cast<unsigned>(std::clamp<device::usize>(rounds, 1, kernel.cells_per_block / kernel.block));
   }
 
-  template <class T>
-  T read(const T* remote) const {
-    T value{};
-    backend().download(&value, remote, sizeof value);
-    return value;
-  }
-
-  template <class T>
-  void write(T* remote, T value) const {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the value may be a pointer.
-    backend().upload(static_cast<void*>(remote), static_cast<const void*>(&value), sizeof(T));
-  }
-
-  /// The log is large, and most programs never print.
-  void open_log() {
-    if (log_ != nullptr) return;
-    log_ = static_cast<device::Log*>(backend().allocate(sizeof(device::Log)));
-    write(&report_->head.log, log_);
-  }
-
-  void print_log() {
-    const device::u64 count = read(&log_->count);
-    if (count == 0) return;
-    std::vector<device::Log::Entry> entries(std::min(count, device::Log::kCapacity));
-    backend().download(entries.data(), &log_->entries, entries.size() * sizeof entries[0]);
-    write(&log_->count, device::u64{0});
-
-    std::map<device::usize, Transcript> lines;
-    for (const device::Log::Entry& entry : entries) {
-      lines.try_emplace(entry.cell, *entry.tables).first->second.write(entry.token);
-      if (entry.token.kind == device::Token::Kind::EndOfLine) lines.erase(entry.cell);
-    }
-    if (count > entries.size()) std::fputs("poly: some output of println! was lost; synchronize more often\n", stderr);
-  }
-
-  void* context_;
-  unsigned multiprocessors_;
-  std::string card_;
-  device::Report* report_;
-  device::Log* log_ = nullptr;
-  std::mutex mutex_;
+  Gpu gpu_;
+  bool is_borrowed_;
 };
 
 }  // namespace poly::detail

@@ -55,11 +55,11 @@ class Device {
   /// Wraps a `cudaStream_t` that stays the caller's. Null is CUDA's legacy default stream, which is also where a
   /// launch on the device itself goes.
   Stream stream(void* cuda_stream = nullptr) const;
-  /// A stream that is ordered with no other. When its last copy goes, it waits, and leaves its fault for the device's
-  /// `synchronize()`, or the `to_host()` of a buffer that it wrote.
+  /// A stream that is ordered with no other. When its last copy goes, it waits, and leaves its fault to the next call
+  /// that could depend on it.
   Stream create_stream() const;
 
-  /// Waits for all work on the device, and throws the `Fault` of the first stream that has one.
+  /// Waits for all work on the device, and throws a `Fault` of any stream or thread.
   void synchronize() const { backend_->synchronize(); }
 
   detail::Backend& backend() const { return *backend_; }
@@ -71,7 +71,7 @@ class Device {
   detail::Backend* backend_;
 };
 
-/// Launches that run in order. It keeps its first fault until that is thrown, and is usable again afterwards.
+/// Launches that run in order. It is usable again after a fault.
 class Stream {
  public:
   /// The device's default stream.
@@ -79,10 +79,16 @@ class Stream {
 
   Device device() const { return Device(queue_->backend()); }
   /// The `cudaStream_t`.
-  void* handle() const { return queue_->handle(); }
+  void* handle() const {
+    queue_->set_exposed(true);
+    return queue_->handle();
+  }
 
-  /// Waits for this stream, prints what its cells printed, and throws its `Fault`.
-  void synchronize() const { queue_->synchronize(detail::Handle::Live); }
+  /// Whether it is being captured in a CUDA graph, or is the default stream and one that waits for it is.
+  bool is_captured() const { return queue_->is_captured(); }
+
+  /// Waits for this stream, prints what cells printed, and throws a `Fault` that its work could depend on.
+  void synchronize() const { queue_->synchronize(); }
 
   detail::Queue& queue() const { return *queue_; }
 

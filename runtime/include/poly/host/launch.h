@@ -45,6 +45,8 @@ constexpr std::size_t slots_for(std::size_t param_count) { return 2 * param_coun
 
 /// Checks one argument for each of the kernel's parameters, throws `Error` if any is wrong, and otherwise runs the
 /// kernel over `space`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.
+/// On the CPU it throws the launch's `Fault`. On a GPU it throws an earlier one that it could depend on, and doesn't
+/// run.
 inline void launch(const Stream& stream, const Space& space, const Kernel& kernel, Argument* arguments, void** slots) {
   if (kernel.device_only != nullptr && !stream.device().is_cuda()) {
     throw Error(std::string("kernel `") + kernel.name + "` can't run on the CPU: it calls `" + kernel.device_only +
@@ -67,14 +69,15 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
 
   Call call{slots, layout};
   *slots++ = &whole;
+  const detail::Use* uses = nullptr;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
     slots = arguments[i].add_slots(slots);
     whole.is_strided = whole.is_strided || arguments[i].is_strided();
     whole.is_packable = whole.is_packable && arguments[i].is_packable();
-    arguments[i].note_use(stream.queue());
+    uses = arguments[i].add_use(uses);
   }
   if (kernel.load != nullptr) call.code = kernel.load(kernel, stream.device().ordinal(), call.layout);
-  stream.queue().launch(kernel, whole, call);
+  stream.queue().launch(kernel, whole, call, uses);
 }
 
 namespace detail {

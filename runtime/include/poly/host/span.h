@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <iterator>
 #include <string>
@@ -16,32 +15,6 @@ template <class T>
 class Span;
 
 namespace detail {
-
-/// The stream that last wrote a buffer or read it as a scalar: the one that the host must wait for. Null at first.
-using LastStream = std::atomic<Queue*>;
-
-/// A run of elements, without their type.
-struct Memory {
-  Backend* backend = nullptr;
-  void* data = nullptr;
-  std::size_t length = 0;
-  LastStream* last_stream = nullptr;  ///< Null for memory that the user owns.
-  bool is_reachable = true;           ///< False if the user's pointer isn't one of `backend`'s.
-
-  Queue* last_queue() const { return last_stream == nullptr ? nullptr : last_stream->load(std::memory_order_relaxed); }
-
-  void wait_and_throw_fault() const {
-    if (last_stream == nullptr) {
-      backend->synchronize();
-    } else {
-      (last_queue() != nullptr ? *last_queue() : backend->default_queue()).synchronize(Handle::Doubtful);
-    }
-  }
-
-  void require_reachable() const {
-    if (!is_reachable) throw Error("the span's memory is not on " + backend->name());
-  }
-};
 
 template <class Owner>
 using ElementOf = typename decltype(std::declval<Owner>().span())::element_type;
@@ -78,8 +51,11 @@ class Span {
   explicit Span(const detail::Memory& memory) : memory_(memory) {}
 
   Device device() const { return Device(*memory_.backend); }
-  /// An address on the device.
-  T* data() const { return static_cast<T*>(memory_.data); }
+  /// An address on the device. The runtime must then assume that other code writes the elements, unless they are const.
+  T* data() const {
+    if (!std::is_const_v<T> && memory_.allocation != nullptr) memory_.allocation->expose();
+    return static_cast<T*>(memory_.data);
+  }
   std::size_t size() const { return memory_.length; }
   bool empty() const { return size() == 0; }
   Span span() const { return Span(memory_); }
@@ -90,7 +66,7 @@ class Span {
                   " are out of bounds for length " + std::to_string(size()));
     }
     detail::Memory part = memory_;
-    part.data = const_cast<value_type*>(data() + offset);
+    part.data = static_cast<value_type*>(memory_.data) + offset;
     part.length = length;
     return Span(part);
   }
@@ -99,38 +75,42 @@ class Span {
   /// One element, which can serve as a `&Scalar<T>`.
   Span element(std::size_t index) const { return subspan(index, 1); }
 
-  /// Waits for the stream that last wrote the buffer, throws that stream's `Fault`, and copies. For memory that the
-  /// user owns, it synchronizes the device.
-  std::vector<value_type> to_host() const {
-    memory_.wait_and_throw_fault();
-    return download();
-  }
+  /// Waits for what writes the elements, throws a `Fault` that they could depend on, and copies.
+  std::vector<value_type> to_host() const { return read_through(*memory_.backend); }
 
-  /// The same, for `stream` alone.
+  /// The same, but waits for `stream` alone.
   std::vector<value_type> to_host(const Stream& stream) const {
-    stream.synchronize();
-    return download();
+    if (stream.device() != device()) {
+      stream.synchronize();
+      return to_host();
+    }
+    return read_through(stream.queue());
   }
 
-  /// Waits for all work on the device, then overwrites the elements with as many from the host.
+  /// Waits for all work on the device, throws a `Fault` of this thread's or of the elements', and then overwrites them
+  /// with as many from the host.
   template <class Range, detail::IfRangeOf<Range, T> = true>
   void copy_from(const Range& values) const {
     if (std::size(values) != size()) {
       throw Error("can't copy " + std::to_string(std::size(values)) + " elements into " + std::to_string(size()));
     }
-    memory_.require_reachable();
-    memory_.backend->wait();
-    if (!empty()) memory_.backend->upload(data(), std::data(values), size() * sizeof(T));
+    require_reachable();
+    memory_.backend->write(memory_, std::data(values), size() * sizeof(T));
   }
 
   const detail::Memory& memory() const { return memory_; }
 
  private:
-  std::vector<value_type> download() const {
-    memory_.require_reachable();
+  void require_reachable() const {
+    if (!memory_.is_reachable) throw Error("the span's memory is not on " + memory_.backend->name());
+  }
+
+  template <class Reader>
+  std::vector<value_type> read_through(Reader& reader) const {
+    require_reachable();
     constexpr bool kIsBool = std::is_same_v<value_type, bool>;  // A `std::vector<bool>` holds bits.
     std::vector<std::conditional_t<kIsBool, unsigned char, value_type>> values(size());
-    if (!empty()) memory_.backend->download(values.data(), data(), size() * sizeof(T));
+    reader.read(values.data(), memory_, size() * sizeof(T));
     if constexpr (kIsBool) {
       return std::vector<bool>(values.begin(), values.end());
     } else {

@@ -20,6 +20,7 @@
 
 #include "poly/entry/table.h"
 #include "poly/host/error.h"
+#include "poly/host/made_once.h"
 #include "poly/host/waiter.h"
 
 namespace poly::detail {
@@ -48,11 +49,11 @@ class ThreadPool {
   /// The process's own. The child of a `fork` has none of its parent's threads, so it gets a new one.
   POLY_EXPORT static ThreadPool& instance() {
     static std::atomic<ThreadPool*> current{nullptr};
-    [[maybe_unused]] static const int forgets = pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
-    ThreadPool* pool = current;
-    if (pool != nullptr) return *pool;
-    auto fresh = std::make_unique<ThreadPool>(wanted_size());
-    return current.compare_exchange_strong(pool, fresh.get()) ? *fresh.release() : *pool;
+    return made_once(current, [] {
+      auto pool = std::make_unique<ThreadPool>(wanted_size());
+      pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
+      return pool;
+    });
   }
 
   std::size_t size() const { return seats_.size(); }

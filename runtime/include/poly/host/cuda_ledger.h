@@ -1,0 +1,361 @@
+// All work on a GPU is put on its stream, and waited for, through that GPU's ledger, which brings each fault and each
+// printed line to the host.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "poly/host/cuda_alarm.h"
+#include "poly/host/cuda_context.h"
+#include "poly/host/cuda_locals.h"
+#include "poly/host/cuda_log.h"
+#include "poly/host/keep_loaded.h"
+#include "poly/host/lanes.h"
+#include "poly/host/transcript.h"
+
+namespace poly::detail {
+
+/// Its lock is never held while a kernel is launched or waited for.
+class CudaLedger {
+ public:
+  struct Work {
+    const Use* uses;
+    const Kernel* kernel = nullptr;  ///< Null for a store.
+    bool is_loose_store = false;
+  };
+
+  CudaLedger(const CudaContext& context, CudaLocals& locals, Queue& default_queue)
+      : context_(context), locals_(locals), default_queue_(default_queue), alarm_(context), log_(context) {
+    tables_.reserve(kUsualFiles);
+  }
+
+  /// Calls `enqueue` with the record for a fault, unless there is a fault to throw. `stream` is `queue`'s. `is_ours`
+  /// says that it is in the primary context, and that the user can't destroy it.
+  template <class Enqueue>
+  void submit(Queue& queue, const CudaStream& stream, bool is_ours, const Work& work, const Enqueue& enqueue) {
+    const CudaStream::State state = stream.state();
+    if (state == CudaStream::State::Barred) {
+      throw Error("the default stream can't be used while a stream that waits for it is being captured");
+    }
+    const bool is_captured = state == CudaStream::State::Captured;
+    const CudaStream::Capture capture = is_captured ? stream.capture() : CudaStream::Capture{};
+    const Origin origin{this_thread(), &queue, is_captured ? 0 : stream.id(), is_captured ? capture.id + 1 : 0};
+    if (is_captured) free_what_graphs_kept();
+
+    Lock lock(mutex_);
+    follow_loose_stores(lock, origin, work.uses);
+    // What is captured doesn't run yet, and so depends on nothing.
+    if (!is_captured) throw_fault(lock, {Inquiry::Kind::Data, origin, work.uses});
+    Lane& lane = prepare_lane(lock, origin, capture.graph, work.kernel != nullptr && work.kernel->prints);
+    const bool is_new_code = work.kernel != nullptr && note_tables(*work.kernel);
+    ++lane.under_way;
+    lock.unlock();
+    if (is_new_code) keep_loaded(work.kernel->tables);
+    try {
+      enqueue(lane.report);
+    } catch (...) {
+      note(lane, work, is_ours);  // A part of it may be on the stream.
+      throw;
+    }
+    note(lane, work, is_ours);
+  }
+
+  /// Waits for the stream. With `use`, only the faults that bear on that memory are thrown.
+  void synchronize(Queue& queue, const CudaStream& stream, const Use* use) {
+    const CudaStream::State state = stream.state();
+    if (state == CudaStream::State::Captured) throw Error("a stream can't be waited for while it is being captured");
+    const bool is_running = state == CudaStream::State::Running;
+    const Origin origin{this_thread(), &queue, is_running ? stream.id() : 0};
+    finish(is_running ? &stream : nullptr, {use != nullptr ? Inquiry::Kind::Data : Inquiry::Kind::Stream, origin, use});
+  }
+
+  void synchronize() { finish(nullptr, {Inquiry::Kind::Device, {this_thread()}}); }
+
+  /// Waits until the host may read the memory.
+  void prepare_to_read(const Use& use) {
+    const LastUse last = last_use(use);
+    const Inquiry inquiry{
+        use.allocation != nullptr ? Inquiry::Kind::Data : Inquiry::Kind::WholeCopy, {this_thread(), last.queue}, &use};
+    if (last.needs_device_wait) return finish(nullptr, inquiry);
+    const CudaStream stream = stream_of(*last.queue);
+    if (last.may_be_running || last.queue == &default_queue_) return finish(if_running(stream), inquiry);
+    Lock lock(mutex_);
+    throw_fault(lock, inquiry);
+  }
+
+  void prepare_to_write(const Use& use) {
+    finish(nullptr, {Inquiry::Kind::WholeCopy, {this_thread(), &default_queue_}, &use});
+  }
+
+  /// Gives the queue, in the primary context, on which a store must go to follow all that uses the memory. Or else
+  /// waits until the host may write it, and gives null.
+  Queue* prepare_to_store(const Use& use) {
+    const LastUse last = last_use(use);
+    if (last.needs_device_wait || (last.may_be_running && if_running(stream_of(*last.queue)) == nullptr)) {
+      prepare_to_write(use);
+      return nullptr;
+    }
+    if (last.may_be_running) return last.queue;
+    Lock lock(mutex_);
+    throw_fault(lock, {Inquiry::Kind::Data, {this_thread(), last.queue}, &use});
+    return nullptr;
+  }
+
+  /// Waits for one of the runtime's own streams, and says whether no fault bears on its work.
+  bool drain(Queue& queue) {
+    const CudaStream stream = stream_of(queue);
+    if (if_running(stream) == nullptr) return false;
+    Lock lock(mutex_);
+    settle(catch_up(lock, &stream));
+    bool is_clear = true;
+    lanes_.for_each([&](const Lane& lane) { is_clear = is_clear && (lane.origin.queue != &queue || lane.is_graph()); });
+    return is_clear;
+  }
+
+  /// CUDA's own thread may not free memory, so it only says that a graph is gone.
+  void free_what_graphs_kept() {
+    std::vector<std::shared_ptr<Allocation>> freed;  // Outlasts the lock, since freeing waits for the device.
+    const Lock lock(mutex_);
+    lanes_.for_each([&](Lane& lane) {
+      if (!lane.is_graph_gone) return;
+      look_for_faults();
+      lanes_.retire(lane, freed);
+    });
+  }
+
+  // For the end of the process.
+
+  /// Whether there is work whose end no wait has seen, nor tried to.
+  bool has_unseen_work() {
+    const Lock lock(mutex_);
+    bool has_work = false;
+    lanes_.for_each([&](const Lane&) { has_work = true; });
+    return has_work && !has_failed_;
+  }
+
+  /// It asks nothing of CUDA.
+  bool has_faults() {
+    const Lock lock(mutex_);
+    return alarm_.is_raised() || lanes_.has_faults();
+  }
+
+  bool is_context_intact() const { return alarm_.is_mapped(); }
+  bool was_interrupted() const { return was_interrupted_; }
+
+  void forget_faults_thrown_elsewhere() {
+    const Lock lock(mutex_);
+    owed_.clear();
+  }
+
+  CudaStream stream_of(const Queue& queue) const { return {context_.handle(), queue.handle()}; }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  static constexpr std::size_t kUsualFiles = 64;
+
+  /// What a wait has seen the end of, as `Lanes::settle` takes it.
+  struct Waited {
+    std::uint64_t stream;
+    std::uint64_t number;
+  };
+
+  struct LastUse {
+    Queue* queue;
+    bool may_be_running;
+    bool needs_device_wait;
+  };
+
+  /// Unlike a `std::thread::id`, it never passes to a later thread.
+  POLY_EXPORT static std::uint64_t this_thread() {
+    static std::atomic<std::uint64_t> count{0};
+    static thread_local const std::uint64_t number = ++count;
+    return number;
+  }
+
+  static const CudaStream* if_running(const CudaStream& stream) {
+    return stream.state() == CudaStream::State::Running ? &stream : nullptr;
+  }
+
+  LastUse last_use(const Use& use) {
+    cuda().require_usable();
+    const Lock lock(mutex_);
+    if (use.allocation == nullptr) return {&default_queue_, true, true};
+    const History& history = use.allocation->history;
+    return {history.queue != nullptr ? history.queue : &default_queue_, lanes_.may_be_running(history.used),
+            lanes_.needs_device_wait(use)};
+  }
+
+  void note(Lane& lane, const Work& work, bool is_ours) {
+    const Lock lock(mutex_);
+    lanes_.note(lane, work.uses, is_ours);
+    if (work.is_loose_store) work.uses->allocation->history.loose_store = {&lane, lane.last};
+  }
+
+  /// Says whether they are new. A message is read against them later, so their library has to stay.
+  bool note_tables(const Kernel& kernel) {
+    if (kernel.load != nullptr || std::find(tables_.begin(), tables_.end(), kernel.tables) != tables_.end())
+      return false;
+    tables_.push_back(kernel.tables);
+    return true;
+  }
+
+  void follow_loose_stores(Lock& lock, const Origin& origin, const Use* uses) {
+    for (const Use* use = uses; use != nullptr; use = use->next) {
+      const Mark store = use->allocation != nullptr ? use->allocation->history.loose_store : Mark{};
+      if (!lanes_.may_be_running(store) || store.lane->origin.stream == origin.stream) continue;
+      const CudaStream stream = stream_of(*store.lane->origin.queue);
+      settle(catch_up(lock, if_running(stream)));
+    }
+  }
+
+  Lane& prepare_lane(Lock& lock, const Origin& origin, void* graph, bool prints) {
+    Lane* lane = lanes_.lane_of(origin);
+    if (lane == nullptr) {
+      if (graph == nullptr && lanes_.is_crowded()) settle(catch_up(lock, nullptr));
+      lane = &lanes_.assign(origin);
+    }
+    if (lane->report == nullptr) {
+      auto* const report = context_.allocate<device::Report>();
+      context_.set(&report->head.alarm, alarm_.remote());
+      lane->report = report;
+    }
+    if (prints && !lane->has_log) {
+      context_.set(&lane->report->head.log, log_.remote());
+      lane->has_log = true;
+    }
+    if (graph != nullptr && lane->is_idle()) tie_to_graph(*lane, graph);
+    return *lane;
+  }
+
+  /// CUDA destroys a user object when the graph, its copies, their executables and their replays have all ended.
+  void tie_to_graph(Lane& lane, void* graph) const {
+    constexpr unsigned kNoDestructorSync = 1;
+    const OutsideCapture scope(context_.handle());
+    void* object = nullptr;
+    const auto note_end = [](void* tied) { static_cast<Lane*>(tied)->is_graph_gone = true; };
+    cuda().create_user_object(&object, &lane, note_end, 1, kNoDestructorSync);
+    // A graph that can't take the object leaves it, and thus its memory, alive for good.
+    constexpr unsigned kMove = 1;
+    cuda().retain_user_object.unchecked(graph, object, 1, kMove);
+  }
+
+  /// For `stream`, which is `Running`, or if that is null for the device.
+  Waited wait(Lock& lock, const CudaStream* stream) {
+    const Waited waited{stream != nullptr ? stream->id() : 0, lanes_.last_number()};
+    // A wait for the device holds up other threads' launches, so as much as can be is waited for before.
+    std::vector<CudaStream> streams;
+    if (stream == nullptr) {
+      lanes_.for_each([&](const Lane& lane) {
+        if (lane.is_on_queue && lane.origin.thread == this_thread()) streams.push_back(stream_of(*lane.origin.queue));
+      });
+    }
+    lock.unlock();
+    try {
+      for (const CudaStream& own : streams) {
+        if (if_running(own) != nullptr) own.wait();
+      }
+      stream != nullptr ? stream->wait() : context_.wait();
+    } catch (const Error&) {
+      has_failed_ = true;
+      throw;
+    } catch (...) {
+      was_interrupted_ = true;
+      throw;
+    }
+    if (stream == nullptr) {
+      was_interrupted_ = false;
+      locals_.give_back_if_worthwhile();
+    }
+    lock.lock();
+    return waited;
+  }
+
+  /// Waits, and prints.
+  Waited catch_up(Lock& lock, const CudaStream* stream) {
+    const Waited waited = wait(lock, stream);
+    if (const device::u64 end = log_.unprinted_end(); end != 0) {
+      wait(lock, nullptr);
+      log_.print_up_to(end);
+    }
+    return waited;
+  }
+
+  void settle(Waited waited) {
+    look_for_faults();
+    lanes_.settle(waited.stream, waited.number);
+  }
+
+  void finish(const CudaStream* stream, const Inquiry& inquiry) {
+    cuda().require_usable();
+    Lock lock(mutex_);
+    const Waited waited = catch_up(lock, stream);
+    // Before settling, which forgets who waited for what.
+    throw_fault(lock, inquiry);
+    settle(waited);
+    if (auto owed = owed_.extract(inquiry.origin.thread)) throw Fault(owed.mapped());
+    lock.unlock();
+    free_what_graphs_kept();
+  }
+
+  /// A cell claims its record before it raises the alarm, so a fault that this misses raises it again.
+  void look_for_faults() {
+    if (!alarm_.is_raised()) return;
+    alarm_.set(false);
+    try {
+      lanes_.for_each([&](Lane& lane) { lanes_.set_fault(lane, context_.get(&lane.report->head.is_claimed) != 0); });
+    } catch (const Error&) {
+      alarm_.set(true);
+      throw;
+    }
+  }
+
+  void throw_fault(Lock& lock, const Inquiry& inquiry) {
+    look_for_faults();
+    while (Lane* const lane = lanes_.find_fault(inquiry)) {
+      // The cell may be halfway through its message, and the launch's other cells mustn't fault anew.
+      const std::uint64_t taken = lane->faults_taken;
+      const Waited waited = catch_up(lock, nullptr);
+      if (lane->faults_taken != taken) continue;  // By another thread, meanwhile.
+      const Fault fault = take_fault(*lane);
+      // The thread that launched it would otherwise go on as if all were well.
+      if (lane->origin.thread != inquiry.origin.thread && !lane->is_graph())
+        owed_.try_emplace(lane->origin.thread, fault);
+      settle(waited);
+      throw Fault(fault);
+    }
+  }
+
+  Fault take_fault(Lane& lane) {
+    const device::Report report = context_.get(lane.report);
+    context_.set(&lane.report->head.is_claimed, 0U);
+    lanes_.set_fault(lane, false);
+    ++lane.faults_taken;
+    log_.drop_lines_of(lane.report);
+    Transcript transcript(*report.head.tables);
+    device::replay_fault(report, transcript);
+    return transcript.fault();
+  }
+
+  const CudaContext& context_;
+  CudaLocals& locals_;
+  Queue& default_queue_;
+  std::atomic<bool> has_failed_{false};
+  std::atomic<bool> was_interrupted_{false};
+
+  std::mutex mutex_;
+  CudaAlarm alarm_;
+  CudaLog log_;
+  Lanes lanes_;
+  std::vector<const device::Tables*> tables_;
+  std::map<std::uint64_t, Fault> owed_;  ///< To a thread's next wait: its own fault, which another thread has thrown.
+};
+
+}  // namespace poly::detail

@@ -1,0 +1,52 @@
+// What a launch tells a GPU's `Lanes` about its memory, and what they note there.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace poly::detail {
+
+class Allocation;
+class Queue;
+struct Lane;
+
+/// One argument of a launch, or the memory of a copy.
+struct Use {
+  enum class Kind : unsigned char {
+    Read,
+    ReadAsScalar,
+    Store,  ///< Of a value from the host, which no fault can spoil.
+    Write,
+  };
+
+  Allocation* allocation = nullptr;  ///< Null for memory that the user owns.
+  std::uintptr_t start = 0;
+  std::uintptr_t end = 0;
+  Kind kind = Kind::Read;
+  const Use* next = nullptr;  ///< A list needs no room of its own.
+};
+
+/// One launch or store. They are numbered from 1 on each device.
+struct Mark {
+  Lane* lane = nullptr;
+  std::uint64_t number = 0;
+};
+
+struct History {
+  struct Graph {
+    Lane* lane;
+    bool writes;
+  };
+
+  Mark written;
+  /// The last use but for a plain `Read`, which is what the host must wait for.
+  Mark used;
+  Queue* queue = nullptr;
+  /// The number of the last use at which that queue stopped being all that there is to wait for.
+  std::uint64_t scattered = 0;
+  /// The last store for which the runtime chose the stream, so that the user can't order a launch after it.
+  Mark loose_store;
+  std::vector<Graph> graphs;
+};
+
+}  // namespace poly::detail

@@ -1,0 +1,340 @@
+// Which launches on a GPU are not known to have ended well, and which calls could depend on them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "poly/host/backend.h"
+#include "poly/host/history.h"
+
+namespace poly::detail {
+
+/// Who makes a call, and where.
+struct Origin {
+  std::uint64_t thread = 0;
+  Queue* queue = nullptr;
+  /// Stands for the stream itself, since one handle may name several: in each thread, or one after another.
+  /// Zero if it isn't known, as under a capture.
+  std::uint64_t stream = 0;
+  std::uint64_t capture = 0;  ///< Zero outside one.
+
+  bool operator==(const Origin& other) const {
+    return thread == other.thread && queue == other.queue && stream == other.stream && capture == other.capture;
+  }
+};
+
+/// The launches of one origin, which share the record of a fault. Once they have all ended well, it serves another.
+struct Lane {
+  Origin origin;
+  device::Report* report = nullptr;
+  bool has_log = false;
+  bool is_on_queue = false;  ///< As `Lanes::note` was last told.
+
+  std::uint64_t last = 0;     ///< The number of its latest launch.
+  std::uint64_t settled = 0;  ///< Launches up to this number have ended, and no fault bears on them.
+  unsigned under_way = 0;     ///< Launches that have no number yet.
+  bool has_fault = false;
+  std::uint64_t faults_taken = 0;
+
+  std::vector<Mark> inputs;   ///< The latest launch of each other lane that wrote what it uses.
+  bool is_open = false;       ///< It uses memory that the user's code may have written.
+  bool is_untracked = false;  ///< It wrote such memory, and where is forgotten.
+  std::uint64_t visit = 0;
+
+  // A graph's lane settles only when CUDA says, from a thread of its own, that the graph is gone.
+  std::vector<std::shared_ptr<Allocation>> kept;
+  std::atomic<bool> is_graph_gone{false};
+
+  bool is_graph() const { return origin.capture != 0; }
+  bool is_idle() const { return last <= settled && under_way == 0; }
+};
+
+/// A call that must throw a fault if it could depend on one.
+struct Inquiry {
+  enum class Kind : unsigned char {
+    Data,       ///< A launch, a store or a copy on a stream.
+    WholeCopy,  ///< A copy that has waited for the device.
+    Stream,
+    Device,
+  };
+
+  Kind kind;
+  Origin origin;
+  const Use* uses = nullptr;
+};
+
+/// Its owner calls it under a lock, which guards each `History` too.
+class Lanes {
+ public:
+  std::uint64_t last_number() const { return last_number_; }
+
+  /// Null if it has none.
+  Lane* lane_of(const Origin& origin) const {
+    for (const std::unique_ptr<Lane>& lane : group_of(origin)) {
+      if (lane->origin == origin) return lane.get();
+    }
+    return nullptr;
+  }
+
+  /// An idle one if there is any. A new one has no `report`.
+  Lane& assign(const Origin& origin) {
+    Lane* lane = find_idle(origin);
+    if (lane == nullptr) {
+      lane = (origin.capture != 0 ? graphs_ : streams_).emplace_back(std::make_unique<Lane>()).get();
+      lane->inputs.reserve(kUsualInputs);
+    }
+    lane->origin = origin;
+    lane->is_on_queue = false;
+    return *lane;
+  }
+
+  /// A program that makes stream after stream, and never waits through the runtime, would take lanes without end.
+  bool is_crowded() const { return streams_.size() >= kMostStreams && find_idle({}) == nullptr; }
+
+  /// To follow `++lane.under_way` and the launch. `is_on_queue` says that a wait for the origin's queue, in the
+  /// primary context, is a wait for the launch.
+  void note(Lane& lane, const Use* uses, bool is_on_queue) {
+    const Mark mark{&lane, lane.last = ++last_number_};
+    --lane.under_way;
+    lane.is_on_queue = is_on_queue && !lane.is_graph();
+    for (const Use* use = uses; use != nullptr; use = use->next) {
+      if (is_foreign(*use)) note_foreign(*use, mark);
+      if (use->allocation == nullptr) continue;
+      if (lane.is_graph()) {
+        keep(lane, *use);
+      } else {
+        note_history(*use, mark);
+      }
+    }
+  }
+
+  /// Whether waiting for `history.queue` alone, or for nothing, could leave something that uses the memory running.
+  bool needs_device_wait(const Use& use) const {
+    return is_foreign(use) || !use.allocation->history.graphs.empty() ||
+           use.allocation->history.scattered > device_waited_;
+  }
+
+  /// False if there is no such launch.
+  bool may_be_running(Mark mark) const { return is_pending(mark) && mark.number > device_waited_; }
+
+  /// After a wait that began when `number` was the last. A `stream` of zero stands for the whole device.
+  void settle(std::uint64_t stream, std::uint64_t number) {
+    if (stream == 0) device_waited_ = std::max(device_waited_, number);
+    for (const std::unique_ptr<Lane>& lane : streams_) {
+      if (!lane->is_idle() && (stream == 0 || lane->origin.stream == stream)) settle(*lane, number);
+    }
+  }
+
+  /// Moves what the lane of a graph that is gone kept alive to `freed`, unless a fault still bears on it.
+  void retire(Lane& lane, std::vector<std::shared_ptr<Allocation>>& freed) {
+    settle(lane, lane.last);
+    if (!lane.is_idle()) return;
+    for (std::shared_ptr<Allocation>& allocation : lane.kept) {
+      std::vector<History::Graph>& graphs = allocation->history.graphs;
+      graphs.erase(find_graph(graphs, lane));
+      freed.push_back(std::move(allocation));
+    }
+    lane.kept.clear();
+    lane.is_graph_gone = false;
+  }
+
+  void set_fault(Lane& lane, bool has_fault) {
+    fault_count_ += static_cast<int>(has_fault) - static_cast<int>(lane.has_fault);
+    lane.has_fault = has_fault;
+  }
+
+  bool has_faults() const { return fault_count_ != 0; }
+
+  /// A lane with a fault that the call could depend on, or null. Of several in a chain, it is the earliest.
+  Lane* find_fault(const Inquiry& inquiry) {
+    if (!has_faults()) return nullptr;
+    begin_search();
+    bool is_open = inquiry.kind == Inquiry::Kind::WholeCopy;
+    for (const Use* use = inquiry.uses; use != nullptr; use = use->next) {
+      if (use->allocation != nullptr) for_each_writer(use->allocation->history, [&](Mark mark) { visit(mark); });
+      if (!is_foreign(*use)) continue;
+      is_open = true;
+      for (const Written& written : foreign_) {
+        if (written.start < use->end && use->start < written.end) visit(written.mark);
+      }
+    }
+    for_each([&](Lane& lane) {
+      if (may_precede(lane, inquiry) || (is_open && may_feed(lane, inquiry.origin))) visit(lane);
+    });
+    return found_;
+  }
+
+  /// All that aren't idle.
+  template <class Action>
+  void for_each(const Action& action) const {
+    for (const Group* group : {&streams_, &graphs_}) {
+      for (const std::unique_ptr<Lane>& lane : *group) {
+        if (!lane->is_idle()) action(*lane);
+      }
+    }
+  }
+
+ private:
+  using Group = std::vector<std::unique_ptr<Lane>>;
+
+  /// The last write to some of the user's memory.
+  struct Written {
+    std::uintptr_t start = 0;
+    std::uintptr_t end = 0;
+    Mark mark;
+  };
+
+  static constexpr std::size_t kUsualInputs = 8;
+  static constexpr std::size_t kMostStreams = 256;
+  static constexpr std::size_t kForeignPlaces = 1021;
+
+  static bool is_pending(Mark mark) { return mark.lane != nullptr && mark.number > mark.lane->settled; }
+  static bool is_foreign(const Use& use) { return use.allocation == nullptr || use.allocation->is_exposed(); }
+
+  const Group& group_of(const Origin& origin) const { return origin.capture != 0 ? graphs_ : streams_; }
+
+  Lane* find_idle(const Origin& origin) const {
+    for (const std::unique_ptr<Lane>& lane : group_of(origin)) {
+      if (lane->is_idle()) return lane.get();
+    }
+    return nullptr;
+  }
+
+  static std::vector<History::Graph>::iterator find_graph(std::vector<History::Graph>& graphs, const Lane& lane) {
+    return std::find_if(graphs.begin(), graphs.end(), [&](History::Graph graph) { return graph.lane == &lane; });
+  }
+
+  template <class Action>
+  static void for_each_writer(const History& history, const Action& action) {
+    action(history.written);
+    for (const History::Graph graph : history.graphs) {
+      if (graph.writes) action(Mark{graph.lane, graph.lane->last});
+    }
+  }
+
+  static void add_input(Lane& lane, Mark input) {
+    if (input.lane == &lane || !is_pending(input)) return;
+    for (Mark& known : lane.inputs) {
+      if (known.lane != input.lane) continue;
+      known.number = std::max(known.number, input.number);
+      return;
+    }
+    lane.inputs.push_back(input);
+  }
+
+  static void keep(Lane& lane, const Use& use) {
+    std::vector<History::Graph>& graphs = use.allocation->history.graphs;
+    if (find_graph(graphs, lane) == graphs.end()) {
+      lane.kept.push_back(use.allocation->shared_from_this());
+      graphs.push_back({&lane, false});
+    }
+    if (use.kind == Use::Kind::Write) find_graph(graphs, lane)->writes = true;
+  }
+
+  void note_history(const Use& use, Mark mark) const {
+    History& history = use.allocation->history;
+    for_each_writer(history, [&](Mark writer) { add_input(*mark.lane, writer); });
+    if (use.kind == Use::Kind::Read) return;
+    if (use.kind == Use::Kind::Write) history.written = mark;
+    const bool has_rival = may_be_running(history.used) && history.used.lane->origin.stream != mark.lane->origin.stream;
+    if (has_rival || !mark.lane->is_on_queue) history.scattered = mark.number;
+    history.used = mark;
+    history.queue = mark.lane->origin.queue;
+  }
+
+  void note_foreign(const Use& use, Mark mark) {
+    mark.lane->is_open = true;
+    Written& place = foreign_[use.start % kForeignPlaces];
+    if (place.start == use.start) add_input(*mark.lane, place.mark);
+    if (use.kind != Use::Kind::Write) return;
+    if (is_pending(place.mark) && (place.start != use.start || place.end > use.end)) {
+      place.mark.lane->is_untracked = true;
+    }
+    place = {use.start, use.end, mark};
+  }
+
+  void settle(Lane& lane, std::uint64_t number) {
+    if (has_faults()) {
+      begin_search();
+      visit(lane);
+      if (found_ != nullptr) return;
+    }
+    lane.settled = std::max(lane.settled, number);
+    if (!lane.is_idle()) return;
+    lane.inputs.clear();
+    lane.is_open = lane.is_untracked = false;
+  }
+
+  static bool is_on_stream(const Lane& lane, const Origin& origin) {
+    return origin.stream != 0 && lane.origin.stream == origin.stream;
+  }
+
+  /// Whether the user's code may have carried what `lane` wrote to memory that `origin` uses.
+  static bool may_feed(const Lane& lane, const Origin& origin) {
+    return lane.origin.thread == origin.thread || is_on_stream(lane, origin);
+  }
+
+  /// Whether the call follows the lane's work, whatever memory they use.
+  bool may_precede(const Lane& lane, const Inquiry& inquiry) const {
+    const Origin& origin = inquiry.origin;
+    if (inquiry.kind == Inquiry::Kind::Device) return true;
+    if (inquiry.kind == Inquiry::Kind::WholeCopy && lane.is_untracked && is_foreign(*inquiry.uses)) return true;
+    const bool is_wait = inquiry.kind == Inquiry::Kind::Stream;
+    if (lane.origin.thread == origin.thread) {
+      const bool may_be_joined = lane.is_graph() || (is_wait && lane.origin.queue->is_exposed());
+      return lane.origin.queue == origin.queue || (may_be_joined && origin.queue->is_exposed());
+    }
+    if (!is_wait) return false;
+    // CUDA doesn't say who replays a graph. A thread with no work of its own to wait for may have.
+    return lane.is_graph() ? origin.queue->is_exposed() && !has_own_work(origin) : is_on_stream(lane, origin);
+  }
+
+  bool has_own_work(const Origin& origin) const {
+    bool has_work = false;
+    for_each([&](const Lane& lane) {
+      if (lane.origin.thread == origin.thread && (lane.is_graph() || is_on_stream(lane, origin))) has_work = true;
+    });
+    return has_work;
+  }
+
+  void begin_search() {
+    ++search_;
+    found_ = nullptr;
+  }
+
+  void visit(Mark mark) {
+    if (is_pending(mark)) visit(*mark.lane);
+  }
+
+  void visit(Lane& lane) {
+    if (found_ != nullptr || lane.visit == search_) return;
+    lane.visit = search_;
+    for (const Mark input : lane.inputs) visit(input);
+    // A replay reads what its buffers hold by then.
+    for (const std::shared_ptr<Allocation>& allocation : lane.kept) {
+      for_each_writer(allocation->history, [&](Mark mark) { visit(mark); });
+    }
+    if (lane.is_open) {
+      for_each([&](Lane& other) {
+        if (may_feed(other, lane.origin)) visit(other);
+      });
+    }
+    if (found_ == nullptr && lane.has_fault) found_ = &lane;
+  }
+
+  Group streams_;
+  Group graphs_;
+  std::array<Written, kForeignPlaces> foreign_{};  ///< By their starts. A later one pushes an earlier one out.
+  std::uint64_t last_number_ = 0;
+  std::uint64_t device_waited_ = 0;
+  int fault_count_ = 0;
+  std::uint64_t search_ = 0;
+  Lane* found_ = nullptr;
+};
+
+}  // namespace poly::detail
