@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "borrow/closure_regions.h"
 #include "borrow/loans.h"
 #include "borrow/mutability.h"
 #include "borrow/universal.h"
@@ -24,13 +25,14 @@ void check_body(const borrow::Subject& subject, borrow::Shapes& shapes, borrow::
   borrow::Reported reported(graph.accesses.size());
   borrow::check_moves(subject, graph, reported);
   std::vector<borrow::CaptureMutations> mutations = borrow::check_mutability(subject, graph, closures, reported);
-  const borrow::Typing typing = borrow::infer_regions(subject, graph, shapes, closures);
+  borrow::Typing typing;
+  const borrow::Assumptions assumptions = borrow::infer_regions(subject, graph, shapes, closures, typing);
   borrow::check_loans(subject, graph, typing, reported);
   if (const ClosureDef* closure = subject.closure()) {
-    borrow::ClosureSummary& summary = closures[closure] = borrow::summarize_regions(subject, typing, shapes);
+    borrow::ClosureSummary& summary = closures[closure] = borrow::summarize_regions(subject, typing, assumptions);
     summary.mutations = std::move(mutations);
   } else {
-    borrow::check_universal_regions(subject, typing);
+    borrow::check_universal_regions(subject, typing, assumptions);
   }
 }
 

@@ -8,6 +8,9 @@ namespace polyc {
 
 class Traits;
 
+/// Reports what breaks Rust's rules for lifetimes outside bodies. It passes over the items that have errors already.
+void check_declared_lifetimes(Traits& traits, bool library_too);
+
 /// Reports what breaks Rust's rules for initialisation, moves, mutability and borrows in one variant's generic IR,
 /// and in the closures inside it, which are given inner ones first.
 void check_borrows(Traits& traits, const ir::Function& function,

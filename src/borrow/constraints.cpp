@@ -11,8 +11,40 @@ RegionId Constraints::add_region() {
   return region_count() - 1;
 }
 
+Regions Constraints::add_regions(std::size_t count) {
+  Regions regions(count);
+  for (RegionId& region : regions) region = add_region();
+  return regions;
+}
+
 void Constraints::add(RegionId longer, RegionId shorter, Cause cause) {
-  if (longer != shorter && longer != kStaticRegion) outlived_[longer].push_back({longer, shorter, cause});
+  if (longer == shorter || longer == kStaticRegion) return;
+  outlived_[longer].push_back({longer, shorter, cause});
+  history_.push_back(longer);
+}
+
+void Constraints::for_all(std::size_t count, const Leak& leak, const std::function<void(const Regions&)>& prove) {
+  const std::size_t constraints_before = history_.size();
+  const std::size_t tests_before = type_tests_.size();
+  const Regions placeholders = add_regions(count);
+  prove(placeholders);
+
+  bool has_leaked = false;
+  for (const RegionId placeholder : placeholders) {
+    search(placeholder, [&](RegionId shorter, Cause) {
+      has_leaked = has_leaked || (shorter != placeholder && shorter <= placeholders.back());
+      return has_leaked ? Step::Stop : Step::Continue;
+    });
+  }
+  if (!has_leaked) {
+    // Only `'static` outlives every lifetime.
+    for (const RegionId placeholder : placeholders) add(placeholder, kStaticRegion, {.span = leak.span});
+    return;
+  }
+  for (; history_.size() > constraints_before; history_.pop_back()) outlived_[history_.back()].pop_back();
+  type_tests_.resize(tests_before);
+  // Each later use of a value that holds the subject asks again.
+  if (std::ranges::count(leaks_, leak.subject, &Leak::subject) == 0) leaks_.push_back(leak);
 }
 
 void Constraints::search(RegionId start, const std::function<Step(RegionId, Cause)>& visit) const {
@@ -26,11 +58,31 @@ void Constraints::search(RegionId start, const std::function<Step(RegionId, Caus
     for (const Constraint& constraint : outlived_[region]) {
       if (!seen.insert(constraint.shorter).second) continue;
       // The last step that the user wrote is where the value ends up in the wrong place.
-      const bool is_telling = constraint.cause.kind != Cause::Kind::Internal || blamed.kind == Cause::Kind::Internal;
+      const bool is_telling = constraint.cause.kind != Cause::Kind::Internal ||
+                              (blamed.kind == Cause::Kind::Internal && constraint.cause.span != Span{});
       queue.emplace_back(constraint.shorter,
                          is_telling && blamed.kind != Cause::Kind::Return ? constraint.cause : blamed);
     }
   }
+}
+
+bool Constraints::reaches(RegionId longer, RegionId shorter) const {
+  bool is_reached = false;
+  search(longer, [&](RegionId region, Cause) {
+    is_reached = region == shorter || region == kStaticRegion;
+    return is_reached ? Step::Stop : Step::Continue;
+  });
+  return is_reached;
+}
+
+Regions Constraints::nearest_universals(RegionId region) const {
+  Regions found;
+  search(region, [&](RegionId shorter, Cause) {
+    if (!is_universal(shorter)) return Step::Continue;
+    found.push_back(shorter);
+    return Step::Prune;
+  });
+  return found;
 }
 
 }  // namespace polyc::borrow

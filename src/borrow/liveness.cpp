@@ -53,7 +53,7 @@ Liveness::Liveness(const FlowGraph& graph, const Typing& typing)
       order_(holders_.size()),
       live_out_(graph.blocks.size()) {
   for (ir::LocalId local = 0; local < typing.locals.size(); ++local) {
-    for (const RegionId region : typing.locals[local].regions) holders_[region] = local;
+    for (const RegionId region : typing.held[local]) holders_[region] = local;
   }
   for (const auto& [region, point] : typing.in_flight) in_flight_[region].push_back(point);
   const auto everywhere = std::make_shared<const RegionValue>(RegionValue{.is_everywhere = true});

@@ -1,5 +1,6 @@
 #include "borrow/relator.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace polyc::borrow {
@@ -11,32 +12,27 @@ std::optional<RegionId>& slot_for(Region declared, Substitution& substitution) {
   return slots[declared.index];
 }
 
-Region declared_region(Type declared, std::size_t index) {
-  return index < declared->regions.size() ? declared->regions[index] : Region{};
-}
-
 }  // namespace
 
-Relator::Relator(const Subject& subject, Shapes& shapes, const Summaries& closures, Constraints& constraints)
-    : subject_(subject),
-      shapes_(shapes),
-      closures_(closures),
-      constraints_(constraints),
-      identity_(subject.environment.owner->generics.identity) {
-  const Def& owner = *subject.environment.owner;
-  std::size_t count = owner.generics.lifetimes.size();
-  if (const auto* function = owner.as<FnDef>()) {
-    count = subject.items().signature(*function, subject.environment.variant).region_count;
-  }
-  constraints_.add_region();
-  for (std::size_t i = 0; i < count; ++i) identity_.lifetimes.emplace_back(constraints_.add_region());
+std::size_t lifetime_count(Items& items, const Def& def, VariantIndex variant) {
+  const auto* function = def.as<FnDef>();
+  return function != nullptr ? items.signature(*function, variant).region_count : def.generics.lifetimes.size();
 }
 
-Typed Relator::fresh(Type type) {
-  Typed typed = {type, Regions(shapes_.of(type).size())};
-  for (RegionId& region : typed.regions) region = constraints_.add_region();
-  return typed;
+Relator::Relator(Traits& traits, Environment environment, Shapes& shapes, Constraints& constraints,
+                 std::size_t lifetimes)
+    : traits_(traits),
+      items_(traits.items()),
+      environment_(environment),
+      shapes_(shapes),
+      constraints_(constraints),
+      assumptions_(constraints),
+      identity_(*environment.owner, environment.owner->generics.identity) {
+  identity_.lifetimes.clear();
+  for (RegionId region = kStaticRegion + 1; region <= lifetimes; ++region) identity_.lifetimes.emplace_back(region);
 }
+
+Typed Relator::fresh(Type type) { return {type, constraints_.add_regions(shapes_.of(type).size())}; }
 
 Typed Relator::instantiate(Type declared, Substitution& substitution) {
   const Type type = erase(declared, substitution);
@@ -47,9 +43,8 @@ Typed Relator::instantiate(Type declared, Substitution& substitution) {
 }
 
 Type Relator::erase(Type declared, const Substitution& substitution) {
-  Type type = declared->erased;
-  if (type->has_param) type = subject_.items().types().substitute(type, substitution.types);
-  return type->has_projection ? subject_.traits.normalize(type, subject_.environment) : type;
+  const Type type = items_.types().substitute(declared->erased, substitution.types);
+  return declared->has_projection ? traits_.normalize(type, environment_) : type;
 }
 
 /// The two disagree only after an error in a declaration.
@@ -58,15 +53,15 @@ Typed Relator::fit(Type type, Regions regions) {
 }
 
 void Relator::append(Type declared, Substitution& substitution, Regions& out) {
-  if (declared->is(TypeKind::Param) || declared->is(TypeKind::Projection)) {
-    const Regions regions = declared->is(TypeKind::Param) ? argument(declared->number, substitution)
-                                                          : project(declared, substitution).regions;
-    out.insert(out.end(), regions.begin(), regions.end());
-    return;
+  const auto add = [&](const Regions& regions) { out.insert(out.end(), regions.begin(), regions.end()); };
+  if (declared->is(TypeKind::Param)) return add(argument(declared->number, substitution));
+  if (declared->is(TypeKind::Projection)) return add(project(declared, substitution).regions);
+  // Only inference can have put it there.
+  if (declared->is(TypeKind::Closure)) return add(fresh(declared).regions);
+  for (std::size_t i = 0; i < own_slots(declared); ++i) {
+    out.push_back(region(i < declared->regions.size() ? declared->regions[i] : Region{}, substitution));
   }
-  for (std::size_t i = 0; i < own_slots(declared); ++i)
-    out.push_back(region(declared_region(declared, i), substitution));
-  for (const Type part : parts_of(declared)) append(part, substitution, out);
+  for (const Type arg : declared->args) append(arg, substitution, out);
 }
 
 Regions& Relator::argument(std::size_t index, Substitution& substitution) {
@@ -83,42 +78,66 @@ RegionId Relator::region(Region declared, Substitution& substitution) {
   return *slot;
 }
 
+void Relator::complete(Substitution& substitution) {
+  for (std::size_t index = 0; index < substitution.args.size(); ++index) argument(index, substitution);
+  for (std::uint32_t index = 0; index < substitution.lifetimes.size(); ++index) {
+    region({Region::Kind::Param, index}, substitution);
+  }
+}
+
+Substitution Relator::substitution_of(const Typed& named) {
+  Substitution substitution(*named.type->def, named.type->args);
+  std::copy_n(named.regions.begin(), own_slots(named.type), substitution.lifetimes.begin());
+  std::vector<Typed> args = shapes_.split(named);
+  for (std::size_t i = 0; i < args.size(); ++i) substitution.args[i] = std::move(args[i].regions);
+  return substitution;
+}
+
 void Relator::match(Type declared, const Typed& actual, Substitution& substitution) {
   if (actual.regions.empty()) return;
   if (declared->is(TypeKind::Param)) {
     std::optional<Regions>& bound = substitution.args.at(declared->number);
-    if (!bound) bound = actual.regions;
-    equate(*bound, actual.regions);
-    return;
-  }
-  if (declared->kind != actual.type->kind || declared->def != actual.type->def) return;
-  for (std::size_t i = 0; i < own_slots(declared); ++i) {
-    match_region(declared_region(declared, i), actual.regions[i], substitution);
-  }
-  const std::span<const Type> declared_parts = parts_of(declared);
-  const std::vector<Typed> parts = shapes_.split(actual);
-  for (std::size_t i = 0; i < parts.size() && i < declared_parts.size(); ++i) {
-    match(declared_parts[i], parts[i], substitution);
+    if (!bound && substitution.types[declared->number] == actual.type) bound = actual.regions;
+    equate(argument(declared->number, substitution), actual.regions);
+  } else if (declared->is(TypeKind::Projection)) {
+    equate(project(declared, substitution).regions, actual.regions);
+  } else if (declared->kind == actual.type->kind && declared->def == actual.type->def) {
+    match_args(declared->args, declared->regions, actual, substitution);
   }
 }
 
-void Relator::match_region(Region declared, RegionId actual, Substitution& substitution) {
-  if (declared.kind == Region::Kind::Unknown) return;
-  if (declared.kind != Region::Kind::Static && !slot_for(declared, substitution))
-    slot_for(declared, substitution) = actual;
-  equate({region(declared, substitution)}, {actual});
+void Relator::match_args(const TypeList& args, const std::vector<Region>& regions, const Typed& actual,
+                         Substitution& substitution) {
+  for (std::size_t i = 0; i < regions.size() && i < own_slots(actual.type); ++i) {
+    const bool is_open = regions[i].kind == Region::Kind::Param || regions[i].kind == Region::Kind::Bound;
+    if (is_open && !slot_for(regions[i], substitution)) slot_for(regions[i], substitution) = actual.regions[i];
+    equate({region(regions[i], substitution)}, {actual.regions[i]});
+  }
+  const std::vector<Typed> parts = shapes_.split(actual);
+  for (std::size_t i = 0; i < parts.size() && i < args.size(); ++i) match(args[i], parts[i], substitution);
 }
 
 Typed Relator::field(const Typed& whole, std::uint32_t case_number, std::size_t index) {
   if (whole.type->is_sequence()) return shapes_.part(whole, 0);
   if (!whole.type->is(TypeKind::Adt)) return shapes_.part(whole, index);
-
-  Substitution substitution(whole.type->args);
-  for (std::size_t i = 0; i < own_slots(whole.type); ++i) substitution.lifetimes.emplace_back(whole.regions[i]);
-  std::vector<Typed> args = shapes_.split(whole);
-  for (std::size_t i = 0; i < args.size(); ++i) substitution.args[i] = std::move(args[i].regions);
+  Substitution substitution = substitution_of(whole);
   const CaseDef& of = *whole.type->def->as<AdtDef>()->case_numbered(case_number);
-  return instantiate(subject_.items().field_types(of)[index], substitution);
+  return instantiate(items_.field_types(of)[index], substitution);
+}
+
+std::vector<Typed> Relator::contents(const Typed& whole) {
+  const Type type = whole.type;
+  if (type->is(TypeKind::Projection) || type->is(TypeKind::FnItem)) return {};
+  std::vector<Typed> parts;
+  if (type->is(TypeKind::Adt)) {
+    for (const CaseDef* each : type->def->as<AdtDef>()->cases) {
+      for (std::size_t i = 0; i < each->fields.size(); ++i) parts.push_back(field(whole, each->number, i));
+    }
+    return parts;
+  }
+  parts = shapes_.split(whole);
+  if (type->is(TypeKind::Closure)) parts.resize(type->def->as<ClosureDef>()->capture_types.size());
+  return parts;
 }
 
 void Relator::flow(const Typed& from, const Typed& to) {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "borrow/constraints.h"
+#include "borrow/assumptions.h"
 #include "model/defs.h"
 
 namespace polyc::borrow {
@@ -21,18 +21,13 @@ struct Mutation {
 /// around the closure knows whether the first of them belongs to the capture itself.
 using CaptureMutations = std::array<std::optional<Mutation>, 3>;
 
-/// A closure is generic over the regions of its signature: each call meets the requirements afresh.
+/// What a closure needs of the regions that it shares with the body around it: `'static` and the function's lifetimes,
+/// which have the same numbers in both, and the slots of its own type.
 struct ClosureSummary {
   std::vector<CaptureMutations> mutations;
-  /// The closure's universal regions, after those that it shares with its function.
-  Regions captures;
-  std::vector<Regions> params;
-  Regions result;
-  RegionId universal_count = 0;
-  /// The regions of the references that its parameters are annotated with.
-  Regions annotated;
-  /// Between universal regions.
+  Regions slots;
   std::vector<Constraint> requirements;
+  std::vector<TypeRequirement> type_requirements;
 };
 
 using Summaries = std::unordered_map<const ClosureDef*, ClosureSummary>;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "borrow/relator.h"
+#include "declare/lifetimes.h"
+#include "ir/build.h"
 
 namespace polyc::borrow {
 namespace {
@@ -13,76 +14,33 @@ using ir::Op;
 
 class Typer {
  public:
-  Typer(const Subject& subject, Shapes& shapes, const Summaries& closures)
-      : subject_(subject), shapes_(shapes), relator_(subject, shapes, closures, typing_.constraints) {}
+  Typer(const Subject& subject, Shapes& shapes, const Summaries& closures, Relator& relator, Typing& typing)
+      : subject_(subject), shapes_(shapes), closures_(closures), relator_(relator), typing_(typing) {}
 
-  Typing run(const FlowGraph& graph) && {
-    type_signature();
-    const std::vector<ir::Local>& locals = subject_.function.locals;
-    for (std::size_t id = typing_.locals.size(); id < locals.size(); ++id) {
-      typing_.locals.push_back(relator_.fresh(locals[id].type));
-    }
-    for (ir::LocalId id = 0; id < locals.size(); ++id) {
-      const bool is_declared = subject_.closure() == nullptr && id <= subject_.function.param_count;
-      if (locals[id].annotation == nullptr || is_declared) continue;
-      relator_.blame({Cause::Kind::Annotation, locals[id].span});
-      relator_.match(locals[id].annotation, typing_.locals[id], relator_.identity());
-    }
+  /// `signature` has the types of the result and the parameters.
+  void run(const FlowGraph& graph, const std::vector<Typed>& signature) {
+    add_locals(subject_.function, signature);
+    for (const Typed& local : typing_.locals) typing_.held.push_back(relator_.held_by(local));
     for (const Assignment& assignment : graph.assignments) type_assignment(assignment);
-    return std::move(typing_);
+    type_ascriptions(subject_.function);
   }
 
  private:
-  /// A closure's regions are all universal, and what it needs of them is settled where it is made and called.
-  void type_signature() {
-    const ir::Function& function = subject_.function;
-    const Def& owner = *subject_.environment.owner;
-    const auto* declared = owner.as<FnDef>();
-    if (subject_.closure() == nullptr) typing_.constraints.seal_universals();
-    for (ir::LocalId id = 0; id <= function.param_count; ++id) {
-      typing_.locals.push_back(relator_.fresh(function.locals[id].type));
-    }
-    if (subject_.closure() != nullptr) {
-      typing_.constraints.seal_universals();
-      for (const Typed& param : typing_.locals | std::views::drop(1)) assume_well_formed(param);
-    } else if (declared != nullptr) {
-      adopt_signature(subject_.items().signature(*declared, subject_.environment.variant));
-    } else {
-      std::ranges::fill(typing_.locals[0].regions, kStaticRegion);
-    }
-    if (subject_.closure() == nullptr) assume_bounds(owner);
-  }
-
-  void adopt_signature(const Signature& signature) {
-    for (ir::LocalId id = 0; id <= signature.params.size(); ++id) {
-      Typed typed = relator_.instantiate(id == 0 ? signature.result : signature.params[id - 1], relator_.identity());
-      assume_well_formed(typed);
-      if (typed.type == typing_.locals[id].type) typing_.locals[id] = std::move(typed);
+  void add_locals(const ir::Function& function, const std::vector<Typed>& signature) {
+    for (std::size_t id = 0; id < function.locals.size(); ++id) {
+      const Type type = function.locals[id].type;
+      const bool is_declared = id < signature.size() && signature[id].type == type;
+      typing_.locals.push_back(is_declared ? signature[id] : relator_.fresh(type));
     }
   }
 
-  void assume_bounds(const Def& owner) {
-    Substitution& identity = relator_.identity();
-    Items& items = subject_.items();
-    if (const auto* impl = owner.parent != nullptr ? owner.parent->as<ImplDef>() : nullptr;
-        impl != nullptr && !impl->generics.lifetimes.empty() && !owner.generics.lifetimes.empty()) {
-      const TypeList header = impl->trait != nullptr ? items.trait_of(*impl).args : TypeList{items.type_of(*impl)};
-      for (const Type type : header) assume_well_formed(relator_.instantiate(type, identity));
-    }
-    for (const Outlives& bound : items.predicates(owner, subject_.environment.variant).outlives) {
-      const RegionId shorter = relator_.region(bound.shorter, identity);
-      const Typed longer = bound.type != nullptr ? relator_.instantiate(bound.type, identity)
-                                                 : Typed{nullptr, {relator_.region(bound.longer, identity)}};
-      for (const RegionId each : longer.regions) typing_.assumptions.emplace_back(each, shorter);
-      if (longer.type != nullptr) typing_.type_assumptions.emplace_back(longer.type, shorter);
-    }
-  }
-
-  void assume_well_formed(const Typed& typed) {
-    // This is more than `(&'a u8, T)` promises, which at worst lets a missing `T: 'a` pass.
-    for (const RegionId region : typed.regions) typing_.type_assumptions.emplace_back(typed.type, region);
-    for (const auto& [longer, shorter] : shapes_.of(typed.type).implied) {
-      typing_.assumptions.emplace_back(typed.regions[longer], typed.regions[shorter]);
+  void type_ascriptions(const ir::Function& function) {
+    for (const ir::Ascription& ascription : function.ascriptions) {
+      relator_.blame({Cause::Kind::Annotation, ascription.span});
+      const Typed value = type_place(ascription.value);
+      const Typed target = type_place(ascription.target);
+      relator_.flow(value, target);
+      if (ascription.is_exact) relator_.flow(target, value);
     }
   }
 
@@ -92,19 +50,16 @@ class Typer {
     const Expr& value = stmt.operands[1];
     const bool is_call = value.op == Op::Call || value.op == Op::Invoke;
     relator_.blame({is_call ? Cause::Kind::Argument : Cause::Kind::Internal, stmt.span});
-    const Typed source = type_value(value);
+    std::vector<Typed> operands;
+    const Typed source = is_call ? type_call(value, operands) : type_value(value);
     if (assignment.activates) {
       hold(source, assignment.write - 1);
-      for (const Expr& operand : is_call ? std::span(value.operands) : std::span<const Expr>())
-        hold(type_value(operand), assignment.write - 1);
-    }
-    const Place place(target);
-    const bool is_variable = place.is_local() && !subject_.is_temporary(place.local());
-    if (value.op == Op::Aggregate && value.type->is(TypeKind::Closure)) {
-      relator_.create_closure(source, is_variable && place.local() != 0);
+      for (const Typed& operand : operands) hold(operand, assignment.write - 1);
     }
     if (source.regions.empty()) return;
 
+    const Place place(target);
+    const bool is_variable = place.is_local() && !subject_.is_temporary(place.local());
     Cause::Kind kind = is_variable || !place.steps.empty() ? Cause::Kind::Assignment : Cause::Kind::Internal;
     if (place.is_local() && place.local() == 0) kind = Cause::Kind::Return;
     relator_.blame({kind, stmt.span});
@@ -113,48 +68,108 @@ class Typer {
   }
 
   void hold(const Typed& value, Point point) {
-    for (const RegionId region : value.regions) typing_.in_flight.emplace_back(region, point);
+    for (const RegionId region : relator_.held_by(value)) typing_.in_flight.emplace_back(region, point);
   }
 
   Typed type_value(const Expr& value) {
-    if (value.op == Op::Call || value.op == Op::Invoke) return type_call(value);
-    if (!shapes_.has_regions(value.type)) return {value.type, {}};
-    if (value.is_place()) return type_place(value);
+    if (value.op == Op::Call || value.op == Op::Invoke) {
+      std::vector<Typed> operands;
+      return type_call(value, operands);
+    }
     if (value.op == Op::Move) return type_place(value.operands[0]);
     if (value.op == Op::Ref) return type_borrow(value);
+    if (value.op == Op::Item) return type_item(value);
+    if (value.is_place()) {
+      Typed copied = type_place(value);
+      if (Place(value).is_local()) relator_.require_copy(copied);
+      return copied;
+    }
+    if (value.op == Op::Aggregate) return type_aggregate(value);
+    if (value.op == Op::Zeroed) return type_empty(value);
 
+    // `Unsize`, `Repeat`, `Convert` and `Cast` keep their operand's slots.
     Typed result = relator_.fresh(value.type);
-    if (value.op == Op::Aggregate) {
-      for (std::size_t i = 0; i < value.operands.size(); ++i) {
-        const Typed operand = type_value(value.operands[i]);
-        if (!operand.regions.empty()) relator_.flow(operand, relator_.field(result, value.case_number, i));
-      }
-    } else if (!value.operands.empty()) {
-      // `Unsize`, `Repeat`, `Convert` and `Cast` keep their operand's slots.
-      relator_.flow(type_value(value.operands[0]), result);
+    for (const Expr& operand : value.operands) {
+      const bool is_read = value.op != Op::Length && value.op != Op::Tag;
+      relator_.flow(is_read ? type_value(operand) : type_place(operand), result);
     }
     return result;
   }
 
-  Typed type_call(const Expr& call) {
+  /// A function, or what stands for a type that the user wrote.
+  Typed type_empty(const Expr& value) {
+    if (!value.type->is(TypeKind::FnItem)) {
+      const Typed written = value.annotation != nullptr ? relator_.annotated(value.annotation->type) : Typed{};
+      return written.type == value.type ? written : relator_.fresh(value.type);
+    }
+    Typed function = relator_.fresh(value.type);
+    Substitution substitution = relator_.substitution_of(function);
+    relator_.use({value.type->def, value.type->args}, value.annotation, substitution);
+    return function;
+  }
+
+  Typed type_item(const Expr& item) {
+    if (item.function != nullptr) return type_promoted(*item.function);
+    Substitution substitution(*item.instance->def, item.instance->args);
+    relator_.use(*item.instance, item.annotation, substitution);
+    const Typed typed = relator_.instantiate(subject_.items().type_of(*item.instance->def), substitution);
+    return typed.type == item.type ? typed : relator_.fresh(item.type);
+  }
+
+  /// Its locals last for ever, so only the types that it names can be wrong.
+  Typed type_promoted(const ir::Function& constant) {
+    std::vector<Typed> outer = std::exchange(typing_.locals, {});
+    add_locals(constant, {});
+    ir::for_each_stmt(constant.body, [&](const ir::Stmt& stmt) {
+      if (stmt.kind != ir::StmtKind::Assign) return;
+      const Typed source = type_value(stmt.operands[1]);
+      relator_.flow(source, type_place(stmt.operands[0]));
+    });
+    type_ascriptions(constant);
+    return std::exchange(typing_.locals, std::move(outer))[0];
+  }
+
+  Typed type_aggregate(const Expr& value) {
+    Typed result = relator_.fresh(value.type);
+    for (std::size_t i = 0; i < value.operands.size(); ++i) {
+      const Typed operand = type_value(value.operands[i]);
+      if (!operand.regions.empty()) relator_.flow(operand, relator_.field(result, value.case_number, i));
+    }
+    if (value.type->is(TypeKind::Closure)) meet_requirements(result);
+    if (value.type->is(TypeKind::Adt)) {
+      Substitution substitution = relator_.substitution_of(result);
+      const CaseDef* constructor = value.type->def->as<AdtDef>()->case_numbered(value.case_number);
+      relator_.use({constructor, value.type->args}, value.annotation, substitution);
+    }
+    return result;
+  }
+
+  void meet_requirements(const Typed& closure) {
+    const auto found = closures_.find(closure.type->def->as<ClosureDef>());
+    if (found == closures_.end()) return;
+    const ClosureSummary& summary = found->second;
+    const auto outer = [&](RegionId inner) {
+      const auto slot = std::ranges::find(summary.slots, inner);
+      return slot != summary.slots.end() ? closure.regions[slot - summary.slots.begin()] : inner;
+    };
+    for (const auto& [longer, shorter, cause] : summary.requirements) {
+      relator_.blame({Cause::Kind::Assignment, cause.span});
+      relator_.outlives(outer(longer), outer(shorter));
+    }
+    for (TypeRequirement requirement : summary.type_requirements) {
+      std::ranges::transform(requirement.type.regions, requirement.type.regions.begin(), outer);
+      relator_.blame({Cause::Kind::Assignment, requirement.span});
+      relator_.require_outlives(requirement.type, outer(requirement.region));
+    }
+  }
+
+  Typed type_call(const Expr& call, std::vector<Typed>& operands) {
     Typed result = relator_.fresh(call.type);
-    std::vector<Typed> args;
-    bool has_regions = !result.regions.empty();
-    if (call.op == Op::Call && call.instance->def->kind == DefKind::Fn) {
-      has_regions |= !subject_.items().predicates(*call.instance->def, call.instance->variant).outlives.empty();
-    }
-    for (const Expr& operand : call.operands) {
-      const Typed arg = type_value(operand);
-      has_regions = has_regions || !arg.regions.empty() || arg.type->is(TypeKind::Closure);
-      // A closure takes its arguments at their own regions, so it is given a copy that it may shorten.
-      args.push_back(call.op == Op::Invoke ? relator_.fresh(arg.type) : arg);
-      relator_.flow(arg, args.back());
-    }
-    if (!has_regions) return result;
+    for (const Expr& operand : call.operands) operands.push_back(type_value(operand));
     if (call.op == Op::Call) {
-      relator_.call(*call.instance, args, result);
+      relator_.call(*call.instance, call.annotation, operands, result);
     } else {
-      relator_.invoke(args[0], std::span(args).subspan(1), result);
+      relator_.invoke(operands[0], std::span(operands).subspan(1), result);
     }
     return result;
   }
@@ -172,7 +187,7 @@ class Typer {
 
   Typed type_place(const Expr& expr, Regions* through = nullptr) {
     const Place place(expr);
-    Typed typed = place.is_local() ? typing_.locals[place.local()] : relator_.fresh(place.root->type);
+    Typed typed = place.is_local() ? typing_.locals[place.local()] : type_value(*place.root);
     for (const Expr* step : place.steps) {
       if (step->op == Op::Deref && through != nullptr) {
         if (is_shared_deref(*step)) through->clear();
@@ -192,14 +207,57 @@ class Typer {
 
   const Subject& subject_;
   Shapes& shapes_;
-  Typing typing_;
-  Relator relator_;
+  const Summaries& closures_;
+  Relator& relator_;
+  Typing& typing_;
 };
+
+std::vector<Typed> owner_signature(const Subject& subject, Relator& relator) {
+  const Def& owner = *subject.environment.owner;
+  const auto* function = owner.as<FnDef>();
+  const Signature declared = function != nullptr ? subject.items().signature(*function, subject.environment.variant)
+                                                 : Signature{.result = subject.items().type_of(owner)};
+  std::vector<Typed> signature = {relator.instantiate(declared.result, relator.identity())};
+  for (const Type param : declared.params) signature.push_back(relator.instantiate(param, relator.identity()));
+  return signature;
+}
 
 }  // namespace
 
-Typing infer_regions(const Subject& subject, const FlowGraph& graph, Shapes& shapes, const Summaries& closures) {
-  return Typer(subject, shapes, closures).run(graph);
+Assumptions infer_regions(const Subject& subject, const FlowGraph& graph, Shapes& shapes, const Summaries& closures,
+                          Typing& typing) {
+  Constraints& constraints = typing.constraints;
+  const std::size_t lifetimes =
+      lifetime_count(subject.items(), *subject.environment.owner, subject.environment.variant);
+  constraints.add_regions(1 + lifetimes);
+  // To a closure, the regions of its own type are as given as those that it is generic over.
+  const ClosureDef* closure = subject.closure();
+  Typed self;
+  Regions quantified;
+  if (closure != nullptr) {
+    self.type = subject.local(Subject::kClosureSelf).type;
+    self.regions = constraints.add_regions(shapes.of(self.type).size());
+    if (closure->quantified != nullptr) quantified = constraints.add_regions(declare::binder_size(closure->quantified));
+  }
+  constraints.seal_universals();
+
+  Relator relator(subject.traits, subject.environment, shapes, constraints, lifetimes);
+  relator.assume_owner();
+  std::vector<Typed> signature;
+  if (closure != nullptr) {
+    const Typed own = self.type->is(TypeKind::Ref) ? shapes.part(self, 0) : self;
+    typing.closure_slots = own.regions;
+    signature = relator.closure_signature(own, quantified);
+    std::ranges::rotate(signature, signature.end() - 1);
+    signature.insert(signature.begin() + Subject::kClosureSelf, self);
+    for (const Typed& typed : signature) relator.assume_well_formed(typed);
+  } else {
+    signature = owner_signature(subject, relator);
+    // A constant's type has been checked with its declaration.
+    relator.assume_well_formed(signature[0]);
+  }
+  Typer(subject, shapes, closures, relator, typing).run(graph, signature);
+  return relator.assumptions();
 }
 
 }  // namespace polyc::borrow

@@ -4,10 +4,8 @@
 
 namespace polyc::borrow {
 
-/// Reports where a function needs one of its lifetimes to outlive another, and its signature doesn't say so.
-void check_universal_regions(const Subject& subject, const Typing& typing);
-
-/// What a closure needs of its regions. Reports a reference into the closure's own state that outlives the call.
-ClosureSummary summarize_regions(const Subject& subject, const Typing& typing, Shapes& shapes);
+/// Reports where a function needs one of its lifetimes or types to outlive a lifetime, and its signature doesn't say
+/// so.
+void check_universal_regions(const Subject& subject, const Typing& typing, const Assumptions& assumptions);
 
 }  // namespace polyc::borrow

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
@@ -16,7 +17,9 @@ namespace polyc {
 
 namespace ast {
 struct Arm;
+struct Path;
 struct Pattern;
+struct Type;
 }  // namespace ast
 
 /// One implicit step from an expression to the value that its context takes.
@@ -140,10 +143,15 @@ struct Body {
   std::unordered_map<NodeId, std::vector<PolyArm>> polymatches;
   /// Alternatives of or-patterns under `_` in a `polymatch` that name a case which this variant's type lacks.
   std::unordered_set<NodeId> inapplicable;
-  /// By `ast::Type`: the annotations on `let`s and closures, with their regions, and with `Infer` for what they omit.
-  std::unordered_map<NodeId, Type> annotations;
+  /// By the span of an `ast::Type`, or of a path's last name. Those that can't concern lifetimes are left out.
+  std::map<Span, Annotation> annotations;
 
   const NodeInfo& operator[](NodeId id) const { return nodes.at(id); }
+  // Each is null if there is none.
+  const Annotation* annotation_of(const ast::Type* type) const;
+  const Annotation* annotation_of(const ast::Path& path) const;
+  /// Of the path that an expression is, calls or constructs.
+  const Annotation* annotation_of(const ast::Expr& expr) const;
 };
 
 }  // namespace polyc

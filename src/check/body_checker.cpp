@@ -136,6 +136,7 @@ void BodyChecker::write_back() {
     std::ranges::for_each(closure->params, settle);
     settle(closure->result);
   }
+  settle_annotations();
   if (!is_tainted()) obligations_.report_undecided();
   if (unknown.empty() || is_tainted()) return;
   const Type first = *std::ranges::min_element(unknown, {}, &TypeNode::number);
@@ -213,7 +214,7 @@ Type BodyChecker::failed() {
 
 Type BodyChecker::lower_type(const ast::Type& type) {
   const Type written = items_.lower_type(type, context());
-  body_.annotations[type.id] = written;
+  annotate(type.span, {written});
   if (written->has_error) failed();
   require_well_formed(written->erased, type.span);
   const Type normal = normalize(written->erased, type.span);

@@ -168,6 +168,13 @@ class BodyChecker {
     return diagnostics_.error(code, span, format, std::forward<Args>(args)...);
   }
 
+  // annotations.cpp
+  void annotate(Span where, Annotation written);
+  void annotate_item(const ast::Path& path, const ValuePath& resolved);
+  /// A closure that no bound gave a signature is generic over the lifetimes that its parameters' types elide.
+  Type quantify_annotations(const ast::Closure& form, const ClosureDef& closure);
+  void settle_annotations();
+
   // coercion.cpp
   void check_coerced(const ast::Expr& expr, Type target);
   void coerce(const ast::Expr& expr, Type target);
@@ -260,6 +267,7 @@ class BodyChecker {
   /// Nothing after an error. `expected` picks an enumset's member for a case that is named through the set.
   Meaning resolve_value(const ast::Path& path, Type expected);
   std::optional<Instance> resolve_struct(const ast::Path& path);
+  Instance resolve_item(const ast::Path& path, const ValuePath& resolved);
   std::optional<Instance> resolve_member(const ValuePath& path);
   Instance resolve_case(Type type, const CaseDef& found, const ast::PathSegment& segment);
   Instance normalized(Instance instance, Span span);

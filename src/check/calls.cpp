@@ -33,8 +33,10 @@ Type BodyChecker::check_form(const ast::Expr& expr, const ast::MethodCall& form,
 
   std::optional<Member> method = find_method(*form.receiver, name);
   if (!method) return check_stray_args(call);
-  TypeList args = items_.lower_member_args(*method->def, std::move(method->parent_args), form.method, context());
-  return check_direct_call(call, normalized({method->def, std::move(args)}, name.span));
+  const Annotation written =
+      items_.lower_member_args(*method->def, std::move(method->parent_args), form.method, context(), true);
+  if (form.method.args) annotate(name.span, written);
+  return check_direct_call(call, normalized({method->def, written.args}, name.span));
 }
 
 Type BodyChecker::check_narrow(const CallSite& call, const ast::PathSegment& method) {

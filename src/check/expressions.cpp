@@ -249,12 +249,21 @@ void BodyChecker::check_fields(const ast::StructLiteral& literal, const Instance
 std::optional<CallSignature> BodyChecker::expected_signature(Expected expected) {
   if (expected.type == nullptr) return std::nullopt;
   std::optional<CallSignature> signature;
-  for (const Goal& goal : obligations_.about(expected.type)) {
-    if (!solver_.call_mode(*goal.trait.trait)) continue;
+  std::unordered_set<const TraitDef*> seen;
+  Goals goals = obligations_.about(expected.type);
+  for (std::size_t next = 0; next < goals.size(); ++next) {
+    const Goal goal = goals[next];
+    if (!solver_.call_mode(*goal.trait.trait)) {
+      if (!seen.insert(goal.trait.trait).second) continue;
+      for (const Bound& super : items_.supertraits(*goal.trait.trait)) solver_.add_bound(super, goal.trait.args, goals);
+      continue;
+    }
+    if (shallow(goal.trait.self()) != shallow(expected.type)) continue;
     const Type params = shallow(goal.trait.args[1]);
     if (!params->is(TypeKind::Tuple)) continue;
     if (!signature) signature = {params->args};
     if (goal.alias != nullptr) signature->result = goal.type;
+    if (signature->quantified == nullptr) signature->quantified = goal.quantified;
   }
   return signature;
 }
@@ -284,6 +293,7 @@ Type BodyChecker::check_form(const ast::Expr& expr, const ast::Closure& form, Ex
     patterns.push_back(pattern);
   }
   closure.result = choose(form.result, wanted ? wanted->result : nullptr, form.body->span);
+  closure.quantified = wanted ? wanted->quantified : quantify_annotations(form, closure);
 
   const Locals::Rib rib(locals_);
   Frame outer = std::exchange(frame_, {.result = closure.result});

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "check/body_checker.h"
+#include "declare/substitute.h"
 #include "declare/survey.h"
 
 namespace polyc::check {
@@ -33,7 +34,7 @@ Meaning BodyChecker::resolve_value(const ast::Path& path, Type expected) {
   const ValuePath resolved = items_.resolve_value(path, context(), [this] { return locals_.names(); });
   if (resolved.const_arg != nullptr) return ConstArgUse{resolved.const_arg};
   std::optional<Instance> item;
-  if (resolved.item.def != nullptr) item = normalized(resolved.item, path.span);
+  if (resolved.item.def != nullptr) item = resolve_item(path, resolved);
   if (resolved.member != nullptr) item = resolve_member(resolved);
   if (item && item->def->kind == DefKind::Case && expected != nullptr) {
     item->def = case_in_expected_member(*item->def->as<CaseDef>(), expected, path.span);
@@ -45,7 +46,7 @@ Meaning BodyChecker::resolve_value(const ast::Path& path, Type expected) {
 
 std::optional<Instance> BodyChecker::resolve_struct(const ast::Path& path) {
   const ValuePath resolved = items_.resolve_struct(path, context());
-  if (resolved.item.def != nullptr) return normalized(resolved.item, path.span);
+  if (resolved.item.def != nullptr) return resolve_item(path, resolved);
   std::optional<Instance> item = resolved.member != nullptr ? resolve_member(resolved) : std::nullopt;
   if (item && item->def->kind == DefKind::Case) return item;
   if (item) {
@@ -54,6 +55,11 @@ std::optional<Instance> BodyChecker::resolve_struct(const ast::Path& path) {
   }
   failed();
   return std::nullopt;
+}
+
+Instance BodyChecker::resolve_item(const ast::Path& path, const ValuePath& resolved) {
+  annotate_item(path, resolved);
+  return normalized(resolved.item, path.span);
 }
 
 std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
@@ -81,7 +87,10 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
     if (type->is(TypeKind::Error)) return std::nullopt;
     if (is_at_cursor(name)) offer_members(type, false);
     if (const auto* adt = adt_of(type); adt != nullptr && adt->is_enum) {
-      if (const CaseDef* found = adt->find_case(name.text)) return resolve_case(type, *found, *path.member);
+      if (const CaseDef* found = adt->find_case(name.text)) {
+        annotate(name.span, {path.self_type});
+        return resolve_case(type, *found, *path.member);
+      }
       if (adt->set != nullptr && adt->set->find_case(name.text) != nullptr) {
         report_missing_case(*adt, name.text, name.span);
         return std::nullopt;
@@ -90,16 +99,23 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
     member = find_associated(type, name);
     if (!member) return std::nullopt;
   }
-  TypeList args = items_.lower_member_args(*member->def, std::move(member->parent_args), *path.member, context());
-  return normalized({member->def, std::move(args)}, name.span);
+  Annotation written = items_.lower_member_args(*member->def, std::move(member->parent_args), *path.member, context());
+  if (path.trait) {
+    written.regions.insert(written.regions.begin(), path.trait->regions.begin(), path.trait->regions.end());
+  } else {
+    written.type = path.self_type;
+  }
+  annotate(name.span, written);
+  return normalized({member->def, std::move(written.args)}, name.span);
 }
 
 Instance BodyChecker::resolve_case(Type type, const CaseDef& found, const ast::PathSegment& segment) {
   if (segment.args) {
     // `Option::None::<T>` gives the enum's arguments after the case.
-    const Instance written =
-        normalized({&found, items_.lower_member_args(*found.adt, {}, segment, context())}, segment.name.span);
-    demand(type, constructed_type(written), segment.args->span);
+    const Annotation written = items_.lower_member_args(*found.adt, {}, segment, context());
+    annotate(segment.name.span,
+             {declare::make_named(types_, TypeKind::Adt, *found.adt, written.args, written.regions)});
+    demand(type, constructed_type(normalized({&found, written.args}, segment.name.span)), segment.args->span);
   }
   return {&found, type->args};
 }

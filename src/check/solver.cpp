@@ -5,6 +5,8 @@
 
 #include "check/trait_cache.h"
 #include "declare/items.h"
+#include "declare/lifetimes.h"
+#include "declare/substitute.h"
 #include "model/members.h"
 #include "syntax/items.h"
 
@@ -402,6 +404,11 @@ void Solver::add_bound(const Bound& bound, const TypeList& args, Goals& nested) 
   };
   const TypeList trait_args = instantiate_all(bound.trait.args);
   nested.push_back({{bound.trait.trait, trait_args}});
+  if (call_mode(*bound.trait.trait) && !bound.projections.empty() && declare::binder_size(bound) != 0) {
+    TypeList signature = bound.trait.args[1]->args;
+    signature.push_back(bound.projections[0].type);
+    nested.back().quantified = declare::Substitution{types_, args, {}}(types_.tuple(std::move(signature)));
+  }
   for (const auto& [projection, type] : bound.projections) {
     Goal goal = Goal::projecting(projection, instantiate(type, args, nested));
     // Normalising them a second time would double the work at each link of a chain of adapters.

@@ -15,6 +15,8 @@ struct Goal {
   TraitRef trait;
   const AliasDef* alias = nullptr;
   Type type = nullptr;
+  /// For an `Fn` bound over every lifetime: what a closure that is written for it has as `ClosureDef::quantified`.
+  Type quantified = nullptr;
 
   static Goal projecting(Type projection, Type type);
   bool operator==(const Goal&) const = default;
@@ -28,6 +30,7 @@ enum class Answer : std::uint8_t { No, Maybe, Yes };
 struct CallSignature {
   TypeList params;
   Type result = nullptr;
+  Type quantified = nullptr;
 };
 
 /// Proves goals in one environment, binding inference variables where only one choice could work.

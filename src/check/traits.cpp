@@ -187,7 +187,7 @@ bool Traits::overlap(const ImplDef& first, const ImplDef& second) {
   Query query(*this, {});
   const auto header = [&](const ImplDef& impl) {
     const TypeList args = query.inference.fresh_args(impl, impl.span);
-    TypeList types = impl.trait != nullptr ? items_.trait_of(impl).args : TypeList{items_.type_of(impl)};
+    TypeList types = items_.header_types(impl);
     for (Type& type : types) type = query.solver.instantiate(type, args, query.goals);
     query.solver.add_predicates(impl, args, query.goals);
     return types;

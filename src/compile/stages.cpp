@@ -34,6 +34,7 @@ std::optional<Value> Stages::evaluate(const Instance& constant, Span used_at) {
 
 void Stages::check_items(std::string& dump) {
   check_declarations(checker.traits(), options_.check_library);
+  if (options_.goal != Goal::UncheckedRust) check_declared_lifetimes(checker.traits(), options_.check_library);
   for (const Def* def : items.defs()) check_bodies(*def, dump);
   // They are no items, and are known only once a type has needed their value. Checking one may find more.
   while (!unnamed_constants_.empty()) {

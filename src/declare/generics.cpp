@@ -58,6 +58,12 @@ TypeVisitor elision_counter(std::uint32_t& count) {
   };
 }
 
+void report_duplicate(const ast::Name& name, Diagnostics& diagnostics) {
+  diagnostics
+      .error(codes::kDuplicateGeneric, name.span, "the name `{}` is already used for a generic parameter", name.text)
+      .caret("already used");
+}
+
 class GenericsBuilder {
  public:
   GenericsBuilder(Def& def, Definitions& definitions, Types& types, Diagnostics& diagnostics)
@@ -83,23 +89,15 @@ class GenericsBuilder {
   }
 
  private:
-  void report_duplicate(const ast::Name& name) {
-    diagnostics_
-        .error(codes::kDuplicateGeneric, name.span, "the name `{}` is already used for a generic parameter", name.text)
-        .caret("already used");
-  }
-
   bool is_taken(const ast::Name& name) const {
     return std::ranges::any_of(def_.generics.params, [&](const ParamDef* param) { return param->name == name.text; });
   }
 
   void add_lifetime(const ast::Name& name) {
     std::vector<std::string>& lifetimes = def_.generics.lifetimes;
-    if (name.text == "'static" || name.text == "'_") {
-      diagnostics_.error(codes::kReservedLifetime, name.span, "`{}` can't name a lifetime parameter", name.text);
-    } else if (std::ranges::find(lifetimes, name.text) != lifetimes.end()) {
-      report_duplicate(name);
-    } else if (has_params_) {
+    const std::span<const std::string> all = lifetimes;
+    const std::size_t inherited = is_member(def_) ? def_.parent->generics.lifetimes.size() : 0;
+    if (check_lifetime_name(name, all.first(inherited), all.subspan(inherited), diagnostics_) && has_params_) {
       diagnostics_.error(codes::kMalformedGenerics, name.span,
                          "lifetime parameters must come before type and const parameters");
     }
@@ -107,7 +105,7 @@ class GenericsBuilder {
   }
 
   void add_param(const ast::GenericParam& syntax, const ast::Generics& all) {
-    if (is_taken(syntax.name)) report_duplicate(syntax.name);
+    if (is_taken(syntax.name)) report_duplicate(syntax.name, diagnostics_);
     check_default(syntax);
     has_params_ = true;
     DeclaredParam& param = definitions_.add_param(def_, syntax.name, types_);
@@ -145,7 +143,7 @@ class GenericsBuilder {
   void check_variant_generics(const ast::Function& function) {
     std::unordered_set<std::string_view> seen;
     for (const ast::GenericParam& param : function.variant_generics) {
-      if (is_taken(param.name) || !seen.insert(param.name.text).second) report_duplicate(param.name);
+      if (is_taken(param.name) || !seen.insert(param.name.text).second) report_duplicate(param.name, diagnostics_);
       check_default(param);
       if (param.kind == ast::GenericParam::Kind::Lifetime) {
         diagnostics_.error(codes::kMalformedGenerics, param.name.span, "a variant generic is a type or a constant")
@@ -183,6 +181,20 @@ class GenericsBuilder {
 
 void declare_generics(Def& def, Definitions& definitions, Types& types, Diagnostics& diagnostics) {
   GenericsBuilder(def, definitions, types, diagnostics).build();
+}
+
+bool check_lifetime_name(const ast::Name& name, std::span<const std::string> outer,
+                         std::span<const std::string> earlier, Diagnostics& diagnostics) {
+  if (name.text == "'static" || name.text == "'_") {
+    diagnostics.error(codes::kReservedLifetime, name.span, "`{}` can't name a lifetime parameter", name.text);
+  } else if (std::ranges::count(earlier, name.text) != 0) {
+    report_duplicate(name, diagnostics);
+  } else if (std::ranges::count(outer, name.text) != 0) {
+    diagnostics.error(codes::kShadowedLifetime, name.span, "the lifetime `{}` shadows one that is in scope", name.text);
+  } else {
+    return true;
+  }
+  return false;
 }
 
 std::uint32_t count_elided_lifetimes(const ast::Type& type) {

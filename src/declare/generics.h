@@ -20,4 +20,8 @@ bool is_named(const ast::Type* type, std::string_view name);
 /// Whether one of them is `?Sized`.
 bool has_relaxed_bound(std::span<const ast::Bound> bounds);
 
+/// Whether a list of lifetimes that has `earlier` may declare `name` too, where `outer` are in scope.
+bool check_lifetime_name(const ast::Name& name, std::span<const std::string> outer,
+                         std::span<const std::string> earlier, Diagnostics& diagnostics);
+
 }  // namespace polyc::declare

@@ -115,8 +115,20 @@ const Signature& Items::signature(const FnDef& function, VariantIndex variant) {
 }
 
 const Predicates& Items::predicates(const Def& def, VariantIndex variant) { return state_->predicates(def, variant); }
-const std::vector<Bound>& Items::supertraits(const TraitDef& trait) { return state_->supertraits(trait); }
-const std::vector<Bound>& Items::alias_bounds(const AliasDef& alias) { return state_->alias_bounds(alias); }
+const std::vector<Bound>& Items::supertraits(const TraitDef& trait) { return promises(trait).bounds; }
+const std::vector<Bound>& Items::alias_bounds(const AliasDef& alias) { return promises(alias).bounds; }
+
+const Predicates& Items::promises(const Def& trait_or_alias) {
+  const auto* trait = trait_or_alias.as<TraitDef>();
+  return trait != nullptr ? state_->supertraits(*trait) : state_->alias_bounds(*trait_or_alias.as<AliasDef>());
+}
+
+OwnLifetimes Items::own_lifetimes(const FnDef& function) { return state_->own_lifetimes(function); }
+
+TypeList Items::header_types(const ImplDef& impl) {
+  return impl.trait != nullptr ? trait_of(impl).args : TypeList{type_of(impl)};
+}
+
 Type Items::type_of(const Def& def) { return state_->type_of(def); }
 const TraitRef& Items::trait_of(const ImplDef& impl) { return state_->trait_of(impl); }
 const TypeList& Items::field_types(const CaseDef& of) { return state_->field_types(of); }
@@ -189,11 +201,13 @@ ValuePath Items::resolve_struct(const ast::Path& path, const NameContext& contex
   return declare::resolve_struct(path, context, *state_);
 }
 
-TypeList Items::lower_member_args(const Def& def, TypeList parent_args, const ast::PathSegment& segment,
-                                  const NameContext& context) {
+Annotation Items::lower_member_args(const Def& def, TypeList parent_args, const ast::PathSegment& segment,
+                                    const NameContext& context, bool is_method_call) {
   declare::TypeLowering lowering(*state_, context);
   lowering.reject_bindings(segment);
-  return lowering.lower_args(def, std::move(parent_args), segment, declare::Omitted::Inferred).args;
+  if (is_method_call) lowering.tolerate_late_bound_args();
+  declare::LoweredArgs lowered = lowering.lower_args(def, std::move(parent_args), segment, declare::Omitted::Inferred);
+  return {.args = std::move(lowered.args), .regions = std::move(lowered.regions)};
 }
 
 ClosureDef& Items::add_closure(const Def& owner, VariantIndex variant, const ast::Expr& expr) {

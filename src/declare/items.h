@@ -47,6 +47,7 @@ struct NameContext {
 struct ValuePath {
   /// A free function or constant, or a case (a struct's too, and through `Self`), with all its arguments.
   Instance item;
+  std::vector<Region> regions = {};  ///< The lifetime arguments of `item`.
   /// A const generic: a `Param`, or the `Value` of a variant generic.
   Type const_arg = nullptr;
   /// The last segment of `Type::member`, `Trait::member` or `<Type as Trait>::member`, which is not looked up.
@@ -107,10 +108,15 @@ class Items {
   const std::vector<Bound>& supertraits(const TraitDef& trait);
   /// The bounds on a trait's associated type, whose subject is its projection.
   const std::vector<Bound>& alias_bounds(const AliasDef& alias);
+  /// All that a trait says of `Self`, or an associated type of itself: the bounds above, and lifetimes.
+  const Predicates& promises(const Def& trait_or_alias);
+  OwnLifetimes own_lifetimes(const FnDef& function);
   /// What an alias stands for, a constant's or const parameter's type, an ADT with its own parameters, or an `impl`'s
   /// `Self`.
   Type type_of(const Def& def);
   const TraitRef& trait_of(const ImplDef& impl);
+  /// `Self`, and then the arguments of the trait.
+  TypeList header_types(const ImplDef& impl);
   const TypeList& field_types(const CaseDef& of);
   /// The `#[repr]`, or the smallest integer type that fits every discriminant.
   Type tag_type(const AdtDef& enumeration);
@@ -153,8 +159,8 @@ class Items {
   /// The path of a struct literal or pattern: a case as `item`, or else a `member` of `self_type`.
   ValuePath resolve_struct(const ast::Path& path, const NameContext& context);
   /// `parent_args`, followed by the own arguments of `def` as `segment` gives them or as they are to be inferred.
-  TypeList lower_member_args(const Def& def, TypeList parent_args, const ast::PathSegment& segment,
-                             const NameContext& context);
+  Annotation lower_member_args(const Def& def, TypeList parent_args, const ast::PathSegment& segment,
+                               const NameContext& context, bool is_method_call = false);
 
   /// A new closure, owned by this object, with its identity filled in.
   ClosureDef& add_closure(const Def& owner, VariantIndex variant, const ast::Expr& expr);

@@ -6,6 +6,7 @@
 #include "declare/codes.h"
 #include "declare/derive.h"
 #include "declare/generics.h"
+#include "declare/lifetimes.h"
 #include "declare/substitute.h"
 #include "declare/type_lowering.h"
 #include "support/internal_error.h"
@@ -89,14 +90,27 @@ Type Queries::compute_type(const Def& def) {
   }
   if (const auto* impl = def.as<ImplDef>()) {
     if (impl->is_derived) return derived_self_type(*impl, *this);
-    lowering.elide({Elision::Kind::ImplHeader, first_header_region(*impl)});
+    lowering.elide({Elision::Kind::Fresh, first_header_region(*impl), true});
     return lowering.lower(*def.item->as<ast::Impl>()->self_type);
   }
   ensure(def.kind == DefKind::Const, "this kind of item has no type");
   if (is_unnamed_const(def)) return static_cast<const UnnamedConst&>(def).type;
-  lowering.elide({Elision::Kind::Fixed, {Region::Kind::Static}});
-  const ast::Type* written = def.item->as<ast::Const>()->type;
-  return written != nullptr ? lowering.lower(*written) : types.error();
+  return compute_constant(*def.as<ConstDef>());
+}
+
+Type Queries::compute_constant(const ConstDef& constant) {
+  const ast::Type* written = constant.item->as<ast::Const>()->type;
+  if (written == nullptr) return types.error();
+  TypeLowering lowering(*this, context_of(constant));
+  // Where other lifetimes are in scope, `'static` is not the only one that could be meant.
+  const bool has_rivals = !constant.generics.lifetimes.empty();
+  const bool is_in_impl = is_member(constant) && constant.parent->kind == DefKind::Impl;
+  if (!has_rivals || is_in_impl) lowering.elide({Elision::Kind::Fixed, {Region::Kind::Static}, is_member(constant)});
+  if (has_rivals && is_in_impl && count_elided_lifetimes(*written) != 0) {
+    diagnostics.error(codes::kElidedInAssociatedConstant, written->span, "this constant's lifetimes must be named")
+        .help("write `'static`, or a lifetime of the `impl`");
+  }
+  return lowering.lower(*written);
 }
 
 Type Queries::compute_alias(const AliasDef& alias) {
@@ -124,7 +138,7 @@ const TraitRef& Queries::trait_of(const ImplDef& impl) {
     Region first = first_header_region(impl);
     first.index += count_elided_lifetimes(*syntax.self_type);
     TypeLowering lowering(*this, context_of(impl));
-    lowering.elide({Elision::Kind::ImplHeader, first});
+    lowering.elide({Elision::Kind::Fresh, first, true});
     lowering.reject_bindings(syntax.trait->segments.back());
     return lowering.lower_trait_ref(*impl.trait, type_of(impl), syntax.trait->segments.back());
   };
@@ -176,7 +190,7 @@ Predicates Queries::compute_predicates(const Def& def, VariantIndex variant) {
   return all;
 }
 
-const std::vector<Bound>& Queries::supertraits(const TraitDef& trait) {
+const Predicates& Queries::supertraits(const TraitDef& trait) {
   const auto compute = [&] {
     Predicates all;
     TypeLowering lowering(*this, context_of(trait));
@@ -186,9 +200,9 @@ const std::vector<Bound>& Queries::supertraits(const TraitDef& trait) {
       lowering.lower_bound(*bound.syntax, bound.clause, trait.generics.identity[0], all);
     }
     check_supertrait_cycle(trait);
-    return std::move(all.bounds);
+    return all;
   };
-  return memoize(bounds_, trait, 0, compute, [] { return std::vector<Bound>(); });
+  return memoize(bounds_, trait, 0, compute, [] { return Predicates{}; });
 }
 
 void Queries::check_supertrait_cycle(const TraitDef& trait) {
@@ -204,20 +218,24 @@ void Queries::check_supertrait_cycle(const TraitDef& trait) {
   }
 }
 
-const std::vector<Bound>& Queries::alias_bounds(const AliasDef& alias) {
+OwnLifetimes Queries::own_lifetimes(const FnDef& function) {
+  return classify_lifetimes(function, signature(function, 0), predicates(function, 0));
+}
+
+const Predicates& Queries::alias_bounds(const AliasDef& alias) {
   const auto compute = [&] {
     const auto& written = alias.item->as<ast::Alias>()->bounds;
     Predicates all;
-    if (alias.parent->kind != DefKind::Trait) return all.bounds;
+    if (alias.parent->kind != DefKind::Trait) return all;
     TypeLowering lowering(*this, context_of(alias));
     for (const ast::Bound& bound : written) lowering.lower_bound(bound, nullptr, type_of(alias), all);
     const Def* sized = names.lang_item(Lang::Sized);
     if (sized != nullptr && !has_relaxed_bound(written)) {
       all.bounds.push_back({{sized->as<TraitDef>(), {type_of(alias)}}, {}, alias.span});
     }
-    return all.bounds;
+    return all;
   };
-  return memoize(bounds_, alias, 0, compute, [] { return std::vector<Bound>(); });
+  return memoize(bounds_, alias, 0, compute, [] { return Predicates{}; });
 }
 
 std::vector<WrittenBound> bounds_on(const Def& item, std::string_view subject) {

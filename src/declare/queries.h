@@ -43,8 +43,9 @@ class Queries {
 
   const Signature& signature(const FnDef& function, VariantIndex variant);
   const Predicates& predicates(const Def& def, VariantIndex variant);
-  const std::vector<Bound>& supertraits(const TraitDef& trait);
-  const std::vector<Bound>& alias_bounds(const AliasDef& alias);
+  const Predicates& supertraits(const TraitDef& trait);
+  const Predicates& alias_bounds(const AliasDef& alias);
+  OwnLifetimes own_lifetimes(const FnDef& function);
   Type type_of(const Def& def);
   const TraitRef& trait_of(const ImplDef& impl);
   const TypeList& field_types(const CaseDef& of);
@@ -107,6 +108,7 @@ class Queries {
   void report_cycle(const Def& def, bool is_cycle);
 
   Type compute_type(const Def& def);
+  Type compute_constant(const ConstDef& constant);
   Type compute_alias(const AliasDef& alias);
   Predicates compute_predicates(const Def& def, VariantIndex variant);
   void force(const Def& def, VariantIndex variant);
@@ -122,7 +124,7 @@ class Queries {
   std::vector<const Def*> running_;
   Memo<Signature> signatures_;
   Memo<Predicates> predicates_;
-  Memo<std::vector<Bound>> bounds_;
+  Memo<Predicates> bounds_;
   Memo<Type> types_;
   Memo<Type> defaults_;
   Memo<TraitRef> traits_;

@@ -6,6 +6,7 @@
 namespace polyc::declare {
 
 Region Substitution::operator()(Region region) const {
+  if (region.kind == Region::Kind::Bound) region.index += quantified;
   if (region.kind != Region::Kind::Param) return region;
   return region.index < regions.size() ? regions[region.index] : Region{};
 }
@@ -33,7 +34,7 @@ Bound Substitution::operator()(Bound bound) const {
 
 Outlives Substitution::operator()(Outlives outlives) const {
   return {outlives.type != nullptr ? (*this)(outlives.type) : nullptr, (*this)(outlives.longer),
-          (*this)(outlives.shorter)};
+          (*this)(outlives.shorter), outlives.span};
 }
 
 std::vector<Region> identity_regions(const Def& def) {
@@ -42,6 +43,10 @@ std::vector<Region> identity_regions(const Def& def) {
     regions.push_back({Region::Kind::Param, index});
   }
   return regions;
+}
+
+TraitRef trait_of(Type projection) {
+  return {projection->def->parent->as<TraitDef>(), projection->args, projection->regions};
 }
 
 Type make_named(Types& types, TypeKind kind, const Def& def, TypeList args, std::vector<Region> regions) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct Substitution {
   Types& types;
   std::span<const Type> args;
   std::span<const Region> regions;
+  /// How many regions the arguments quantify over. The item's own `Bound` regions are numbered after those.
+  std::uint32_t quantified = 0;
 
   Region operator()(Region region) const;
   Type operator()(Type type) const;
@@ -22,6 +25,9 @@ struct Substitution {
 
 /// The regions with which an item sees itself.
 std::vector<Region> identity_regions(const Def& def);
+
+/// The trait that a projection is of.
+TraitRef trait_of(Type projection);
 
 /// An `Adt` or a `Projection`.
 Type make_named(Types& types, TypeKind kind, const Def& def, TypeList args, std::vector<Region> regions);

@@ -179,12 +179,12 @@ Signature TypeLowering::lower_signature(std::span<const ast::Type* const> params
     signature.params.push_back(lower(*param));
     has_error = has_error || signature.params.back()->has_error;
     const std::vector<Region> seen = std::exchange(seen_regions_, {});
-    if (seen.empty()) continue;
+    if (seen.empty() || (has_self && signature.params.size() == 1)) continue;
     const bool is_single = std::ranges::count(seen, seen[0]) == std::ssize(seen);
     for_result =
         ++offers == 1 && is_single ? Elision{Elision::Kind::Fixed, seen[0]} : Elision{Elision::Kind::Ambiguous};
   }
-  if (has_self && signature.params[0]->is(TypeKind::Ref) && !signature.params[0]->regions.empty()) {
+  if (has_self && params[0]->is<ast::RefType>() && !signature.params[0]->regions.empty()) {
     for_result = {Elision::Kind::Fixed, signature.params[0]->regions[0]};
   } else if (has_error && offers == 0) {
     for_result = {Elision::Kind::Fixed};
@@ -213,7 +213,11 @@ Region TypeLowering::named_lifetime(const ast::Name& lifetime) {
   if (context_.owner != nullptr) {
     const std::vector<std::string>& declared = enclosing_item(*context_.owner).generics.lifetimes;
     if (const auto own = std::ranges::find(declared, lifetime.text); own != declared.end()) {
-      if (is_in_unnamed_const(context_.owner)) return {};
+      if (is_in_unnamed_const(context_.owner)) {
+        diagnostics_.error(codes::kGenericInConstant, lifetime.span,
+                           "the lifetime `{}` can't be used in a constant expression", lifetime.text);
+        return {};
+      }
       return {Region::Kind::Param, static_cast<std::uint32_t>(own - declared.begin())};
     }
   }
@@ -224,7 +228,7 @@ Region TypeLowering::named_lifetime(const ast::Name& lifetime) {
 
 Region TypeLowering::elided_lifetime(Span at) {
   if (elision_.kind == Elision::Kind::Fixed) return elision_.region;
-  if (elision_.kind == Elision::Kind::Fresh || elision_.kind == Elision::Kind::ImplHeader) {
+  if (elision_.kind == Elision::Kind::Fresh) {
     return {elision_.region.kind, elision_.region.index++};
   }
   Diagnostic& error =

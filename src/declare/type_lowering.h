@@ -17,13 +17,14 @@ namespace polyc::declare {
 struct Elision {
   enum class Kind : std::uint8_t {
     Forbidden,
-    Ambiguous,   ///< In a result, where the parameters offer no single lifetime.
-    Fixed,       ///< Always `region`.
-    Fresh,       ///< A new one each time, counting from `region`.
-    ImplHeader,  ///< Like `Fresh`, but a path must show its lifetimes, if only as `'_`.
+    Ambiguous,  ///< In a result, where the parameters offer no single lifetime.
+    Fixed,      ///< Always `region`.
+    Fresh,      ///< A new one each time, counting from `region`.
   };
   Kind kind = Kind::Forbidden;
   Region region = {};
+  /// Whether a path must show its lifetimes, if only as `'_`.
+  bool must_show = false;
 };
 
 /// What a path with no generic arguments means by that.
@@ -39,6 +40,8 @@ class TypeLowering {
   TypeLowering(Queries& queries, NameContext context);
 
   void elide(Elision elision) { elision_ = elision; }
+  /// As in Rust, a method call may give lifetimes to a function that has late-bound ones.
+  void tolerate_late_bound_args() { tolerates_late_bound_args_ = true; }
 
   // Types
   Type lower(const ast::Type& type);
@@ -86,6 +89,9 @@ class TypeLowering {
 
   // Generic arguments
   std::vector<Region> lower_lifetime_args(const Def& def, const ast::PathSegment& segment, Omitted omitted);
+  std::vector<Region> place_early_bound(const FnDef& function, const std::vector<Region>& written,
+                                        const ast::Name& name);
+  void report_lifetime_count(const Def& def, std::size_t wanted, std::size_t given, Span span);
   bool check_arg_count(const Def& def, std::span<const ParamDef* const> params, const ast::PathSegment& segment);
   Type lower_const_arg(const ast::GenericArg& arg, Type expected);
   Type lower_type_arg(const ast::GenericArg& arg);
@@ -93,10 +99,13 @@ class TypeLowering {
 
   // Bounds
   void bind_lifetimes(const ast::Bound& bound, const ast::WhereClause* clause);
+  void check_binder(const std::vector<ast::Name>& lifetimes);
+  void check_binding_lifetimes(const Bound& bound);
   bool check_sugar(const TraitDef& trait, const ast::PathSegment& segment);
   Signature lower_sugar(const ast::GenericArgs& args);
   void lower_binding(const ast::Name& name, Type value, Bound& bound);
   void lower_param_bounds(const ast::GenericParam& param, Type subject, Predicates& into);
+  void lower_lifetime_bounds(const ast::Name& lifetime, const std::vector<ast::Bound>& bounds, Predicates& into);
   void lower_clause(const ast::WhereClause& clause, Predicates& into);
   void check_relaxed(const ast::Bound& bound);
 
@@ -112,6 +121,8 @@ class TypeLowering {
   /// False after an error.
   bool find_through_bounds(Type base, std::string_view subject, std::string_view name, TypeList& found);
   void find_through_impls(Type base, std::string_view name, TypeList& found);
+  /// For a projection that was found through a bound with `for<…>`.
+  Type unquantified(Type projection, const ast::Name& name);
   Type choose_projection(const TypeList& found, const ast::Name& name, std::string_view base);
 
   Queries& queries_;
@@ -119,6 +130,7 @@ class TypeLowering {
   Diagnostics& diagnostics_;
   NameContext context_;
   Elision elision_;
+  bool tolerates_late_bound_args_ = false;
   std::vector<Region> seen_regions_;      ///< Those written or elided since the parameter began.
   std::vector<std::string_view> binder_;  ///< What `for<…>` declares.
 };

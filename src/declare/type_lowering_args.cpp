@@ -90,11 +90,9 @@ std::vector<Region> TypeLowering::lower_lifetime_args(const Def& def, const ast:
   if (segment.args && !segment.args->lifetimes.empty()) {
     for (const ast::Name& lifetime : segment.args->lifetimes)
       regions.push_back(lower_lifetime(lifetime, lifetime.span));
-    if (regions.size() != count) {
-      diagnostics_.error(codes::kGenericArgCount, segment.name.span, "the {} `{}` takes {}, not {}", describe(def),
-                         def.name, counted(count, "lifetime argument"), regions.size());
-    }
-  } else if (count != 0 && elision_.kind == Elision::Kind::ImplHeader) {
+    if (const auto* function = def.as<FnDef>()) return place_early_bound(*function, regions, segment.name);
+    if (regions.size() != count) report_lifetime_count(def, count, regions.size(), segment.name.span);
+  } else if (count != 0 && elision_.must_show) {
     diagnostics_.error(codes::kHiddenLifetimeInImpl, segment.name.span, "`{}` must show its lifetimes here", def.name)
         .help(fmt::format("write `{}<'_>`", def.name));
   } else if (omitted == Omitted::Defaults) {
@@ -102,6 +100,31 @@ std::vector<Region> TypeLowering::lower_lifetime_args(const Def& def, const ast:
   }
   regions.resize(count);
   return regions;
+}
+
+std::vector<Region> TypeLowering::place_early_bound(const FnDef& function, const std::vector<Region>& written,
+                                                    const ast::Name& name) {
+  const OwnLifetimes own = queries_.own_lifetimes(function);
+  const std::size_t declared = function.generics.lifetimes.size();
+  const bool has_late = !own.late.empty() || queries_.signature(function, 0).region_count > declared;
+  if (written.size() != own.early.size() && !has_late) {
+    report_lifetime_count(function, own.early.size(), written.size(), name.span);
+  } else if (written.size() != own.early.size() && !tolerates_late_bound_args_) {
+    diagnostics_
+        .error(codes::kLateBoundArgs, name.span, "`{}` has late-bound lifetimes, which can't be given", function.name)
+        .note("each call chooses them afresh")
+        .help("leave the lifetime arguments out");
+  }
+  std::vector<Region> regions(own.early.size() + own.late.size());
+  const std::size_t inherited = declared - regions.size();
+  for (std::size_t i = 0; i < written.size() && i < own.early.size(); ++i)
+    regions[own.early[i] - inherited] = written[i];
+  return regions;
+}
+
+void TypeLowering::report_lifetime_count(const Def& def, std::size_t wanted, std::size_t given, Span span) {
+  diagnostics_.error(codes::kGenericArgCount, span, "the {} `{}` takes {}, not {}", describe(def), def.name,
+                     counted(wanted, "lifetime argument"), given);
 }
 
 void TypeLowering::reject_bindings(const ast::PathSegment& segment) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "declare/codes.h"
+#include "declare/lifetimes.h"
 #include "declare/substitute.h"
 #include "declare/survey.h"
 #include "declare/type_lowering.h"
@@ -103,7 +104,20 @@ Type TypeLowering::lower_associated(Type base, const Resolution* start, const as
     }
     return types_.error();
   }
-  return choose_projection(found, name, to_string(base));
+  return unquantified(choose_projection(found, name, to_string(base)), name);
+}
+
+Type TypeLowering::unquantified(Type projection, const ast::Name& name) {
+  if (binder_size(projection) == 0) return projection;
+  if (context_.infer) {
+    return map_regions(types_, projection,
+                       [](Region region) { return region.kind == Region::Kind::Bound ? Region{} : region; });
+  }
+  diagnostics_
+      .error(codes::kQuantifiedAssociatedType, name.span, "`{}` is another type for each lifetime of its bound",
+             name.text)
+      .help(fmt::format("say which is meant: `<Type as Trait<'a>>::{}`", name.text));
+  return types_.error();
 }
 
 Type TypeLowering::project(const TraitRef& trait, const ast::Name& name) {

@@ -4,6 +4,7 @@
 
 #include "declare/codes.h"
 #include "declare/generics.h"
+#include "declare/lifetimes.h"
 #include "declare/type_lowering.h"
 
 namespace polyc::declare {
@@ -50,6 +51,31 @@ void TypeLowering::bind_lifetimes(const ast::Bound& bound, const ast::WhereClaus
   for (const ast::Name& lifetime : bound.for_lifetimes) binder_.emplace_back(lifetime.text);
 }
 
+void TypeLowering::check_binder(const std::vector<ast::Name>& lifetimes) {
+  std::vector<std::string> earlier;
+  for (const ast::Name& name : lifetimes) {
+    check_lifetime_name(name, context_.owner->generics.lifetimes, earlier, diagnostics_);
+    earlier.push_back(name.text);
+  }
+}
+
+void TypeLowering::check_binding_lifetimes(const Bound& bound) {
+  for (std::uint32_t index = 0; index < binder_size(bound); ++index) {
+    const Region region = {Region::Kind::Bound, index};
+    const auto names_it = [&](const ProjectionBound& each) { return mentions(each.type, region); };
+    if (mentions(bound.trait, region, Occurrence::Constraining) || std::ranges::none_of(bound.projections, names_it) ||
+        std::ranges::any_of(bound.trait.args, &TypeNode::has_error)) {
+      continue;
+    }
+    diagnostics_
+        .error(codes::kLifetimeOnlyInBinding, bound.span,
+               "an associated type names {}, which the trait's inputs don't tell",
+               index < binder_.size() ? fmt::format("`{}`", binder_[index]) : "an elided lifetime")
+        .help("declare the lifetime among the item's generics");
+    return;
+  }
+}
+
 TraitRef TypeLowering::lower_bound_trait(const TraitDef& trait, const ast::Bound& bound, const ast::WhereClause* clause,
                                          Type self) {
   bind_lifetimes(bound, clause);
@@ -59,9 +85,15 @@ TraitRef TypeLowering::lower_bound_trait(const TraitDef& trait, const ast::Bound
 void TypeLowering::lower_bound(const ast::Bound& bound, const ast::WhereClause* clause, Type subject,
                                Predicates& into) {
   bind_lifetimes(bound, clause);
+  if (clause != nullptr && !clause->for_lifetimes.empty() && !bound.for_lifetimes.empty()) {
+    diagnostics_.error(codes::kNestedQuantifiers, bound.span, "a bound has `for<…>` inside another")
+        .help("declare all the lifetimes in one");
+  }
+  check_binder(bound.for_lifetimes);
   if (bound.is_relaxed) check_relaxed(bound);
   if (!bound.lifetime.text.empty()) {
-    into.outlives.push_back({.type = subject, .shorter = lower_lifetime(bound.lifetime, bound.span)});
+    into.outlives.push_back(
+        {.type = subject, .shorter = lower_lifetime(bound.lifetime, bound.span), .span = bound.span});
   }
   const TraitDef* trait = queries_.trait_named({&bound, clause, context_.owner});
   if (trait == nullptr) return;
@@ -77,6 +109,7 @@ void TypeLowering::lower_bound(const ast::Bound& bound, const ast::WhereClause* 
       for (const ast::AssocBinding& each : segment.args->bindings) lower_binding(each.name, lower(*each.type), lowered);
     }
   }
+  check_binding_lifetimes(lowered);
   into.bounds.push_back(std::move(lowered));
 }
 
@@ -102,12 +135,23 @@ void TypeLowering::lower_param_bounds(const ast::GenericParam& param, Type subje
   for (const ast::Bound& bound : param.bounds) lower_bound(bound, nullptr, subject, into);
 }
 
+void TypeLowering::lower_lifetime_bounds(const ast::Name& lifetime, const std::vector<ast::Bound>& bounds,
+                                         Predicates& into) {
+  const Region longer = named_lifetime(lifetime);
+  for (const ast::Bound& bound : bounds) {
+    if (bound.lifetime.text.empty()) {
+      diagnostics_.error(codes::kMalformedGenerics, bound.span, "only a lifetime can bound a lifetime");
+    } else {
+      into.outlives.push_back({nullptr, longer, named_lifetime(bound.lifetime), bound.span});
+    }
+  }
+}
+
 void TypeLowering::lower_clause(const ast::WhereClause& clause, Predicates& into) {
   bind_lifetimes({}, &clause);
+  check_binder(clause.for_lifetimes);
   if (clause.type == nullptr) {
-    for (const ast::Bound& bound : clause.bounds) {
-      into.outlives.push_back({nullptr, named_lifetime(clause.lifetime), named_lifetime(bound.lifetime)});
-    }
+    lower_lifetime_bounds(clause.lifetime, clause.bounds, into);
     return;
   }
   const Type subject = lower(*clause.type);
@@ -118,10 +162,7 @@ void TypeLowering::lower_predicates(Predicates& into) {
   const Def& def = *context_.owner;
   const ast::Generics& generics = *generics_syntax(def);
   for (const ast::GenericParam& param : generics.params) {
-    if (param.kind != ast::GenericParam::Kind::Lifetime) continue;
-    for (const ast::Bound& bound : param.bounds) {
-      into.outlives.push_back({nullptr, named_lifetime(param.name), named_lifetime(bound.lifetime)});
-    }
+    if (param.kind == ast::GenericParam::Kind::Lifetime) lower_lifetime_bounds(param.name, param.bounds, into);
   }
   for (const ParamDef* param : std::span(def.generics.params).subspan(def.generics.parent_count)) {
     if (const ast::GenericParam* syntax = declared(*param).syntax) lower_param_bounds(*syntax, param->type, into);

@@ -1,6 +1,7 @@
 #include "declare/value_paths.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "declare/codes.h"
 #include "declare/type_lowering.h"
@@ -44,7 +45,8 @@ ValuePath resolve_member(const ast::Path& path, const Resolution& start, const N
 
 ValuePath instance_of(const Def& def, const ast::PathSegment& segment, TypeLowering& lowering) {
   lowering.reject_bindings(segment);
-  return {.item = {&def, lowering.lower_args(def, {}, segment, Omitted::Inferred).args}};
+  LoweredArgs lowered = lowering.lower_args(def, {}, segment, Omitted::Inferred);
+  return {.item = {&def, std::move(lowered.args)}, .regions = std::move(lowered.regions)};
 }
 
 const CaseDef* struct_body(Type type) {
@@ -65,7 +67,7 @@ ValuePath resolve_self_constructor(const ast::Path& path, Type self, const NameC
     diagnostics.error(codes::kPrivateItem, path.span, "the constructor of `{}` is private", body->name);
     return {};
   }
-  return {.item = {body, self->args}};
+  return {.item = {body, self->args}, .regions = self->regions};
 }
 
 /// Whether the path is `Self::Name`, for an associated type that the `impl` defines.
@@ -110,7 +112,7 @@ ValuePath resolve_struct(const ast::Path& path, const NameContext& context, Quer
   if (start.item<CaseDef>() != nullptr) return instance_of(*start.def, path.segments.back(), lowering);
 
   const Type type = lowering.lower_resolved(path, count, start, Omitted::Inferred);
-  if (const CaseDef* body = struct_body(type)) return {.item = {body, type->args}};
+  if (const CaseDef* body = struct_body(type)) return {.item = {body, type->args}, .regions = type->regions};
   if (!type->has_error) {
     const ast::Name& name = path.segments.back().name;
     queries.diagnostics.error(codes::kNotAStruct, name.span, "expected a struct or a case of an enum, found the {}",

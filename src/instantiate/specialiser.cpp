@@ -28,7 +28,6 @@ void Specialiser::run() {
   for (ir::Local& local : concrete_.locals) {
     span_ = local.span == Span{} ? generic_.span : local.span;
     local.type = machine_type(local.type);
-    local.annotation = nullptr;
   }
   concrete_.body = block(generic_.body);
 }

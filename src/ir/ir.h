@@ -88,6 +88,8 @@ struct Expr {
   std::shared_ptr<const Instance> instance;
   const Function* function = nullptr;
   const Global* global = nullptr;
+  /// Generic: the path that named a callee, constant or constructor; on another `Zeroed`, the type that it stands for.
+  const Annotation* annotation = nullptr;
 
   bool is_place() const { return op <= Op::Subslice; }
 };
@@ -158,8 +160,15 @@ struct Local {
   Type type = nullptr;
   Origin origin;
   Span span;
-  bool is_mutable = true;     ///< False only for a user's variable without `mut`.
-  Type annotation = nullptr;  ///< Generic: the type as the user wrote it, with regions, if they did.
+  bool is_mutable = true;  ///< False only for a user's variable without `mut`.
+};
+
+/// The type of `value` must suit that of `target`, lifetimes included. Neither is evaluated.
+struct Ascription {
+  Expr value;
+  Expr target;
+  bool is_exact = false;
+  Span span;
 };
 
 struct Label {
@@ -180,6 +189,7 @@ struct Function {
   std::uint32_t param_count = 0;
   std::vector<Label> labels;
   Block body;
+  std::vector<Ascription> ascriptions;  ///< Generic.
   /// Concrete: the variants that it serves. One for an instance of a `poly fn`; several once merged, and then the
   /// first parameter, if it is a `Variant`, says which is running.
   std::vector<std::string> variants;

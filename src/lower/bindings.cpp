@@ -42,11 +42,6 @@ Expr BodyLowerer::add_variable(const ast::Pattern& pattern) {
   return variables_[binding] = out_.add_local({binding, pattern.span, Role::Variable}, std::move(local));
 }
 
-void BodyLowerer::annotate(const Expr& local, const ast::Type* written) {
-  const auto found = written != nullptr ? body_.annotations.find(written->id) : body_.annotations.end();
-  if (found != body_.annotations.end()) out_.local(local).annotation = found->second;
-}
-
 void BodyLowerer::declare(Patterns patterns) {
   std::unordered_set<NodeId> declared;
   for (const ast::Pattern* pattern : patterns) {

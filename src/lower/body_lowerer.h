@@ -182,7 +182,6 @@ class BodyLowerer {
   void for_each_binding(const ast::Pattern& pattern, const std::function<void(const ast::Pattern&)>& visit) const;
   Access access_for(Patterns patterns) const;
   Expr add_variable(const ast::Pattern& pattern);
-  void annotate(const Expr& local, const ast::Type* written);
   /// Begins the storage of the patterns' variables, in the innermost scope.
   void declare(Patterns patterns);
   void declare(const ast::Pattern& pattern);
@@ -193,6 +192,12 @@ class BodyLowerer {
   void bind(const Plan& pattern);
   void for_each_taken(const Plan& pattern, const std::function<void(const Bind&)>& visit);
   Expr bound_place(const Bind& bound);
+
+  // ascriptions.cpp. `written` is optional.
+  void ascribe(const Expr& place, const ast::Type* written, bool is_exact);
+  void ascribe_variables(const ast::Pattern& pattern, const ast::Type* written);
+  /// The value of a cast that converts nothing.
+  Expr ascribed_value(Term source, const ast::Type& written);
 
   // matching.cpp
   void lower_match(const Destination& destination, const ast::Expr& expr, const ast::Match& match);

@@ -88,6 +88,10 @@ Expr Builder::aggregate(Type type, std::vector<Expr> fields, std::uint32_t case_
   return {.op = Op::Aggregate, .type = type, .operands = std::move(fields), .case_number = case_number};
 }
 
+Expr Builder::written(Type type, const Annotation& annotation) {
+  return {.op = Op::Zeroed, .type = type, .annotation = &annotation};
+}
+
 Expr Builder::call(Instance callee, Type result, std::vector<Expr> args) {
   Expr made = ir::make(Op::Call, result, std::move(args));
   made.instance = std::make_shared<const Instance>(std::move(callee));
@@ -154,6 +158,12 @@ void Builder::assign(Site site, Expr place, Expr value) {
   stmt.operands.push_back(std::move(value));
   emit(site, std::move(stmt));
   if (diverges) emit(site, StmtKind::Unreachable);
+}
+
+void Builder::ascribe(ir::Ascription ascription) {
+  // Code that never runs moves no value, but its types must still be well-formed.
+  if (!is_reachable_) ascription.value = ascription.target;
+  function_.ascriptions.push_back(std::move(ascription));
 }
 
 void Builder::check(Site site, ir::CheckKind kind, std::vector<Expr> operands) {

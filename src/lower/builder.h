@@ -69,6 +69,8 @@ class Builder {
   Expr reference(Expr place, bool is_mutable);
   Expr field(Expr place, std::uint32_t index, std::uint32_t case_number = 0);
   static Expr aggregate(Type type, std::vector<Expr> fields, std::uint32_t case_number = 0);
+  /// Stands for a type that the user wrote, in an ascription.
+  static Expr written(Type type, const Annotation& annotation);
   static Expr call(Instance callee, Type result, std::vector<Expr> args);
 
   // Locals
@@ -90,6 +92,7 @@ class Builder {
   void emit(Site site, StmtKind kind, std::vector<Expr> operands = {});
   void emit(Site site, ir::Stmt stmt);
   void assign(Site site, Expr place, Expr value);
+  void ascribe(ir::Ascription ascription);
   void check(Site site, ir::CheckKind kind, std::vector<Expr> operands);
   /// Adds the value at `place` to the message, by `Lang::Debug` or `Lang::Display` unless it is a scalar or text.
   void write(Site site, Expr place, Lang trait);

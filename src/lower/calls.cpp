@@ -105,7 +105,9 @@ void BodyLowerer::lower_poly_call(const Destination& destination, const ast::Exp
     std::vector<Expr> args = receiver;
     if (target.supplied != nullptr) args.push_back(out_.consume(selection.payloads.at(target.variant)));
     args.insert(args.end(), rest.begin(), rest.end());
-    return at(expr.span, Builder::call({callee.def, callee.args, target.variant}, target.result, std::move(args)));
+    Expr made = Builder::call({callee.def, callee.args, target.variant}, target.result, std::move(args));
+    made.annotation = body_.annotation_of(expr);
+    return at(expr.span, std::move(made));
   };
   if (!chosen.place) {
     Expr made = call_of(call.targets[0]);

@@ -69,6 +69,7 @@ class CaptureResolver {
     for_each_use(function_.body, [&](Expr& place, Use /*use*/) {
       if (is_outer_variable(root_of(place))) redirect(place);
     });
+    redirect_ascriptions();
     return std::move(captures_);
   }
 
@@ -185,6 +186,21 @@ class CaptureResolver {
     });
     for (ir::Stmt& stmt : block) {
       for (ir::Arm& arm : stmt.arms) drop_idle_inspections(arm.body);
+    }
+  }
+
+  /// Nor does giving it a type.
+  void redirect_ascriptions() {
+    for (ir::Ascription& ascription : function_.ascriptions) {
+      for (auto [place, other] :
+           {std::pair(&ascription.value, &ascription.target), {&ascription.target, &ascription.value}}) {
+        if (!is_outer_variable(root_of(*place))) continue;
+        if (holder_of(*place)) {
+          redirect(*place);
+        } else {
+          *place = *other;
+        }
+      }
     }
   }
 

@@ -68,7 +68,7 @@ void BodyLowerer::lower_block(const Destination& destination, const ast::Expr& e
 void BodyLowerer::lower_let(const ast::Stmt& stmt) {
   const ast::Pattern& pattern = *stmt.pattern;
   declare(pattern);
-  if (is_plain_variable(pattern)) annotate(variables_.at(pattern.id), stmt.type);
+  ascribe_variables(pattern, stmt.type);
   if (stmt.value == nullptr) {
     for_each_binding(pattern, [&](const ast::Pattern& name) {
       late_locals_.insert(variables_.at(body_[name.id].as<LocalUse>()->binding).number);
@@ -96,7 +96,7 @@ void BodyLowerer::initialize(const ast::Pattern& pattern, const ast::Expr& initi
     }
   }
   const Expr matched = place(term(initializer), access_for(std::array{&pattern}));
-  if (matched.op == Op::Local && !is_place(term(initializer))) annotate(matched, stmt.type);
+  ascribe(matched, stmt.type, false);
   const Plan planned = plan(pattern, matched);
   if (stmt.otherwise != nullptr) {
     const Site site{stmt.id, stmt.span};

@@ -51,7 +51,7 @@ void BodyLowerer::store(const Destination& destination, Site site, Expr value) {
   if (destination.place) {
     site.span = destination.assignment.value_or(site.span);
     out_.assign(site, *destination.place, std::move(value));
-  } else if (value.op != Op::Constant && value.op != Op::Zeroed) {
+  } else if (value.op != Op::Constant && (value.op != Op::Zeroed || value.type->is(TypeKind::FnItem))) {
     out_.spill(site, std::move(value));
   }
 }
@@ -87,6 +87,9 @@ Expr BodyLowerer::value(Term source) {
   }
   if (is_place(source)) return out_.consume(place(source, Access::Read));
   Expr made = source.steps == 0 ? plain_value(*source.expr) : adjusted_value(source);
+  if (const Annotation* written = source.steps == 0 ? body_.annotation_of(*source.expr) : nullptr) {
+    made.annotation = written;
+  }
   return at(source.expr->span, std::move(made));
 }
 

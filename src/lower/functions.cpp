@@ -32,10 +32,11 @@ void BodyLowerer::lower_closure_body(const ClosureDef& closure) {
   out_.temporary(site, info(*closure.expr).type);
   std::vector<const ast::Pattern*> params;
   for (const ast::ClosureParam& param : syntax.params) params.push_back(param.pattern);
+  ascribe(ir::local(function_, 0), syntax.result, true);
+  for (ir::LocalId i = 0; i < syntax.params.size(); ++i) {
+    ascribe(ir::make(Op::Local, closure.params[i], {}, i + 2), syntax.params[i].type, true);
+  }
   lower_function(params, closure.params, *syntax.body);
-
-  annotate(ir::local(function_, 0), syntax.result);
-  for (ir::LocalId i = 0; i < syntax.params.size(); ++i) annotate(ir::local(function_, i + 2), syntax.params[i].type);
 }
 
 void BodyLowerer::add_result(Site site, Type type) { out_.temporary(site.as(Role::Result), type); }

@@ -110,7 +110,7 @@ Expr BodyLowerer::cast_value(const ast::Expr& expr, const ast::Cast& cast) {
     return ir::constant(type, truncate(context_.items.discriminant_value(*of), type));
   }
   const Term source = term(*cast.operand);
-  if (!type->is_scalar()) return value(source);
+  if (!type->is_scalar()) return ascribed_value(source, *cast.type);
   Expr scalar = operand(source);
   if (is_enum(source.type())) {
     if (!scalar.is_place()) scalar = out_.spill(source.site().as(Role::Adjusted), std::move(scalar));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <unordered_set>
 #include <utility>
 
@@ -51,7 +52,8 @@ class Planner {
     add_bind(pattern, place);
   }
 
-  void add_form(const ast::Pattern& pattern, const ast::PathPattern& /*path*/, const Expr& place) {
+  void add_form(const ast::Pattern& pattern, const ast::PathPattern& named, const Expr& place) {
+    ascribe(pattern, named.path, place);
     add_named(site_of(pattern), body_[pattern.id], place);
   }
 
@@ -73,11 +75,13 @@ class Planner {
   }
 
   void add_form(const ast::Pattern& pattern, const ast::TupleStructPattern& tuple, const Expr& place) {
+    ascribe(pattern, tuple.path, place);
     const CaseDef& of = add_case(pattern, place);
     add_fields(tuple.elements, place, of.number, of.fields.size());
   }
 
   void add_form(const ast::Pattern& pattern, const ast::StructPattern& record, const Expr& place) {
+    ascribe(pattern, record.path, place);
     const CaseDef& of = add_case(pattern, place);
     for (const ast::FieldPattern& field : record.fields) {
       const auto index = std::ranges::find(of.fields, field.name.text, &FieldDef::name) - of.fields.begin();
@@ -111,6 +115,18 @@ class Planner {
       choice.alternatives.push_back(plan_pattern(context_, builder_, *alternative, place));
     }
     plan_.choices.push_back(std::move(choice));
+  }
+
+  /// The place must suit the type that names a case, and a constant must suit the place.
+  void ascribe(const ast::Pattern& pattern, const ast::Path& path, const Expr& place) {
+    const Annotation* annotation = body_.annotation_of(path);
+    if (annotation == nullptr) return;
+    Expr written = Builder::written(place.type, *annotation);
+    const Instance& named = *body_[pattern.id].as<Instance>();
+    if (named.def->kind == DefKind::Case) return builder_.ascribe({place, std::move(written), false, path.span});
+    written.op = Op::Item;
+    written.instance = std::make_shared<const Instance>(named);
+    builder_.ascribe({std::move(written), place, false, path.span});
   }
 
   void add_bind(const ast::Pattern& pattern, const Expr& place, std::optional<Bind::Margins> margins = {}) {

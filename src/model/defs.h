@@ -163,6 +163,8 @@ struct ClosureDef : DefOf<DefKind::Closure> {
   VariantIndex variant = 0;
   TypeList params;
   Type result = nullptr;
+  /// If it is generic over lifetimes: a tuple of the parameters and the result, with those as `Bound` regions.
+  Type quantified = nullptr;
 
   // Checking notes what the program asks of the closure. Lowering finds the captures, and reports what they break.
   mutable CallMode required_mode = CallMode::FnOnce;
@@ -203,6 +205,7 @@ struct Outlives {
   Type type = nullptr;
   Region longer;
   Region shorter;
+  Span span;
 };
 
 struct Predicates {
@@ -215,6 +218,23 @@ struct Signature {
   TypeList params;  ///< `self` first.
   Type result = nullptr;
   std::uint32_t region_count = 0;  ///< `Generics::lifetimes`, and then the elided ones.
+};
+
+/// The lifetimes that a function declares, by their index in `Generics::lifetimes`.
+struct OwnLifetimes {
+  /// Chosen where the function is named.
+  std::vector<std::uint32_t> early;
+  /// Chosen afresh at each call, as the elided ones are.
+  std::vector<std::uint32_t> late;
+};
+
+/// What a type or a path in a body says, with its regions.
+struct Annotation {
+  /// The type itself; or for a path, the type that it constructs or is a member of. Optional.
+  Type type = nullptr;
+  /// For a function or constant: its generic arguments, and the last of its lifetimes.
+  TypeList args = {};
+  std::vector<Region> regions = {};
 };
 
 /// A function or constant with its generic arguments. It may be a trait's, until `Traits::resolve` picks the `impl`.

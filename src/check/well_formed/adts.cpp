@@ -1,57 +1,73 @@
 // What structs and enums must satisfy.
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
+#include "check/well_formed/param_set.h"
+#include "declare/definitions.h"
 #include "syntax/items.h"
 
 namespace polyc::well_formed {
 namespace {
-
-void mark_regions(Type type, std::vector<bool>& marks, std::unordered_set<Type>& seen) {
-  if (type == type->erased || !seen.insert(type).second) return;
-  for (const Region region : type->regions) {
-    if (region.kind == Region::Kind::Param && region.index < marks.size()) marks[region.index] = true;
-  }
-  for (const Type arg : type->args) mark_regions(arg, marks, seen);
-}
 
 void report_unused(const AdtDef& adt, const ast::GenericParam& param, Diagnostics& diagnostics) {
   diagnostics.error(codes::kUnusedParam, param.name.span, "the parameter `{}` is never used", param.name.text)
       .help(fmt::format("remove it, use it in a field of `{}`, or add a `core::marker::PhantomData` field", adt.name));
 }
 
+/// A parameter that a type only hands on to itself, at once or through others, is not used.
+class ParamUse {
+ public:
+  explicit ParamUse(Items& items) : items_(items) {}
+
+  ParamSet of(const AdtDef& adt) {
+    used_.try_emplace(&adt, adt);
+    for (std::map<const Def*, ParamSet> before; before != used_;) {
+      before = used_;
+      for (const auto& [def, unchanged] : before) {
+        for (const CaseDef* each : def->as<AdtDef>()->cases) {
+          for (const Type field : items_.field_types(*each)) add(field, used_.at(def));
+        }
+      }
+    }
+    return used_.at(&adt);
+  }
+
+ private:
+  void add(Type type, ParamSet& used) {
+    if (type == type->erased && !type->has_param) return;
+    if (type->is(TypeKind::Param) || type->is(TypeKind::Projection)) return used.add(type, declare::Occurrence::Any);
+    const bool is_own = type->is(TypeKind::Adt) && !type->def->is_library;
+    const ParamSet* inner = is_own ? &used_.try_emplace(type->def, *type->def).first->second : nullptr;
+    for (std::size_t i = 0; i < type->regions.size(); ++i) {
+      if (inner == nullptr || inner->has_lifetime(i)) used.add({type->regions[i]});
+    }
+    for (std::size_t i = 0; i < type->args.size(); ++i) {
+      if (inner == nullptr || inner->has_param(i)) add(type->args[i], used);
+    }
+  }
+
+  Items& items_;
+  std::map<const Def*, ParamSet> used_;
+};
+
 void check_params_are_used(const AdtDef& adt, Items& items) {
-  const Generics& generics = adt.generics;
-  if (adt.is_library || (generics.params.empty() && generics.lifetimes.empty())) return;
-  TypeList uses;
-  for (const CaseDef* each : adt.cases) {
-    const TypeList& fields = items.field_types(*each);
-    uses.insert(uses.end(), fields.begin(), fields.end());
-  }
-  for (const Bound& bound : items.predicates(adt).bounds) {
-    for (const ProjectionBound& each : bound.projections) uses.push_back(each.type);
-  }
-  if (std::ranges::any_of(uses, &TypeNode::has_error)) return;
-  std::vector<bool> params(generics.params.size());
-  std::vector<bool> regions(generics.lifetimes.size());
-  std::unordered_set<Type> seen;
-  for (const Type use : uses) {
-    mark_params(use, params, true);
-    mark_regions(use, regions, seen);
-  }
-  const auto* as_struct = adt.item->as<ast::Struct>();
-  const ast::Generics& syntax = as_struct != nullptr ? as_struct->generics : adt.item->as<ast::Enum>()->generics;
-  std::size_t next_param = 0;
-  std::size_t next_region = 0;
-  for (const ast::GenericParam& param : syntax.params) {
-    const bool is_used =
-        param.kind == ast::GenericParam::Kind::Lifetime ? regions[next_region++] : params[next_param++];
+  if (adt.is_library || (adt.generics.params.empty() && adt.generics.lifetimes.empty())) return;
+  const auto has_error = [&](const CaseDef* each) {
+    return std::ranges::any_of(items.field_types(*each), &TypeNode::has_error);
+  };
+  if (std::ranges::any_of(adt.cases, has_error)) return;
+  ParamSet used = ParamUse(items).of(adt);
+  used.add_determined(items.predicates(adt));
+  const ast::Generics& syntax = *declare::generics_syntax(adt);
+  for (const ParamSet::Missing& missing : used.missing()) {
+    const ast::GenericParam& param = *missing.syntax;
     const auto is_namesake = [&](const ast::GenericParam& other) { return other.name.text == param.name.text; };
-    if (is_used || param.kind == ast::GenericParam::Kind::Const) continue;
+    if (param.kind == ast::GenericParam::Kind::Const) continue;
     if (std::ranges::count_if(syntax.params, is_namesake) == 1) report_unused(adt, param, items.diagnostics());
   }
 }
@@ -111,23 +127,12 @@ class Containment {
   bool is_finite_ = true;
 };
 
-void mark_new_params(Type type, std::vector<bool>& marks, bool through_projections, std::unordered_set<Type>& seen) {
-  if (!type->has_param || (type->is(TypeKind::Projection) && !through_projections) || !seen.insert(type).second) return;
-  if (type->is(TypeKind::Param) && type->number < marks.size()) marks[type->number] = true;
-  for (const Type arg : type->args) mark_new_params(arg, marks, through_projections, seen);
-}
-
 /// Whether the lack of `Clone` is part of a mistake that is reported for `Copy`.
 bool claims_copy(Type self, const ImplDef& impl, Traits& traits) {
   return impl.trait == &traits.items().lang_trait(Lang::Clone) && traits.is_copy(self, {&impl});
 }
 
 }  // namespace
-
-void mark_params(Type type, std::vector<bool>& marks, bool through_projections) {
-  std::unordered_set<Type> seen;
-  mark_new_params(type, marks, through_projections, seen);
-}
 
 void check_adt(const AdtDef& adt, Obligations& obligations, Items& items) {
   for (const CaseDef* each : adt.cases) {

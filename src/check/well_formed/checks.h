@@ -10,8 +10,6 @@
 
 namespace polyc::well_formed {
 
-/// Marks the generic parameters that occur in `type`, by their index.
-void mark_params(Type type, std::vector<bool>& marks, bool through_projections);
 /// From `impl` to the end of its `Self` type; the trait's name, if it is derived.
 Span header_span(const ImplDef& impl);
 /// Where the `Self` type is written; its declaration, if the `impl` is derived.

@@ -9,6 +9,7 @@
 
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
+#include "check/well_formed/param_set.h"
 #include "syntax/items.h"
 
 namespace polyc::well_formed {
@@ -20,10 +21,6 @@ Type without_refs(Type type) {
 }
 
 bool is_local(Type type) { return type->is(TypeKind::Adt) && !type->def->is_library; }
-
-TypeList header_types(const ImplDef& impl, Items& items) {
-  return impl.trait != nullptr ? items.trait_of(impl).args : TypeList{items.type_of(impl)};
-}
 
 bool check_orphan_rule(const ImplDef& impl, const TypeList& header, Diagnostics& diagnostics) {
   if (!impl.trait->is_library) return true;
@@ -54,26 +51,26 @@ bool check_inherent_owner(const ImplDef& impl, Type self, Diagnostics& diagnosti
   return false;
 }
 
+/// Only an associated type could let an undetermined lifetime out, so as in Rust the others may stay.
+bool is_in_associated_type(const ImplDef& impl, Region region, Items& items) {
+  return std::ranges::any_of(impl.members, [&](const Def* member) {
+    return member->kind == DefKind::Alias && declare::mentions(items.type_of(*member), region);
+  });
+}
+
 bool check_params_are_constrained(const ImplDef& impl, const TypeList& header, Items& items) {
-  std::vector<bool> known(impl.generics.params.size());
-  for (const Type type : header) mark_params(type, known, false);
-  // `F: Fn() -> R` determines `R` once `F` is known.
-  for (std::vector<bool> before; before != known;) {
-    before = known;
-    for (const Bound& bound : items.predicates(impl).bounds) {
-      for (const ProjectionBound& each : bound.projections) {
-        std::vector<bool> needed = known;
-        mark_params(each.projection, needed, true);
-        if (needed == known) mark_params(each.type, known, false);
-      }
-    }
+  ParamSet known(impl);
+  for (const Type type : header) known.add(type, declare::Occurrence::Constraining);
+  if (impl.trait != nullptr) known.add(items.trait_of(impl).regions);
+  known.add_determined(items.predicates(impl), impl.trait != nullptr ? &items.trait_of(impl) : nullptr);
+  bool is_valid = true;
+  for (const auto& [param, region] : known.missing()) {
+    if (region && !is_in_associated_type(impl, *region, items)) continue;
+    items.diagnostics().error(codes::kUnconstrainedParam, param->name.span,
+                              "`{}` is not determined by the `impl`'s trait or type", param->name.text);
+    is_valid = false;
   }
-  for (const ParamDef* param : impl.generics.params) {
-    if (known[param->type->number]) continue;
-    items.diagnostics().error(codes::kUnconstrainedParam, param->span,
-                              "`{}` is not determined by the `impl`'s trait or type", param->name);
-  }
-  return std::ranges::count(known, false) == 0;
+  return is_valid;
 }
 
 /// Types with different heads can't be equal. Zero is the head of what could be any type.
@@ -138,7 +135,7 @@ Span self_span(const ImplDef& impl, Items& items) {
 bool check_impl_header(const ImplDef& impl, Items& items) {
   if (impl.is_derived) return true;
   if (impl.trait == nullptr && impl.item->as<ast::Impl>()->trait) return false;
-  const TypeList header = header_types(impl, items);
+  const TypeList header = items.header_types(impl);
   if (std::ranges::any_of(header, &TypeNode::has_error)) return false;
   const bool is_owned =
       impl.is_library || (impl.trait != nullptr ? check_orphan_rule(impl, header, items.diagnostics())

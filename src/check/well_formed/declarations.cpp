@@ -4,6 +4,7 @@
 #include "check/well_formed.h"
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
+#include "check/well_formed/param_set.h"
 #include "declare/attributes.h"
 #include "declare/definitions.h"
 #include "model/foreign.h"
@@ -90,10 +91,10 @@ void check_constant(const ConstDef& constant, Obligations& obligations, Traits& 
 void check_free_alias(const AliasDef& alias, Items& items) {
   const Type type = items.type_of(alias);
   if (type->has_error) return;
-  std::vector<bool> is_used(alias.generics.params.size());
-  mark_params(type, is_used, true);
+  ParamSet used(alias);
+  used.add(type, declare::Occurrence::Any);
   for (const ParamDef* param : alias.generics.params) {
-    if (param->is_const || is_used[param->type->number]) continue;
+    if (param->is_const || used.has_param(param->type->number)) continue;
     items.diagnostics()
         .error(codes::kUnusedAliasParam, param->span, "the parameter `{}` is never used", param->name)
         .help(fmt::format("remove it, or use it in the definition of `{}`", alias.name));

@@ -23,19 +23,6 @@ std::span<const ParamDef* const> own_params(const Def& def) {
   return std::span(def.generics.params).subspan(def.generics.parent_count);
 }
 
-/// A region of an `impl`'s function, and the one that its trait has in the same place.
-using RegionPairs = std::vector<std::pair<Region, Region>>;
-
-void pair_regions(Type own, Type declared, RegionPairs& pairs) {
-  if (own == own->erased || own->kind != declared->kind || own->def != declared->def) return;
-  for (std::size_t index = 0; index < std::min(own->regions.size(), declared->regions.size()); ++index) {
-    pairs.emplace_back(own->regions[index], declared->regions[index]);
-  }
-  for (std::size_t index = 0; index < std::min(own->args.size(), declared->args.size()); ++index) {
-    pair_regions(own->args[index], declared->args[index], pairs);
-  }
-}
-
 class FunctionComparison {
  public:
   FunctionComparison(const FnDef& own, const FnDef& declared, Traits& traits)
@@ -51,7 +38,7 @@ class FunctionComparison {
     if (!compare_shape() || !compare_generics()) return;
     for (VariantIndex variant = 0; variant < own_.body_count(); ++variant) {
       const Diagnostics::VariantScope scope(items_.diagnostics(), items_.variant_context(own_, variant));
-      if (compare_types(variant)) compare_lifetimes(variant);
+      compare_types(variant);
       compare_bounds(variant);
     }
   }
@@ -108,7 +95,7 @@ class FunctionComparison {
     return true;
   }
 
-  bool compare_types(VariantIndex variant) {
+  void compare_types(VariantIndex variant) {
     const Signature& own = items_.signature(own_, variant);
     const Signature& declared = items_.signature(declared_, variant);
     const auto compare = [&](Type mine, Type theirs, Span at) {
@@ -120,42 +107,13 @@ class FunctionComparison {
       return false;
     };
     for (std::size_t index = 0; index < own.params.size(); ++index) {
-      if (!compare(own.params[index], declared.params[index], own_.syntax->params[index].type->span)) return false;
+      if (!compare(own.params[index], declared.params[index], own_.syntax->params[index].type->span)) return;
     }
-    return compare(own.result, declared.result, own_.syntax->result != nullptr ? own_.syntax->result->span : own_.span);
+    compare(own.result, declared.result, own_.syntax->result != nullptr ? own_.syntax->result->span : own_.span);
   }
 
   /// Whether `type` may be stuck on an associated type that is missing, which is another mistake.
   static bool lacks_alias(Type type) { return type->has_projection && !type->has_param; }
-
-  /// A caller knows only the trait's signature, so the result may not borrow from more than that says.
-  void compare_lifetimes(VariantIndex variant) {
-    const auto relates_regions = [](const Outlives& each) { return each.type == nullptr; };
-    if (std::ranges::any_of(items_.predicates(declared_, variant).outlives, relates_regions)) return;
-    const Signature& own = items_.signature(own_, variant);
-    const Signature& declared = items_.signature(declared_, variant);
-    RegionPairs inputs;
-    RegionPairs outputs;
-    for (std::size_t index = 0; index < own.params.size(); ++index) {
-      pair_regions(own.params[index], declared.params[index], inputs);
-    }
-    pair_regions(own.result, declared.result, outputs);
-    const auto is_of = [](Region region, const FnDef& function) {
-      return region.kind == Region::Kind::Param && region.index >= function.parent->generics.lifetimes.size();
-    };
-    for (const auto& input : inputs) {
-      if (!is_of(input.second, declared_)) continue;
-      const bool demands_more = input.first.kind == Region::Kind::Static ||
-                                (input.first.kind == Region::Kind::Param && !is_of(input.first, own_));
-      const bool borrows_more = std::ranges::any_of(
-          outputs, [&](const auto& output) { return output.first == input.first && output.second != input.second; });
-      if (!demands_more && !borrows_more) continue;
-      report(codes::kMemberMismatch, own_.span,
-             demands_more ? "it asks a parameter to live longer than the trait does"
-                          : "its result borrows from a parameter that the trait's result doesn't borrow from");
-      return;
-    }
-  }
 
   void compare_bounds(VariantIndex variant) {
     const Environment granted{&own_, variant, &declared_};

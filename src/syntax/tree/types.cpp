@@ -152,6 +152,7 @@ std::vector<ast::Name> Builder::binder(Node node) {
   std::vector<ast::Name> lifetimes;
   for (ast::GenericParam& param : generic_params(node[Rule::generics])) {
     if (param.kind == ast::GenericParam::Kind::Lifetime) {
+      if (!param.bounds.empty()) malformed(param.bounds[0].span, "a lifetime in `for<…>` can't have bounds");
       lifetimes.push_back(std::move(param.name));
     } else {
       diagnostics_.error(codes::kMalformed, param.name.span, "`for<…>` can introduce only lifetimes");

@@ -1,0 +1,46 @@
+// Tells the borrow checker which places the user gave a type.
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "declare/lifetimes.h"
+#include "ir/build.h"
+#include "lower/body_lowerer.h"
+
+namespace polyc::lower {
+
+void BodyLowerer::ascribe(const Expr& place, const ast::Type* written, bool is_exact) {
+  if (const Annotation* annotation = body_.annotation_of(written)) {
+    out_.ascribe({place, Builder::written(place.type, *annotation), is_exact, written->span});
+  }
+}
+
+void BodyLowerer::ascribe_variables(const ast::Pattern& pattern, const ast::Type* written) {
+  if (is_plain_variable(pattern)) return ascribe(variables_.at(pattern.id), written, true);
+  const Annotation* annotation = body_.annotation_of(written);
+  if (annotation == nullptr) return;
+  const Expr whole = Builder::written(context_.traits.normalize(annotation->type, context_.environment), *annotation);
+  out_.ascribe({whole, whole, false, written->span});
+  if (!declare::names_lifetime(annotation->type)) return;
+
+  // Each variable has the type of its part of the annotation.
+  const std::function<void(const Plan&)> add = [&](const Plan& parts) {
+    for (const Bind& bound : parts.binds) {
+      Expr variable = variables_.at(bound.variable);
+      if (bound.binding.mode != BindingMode::Move) variable = ir::deref(std::move(variable));
+      out_.ascribe({std::move(variable), bound.place, true, written->span});
+    }
+    for (const Choice& choice : parts.choices) std::ranges::for_each(choice.alternatives, add);
+  };
+  add(plan(pattern, whole));
+}
+
+Expr BodyLowerer::ascribed_value(Term source, const ast::Type& written) {
+  const Annotation* annotation = body_.annotation_of(&written);
+  if (annotation == nullptr || !declare::names_lifetime(annotation->type)) return value(source);
+  Expr held = out_.spill(source.site().as(Role::Payload), value(source));
+  ascribe(held, &written, true);
+  return out_.consume(std::move(held));
+}
+
+}  // namespace polyc::lower
