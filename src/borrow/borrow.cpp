@@ -49,4 +49,12 @@ void check_borrows(Traits& traits, const ir::Function& function,
   check_body({traits, function, environment}, shapes, summaries);
 }
 
+void check_promoted(Traits& traits, const ir::Function& promoted) {
+  const borrow::Subject subject{traits, promoted, {promoted.source.def, promoted.source.variant}};
+  const borrow::FlowGraph graph = borrow::build_flow_graph(subject);
+  borrow::Reported reported(graph.accesses.size());
+  borrow::check_moves(subject, graph, reported);
+  borrow::check_mutability(subject, graph, {}, reported);
+}
+
 }  // namespace polyc

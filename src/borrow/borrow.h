@@ -16,4 +16,7 @@ void check_declared_lifetimes(Traits& traits, bool library_too);
 void check_borrows(Traits& traits, const ir::Function& function,
                    std::span<const std::unique_ptr<ir::Function>> closures);
 
+/// The moves and assignments in the body of a promoted constant.
+void check_promoted(Traits& traits, const ir::Function& promoted);
+
 }  // namespace polyc

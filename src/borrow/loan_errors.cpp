@@ -65,6 +65,7 @@ Diagnostic& LoanErrors::start_conflict(const Access& loan, const Access& access)
       return diagnostics.error(codes::kMoveWhileBorrowed, span, "cannot move out of {} because it is borrowed", place)
           .caret(place + " is moved here");
     case AccessKind::Copy:
+    case AccessKind::Length:
     case AccessKind::Tag:
       return diagnostics.error(codes::kUseWhileBorrowed, span, "cannot use {} because it was mutably borrowed", place)
           .caret("use of borrowed " + name(loan.place));

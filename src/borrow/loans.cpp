@@ -17,7 +17,12 @@ namespace {
 constexpr std::size_t kFewAccesses = 8;
 
 bool conflicts(const Access& loan, const Access& access) {
-  if (access.kind == AccessKind::Mention || access.kind == AccessKind::Length) return false;
+  if (access.kind == AccessKind::Mention) return false;
+  if (access.kind == AccessKind::Length) {
+    // An index goes on to use the element, which answers for both. A borrowed element leaves the length free to read.
+    const bool is_tested = access.stmt->operands.back().flag;
+    if (!is_tested || loan.place.steps.size() > access.place.steps.size()) return false;
+  }
   if (access.kind == AccessKind::Activate && access.borrow == loan.borrow) return false;
   const bool is_shared = loan.kind == AccessKind::Borrow;
   const bool is_reserved = loan.point <= access.point && access.point <= loan.reserved_until;

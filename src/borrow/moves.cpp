@@ -108,8 +108,8 @@ class MoveChecker {
     walker_.walk_until(emptying, last_use, [&](AccessId id) {
       const Access& access = at(id);
       if (access.is_storage() || (access.kind == AccessKind::Write && covers(access.place, hole))) return false;
-      if (access.kind == AccessKind::Mention || !overlap(hole, access.place)) return true;
-      if (access.kind == AccessKind::Length && hole.steps.size() > access.place.steps.size()) return true;
+      if (!overlap(hole, access.place)) return true;
+
       if (!reported_[id]) uses.push_back(id);
       reported_[id] = true;
       // Another move of all of it answers for what follows.

@@ -1,10 +1,10 @@
 #include "borrow/place.h"
+#include "ir/slice_patterns.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 
 namespace polyc::borrow {
 namespace {
@@ -12,33 +12,10 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-/// The elements that a pattern names, counted from one end of an array or slice.
-struct Extent {
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;
-  bool is_from_end = false;
-};
-
-Extent extent_of(const Expr& step) {
-  if (step.op == Op::Subslice) {
-    const Expr& end = step.operands[2];
-    return {step.operands[1].number, end.op == Op::Constant ? end.number : std::numeric_limits<std::uint64_t>::max()};
-  }
-  if (!step.flag) return {step.number, step.number + 1};
-  const Type sequence = step.operands[0].type;
-  if (sequence->is(TypeKind::Array) && sequence->length()->is(TypeKind::Value)) {
-    const std::uint64_t index = sequence->length()->number - step.number;
-    return {index, index + 1};
-  }
-  return {step.number, step.number + 1, true};
-}
-
 bool steps_overlap(const Expr& a, const Expr& b) {
   if (a.op == Op::Deref || is_dynamic(a) || is_dynamic(b)) return true;
   if (a.op == Op::Field) return a.number == b.number && a.case_number == b.case_number;
-  const Extent first = extent_of(a);
-  const Extent second = extent_of(b);
-  return first.is_from_end == second.is_from_end && first.begin < second.end && second.begin < first.end;
+  return ir::may_share_element(a, b);
 }
 
 std::string field_name(const Expr& step) {
@@ -116,6 +93,8 @@ bool covers(const Place& outer, const Place& inner) {
   for (std::size_t i = 0; i < outer.steps.size(); ++i) {
     const Expr& step = *outer.steps[i];
     if (is_dynamic(step) || step.op != inner.steps[i]->op || !steps_overlap(step, *inner.steps[i])) return false;
+    const bool picks_elements = step.op == Op::Element || step.op == Op::Subslice;
+    if (picks_elements && (is_dynamic(*inner.steps[i]) || !ir::has_all_elements(step, *inner.steps[i]))) return false;
   }
   return true;
 }

@@ -56,7 +56,10 @@ void BodyChecker::check_binding(const ast::Pattern& pattern, const ast::NamePatt
     error(codes::kBindingRepeated, name.name.span, "`{}` is bound more than once", name.name.text)
         .label(earlier->name->span, "first here");
   } else {
-    place.state.bound.push_back({&name.name, binding, type, name.is_mutable && !name.is_ref});
+    place.state.bound.push_back({&name.name, binding, type, name.is_mutable && !name.is_ref, name.is_ref});
+  }
+  if (mode == BindingMode::Move && !name.is_mutable && name.subpattern == nullptr && !type->is_scalar()) {
+    defer([this, &name, type] { lint_case_name(name.name, type); });
   }
 }
 
@@ -70,8 +73,10 @@ void BodyChecker::agree(Variables& first, const ast::Pattern& first_pattern, con
     const auto* twin = find_variable(other, variable.name->text);
     if (twin == nullptr) {
       report_absent(variable, other_pattern);
-    } else if (demand(variable.type, twin->type, twin->name->span) && twin->is_mutable != variable.is_mutable) {
-      error(codes::kBindingNotInAll, twin->name->span, "`{}` is `mut` in some alternatives only", twin->name->text);
+    } else if (demand(variable.type, twin->type, twin->name->span) &&
+               (twin->is_mutable != variable.is_mutable || twin->is_ref != variable.is_ref)) {
+      error(codes::kBindingNotInAll, twin->name->span, "`{}` is `{}` in some alternatives only", twin->name->text,
+            twin->is_ref != variable.is_ref ? "ref" : "mut");
     }
   }
   for (const PatternState::Variable& variable : other) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/exhaustiveness.h"
+#include "declare/privacy.h"
 #include "model/type_limits.h"
 #include "syntax/items.h"
 
@@ -90,16 +91,22 @@ void BodyChecker::finish() {
   inference_.apply_defaults();
   obligations_.advance();
   for (const Type target : never_targets_) {
-    if (inference_.is_unknown(target)) inference_.unify(target, types_.unit());
+    if (!inference_.is_unknown(target)) continue;
+    lint_never_fallback(target);
+    inference_.unify(target, types_.unit());
   }
   obligations_.advance();
   write_back();
 
   for (const auto& [literal, negation] : literals_) encode_literal(*literal, negation);
   for (const auto& check : deferred_) check();
+  std::unordered_set<Type> seen_types;
   // Last, and once: one such value makes others of the expressions around it.
   for (const ast::Expr* expr : checked_) {
     if (!is_tainted()) require_sized_value(*expr);
+    if (!is_tainted() && !owner_.is_library && seen_types.insert(info(expr->id).type).second) {
+      declare::check_type_privacy(info(expr->id).type, *owner_.scope, expr->span, diagnostics_);
+    }
   }
 
   for (std::size_t i = 0; i < unannotated_.size(); ++i) {
@@ -228,6 +235,11 @@ void BodyChecker::require_well_formed(Type type, Span span) {
   for (const Type arg : type->args) require_well_formed(arg, span);
   if (type->is(TypeKind::Adt)) require_bounds(normalized({type->def, type->args}, span), span);
   if (type->is(TypeKind::Projection)) require_bounds(normalized({type->def->parent, type->args}, span), span);
+}
+
+void BodyChecker::require_written_args(const TypeList& args, std::size_t first, const ast::PathSegment& segment) {
+  if (!segment.args) return;
+  for (const Type arg : std::span(args).subspan(first)) require_well_formed(arg->erased, segment.args->span);
 }
 
 Type BodyChecker::normalize(Type type, Span span) {

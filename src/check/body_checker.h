@@ -56,6 +56,7 @@ struct PatternState {
     NodeId binding = 0;
     Type type = nullptr;
     bool is_mutable = false;
+    bool is_ref = false;
   };
 
   /// The node that first has each name.
@@ -156,6 +157,8 @@ class BodyChecker {
   void require(Lang trait, TypeList args, Cause cause);
   void require_bounds(const Instance& instance, Span span, const CallSite* call = nullptr);
   void require_well_formed(Type type, Span span);
+  /// Those of `args` from `first` on, if `segment` wrote any.
+  void require_written_args(const TypeList& args, std::size_t first, const ast::PathSegment& segment);
   void require_const(Span span, std::string_view what);
   /// Runs `check` once every type is final.
   void defer(std::function<void()> check) { deferred_.push_back(std::move(check)); }
@@ -359,6 +362,12 @@ class BodyChecker {
   TypeList match_case(const ast::Pattern& pattern, Instance constructor, PatternPlace& place);
   void check_elements(const std::vector<const ast::Pattern*>& elements, const TypeList& types, PatternPlace& place);
   void check_stray_patterns(const ast::Pattern& pattern, PatternPlace& place);
+
+  // lints.cpp
+  void lint_case_name(const ast::Name& variable, Type type);
+  void lint_atomic_ordering(const CallSite& call, const FnDef& callee);
+  /// `variable` is about to become `()`.
+  void lint_never_fallback(Type variable);
 
   // offers.cpp
   bool is_at_cursor(const ast::Name& name) const;

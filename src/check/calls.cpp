@@ -35,6 +35,7 @@ Type BodyChecker::check_form(const ast::Expr& expr, const ast::MethodCall& form,
   if (!method) return check_stray_args(call);
   const Annotation written =
       items_.lower_member_args(*method->def, std::move(method->parent_args), form.method, context(), true);
+  require_written_args(written.args, method->def->generics.parent_count, form.method);
   if (form.method.args) annotate(name.span, written);
   return check_direct_call(call, normalized({method->def, written.args}, name.span));
 }
@@ -89,6 +90,7 @@ Type BodyChecker::check_direct_call(const CallSite& call, const Instance& callee
   if (const auto* function = callee.def->as<FnDef>()) {
     check_callable_here(*function, call.name);
     if (function->is_poly()) return check_poly_call(call, callee);
+    if (function->is_library) defer([this, call, function] { lint_atomic_ordering(call, *function); });
   }
   reject_selector(call, fmt::format("`{}`", callee.def->name));
   require_bounds(callee, call.name, &call);

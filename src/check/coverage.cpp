@@ -24,11 +24,6 @@ using Matrix = std::vector<Row>;
 /// One value for each column, in the same order.
 using Example = std::vector<std::string>;
 
-struct Column {
-  Type type = nullptr;
-  bool is_behind_reference = false;
-};
-
 /// Rust takes `usize` and `isize` to go on past their limits, so that a `match` is whole on every machine.
 enum class Beyond : std::uint8_t { Neither, Min, Max };
 
@@ -307,7 +302,13 @@ class Search {
     const auto is_empty_part = [&](Type part) { return is_empty(part, depth + 1); };
     if (type->is(TypeKind::Tuple)) return std::ranges::any_of(type->args, is_empty_part);
     return type->is(TypeKind::Adt) && std::ranges::all_of(type->def->as<AdtDef>()->cases, [&](const CaseDef* each) {
-             return std::ranges::any_of(traits_.field_types(type, *each, environment_), is_empty_part);
+             const TypeList fields = traits_.field_types(type, *each, environment_);
+             for (std::size_t i = 0; i < fields.size(); ++i) {
+               if (traits_.items().is_visible(each->fields[i].visible_in, *environment_.owner->scope) &&
+                   is_empty_part(fields[i]))
+                 return true;
+             }
+             return false;
            });
   }
 
@@ -329,12 +330,12 @@ void mark_reached(Traits& traits, Environment environment, Type type, std::vecto
   for (Alternative& each : alternatives) each.is_reached = each.is_reached || search.is_exhausted();
 }
 
-Coverage find_missing(Traits& traits, Environment environment, Type type, const std::vector<Shape>& shapes) {
+Coverage find_missing(Traits& traits, Environment environment, Column matched, const std::vector<Shape>& shapes) {
   Matrix rows;
   for (const Shape& shape : shapes) rows.push_back({&shape});
   Search search(traits, environment);
   Coverage coverage;
-  for (Example& example : search.missing(rows, {{type}})) coverage.missing.push_back(std::move(example[0]));
+  for (Example& example : search.missing(rows, {matched})) coverage.missing.push_back(std::move(example[0]));
   coverage.is_too_complex = search.is_exhausted();
   return coverage;
 }

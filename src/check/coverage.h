@@ -38,7 +38,13 @@ struct Coverage {
   bool is_too_complex = false;
 };
 
-Coverage find_missing(Traits& traits, Environment environment, Type type, const std::vector<Shape>& shapes);
+/// What patterns are matched against.
+struct Column {
+  Type type = nullptr;
+  bool is_behind_reference = false;
+};
+
+Coverage find_missing(Traits& traits, Environment environment, Column matched, const std::vector<Shape>& shapes);
 
 /// One pattern of an arm.
 struct Alternative {

@@ -1,11 +1,13 @@
 #include "check/exhaustiveness.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "check/codes.h"
 #include "check/coverage.h"
 #include "check/missing_arms.h"
 #include "check/variant_facts.h"
+#include "check/well_formed/contents.h"
 #include "declare/items.h"
 #include "support/suggest.h"
 #include "syntax/items.h"
@@ -33,7 +35,7 @@ class PatternChecker {
       check_arms(expr, *match, std::move(arms));
     } else if (const auto* block = expr.as<ast::Block>()) {
       for (const ast::Stmt& stmt : block->stmts) {
-        if (stmt.pattern != nullptr) check_binder(*stmt.pattern, stmt.otherwise == nullptr, "`let`");
+        if (stmt.pattern != nullptr) check_binder(*stmt.pattern, stmt.otherwise == nullptr, "`let`", stmt.value);
       }
     } else if (const auto* let = expr.as<ast::Let>()) {
       check_binder(*let->pattern, false, "");
@@ -47,11 +49,13 @@ class PatternChecker {
     });
   }
 
-  void check_binder(const ast::Pattern& pattern, bool must_match, std::string_view construct) {
+  void check_binder(const ast::Pattern& pattern, bool must_match, std::string_view construct,
+                    const ast::Expr* value = nullptr) {
     if (body_.bindings.contains(pattern.id) && pattern.as<ast::NamePattern>()->subpattern == nullptr) return;
     const std::vector<Shape> shapes{peeled_shape(pattern)};
     if (!must_match) return;
-    const std::string missed = find_missing(body_[pattern.id].type, shapes, pattern.span);
+    const std::string missed =
+        find_missing({body_[pattern.id].type, value != nullptr && is_behind_reference(*value)}, shapes, pattern.span);
     if (missed.empty()) return;
     items_.diagnostics()
         .error(codes::kRefutable, pattern.span, "the pattern of this {} doesn't cover {}", construct, missed)
@@ -100,7 +104,9 @@ class PatternChecker {
 
   Diagnostic* require_cover(const ast::Expr& value, const std::vector<Shape>& shapes) {
     const Type type = body_[value.id].adjusted_type();
-    const std::string missed = find_missing(type, shapes, value.span);
+    // Rust trusts no more of what is behind a reference than that an enum with no cases has no value.
+    const std::string missed =
+        find_missing({type, is_behind_reference(value) && !well_formed::has_no_values(type)}, shapes, value.span);
     if (missed.empty()) return nullptr;
     return &items_.diagnostics()
                 .error(codes::kNonExhaustive, value.span, "the arms don't cover {}", missed)
@@ -108,9 +114,19 @@ class PatternChecker {
                 .help("add arms for what is missing, or a last arm `_`; an arm with a guard doesn't count");
   }
 
+  bool is_behind_reference(const ast::Expr& place) const {
+    const ast::Expr& inner = ast::without_parens(place);
+    const auto* unary = inner.as<ast::Unary>();
+    if (unary != nullptr) return unary->op == ast::UnaryOp::Deref;
+    const ast::Expr* base = nullptr;
+    if (const auto* field = inner.as<ast::Field>()) base = field->base;
+    if (const auto* index = inner.as<ast::Index>()) base = index->base;
+    return base != nullptr && (body_[base->id].type->is(TypeKind::Ref) || is_behind_reference(*base));
+  }
+
   /// The missed values as a phrase, or nothing.
-  std::string find_missing(Type type, const std::vector<Shape>& shapes, Span span) {
-    const check::Coverage coverage = check::find_missing(traits_, environment_, type, shapes);
+  std::string find_missing(check::Column matched, const std::vector<Shape>& shapes, Span span) {
+    const check::Coverage coverage = check::find_missing(traits_, environment_, matched, shapes);
     if (coverage.is_too_complex) {
       items_.diagnostics()
           .error(codes::kPatternTooComplex, span, "these patterns are too complex to check that they cover every value")
@@ -135,8 +151,13 @@ class PatternChecker {
     if (const auto* item = node.as<Instance>()) {
       if (const auto* of = item->def->as<CaseDef>()) return constructor_shape(pattern, *of);
       const std::optional<Value> value = evaluate(*item, pattern.span);
-      return value ? value_shape(*value, node.type, pattern.span) : Shape{};
+      if (!value) return {};
+      if (!traits_.holds({&items_.lang_trait(Lang::PartialEq), {node.type, node.type}}, environment_))
+        return report_not_structural(node.type, pattern.span);
+      return value_shape(*value, node.type, pattern.span);
     }
+    if (const auto* generic = node.as<ConstArgUse>())
+      return value_shape({generic->arg->number}, node.type, pattern.span);
     if (const auto* name = pattern.as<ast::NamePattern>(); name != nullptr && name->subpattern != nullptr) {
       return shape(*name->subpattern);
     }
@@ -199,8 +220,11 @@ class PatternChecker {
       return Shape{};
     };
     if (type->is_float()) {
-      if (range.low != nullptr && range.high != nullptr) {
-        const double low = float_from_bits(scalar(*range.low), type);
+      for (const ast::Expr* end : {range.low, range.high}) {
+        if (end != nullptr) refuse_nan(scalar(*end), type, span);
+      }
+      if (range.high != nullptr) {
+        const double low = range.low != nullptr ? float_from_bits(scalar(*range.low), type) : -HUGE_VAL;
         const double high = float_from_bits(scalar(*range.high), type);
         if (!(range.is_inclusive ? low <= high : low < high)) return report_empty();
       }
@@ -218,7 +242,10 @@ class PatternChecker {
   }
 
   Shape value_shape(const Value& value, Type type, Span span) {
-    if (type->is_float()) return {Shape::Kind::Nothing};
+    if (type->is_float()) {
+      refuse_nan(value.bits, type, span);
+      return {Shape::Kind::Nothing};
+    }
     if (type->is_scalar())
       return {Shape::Kind::Range, check::ordered(value.bits, type), check::ordered(value.bits, type)};
 
@@ -242,10 +269,23 @@ class PatternChecker {
   /// A pattern compares field by field, which must be what `==` means for the type.
   void require_structural(Type type, Span span) {
     const std::optional<Instance> impl = traits_.find_impl({&items_.lang_trait(Lang::PartialEq), {type, type}});
-    if (impl && (impl->def->as<ImplDef>()->is_derived || impl->def->is_library)) return;
+    if (!impl || (!impl->def->as<ImplDef>()->is_derived && !impl->def->is_library)) report_not_structural(type, span);
+  }
+
+  Shape report_not_structural(Type type, Span span) {
     items_.diagnostics().error(codes::kPatternNotConstant, span,
                                "a constant of type `{}` is a pattern only if the type derives `PartialEq`",
                                to_string(type));
+    has_bad_constant_ = true;
+    return {};
+  }
+
+  void refuse_nan(std::uint64_t bits, Type type, Span span) {
+    if (!std::isnan(float_from_bits(bits, type))) return;
+    items_.diagnostics()
+        .error(codes::kPatternNotConstant, span, "NaN equals nothing, so it can't be in a pattern")
+        .help("test it in a guard: `x if x.is_nan()`");
+    has_bad_constant_ = true;
   }
 
   std::uint64_t scalar(const ast::Expr& expr) {

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <limits>
 
 #include "check/body_checker.h"
+#include "declare/definitions.h"
 #include "model/value.h"
 
 namespace polyc::check {
@@ -9,7 +11,10 @@ namespace {
 bool is_fieldless_enum(Type type) {
   const auto* adt = adt_of(type);
   return adt != nullptr && adt->is_enum && !adt->cases.empty() &&
-         std::ranges::all_of(adt->cases, [](const CaseDef* each) { return each->fields.empty(); });
+         std::ranges::all_of(adt->cases, [](const CaseDef* each) {
+           return each->fields.empty() &&
+                  (each->style == CaseDef::Style::Unit || declare::declared(*each).discriminant == nullptr);
+         });
 }
 
 }  // namespace
@@ -59,7 +64,9 @@ void BodyChecker::encode_literal(const ast::Expr& literal, const ast::Expr* nega
     if (type->is_integer()) {
       wrong.note(fmt::format("`{}` holds `{}..={}`", show(type), extend(min_bits(type), type), max_bits(type)));
     }
-    return;
+    // Where the lint is allowed, an integer wraps and a float is infinite.
+    bits = type->is_integer() ? truncate(literal.as<ast::IntLiteral>()->value, type)
+                              : float_to_bits(std::numeric_limits<double>::infinity(), type);
   }
   info(literal.id).meaning = LiteralBits{*bits};
   if (negation != nullptr) {

@@ -73,7 +73,9 @@ std::vector<const Def*> BodyChecker::applicable(Lookup& lookup, Type self) {
   for (const std::vector<const Def*>& rank : lookup.ranks) {
     for (const Def* candidate : rank) {
       if (!suits(*candidate, self, lookup.is_method)) continue;
-      if (candidate->parent->kind == DefKind::Trait || items_.is_visible(candidate->visible_in, locals_.scope())) {
+      const Def& visible_as =
+          candidate->parent->kind == DefKind::Trait && !candidate->is_library ? *candidate->parent : *candidate;
+      if (items_.is_visible(visible_as.visible_in, locals_.scope())) {
         found.push_back(candidate);
       } else {
         lookup.inaccessible = candidate;

@@ -58,6 +58,7 @@ std::optional<Instance> BodyChecker::resolve_struct(const ast::Path& path) {
 }
 
 Instance BodyChecker::resolve_item(const ast::Path& path, const ValuePath& resolved) {
+  require_written_args(resolved.item.args, 0, path.segments.back());
   annotate_item(path, resolved);
   return normalized(resolved.item, path.span);
 }
@@ -67,6 +68,7 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
   std::optional<Member> member;
   if (path.trait) {
     const TraitDef& trait = *path.trait->trait;
+    for (const Type arg : path.trait->args) require_well_formed(arg->erased, name.span);
     if (is_at_cursor(name)) {
       for (const Def* each : trait.members) offer(each->name, {.def = each});
     }
@@ -105,6 +107,7 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
   } else {
     written.type = path.self_type;
   }
+  require_written_args(written.args, member->def->generics.parent_count, *path.member);
   annotate(name.span, written);
   return normalized({member->def, std::move(written.args)}, name.span);
 }

@@ -14,6 +14,11 @@ std::size_t count_rests(const Patterns& elements) {
   return static_cast<std::size_t>(std::ranges::count_if(elements, [](const auto* each) { return is_rest(*each); }));
 }
 
+bool is_pattern_value(const Def& item) {
+  if (const auto* constant = item.as<ConstDef>()) return !constant->is_static;
+  return item.kind == DefKind::Case && item.as<CaseDef>()->style == CaseDef::Style::Unit;
+}
+
 bool fits_count(const Patterns& elements, std::size_t count) {
   const std::size_t rests = count_rests(elements);
   return rests == 0 ? elements.size() == count : elements.size() - rests <= count;
@@ -58,18 +63,15 @@ void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::Res
 }
 
 void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::NamePattern& form, PatternPlace& place) {
-  const Def* item = items_.find_value(form.name.text, context());
-  if (item != nullptr && item->kind != DefKind::Fn) {
-    const auto* constant = item->as<ConstDef>();
-    const auto* constructor = item->as<CaseDef>();
-    const bool is_value = (constant != nullptr && !constant->is_static) ||
-                          (constructor != nullptr && constructor->style == CaseDef::Style::Unit);
-    if (is_value && !form.is_ref && !form.is_mutable && form.subpattern == nullptr) {
+  const bool is_generic = items_.is_const_generic(form.name, context());
+  const Def* item = is_generic ? nullptr : items_.find_value(form.name.text, context());
+  if (is_generic || (item != nullptr && item->kind != DefKind::Fn)) {
+    if ((is_generic || is_pattern_value(*item)) && !form.is_ref && !form.is_mutable && form.subpattern == nullptr) {
       check_path_pattern(pattern, {.span = pattern.span, .segments = {{form.name}}}, place);
       return;
     }
-    error(codes::kBindingShadowsItem, form.name.span, "a variable can't take the name of the {} `{}`", describe(*item),
-          form.name.text);
+    error(codes::kBindingShadowsItem, form.name.span, "a variable can't take the name of the {} `{}`",
+          is_generic ? "const parameter" : describe(*item), form.name.text);
   }
   check_binding(pattern, form, place);
   if (form.subpattern != nullptr) check_pattern(*form.subpattern, place.type, place.mode, place.state);
@@ -117,7 +119,8 @@ void BodyChecker::require_constant_pattern(const Meaning& meaning, Span span) {
   const auto* generic = std::get_if<ConstArgUse>(&meaning);
   if (generic != nullptr && generic->arg->is(TypeKind::Value)) return;
   if (constant == nullptr || constant->is_static) {
-    error(codes::kPatternNotConstant, span, "a pattern can compare only with a `const` or a literal")
+    error(codes::kPatternNotConstant, span, "a pattern can compare only with a `const` or a literal{}",
+          generic != nullptr ? ", and not with a const parameter" : "")
         .help("compare in a guard: `x if x == …`");
     return;
   }
@@ -145,11 +148,12 @@ void BodyChecker::check_path_pattern(const ast::Pattern& pattern, const ast::Pat
     return;
   }
   require_constant_pattern(meaning, pattern.span);
-  if (item == nullptr || item->def->kind != DefKind::Const) return;
-  require_bounds(*item, pattern.span);
+  if (item != nullptr ? item->def->kind != DefKind::Const : !std::holds_alternative<ConstArgUse>(meaning)) return;
+  if (item != nullptr) require_bounds(*item, pattern.span);
   info(pattern.id).meaning = meaning;
   const Type type = type_of_value(meaning, pattern.span);
-  if (!shallow(type)->is(TypeKind::Ref)) peel(pattern, place);
+  // A variant's constant stands for a literal, which sees through references. A `const` doesn't.
+  if (item == nullptr) peel(pattern, place);
   demand(place.type, type, pattern.span);
 }
 
@@ -278,6 +282,9 @@ void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::Str
 
 void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::SlicePattern& form, PatternPlace& place) {
   peel(pattern, place);
+  if (form.is_byte_string && place.type->is_sequence() && info(pattern.id).adjustments.empty()) {
+    error(codes::kMismatchedTypes, pattern.span, "a byte string matches a reference, and not `{}`", show(place.type));
+  }
   const std::size_t rests = count_rests(form.elements);
   const std::size_t fixed = form.elements.size() - rests;
   const Type count = types_.value(fixed, types_.usize());

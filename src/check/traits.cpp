@@ -26,6 +26,16 @@ bool is_programs_own(Type type) {
   return type->is(TypeKind::Ref) ? is_programs_own(type->pointee()) : type->is(TypeKind::Adt) && !type->def->is_library;
 }
 
+/// Whether an argument could still be any type or a reference to one, for which Rust lets another crate give the trait.
+bool is_open_to_others(const TraitRef& goal, Inference& inference) {
+  return std::ranges::any_of(goal.trait->generics.params, [&](const ParamDef* param) {
+    Type arg = inference.resolve(goal.args[param->type->number]);
+
+    while (arg->is(TypeKind::Ref)) arg = arg->pointee();
+    return !param->is_const && arg->is(TypeKind::Infer);
+  });
+}
+
 /// A solver with variables of its own, for one question.
 struct Query {
   Query(Traits& traits, Environment environment)
@@ -185,8 +195,12 @@ Instance Traits::resolve(const Instance& member) {
 
 bool Traits::overlap(const ImplDef& first, const ImplDef& second) {
   Query query(*this, {});
+  TypeList sized;
   const auto header = [&](const ImplDef& impl) {
     const TypeList args = query.inference.fresh_args(impl, impl.span);
+    for (const ParamDef* param : impl.generics.params) {
+      if (!param->may_be_unsized) sized.push_back(args[param->type->number]);
+    }
     TypeList types = items_.header_types(impl);
     for (Type& type : types) type = query.solver.instantiate(type, args, query.goals);
     query.solver.add_predicates(impl, args, query.goals);
@@ -196,10 +210,13 @@ bool Traits::overlap(const ImplDef& first, const ImplDef& second) {
   const TypeList right = header(second);
   if (std::ranges::any_of(left, &TypeNode::has_error) || std::ranges::any_of(right, &TypeNode::has_error)) return false;
   if (!query.inference.unify(left, right)) return false;
+  if (std::ranges::any_of(query.inference.resolve(sized), [](Type arg) { return arg->is(TypeKind::Slice); }))
+    return false;
   // As in Rust, a program can't count on the library never implementing its own trait for its own type.
   if (!first.is_library || !second.is_library) {
     std::erase_if(query.goals, [&](const Goal& goal) {
       const TraitDef* trait = goal.trait.trait;
+      if (!query.solver.call_mode(*trait) && is_open_to_others(goal.trait, query.inference)) return true;
       return trait->is_library && !query.solver.call_mode(*trait) && trait != &items_.lang_trait(Lang::Sized) &&
              std::ranges::none_of(query.inference.resolve(goal.trait.args), is_programs_own);
     });

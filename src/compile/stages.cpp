@@ -48,7 +48,9 @@ const Lowered* Stages::check_moves_and_borrows(const Def& def, VariantIndex vari
   if (options_.goal == Goal::UncheckedRust) return nullptr;
   const Diagnostics::VariantScope scope(items.diagnostics(), items.variant_context(def, variant));
   const Lowered* lowered = lowering.lower(def, variant);
-  if (lowered != nullptr) check_borrows(checker.traits(), lowered->function, lowered->closures);
+  if (lowered == nullptr) return nullptr;
+  check_borrows(checker.traits(), lowered->function, lowered->closures);
+  for (const auto& promoted : lowered->promoted) check_promoted(checker.traits(), *promoted);
   return lowered;
 }
 

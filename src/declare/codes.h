@@ -55,8 +55,10 @@ inline constexpr Code kNotAType{"E0573"};
 inline constexpr Code kLifetimeOnlyInBinding{"E0582"};
 inline constexpr Code kDuplicateInherentMember{"E0592"};
 inline constexpr Code kPrivateItem{"E0603"};
+inline constexpr Code kPrivateMember{"E0624"};
 inline constexpr Code kAmbiguousName{"E0659"};
 inline constexpr Code kDefaultCase{"E0665"};
+inline constexpr Code kNestedImplTrait{"E0666"};
 inline constexpr Code kHiddenLifetimeInImpl{"E0726"};
 inline constexpr Code kDiscriminantNeedsRepr{"E0732"};
 inline constexpr Code kConstParamType{"E0741"};
@@ -79,6 +81,9 @@ inline constexpr Code kMissingDefinition{"P0211"};
 inline constexpr Code kDeclarationDepth{"P0212"};
 inline constexpr Code kForeignSignature{"P0214"};
 inline constexpr Code kIllFormedAttribute{"P0216", "ill_formed_attribute_input"};
+inline constexpr Code kPrivateType{"P0217"};
+inline constexpr Code kDefaultOnFunction{"P0218", "invalid_type_param_default"};
+inline constexpr Code kCaseOrAssociatedType{"P0219", "ambiguous_associated_items"};
 inline constexpr Code kElidedInAssociatedConstant{"P0250", "elided_lifetimes_in_associated_constant"};
 
 }  // namespace polyc::declare::codes

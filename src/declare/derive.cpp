@@ -73,6 +73,10 @@ void add_impl(Lang item, Subject subject, const AdtDef* with, std::optional<Span
 }
 
 std::optional<Lang> find_derivable(const ast::Attribute& name, Diagnostics& diagnostics) {
+  if (!name.is_bare_word()) {
+    diagnostics.error(codes::kMalformedAttribute, name.span, "`#[derive]` takes only the names of traits");
+    return std::nullopt;
+  }
   std::string_view last = name.text;
   if (last.starts_with("core::") || last.starts_with("std::")) last = last.substr(last.rfind(':') + 1);
   const auto* found = std::ranges::find(kDerivable, last, &Derivable::name);

@@ -81,6 +81,7 @@ class GenericsBuilder {
         add_param(param, *syntax);
       }
     }
+    check_relaxed_bounds(*syntax);
     if (const auto* impl = def_.item->as<ast::Impl>()) add_header_lifetimes(*impl);
     if (const auto* function = def_.item->as<ast::Function>()) {
       check_variant_generics(*function);
@@ -120,8 +121,9 @@ class GenericsBuilder {
   void check_default(const ast::GenericParam& param) {
     const bool has_default = param.default_value.type != nullptr || param.default_value.value != nullptr;
     if (has_default && (def_.kind == DefKind::Fn || def_.kind == DefKind::Impl)) {
-      diagnostics_.error(codes::kMalformedGenerics, param.name.span,
-                         "a generic parameter of a function or an `impl` can't have a default");
+      diagnostics_.error(
+          param.kind == ast::GenericParam::Kind::Type ? codes::kDefaultOnFunction : codes::kMalformedGenerics,
+          param.name.span, "a generic parameter of a function or an `impl` can't have a default");
       return;
     }
     if (follows_default_ && !has_default) {
@@ -129,6 +131,42 @@ class GenericsBuilder {
                          "`{}` needs a default, because it follows a parameter that has one", param.name.text);
     }
     follows_default_ = has_default;
+  }
+
+  /// `?Sized` takes away a bound that a declaration implies, so it stands only there, and once.
+  void check_relaxed_bounds(const ast::Generics& generics) {
+    std::unordered_set<std::string_view> relaxable;
+    const auto relax = [&](std::string_view subject, std::span<const ast::Bound> bounds) {
+      for (const ast::Bound& bound : bounds) {
+        if (!bound.is_relaxed || relaxable.erase(subject) != 0) continue;
+        diagnostics_.error(codes::kMalformedGenerics, bound.span,
+                           "`?Sized` stands only once, on the item that declares the type parameter");
+      }
+    };
+    const auto declare = [&](std::string_view name, std::span<const ast::Bound> bounds) {
+      relaxable.insert(name);
+      relax(name, bounds);
+    };
+    for (const ast::GenericParam& param : generics.params) declare(param.name.text, param.bounds);
+    if (const auto* function = def_.item->as<ast::Function>()) {
+      for (const ast::GenericParam& param : function->variant_generics) declare(param.name.text, param.bounds);
+    }
+    for (const ast::WhereClause& clause : generics.clauses) {
+      const auto subject =
+          std::ranges::find_if(relaxable, [&](std::string_view name) { return is_named(clause.type, name); });
+      relax(subject != relaxable.end() ? *subject : "", clause.bounds);
+    }
+    if (const auto* trait = def_.item->as<ast::Trait>()) relax("", trait->supertraits);
+    if (const auto* alias = def_.item->as<ast::Alias>()) declare(def_.name, alias->bounds);
+  }
+
+  void refuse_impl_trait(const ast::Type* inside, Code code, std::string_view place) {
+    if (inside == nullptr) return;
+    visit_types(*inside, [&](const ast::Type& type) {
+      if (!type.is<ast::ImplType>()) return;
+      diagnostics_.error(code, type.span, "`impl Trait` can't stand in {}", place)
+          .help("declare a generic parameter for it");
+    });
   }
 
   void add_header_lifetimes(const ast::Impl& impl) {
@@ -154,12 +192,19 @@ class GenericsBuilder {
 
   void add_impl_trait_params(const ast::Function& function) {
     const TypeVisitor add = [&](const ast::Type& type) {
+      if (const auto* named = type.as<ast::PathType>(); named != nullptr && named->path.trait_segments != 0) {
+        refuse_impl_trait(named->path.self_type, codes::kMisplacedImplTrait, "a qualified path");
+      }
       const auto* opaque = type.as<ast::ImplType>();
       if (opaque == nullptr) return;
       std::string name = "impl";
       for (const ast::Bound& bound : opaque->bounds) {
         if (bound.trait.segments.empty() || bound.is_relaxed) continue;
-        name += (name == "impl" ? " " : " + ") + bound.trait.segments.back().name.text;
+        const ast::PathSegment& trait = bound.trait.segments.back();
+        name += (name == "impl" ? " " : " + ") + trait.name.text;
+        if (!trait.args || trait.args->is_parenthesized) continue;
+        for (const ast::GenericArg& arg : trait.args->args)
+          refuse_impl_trait(arg.type, codes::kNestedImplTrait, "the arguments of another");
       }
       DeclaredParam& param = definitions_.add_param(def_, {name, type.span}, types_);
       param.impl_type = &type;

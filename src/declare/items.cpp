@@ -132,6 +132,7 @@ TypeList Items::header_types(const ImplDef& impl) {
 Type Items::type_of(const Def& def) { return state_->type_of(def); }
 const TraitRef& Items::trait_of(const ImplDef& impl) { return state_->trait_of(impl); }
 const TypeList& Items::field_types(const CaseDef& of) { return state_->field_types(of); }
+Type Items::default_of(const ParamDef& param) { return state_->default_of(param); }
 Type Items::tag_type(const AdtDef& enumeration) { return state_->tag_type(enumeration); }
 std::uint64_t Items::discriminant(const CaseDef& of) {
   return of.adt->is_enum ? truncate(discriminant_value(of), tag_type(*of.adt)) : 0;
@@ -182,6 +183,11 @@ bool Items::declares_value(const Scope& block, std::string_view name) const {
 const Def* Items::find_value(std::string_view name, const NameContext& context) const {
   const auto entry = state_->names.find_around(*context.scope, name, Namespace::Values);
   return entry ? entry->def : nullptr;
+}
+
+bool Items::is_const_generic(const ast::Name& name, const NameContext& context) const {
+  const auto generic = state_->paths.find_generic(name, Namespace::Values, context);
+  return generic && !generic->is_of_outer_item;
 }
 
 Type Items::lower_type(const ast::Type& type, const NameContext& context) {

@@ -18,6 +18,7 @@
 namespace polyc {
 
 namespace ast {
+struct Name;
 struct Path;
 struct PathSegment;
 struct Program;
@@ -118,6 +119,8 @@ class Items {
   /// `Self`, and then the arguments of the trait.
   TypeList header_types(const ImplDef& impl);
   const TypeList& field_types(const CaseDef& of);
+  /// In terms of the parameters before it. Null if it has none.
+  Type default_of(const ParamDef& param);
   /// The `#[repr]`, or the smallest integer type that fits every discriminant.
   Type tag_type(const AdtDef& enumeration);
   /// Its bits, in the tag's type.
@@ -147,6 +150,8 @@ class Items {
   bool declares_value(const Scope& block, std::string_view name) const;
   /// The item that a bare name means as a value, or null. Reports nothing.
   const Def* find_value(std::string_view name, const NameContext& context) const;
+  /// Whether a bare name means a const parameter or a constant variant generic. Reports nothing.
+  bool is_const_generic(const ast::Name& name, const NameContext& context) const;
 
   // Syntax inside bodies
 

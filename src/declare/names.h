@@ -80,6 +80,7 @@ class Names {
   const Def* glob_source(const Import& glob);
   bool report_unresolved(const Import& import);
   void check_resolved(const Import& import);
+  void check_first_segment(const Import& import);
   void check_conflicts(const Import& import, Namespace space);
 
   // The survey

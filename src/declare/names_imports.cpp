@@ -19,7 +19,7 @@ bool can_be_globbed(const Entry& entry) {
 
 std::optional<Entry> Names::target_of(const Import& import, Namespace space) {
   Import::Target& target = import.targets[space];
-  if (target.is_resolving) return std::nullopt;
+  if (target.is_resolving || (import.syntax->is_self && space == Namespace::Values)) return std::nullopt;
   if (import.is_broken) return Entry{};
   if (target.entry || is_settled_ || target.failed_in_attempt == attempt_) return target.entry;
 
@@ -79,7 +79,7 @@ bool Names::report_unresolved(const Import& import) {
   glob_cache_.clear();
   for (const Namespace space : kNamespaces) import.targets[space].is_resolving = true;
   Walk walked = walk(path, count, Namespace::Types, *import.scope, true);
-  if (!walked.entry) {
+  if (!walked.entry && !import.syntax->is_self) {
     const Walk as_value = walk(path, count, Namespace::Values, *import.scope, true);
     if (as_value.entry) walked = as_value;
   }
@@ -99,6 +99,10 @@ bool Names::report_unresolved(const Import& import) {
 
 void Names::check_resolved(const Import& import) {
   const ast::Path& path = import.syntax->path;
+  if (import.syntax->is_glob && glob_source(import) == import.scope->module && import.scope->is_module()) {
+    diagnostics_.error(codes::kUnresolvedImport, path.span, "unresolved import: a module can't import all of itself");
+  }
+  check_first_segment(import);
   bool is_exportable = import.syntax->is_glob;
   for (const Namespace space : kNamespaces) {
     const std::optional<Entry>& entry = import.targets[space].entry;
@@ -112,6 +116,25 @@ void Names::check_resolved(const Import& import) {
     const ast::Name& name = path.segments.back().name;
     diagnostics_.error(codes::kPrivateReexport, name.span, "`{}` is private, and can't be re-exported", name.text)
         .help(fmt::format("declare `{}` with `pub`", name.text));
+  }
+}
+
+// Imports are resolved in any order, so what a glob brings can't hide an outer name from one.
+void Names::check_first_segment(const Import& import) {
+  const ast::Path& path = import.syntax->path;
+  const ast::Name& first = path.segments[0].name;
+  if (path.is_global || path.segments.size() == 1) return;
+  for (const Scope* scope = import.scope; scope != nullptr; scope = scope->outer()) {
+    if (scope->items[Namespace::Types].contains(first.text) || scope->imports.contains(first.text)) return;
+    std::optional<Entry> globbed = find_in(*scope, first.text, Namespace::Types);
+    if (!globbed) continue;
+    std::optional<Entry> outer = first.text != "poly" ? find_crate(first.text) : std::nullopt;
+    for (const Scope* around = scope->outer(); around != nullptr && !outer; around = around->outer()) {
+      outer = find_in(*around, first.text, Namespace::Types);
+    }
+    if (!outer || outer->def == nullptr || globbed->def == nullptr || outer->def == globbed->def) return;
+    globbed->rival = outer->def;
+    return report_access(path, {.entry = globbed});
   }
 }
 

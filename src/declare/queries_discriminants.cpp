@@ -61,6 +61,9 @@ const Queries::Discriminants& Queries::discriminants(const AdtDef& enumeration) 
     std::uint64_t value = known.values.empty() ? 0 : known.values.back() + 1;
     if (const ast::Expr* written = declared(*each).discriminant) {
       const Type given = TypeLowering(*this, context_of(adt)).lower_const(*written, type);
+      if (given->is(TypeKind::Param)) {
+        diagnostics.error(codes::kGenericInConstant, written->span, "a discriminant can't be a const parameter");
+      }
       is_reliable = given->is(TypeKind::Value);
       if (is_reliable) value = extended(given->number, type);
     } else if (is_reliable && !known.values.empty() && known.values.back() == max_bits(type)) {

@@ -5,6 +5,7 @@
 
 #include "declare/codes.h"
 #include "declare/generics.h"
+#include "declare/privacy.h"
 #include "declare/substitute.h"
 #include "model/type_limits.h"
 
@@ -138,7 +139,11 @@ Type TypeLowering::lower_item(const Def& def, const ast::PathSegment& segment, O
   }
   reject_bindings(segment);
   LoweredArgs lowered = lower_args(def, {}, segment, omitted);
-  if (def.kind == DefKind::Alias) return Substitution{types_, lowered.args, lowered.regions}(queries_.type_of(def));
+  if (def.kind == DefKind::Alias) {
+    const Type aliased = queries_.type_of(def);
+    if (!check_type_privacy(aliased, *context_.scope, name.span, diagnostics_)) return types_.error();
+    return Substitution{types_, lowered.args, lowered.regions}(aliased);
+  }
   return make_named(types_, TypeKind::Adt, def, std::move(lowered.args), std::move(lowered.regions));
 }
 

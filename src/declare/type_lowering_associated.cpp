@@ -70,6 +70,14 @@ Type TypeLowering::lower_associated(Type base, const Resolution* start, const as
   queries_.paths.reject_args(segment);
   const Kind kind = start != nullptr ? start->kind : Kind::Error;
   const auto* impl = kind == Kind::SelfType ? start->def->as<ImplDef>() : nullptr;
+  const auto* adt = base->is(TypeKind::Adt) ? base->def->as<AdtDef>() : nullptr;
+  const bool names_case = adt != nullptr && adt->is_enum && adt->find_case(name.text) != nullptr;
+  if (names_case && impl != nullptr && impl->trait != nullptr && may_declare(*impl->trait, name.text, queries_)) {
+    diagnostics_
+        .error(codes::kCaseOrAssociatedType, base_name.span.to(name.span),
+               "`Self::{}` is both a case and an associated type", name.text)
+        .help(fmt::format("name the trait: `<Self as {}>::{}`", impl->trait->name, name.text));
+  }
   if (impl != nullptr && impl->item->as<ast::Impl>()->trait) {
     // The `impl`'s own answer has the lifetimes that a projection would lose.
     if (const Def* own = find_alias(impl->members, name.text)) {
@@ -91,8 +99,7 @@ Type TypeLowering::lower_associated(Type base, const Resolution* start, const as
   } else if (found.empty() && is_replaced) {
     find_through_impls(base, name.text, found);
   } else if (found.empty() && (impl == nullptr || impl->trait == nullptr)) {
-    const auto* adt = base->is(TypeKind::Adt) ? base->def->as<AdtDef>() : nullptr;
-    if (adt != nullptr && adt->is_enum && adt->find_case(name.text) != nullptr) {
+    if (names_case) {
       diagnostics_.error(codes::kNotAType, name.span, "expected a type, found the case `{}::{}`", adt->name, name.text);
     } else if (!queries_.definitions.broken_members.contains(name.text)) {
       diagnostics_
@@ -185,6 +192,11 @@ void TypeLowering::find_through_impls(Type base, std::string_view name, TypeList
 
 Type TypeLowering::choose_projection(const TypeList& found, const ast::Name& name, std::string_view base) {
   if (found.size() == 1) {
+    const Def* trait = found[0]->has_error ? nullptr : found[0]->def->parent;
+    if (trait != nullptr && !trait->is_library && !is_visible(trait->visible_in, *context_.scope)) {
+      diagnostics_.error(codes::kPrivateMember, name.span, "the associated type `{}` is private", name.text)
+          .label(trait->span, "its trait is declared here with no `pub`");
+    }
     survey_alias(queries_, name, found[0]->def);
     return found[0];
   }

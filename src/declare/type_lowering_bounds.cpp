@@ -127,7 +127,8 @@ void TypeLowering::lower_binding(const ast::Name& name, Type value, Bound& bound
 
 void TypeLowering::check_relaxed(const ast::Bound& bound) {
   const TraitDef* trait = queries_.paths.resolve_trait(bound.trait, bound.trait.segments.size(), context_);
-  if (trait == nullptr || trait == queries_.names.lang_item(Lang::Sized)) return;
+  if (trait == nullptr) return;
+  if (trait == queries_.names.lang_item(Lang::Sized)) return queries_.paths.reject_args(bound.trait.segments.back());
   diagnostics_.error(codes::kMalformedGenerics, bound.span, "only `Sized` can be relaxed with `?`");
 }
 

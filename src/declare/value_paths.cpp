@@ -70,6 +70,13 @@ ValuePath resolve_self_constructor(const ast::Path& path, Type self, const NameC
   return {.item = {body, self->args}, .regions = self->regions};
 }
 
+/// Whether the path ends in a case of `self`, whose arguments are decided before it.
+bool repeats_enum_args(const ast::Path& path, const Resolution& start, Type self) {
+  const auto* adt = self != nullptr && self->is(TypeKind::Adt) ? self->def->as<AdtDef>() : nullptr;
+  if (adt == nullptr || !adt->is_enum || adt->find_case(path.segments.back().name.text) == nullptr) return false;
+  return start.item<AdtDef>() == nullptr || path.segments[start.last].args;
+}
+
 /// Whether the path is `Self::Name`, for an associated type that the `impl` defines.
 bool names_own_alias(const ast::Path& path, const Resolution& start, Queries& queries) {
   const auto* impl = start.kind == Kind::SelfType && path.segments.size() == 2 ? start.def->as<ImplDef>() : nullptr;
@@ -88,7 +95,11 @@ ValuePath resolve_value(const ast::Path& path, const NameContext& context, const
   const std::size_t count = path.segments.size();
   const Resolution start = queries.paths.resolve(path, count, Role::Value, context, locals);
   if (start.kind == Kind::Error) return {};
-  if (start.last + 1 < count) return resolve_member(path, start, context, lowering);
+  if (start.last + 1 < count) {
+    ValuePath member = resolve_member(path, start, context, lowering);
+    if (repeats_enum_args(path, start, member.self_type)) queries.paths.reject_args(path.segments.back());
+    return member;
+  }
 
   const ast::PathSegment& segment = path.segments.back();
   if (start.kind == Kind::Item) return instance_of(*start.def, segment, lowering);

@@ -13,5 +13,7 @@ inline constexpr Code kUnrolledTooFar{"P0605"};
 inline constexpr Code kTooManySteps{"P0606"};
 inline constexpr Code kArgumentsTooLarge{"P0607"};
 inline constexpr Code kExportNeedsLaunch{"P0608"};
+inline constexpr Code kCertainOverflow{"P0620", "arithmetic_overflow"};
+inline constexpr Code kCertainFault{"P0621", "unconditional_panic"};
 
 }  // namespace polyc::instantiate::codes

@@ -45,6 +45,7 @@ const ir::Global* Constants::evaluate(const Instance& instance, const ir::Functi
     report_too_deep(context_.diagnostics(), constant, used_at);
   }
   entry.is_running = false;
+  if (entry.result == nullptr) failed_.insert(instance.def);
   return entry.result;
 }
 

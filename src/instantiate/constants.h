@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "ir/module.h"
@@ -19,6 +20,8 @@ class Constants {
   /// `instance` is a resolved `ConstDef`, or the owner of the generic body `promoted`. Null after an error.
   const ir::Global* evaluate(const Instance& instance, const ir::Function* promoted, Span used_at);
 
+  /// Whether some instance of `constant` has been evaluated, with an error.
+  bool has_failed(const Def& constant) const { return failed_.contains(&constant); }
   /// Tables with one name, type and value are one, so that the variants of a function agree on them.
   const ir::Global& intern(ir::Global global);
 
@@ -38,6 +41,7 @@ class Constants {
   Context& context_;
   std::unordered_map<const ir::Function*, Entry> entries_;
   std::vector<Use> running_;
+  std::unordered_set<const Def*> failed_;
   std::unordered_map<const Def*, std::uint32_t> running_counts_;
   std::deque<ir::Global> globals_;
   std::unordered_multimap<std::size_t, const ir::Global*> globals_by_hash_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "declare/attributes.h"
+#include "instantiate/certain_faults.h"
 #include "instantiate/context.h"
 #include "instantiate/footprint.h"
 #include "instantiate/interop.h"
@@ -59,6 +60,7 @@ void Instantiator::check_instances() {
   }
   ensure(is_sound || state.diagnostics().has_errors(), "an instance was given up with no error reported");
   if (state.diagnostics().has_errors()) return;
+  instantiate::report_certain_faults(state);
 
   for (const Def* def : state.items().defs()) {
     const auto* function = def->as<FnDef>();

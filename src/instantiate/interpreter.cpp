@@ -230,14 +230,20 @@ class Interpreter {
     const Expr& first = expr.operands.front();
     const Expr& last = expr.operands.back();
     const std::array operands = {Scalar{first.type, word(first)}, Scalar{last.type, word(last)}};
-    // As in Rust, overflow is an error in a constant's own body, and a `const fn` does what it does at run time.
-    const Def& owner = *frames_.back().function->source.def;
-    if (owner.kind == DefKind::Const && !owner.is_library) {
-      if (const auto failure = overflow_failure(expr.op, operands)) fault(*failure);
-    }
+    if (const auto failure = overflow_failure(expr.op, operands); failure && forbids_overflow(expr)) fault(*failure);
     const auto& [left, right] = operands;
     if (&first == &last) return apply_unary(expr.op, left.type, left.bits);
     return apply_binary(expr.op, left.type, left.bits, right.bits);
+  }
+
+  /// As in Rust, overflow is an error in a constant's own body, and in the operators of the library's functions, such
+  /// as
+  /// `pow`. The program's `const fn` does what it does at run time.
+  bool forbids_overflow(const Expr& operation) const {
+    const Instance& owner = frames_.back().function->source;
+    if (!owner.def->is_library) return owner.def->kind == DefKind::Const;
+    return owner.def->kind == DefKind::Fn &&
+           context_.lowering.lower(*owner.def, owner.variant)->operations.contains(operation.span);
   }
 
   std::uint64_t intrinsic(const Expr& expr) {

@@ -59,7 +59,12 @@ ir::Block Specialiser::block(const ir::Block& generic) {
 }
 
 void Specialiser::statement(const ir::Stmt& generic) {
-  if (generic.kind == StmtKind::Live || generic.kind == StmtKind::Dead || generic.kind == StmtKind::Inspect) return;
+  if (generic.kind == StmtKind::Live || generic.kind == StmtKind::Dead) return;
+  if (generic.kind == StmtKind::Inspect) {
+    // A constant is evaluated though nothing reads it, since that may fail.
+    if (generic.operands[0].op == Op::Item) item(generic.operands[0], Use::Place);
+    return;
+  }
   origin_ = generic.origin;
   span_ = generic.span;
   inserted_count_ = 0;
@@ -110,9 +115,9 @@ Expr Specialiser::expr(const Expr& generic, Use use) {
     case Op::Invoke: concrete = invoke(generic); break;
     default:
       concrete = ir::make(generic.op, machine_type(generic.type), operands(generic), generic.number);
-      concrete.case_number = generic.case_number;
+      if (generic.op != Op::Element && generic.op != Op::Subslice) concrete.case_number = generic.case_number;
       concrete.text = generic.text;
-      concrete.flag = generic.flag && generic.op != Op::Ref;
+      concrete.flag = generic.flag && generic.op != Op::Ref && generic.op != Op::Length;
   }
   if (generic.op == Op::Length && concrete.operands[0].type->is(TypeKind::Array)) {
     concrete = ir::constant(concrete.type, concrete.operands[0].type->length()->number);

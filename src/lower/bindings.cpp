@@ -61,7 +61,7 @@ Plan BodyLowerer::plan(const ast::Pattern& pattern, const Expr& matched) {
 
 Expr BodyLowerer::subject(const Test& test) {
   if (test.subject == Test::Subject::Tag) return out_.tag(test.site, test.place);
-  if (test.subject == Test::Subject::Length) return out_.length(test.site, test.place);
+  if (test.subject == Test::Subject::Length) return out_.length(test.site, test.place, true);
   return test.place;
 }
 
@@ -120,6 +120,7 @@ Expr BodyLowerer::bound_place(const Bind& bound) {
   if (bound.margins->after != 0) end = out_.compute(site, Op::Sub, end, out_.size(bound.margins->after));
   Expr rest = ir::make(Op::Subslice, bound.place.type, {bound.place, out_.size(bound.margins->before), end});
   rest.flag = true;
+  rest.case_number = static_cast<std::uint32_t>(bound.margins->after);
   return at(site.span, std::move(rest));
 }
 

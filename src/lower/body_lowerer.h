@@ -141,9 +141,11 @@ class BodyLowerer {
   /// With `allows_calls`, anything that a `const` could be; without, only what Rust promotes.
   bool is_constant(const ast::Expr& expr, bool allows_calls) const;
   bool is_constant_form(const ast::Expr& expr, bool allows_calls) const;
+  bool reads_through_reference(const ast::Expr& expr) const;
   Expr promote(Term source);
   Expr promote(Site site, Type type, const std::function<void(BodyLowerer&)>& compute);
   void extend_borrows_in(const ast::Expr& expr, std::size_t scope);
+  void check_lasting_borrow(const ast::Expr& expr, const ast::Borrow& taken);
   void extend_temporary(const ast::Expr& expr, std::size_t scope);
 
   // control.cpp
@@ -217,6 +219,7 @@ class BodyLowerer {
   void report_guard_effects(std::span<ir::Stmt> guard, const PlannedArm& arm, std::span<const PlannedArm> all);
   bool needs_retries(const Plan& pattern, const ast::Expr& guard) const;
   bool is_pure(const ast::Expr& expr) const;
+  bool moves_variable(const ast::Expr& expr) const;
   void add_counters(Plan& pattern, const Choice* parent, std::size_t position, std::vector<Retry>& retries);
   void retry(std::span<const Retry> retries, const Emit& attempt);
 

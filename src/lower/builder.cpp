@@ -122,9 +122,11 @@ Expr Builder::tag(Site site, Expr place) {
   return spill(site.as(Role::Tag), at(span, ir::make(Op::Tag, type, {std::move(place)})));
 }
 
-Expr Builder::length(Site site, Expr place) {
+Expr Builder::length(Site site, Expr place, bool is_tested) {
   const Span span = place.span;
-  return spill(site.as(Role::Length), at(span, ir::make(Op::Length, types_.usize(), {std::move(place)})));
+  Expr read = at(span, ir::make(Op::Length, types_.usize(), {std::move(place)}));
+  read.flag = is_tested;
+  return spill(site.as(Role::Length), std::move(read));
 }
 
 Expr Builder::compute(Site site, Op op, Expr left, Expr right) {

@@ -83,7 +83,7 @@ class Builder {
   /// `value` in a form that may be an operand, and that is the same in all variants.
   Expr operand(Site site, Expr value);
   Expr tag(Site site, Expr place);
-  Expr length(Site site, Expr place);
+  Expr length(Site site, Expr place, bool is_tested = false);
   /// As an operand.
   Expr compute(Site site, Op op, Expr left, Expr right);
 

@@ -6,6 +6,7 @@
 #include "ir/build.h"
 #include "lower/body_lowerer.h"
 #include "lower/codes.h"
+#include "lower/interior_mutability.h"
 #include "syntax/walk.h"
 
 namespace polyc::lower {
@@ -35,10 +36,19 @@ bool BodyLowerer::is_constant(const ast::Expr& expr, bool allows_calls) const {
   return !borrows_mutably && is_constant_form(expr, allows_calls);
 }
 
+bool BodyLowerer::reads_through_reference(const ast::Expr& expr) const {
+  const auto* unary = ast::without_parens(expr).as<ast::Unary>();
+  const Term source = term(expr);
+  return source.ends_in(Adjustment::Kind::Deref) ||
+         (source.steps == 0 && unary != nullptr && unary->op == ast::UnaryOp::Deref);
+}
+
 // Rust promotes only what can't fault, because a promoted constant is evaluated even if its code never runs.
 bool BodyLowerer::is_constant_form(const ast::Expr& expr, bool allows_calls) const {
   const NodeInfo& node = info(expr);
-  const auto is_part = [&](const ast::Expr* part) { return part == nullptr || is_constant(*part, allows_calls); };
+  const auto is_part = [&](const ast::Expr* part) {
+    return part == nullptr || (is_constant(*part, allows_calls) && (allows_calls || !reads_through_reference(*part)));
+  };
   const auto are_parts = [&](const auto& parts) { return std::ranges::all_of(parts, is_part); };
   const auto literal = [&](const ast::Expr* part) { return info(ast::without_parens(*part)).as<LiteralBits>(); };
   const bool is_built_in = node.as<Instance>() == nullptr;
@@ -47,7 +57,7 @@ bool BodyLowerer::is_constant_form(const ast::Expr& expr, bool allows_calls) con
   if (expr.is<ast::PathExpr>()) {
     if (is_built_in) return node.as<ConstArgUse>() != nullptr;
     if (node.as<Instance>()->def->kind != DefKind::Const) return true;
-    return !names_static(node) && !context_.may_hold_atomics(node.type);
+    return !names_static(node);
   }
   if (const auto* paren = expr.as<ast::Paren>()) return is_part(paren->inner);
   if (const auto* unary = expr.as<ast::Unary>()) return is_built_in && is_part(unary->operand);
@@ -56,10 +66,12 @@ bool BodyLowerer::is_constant_form(const ast::Expr& expr, bool allows_calls) con
         (binary->op == ast::BinaryOp::Div || binary->op == ast::BinaryOp::Rem) && node.type->is_integer();
     const LiteralBits* divisor = literal(binary->right);
     const bool is_safe = !divides || (divisor != nullptr && divisor->bits != 0);
-    return is_built_in && (is_safe || allows_calls) && is_part(binary->right) && is_part(binary->left);
+    return is_built_in && ((is_safe && !ast::is_lazy(binary->op)) || allows_calls) && is_part(binary->right) &&
+           is_part(binary->left);
   }
   if (const auto* taken = expr.as<ast::Borrow>()) {
-    return !taken->is_mutable && ((allows_calls && names_static(info(*taken->operand))) || is_part(taken->operand));
+    if (taken->is_mutable || may_change(context_, body_, *taken->operand)) return false;
+    return (allows_calls && names_static(info(*taken->operand))) || is_constant(*taken->operand, allows_calls);
   }
   if (const auto* index = expr.as<ast::Index>()) {
     const Type base = term(*index->base).type();
@@ -127,6 +139,7 @@ void BodyLowerer::extend_borrows_in(const ast::Expr& expr, std::size_t scope) {
     if (part != nullptr) extend_borrows_in(*part, scope);
   };
   if (const auto* taken = expr.as<ast::Borrow>()) {
+    if (scope == kStaticScope) check_lasting_borrow(expr, *taken);
     extend_temporary(*taken->operand, scope);
     extend(taken->operand);
   } else if (const auto* block = expr.as<ast::Block>()) {
@@ -143,6 +156,26 @@ void BodyLowerer::extend_borrows_in(const ast::Expr& expr, std::size_t scope) {
   } else if (expr.is<ast::Paren>() || expr.is<ast::Cast>() || expr.is<ast::Tuple>() || expr.is<ast::Array>() ||
              expr.is<ast::StructLiteral>()) {
     ast::for_each_child(expr, [&](const ast::Expr& part) { extend(&part); });
+  }
+}
+
+// Every use of a constant would share what it borrows, and that is in read-only memory.
+void BodyLowerer::check_lasting_borrow(const ast::Expr& expr, const ast::Borrow& taken) {
+  const ast::Expr* root = &ast::without_parens(*taken.operand);
+  while (root->is<ast::Field>() || root->is<ast::Index>()) {
+    root = root->is<ast::Field>() ? root->as<ast::Field>()->base : root->as<ast::Index>()->base;
+    if (reads_through_reference(*root)) return;
+    root = &ast::without_parens(*root);
+  }
+  if (is_place(term(*root))) return;
+  if (taken.is_mutable) {
+    context_.error(codes::kConstantBorrowsMutably, expr.span,
+                   "a constant cannot keep a mutable reference to a temporary");
+  } else if (may_change(context_, body_, *taken.operand)) {
+    context_
+        .error(codes::kConstantMayChange, expr.span, "a constant cannot keep a reference to what may hold an atomic")
+        .note("an atomic changes behind a shared reference, and a constant never does")
+        .help("pass the kernel a buffer of atomics, such as `&[AtomicU32]`");
   }
 }
 

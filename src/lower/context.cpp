@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
+#include "check/checker.h"
 #include "ir/build.h"
 #include "support/internal_error.h"
 
 namespace polyc::lower {
 
-Context::Context(Traits& known, Environment where, const Body* checked, Lowered& output, bool checks_overflow)
-    : traits(known),
-      items(known.items()),
+Context::Context(Checker& bodies, Environment where, const Body* checked, Lowered& output, bool checks_overflow)
+    : checker(bodies),
+      traits(bodies.traits()),
+      items(bodies.items()),
       types(items.types()),
       environment(where),
       body(checked),

@@ -28,7 +28,7 @@ struct Capture {
 class Context {
  public:
   /// `checked` is null for a derived function.
-  Context(Traits& known, Environment where, const Body* checked, Lowered& output, bool checks_overflow);
+  Context(Checker& bodies, Environment where, const Body* checked, Lowered& output, bool checks_overflow);
 
   /// The owner, as it sees itself.
   Instance source() const { return {environment.owner, environment.owner->generics.identity, environment.variant}; }
@@ -50,6 +50,7 @@ class Context {
     return items.diagnostics().error(code, span, format, std::forward<Args>(args)...);
   }
 
+  Checker& checker;
   Traits& traits;
   Items& items;
   Types& types;

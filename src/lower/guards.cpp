@@ -18,11 +18,18 @@ void for_each_plan(const Plan& pattern, const std::function<void(const Plan&)>& 
   }
 }
 
-/// Whether `pattern` tests `place` or anything inside it.
-bool tests(const Plan& pattern, const Expr& place) {
+/// Whether `pattern` tests `place` or anything inside it, or binds through a reference there.
+bool depends_on(const Plan& pattern, const Expr& place) {
+  const auto is_followed = [&](const Expr* step) {
+    return step->op == Op::Deref && may_start_with(step->operands[0], place);
+  };
   bool found = false;
   for_each_plan(pattern, [&](const Plan& part) {
-    found = found || std::ranges::any_of(part.tests, [&](const Test& test) { return starts_with(test.place, place); });
+    found =
+        found || std::ranges::any_of(part.tests, [&](const Test& test) { return may_start_with(test.place, place); });
+    found = found || std::ranges::any_of(part.binds, [&](const Bind& bound) {
+              return std::ranges::any_of(path_of(bound.place), is_followed);
+            });
   });
   return found;
 }
@@ -100,6 +107,7 @@ void BodyLowerer::run_guard(const Expr& result, const PlannedArm& arm, std::span
       const bool takes_value = bound.binding.mode == BindingMode::Move;
       if (takes_value && &part == &arm.plan && !is_shared) {
         variables_[bound.variable] = bound.place;
+        out_.emit({pattern.id, pattern.span, Role::Guard}, StmtKind::Inspect, {bound.place});
       } else if (!stand_ins.contains(bound.variable)) {
         const Type type = bound.binding.type;
         const bool is_seen = takes_value && !context_.is_copy(type);
@@ -150,7 +158,7 @@ void BodyLowerer::report_guard_effects(std::span<ir::Stmt> guard, const PlannedA
                  moves ? "move out of" : change, context_.variable_names[named->variable])
           .note("a guard can only read the variables of its pattern");
     } else if (use.mutates() &&
-               std::ranges::any_of(all, [&](const PlannedArm& any) { return tests(any.plan, used); })) {
+               std::ranges::any_of(all, [&](const PlannedArm& any) { return depends_on(any.plan, used); })) {
       context_.error(codes::kMatchedPlaceChanged, use.span, "cannot {} the matched value in a match guard", change)
           .note("the matched value is immutable until an arm has been chosen");
     }
@@ -159,10 +167,25 @@ void BodyLowerer::report_guard_effects(std::span<ir::Stmt> guard, const PlannedA
 
 bool BodyLowerer::needs_retries(const Plan& pattern, const ast::Expr& guard) const {
   return std::ranges::any_of(pattern.choices, [&](const Choice& choice) {
-    if (has_binds(choice)) return true;
+    // Rust checks the guard as if it ran again, even where it never could.
+    if (has_binds(choice) || has_assignment(guard) || moves_variable(guard)) return true;
     const Plan alone{.choices = {choice}};
     return !is_pure(guard) && !are_distinct(switch_tests(alone));
   });
+}
+
+bool BodyLowerer::moves_variable(const ast::Expr& expr) const {
+  const auto is_moved = [&](const ast::Expr* arg) {
+    const auto node = body_.nodes.find(arg->id);
+    return node != body_.nodes.end() && node->second.as<LocalUse>() != nullptr && node->second.adjustments.empty() &&
+           !context_.is_copy(node->second.type);
+  };
+  bool found = false;
+  if (const auto* call = expr.as<ast::Call>()) found = std::ranges::any_of(call->args, is_moved);
+  if (const auto* call = expr.as<ast::MethodCall>())
+    found = is_moved(call->receiver) || std::ranges::any_of(call->args, is_moved);
+  ast::for_each_child(expr, [&](const ast::Expr& child) { found = found || moves_variable(child); });
+  return found;
 }
 
 // Whether to run it again can only give the same answer.

@@ -32,7 +32,7 @@ struct Lowering::State {
     auto lowered = std::make_unique<Lowered>();
     // Overflow in a constant is an error in every profile.
     const bool checks_overflow = overflow_checks || owner.kind == DefKind::Const;
-    lower::Context context(checker.traits(), {&owner, variant}, body, *lowered, checks_overflow);
+    lower::Context context(checker, {&owner, variant}, body, *lowered, checks_overflow);
 
     ir::Function& function = lowered->function;
     function.source = context.source();

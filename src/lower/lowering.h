@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "ir/ir.h"
@@ -15,6 +16,8 @@ struct Lowered {
   /// The closures inside it, inner ones first.
   std::vector<std::unique_ptr<ir::Function>> closures;
   std::vector<std::unique_ptr<ir::Function>> promoted;
+  /// Where the source has built-in integer arithmetic or indexing. Lowering adds more of its own.
+  std::set<Span> operations;
 };
 
 /// Turns checked bodies into generic IR, on demand and once each.

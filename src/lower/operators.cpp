@@ -46,6 +46,7 @@ Expr BodyLowerer::unary_value(const ast::Expr& expr, const ast::Unary& unary) {
   Expr argument = operand(term(*unary.operand));
   if (const auto* callee = info(expr).as<Instance>()) return Builder::call(*callee, type, {std::move(argument)});
   const bool negates = unary.op == ast::UnaryOp::Neg;
+  if (negates && type->is_integer()) context_.lowered.operations.insert(expr.span);
   if (negates && type->is_integer() && context_.overflow_checks) {
     out_.check(site_of(expr), ir::CheckKind::Neg, {argument});
   }
@@ -91,6 +92,7 @@ bool BodyLowerer::compares_cases(const Instance& callee, const ast::Binary& bina
 Expr BodyLowerer::arithmetic(Site site, ast::BinaryOp op, Expr left, Expr right) {
   const Op operation = operation_for(op);
   if (left.type->is_integer()) {
+    context_.lowered.operations.insert(site.span);
     if ((operation == Op::Div || operation == Op::Rem) && !is_safe_divisor(right)) {
       out_.check(site, operation == Op::Div ? ir::CheckKind::Division : ir::CheckKind::Remainder, {left, right});
     }
@@ -98,7 +100,7 @@ Expr BodyLowerer::arithmetic(Site site, ast::BinaryOp op, Expr left, Expr right)
     if (overflow && context_.overflow_checks) out_.check(site, *overflow, {left, right});
   }
   const Type type = ast::is_comparison(op) ? types_.boolean() : left.type;
-  return ir::make(operation, type, {std::move(left), std::move(right)});
+  return at(site.span, ir::make(operation, type, {std::move(left), std::move(right)}));
 }
 
 Expr BodyLowerer::cast_value(const ast::Expr& expr, const ast::Cast& cast) {

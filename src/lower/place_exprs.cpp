@@ -5,6 +5,7 @@
 #include "ir/build.h"
 #include "lower/body_lowerer.h"
 #include "lower/codes.h"
+#include "lower/interior_mutability.h"
 
 namespace polyc::lower {
 namespace {
@@ -78,13 +79,17 @@ Expr BodyLowerer::materialize(Term source, Access access) {
   // A table is read where it is: a copy would put it in each thread's local memory.
   const bool is_const = source.steps == 0 && expr.is<ast::PathExpr>() && named_constant(*source.info) != nullptr;
   const bool is_table = is_const && !source.type()->is_scalar() && !source.type()->is(TypeKind::Ref);
-  if (is_table && !mutates(access) && !context_.may_hold_atomics(source.type())) return path_value(expr);
+  if (is_table && !mutates(access) && !context_.may_hold_atomics(source.type())) {
+    out_.emit(source.site(), StmtKind::Inspect, {path_value(expr)});
+    return path_value(expr);
+  }
 
   const auto extended = extended_.find(expr.id);
   const bool is_static = extended != extended_.end() && extended->second == kStaticScope;
   // A constant may promote what can fault, but only where it would be evaluated anyway.
   const bool allows_calls = context_.environment.owner->kind == DefKind::Const && out_.is_outermost();
-  if (access == Access::Share && (is_static || is_constant(expr, allows_calls))) return promote(source);
+  if (access == Access::Share && (is_static || (is_constant(expr, allows_calls) && !may_change(context_, body_, expr))))
+    return promote(source);
   if (access == Access::Mutate && is_empty_array(expr)) return promote(source);
 
   Expr held = out_.temporary(source.site(), source.type());
@@ -115,6 +120,7 @@ Expr BodyLowerer::index_place(const ast::Expr& expr, const ast::Index& index, Ac
     return subslice_place(site, std::move(base), *range);
   }
   Expr position = index_operand(base, *index.index);
+  context_.lowered.operations.insert(site.span);
   out_.check(site, ir::CheckKind::Index, {position, out_.length(site, base)});
   const Type element = base.type->element();
   return ir::make(Op::Index, element, {std::move(base), std::move(position)});

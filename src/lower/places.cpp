@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/build.h"
+#include "ir/slice_patterns.h"
 
 namespace polyc::lower {
 namespace {
@@ -23,6 +24,12 @@ bool same_step(const Expr* left, const Expr* right) {
   return left->number == right->number && left->case_number == right->case_number &&
          (left->op != Op::Element || left->flag == right->flag) && left->instance == right->instance &&
          left->function == right->function;
+}
+
+bool has_prefix(const Expr& place, const Expr& prefix, bool (*is_same)(const Expr*, const Expr*)) {
+  const auto whole = path_of(place);
+  const auto start = path_of(prefix);
+  return start.size() <= whole.size() && std::equal(start.begin(), start.end(), whole.begin(), is_same);
 }
 
 void visit_value(Expr& value, const Visit& visit) {
@@ -58,10 +65,13 @@ std::vector<const Expr*> path_of(const Expr& place) {
   return path;
 }
 
-bool starts_with(const Expr& place, const Expr& prefix) {
-  const auto whole = path_of(place);
-  const auto start = path_of(prefix);
-  return start.size() <= whole.size() && std::equal(start.begin(), start.end(), whole.begin(), same_step);
+bool starts_with(const Expr& place, const Expr& prefix) { return has_prefix(place, prefix, same_step); }
+
+bool may_start_with(const Expr& place, const Expr& prefix) {
+  return has_prefix(place, prefix, [](const Expr* left, const Expr* right) {
+    return same_step(left, right) ||
+           (left->op == Op::Element && right->op == Op::Element && ir::may_share_element(*left, *right));
+  });
 }
 
 Expr rebased(const Expr& place, std::size_t depth, Expr base) {

@@ -32,6 +32,8 @@ const Expr& root_of(const Expr& place);
 std::vector<const Expr*> path_of(const Expr& place);
 /// Whether `place` may be `prefix` or lie inside it. Indices are taken to be equal.
 bool starts_with(const Expr& place, const Expr& prefix);
+/// The same, where elements that are counted from different ends may be one.
+bool may_start_with(const Expr& place, const Expr& prefix);
 inline bool same_place(const Expr& left, const Expr& right) {
   return starts_with(left, right) && starts_with(right, left);
 }

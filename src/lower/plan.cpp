@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ir/build.h"
+#include "lower/nested_bindings.h"
 #include "support/internal_error.h"
 
 namespace polyc::lower {
@@ -22,9 +23,10 @@ std::size_t rest_position(const Patterns& elements) {
   return static_cast<std::size_t>(rest - elements.begin());
 }
 
-Expr element(const Expr& sequence, std::uint64_t index, bool from_end = false) {
+Expr element(const Expr& sequence, std::uint64_t index, std::size_t least_length, bool from_end = false) {
   Expr picked = at(sequence.span, ir::make(Op::Element, sequence.type->element(), {sequence}, index));
   picked.flag = from_end;
+  picked.case_number = static_cast<std::uint32_t>(least_length);
   return picked;
 }
 
@@ -48,7 +50,10 @@ class Planner {
   void add_form(const ast::Pattern& pattern, const ast::NamePattern& name, const Expr& place) {
     if (!body_.bindings.contains(pattern.id)) return add_named(site_of(pattern), body_[pattern.id], place);
     // First, because the whole may be moved once a part has been copied.
-    if (name.subpattern != nullptr) add(*name.subpattern, place);
+    if (name.subpattern != nullptr) {
+      check_nested_bindings(context_, pattern);
+      add(*name.subpattern, place);
+    }
     add_bind(pattern, place);
   }
 
@@ -95,15 +100,16 @@ class Planner {
     const bool is_slice = place.type->is(TypeKind::Slice);
     if (is_slice && rest == count) test_length(site_of(pattern), place, Op::Eq, count);
     if (is_slice && rest < count && count > 1) test_length(site_of(pattern), place, Op::Ge, count - 1);
+    const std::size_t least = rest == count ? count : count - 1;
     for (std::size_t i = 0; i < count; ++i) {
       const ast::Pattern& part = *slice.elements[i];
       if (i == rest) {
         add_rest(part, place, {rest, count - rest - 1});
       } else if (i < rest) {
-        add(part, element(place, i));
+        add(part, element(place, i, least));
       } else {
-        add(part,
-            is_slice ? element(place, count - i, true) : element(place, place.type->length()->number - count + i));
+        add(part, is_slice ? element(place, count - i, least, true)
+                           : element(place, place.type->length()->number - count + i, least));
       }
     }
   }
@@ -196,7 +202,8 @@ class Planner {
       add_value(site, ir::deref(place), value.parts[0]);
     } else if (type->is_sequence()) {
       if (type->is(TypeKind::Slice)) test_length(site, place, Op::Eq, value.parts.size());
-      for (std::size_t i = 0; i < value.parts.size(); ++i) add_value(site, element(place, i), value.parts[i]);
+      for (std::size_t i = 0; i < value.parts.size(); ++i)
+        add_value(site, element(place, i, value.parts.size()), value.parts[i]);
     } else {
       const auto number = static_cast<std::uint32_t>(value.bits);
       if (is_enum(type)) test_case(site, place, case_of(type, number));

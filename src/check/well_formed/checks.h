@@ -24,6 +24,9 @@ void check_fields_for(const ImplDef& impl, Traits& traits);
 
 /// That the `impl` provides what its trait declares.
 void check_against_trait(const ImplDef& impl, Traits& traits);
+/// That an `impl`'s associated type is finite, as visible as the `impl`, and asks for no more than `declared`. False if
+/// not.
+bool check_associated_type(const AliasDef& own, const AliasDef& declared, Traits& traits);
 /// That the `impl` is this program's to write, and determines its own parameters. False if not.
 bool check_impl_header(const ImplDef& impl, Items& items);
 /// That no two `impl`s give one type the same trait, or the same inherent member.

@@ -22,11 +22,26 @@ Type without_refs(Type type) {
 
 bool is_local(Type type) { return type->is(TypeKind::Adt) && !type->def->is_library; }
 
-bool check_orphan_rule(const ImplDef& impl, const TypeList& header, Diagnostics& diagnostics) {
+/// The library's traits that a reference to a type of the program can't be given.
+bool check_reference_impl(const ImplDef& impl, Type self, Items& items) {
+  const auto is = [&](Lang trait) { return impl.trait == &items.lang_trait(trait); };
+  if ((is(Lang::Send) || is(Lang::Sync)) && !is_local(self)) {
+    items.diagnostics().error(codes::kAutoTraitOnForeignType, header_span(impl),
+                              "`{}` can be implemented only for a struct or an enum", impl.trait->name);
+    return false;
+  }
+  if (!is(Lang::Clone) || !self->is(TypeKind::Ref) || !self->is_mutable) return true;
+  items.diagnostics().error(codes::kOverlappingImpls, header_span(impl),
+                            "a mutable reference is unique, so it can't be `Clone`");
+  return false;
+}
+
+bool check_orphan_rule(const ImplDef& impl, const TypeList& header, Items& items) {
   if (!impl.trait->is_library) return true;
+  Diagnostics& diagnostics = items.diagnostics();
   for (const Type arg : header) {
     const Type type = without_refs(arg);
-    if (is_local(type)) return true;
+    if (is_local(type)) return check_reference_impl(impl, header[0], items);
     if (type->is(TypeKind::Param) && !type->def->as<ParamDef>()->is_const) {
       diagnostics
           .error(codes::kUncoveredParam, type->def->span, "the library's trait `{}` can't be implemented for any `{}`",
@@ -40,6 +55,20 @@ bool check_orphan_rule(const ImplDef& impl, const TypeList& header, Diagnostics&
              impl.trait->name, to_string(header[0]->erased))
       .help("define a trait of your own, or wrap the type in a struct");
   return false;
+}
+
+void check_safety(const ImplDef& impl, Diagnostics& diagnostics) {
+  const bool needs_unsafe = impl.trait != nullptr && impl.trait->item->as<ast::Trait>()->is_unsafe;
+  if (impl.item->as<ast::Impl>()->is_unsafe == needs_unsafe) return;
+  if (needs_unsafe) {
+    diagnostics
+        .error(codes::kMissingUnsafeImpl, header_span(impl), "the trait `{}` is unsafe, so it needs an `unsafe impl`",
+               impl.trait->name)
+        .note("with `unsafe`, the `impl` promises what the compiler can't check");
+  } else {
+    diagnostics.error(codes::kNeedlessUnsafeImpl, header_span(impl),
+                      "only an `impl` of an `unsafe trait` can be `unsafe`");
+  }
 }
 
 bool check_inherent_owner(const ImplDef& impl, Type self, Diagnostics& diagnostics) {
@@ -135,10 +164,11 @@ Span self_span(const ImplDef& impl, Items& items) {
 bool check_impl_header(const ImplDef& impl, Items& items) {
   if (impl.is_derived) return true;
   if (impl.trait == nullptr && impl.item->as<ast::Impl>()->trait) return false;
+  check_safety(impl, items.diagnostics());
   const TypeList header = items.header_types(impl);
   if (std::ranges::any_of(header, &TypeNode::has_error)) return false;
   const bool is_owned =
-      impl.is_library || (impl.trait != nullptr ? check_orphan_rule(impl, header, items.diagnostics())
+      impl.is_library || (impl.trait != nullptr ? check_orphan_rule(impl, header, items)
                                                 : check_inherent_owner(impl, header[0], items.diagnostics()));
   return is_owned && check_params_are_constrained(impl, header, items);
 }

@@ -21,14 +21,15 @@ bool is_in_trait_impl(const Def& def) {
   return impl != nullptr && declare::is_member(def) && impl->item->as<ast::Impl>()->trait;
 }
 
+bool is_concrete(const Bound& bound) {
+  return std::ranges::none_of(bound.trait.args, &TypeNode::has_param) &&
+         std::ranges::none_of(bound.projections, [](const ProjectionBound& each) { return each.type->has_param; });
+}
+
 void check_bound(const Bound& bound, Obligations& obligations) {
   obligations.require_predicates(*bound.trait.trait, bound.trait.args, bound.span);
   // A bound on concrete types, such as a variant generic, is a fact or a mistake: no caller could make it true.
-  const auto is_concrete = [](const ProjectionBound& each) { return !each.type->has_param; };
-  if (std::ranges::none_of(bound.trait.args, &TypeNode::has_param) &&
-      std::ranges::all_of(bound.projections, is_concrete)) {
-    obligations.require_unassumed(bound, bound.span);
-  }
+  if (is_concrete(bound)) obligations.require_unassumed(bound, bound.span);
 }
 
 void check_bounds(const Def& def, VariantIndex variant, Obligations& obligations, Items& items) {
@@ -58,6 +59,33 @@ void check_receiver(const FnDef& function, Type receiver, Items& items) {
       .note("its type is `Self`, `&Self` or `&mut Self`");
 }
 
+void check_bodiless_params(const ast::Function& function, Diagnostics& diagnostics) {
+  for (const ast::Param& param : function.params) {
+    const ast::Pattern& pattern = *param.pattern;
+    const auto* name = pattern.as<ast::NamePattern>();
+    const bool is_name = name != nullptr && !name->is_ref && name->subpattern == nullptr;
+    if (is_name ? !name->is_mutable : pattern.is<ast::WildcardPattern>() || pattern.is<ast::Error>()) continue;
+    diagnostics
+        .error(is_name ? codes::kMutWithoutBody : codes::kPatternWithoutBody, pattern.span,
+               "a function with no body has only names for its parameters, and no patterns")
+        .help(is_name ? "remove `mut`; an `impl` can add it" : "write a name, or `_`");
+  }
+}
+
+/// A default that doesn't depend on other parameters must meet the bounds on its own.
+void check_default(const ParamDef& param, Obligations& obligations, Items& items) {
+  const Type value = param.is_const ? nullptr : items.default_of(param);
+  if (value == nullptr || value->has_param) return;
+  if (!param.may_be_unsized) obligations.require_sized(value, param.span, "the default");
+  TypeList args = param.parent->generics.identity;
+  args[param.type->number] = value;
+  for (const Bound& bound : items.predicates(*param.parent).bounds) {
+    const Bound given = substitute(bound, args, items.types());
+    if (std::ranges::any_of(bound.trait.args, &TypeNode::has_param) && is_concrete(given))
+      obligations.require_unassumed(given, bound.span);
+  }
+}
+
 void check_function(const FnDef& function, VariantIndex variant, Obligations& obligations, Items& items) {
   const ast::Function& syntax = *function.syntax;
   const Signature& signature = items.signature(function, variant);
@@ -66,6 +94,7 @@ void check_function(const FnDef& function, VariantIndex variant, Obligations& ob
     items.diagnostics().error(codes::kConstInTrait, function.span, "a trait's function can't be `const`");
   }
   if (syntax.body == nullptr) {
+    if (is_in_trait(function)) check_bodiless_params(syntax, items.diagnostics());
     if (is_in_trait(function) || function.is_intrinsic || as_foreign(&function) != nullptr) return;
     items.diagnostics().error(codes::kMissingDefinition, function.span, "the function `{}` needs a body",
                               function.name);
@@ -84,7 +113,12 @@ void check_constant(const ConstDef& constant, Obligations& obligations, Traits& 
   }
   if (constant.value != nullptr)
     obligations.require_sized(traits.items().type_of(constant), constant.span, "a constant");
-  if (constant.is_static) check_static(constant, traits);
+  if (!constant.is_static) return;
+  check_static(constant, traits);
+  if (Diagnostic* error = obligations.require(
+          {{&traits.items().lang_trait(Lang::Sync), {traits.items().type_of(constant)}}}, constant.span)) {
+    error->note("every cell shares a static");
+  }
 }
 
 /// As in Rust, its lifetimes and constants may go unused.
@@ -113,6 +147,9 @@ void check_item(const Def& def, VariantIndex variant, Traits& traits) {
   Obligations obligations(traits, {&def, variant});
   for (const WrittenType& each : written) obligations.check_type(each.type, each.span);
   check_bounds(def, variant, obligations, items);
+  if (def.kind == DefKind::Adt || def.kind == DefKind::Trait) {
+    for (const ParamDef* param : def.generics.params) check_default(*param, obligations, items);
+  }
   if (const auto* function = def.as<FnDef>()) check_function(*function, variant, obligations, items);
   if (const auto* constant = def.as<ConstDef>()) check_constant(*constant, obligations, traits);
   if (const auto* adt = def.as<AdtDef>()) check_adt(*adt, obligations, items);

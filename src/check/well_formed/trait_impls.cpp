@@ -60,8 +60,10 @@ class FunctionComparison {
     } else if (own_.syntax->params.size() != count) {
       report(codes::kParameterCount, own_.span,
              fmt::format("it has {}, not {}", counted(own_.syntax->params.size(), "parameter"), count));
-    } else if (own_.is_unsafe && !declared_.is_unsafe) {
-      report(codes::kMemberMismatch, own_.span, "it is `unsafe`");
+    } else if (own_.is_unsafe != declared_.is_unsafe) {
+      report(codes::kMemberMismatch, own_.span, own_.is_unsafe ? "it is `unsafe`" : "it lacks `unsafe`");
+    } else if (own_.syntax->abi != declared_.syntax->abi) {
+      report(codes::kMemberMismatch, own_.span, "it has another calling convention");
     } else if (own_.variants != declared_.variants) {
       report(codes::kMemberMismatch, own_.span,
              declared_.is_poly()
@@ -181,7 +183,8 @@ void check_members(const ImplDef& impl, const TypeList& args, Traits& traits) {
     } else if (const auto* function = member->as<FnDef>()) {
       FunctionComparison(*function, *declared->as<FnDef>(), traits).run();
     } else if (const auto* alias = declared->as<AliasDef>()) {
-      check_alias_bounds(*member, *alias, args, traits);
+      if (check_associated_type(*member->as<AliasDef>(), *alias, traits))
+        check_alias_bounds(*member, *alias, args, traits);
     } else {
       compare_constant(*member, *declared, args, traits);
     }

@@ -57,6 +57,11 @@ const ast::Item* Builder::item(Node owner, Container container) {
   result.visibility = visibility(node[Rule::visibility]);
   result.attributes = attributes(owner);
   result.doc = doc(owner);
+  if (container == Container::TraitOrImpl && !form.is(Tok::MacroRules) && !form.is(Rule::function) &&
+      !form.is(Rule::constItem) && !form.is(Rule::alias)) {
+    malformed(head_of(form), "a trait or an `impl` holds only functions, constants and types");
+    return nullptr;
+  }
   if (node.has(Rule::visibility) && (form.is(Rule::implItem) || form.is(Rule::externBlock))) {
     malformed(node[Rule::visibility].span(), "an `impl` or an `extern` block has no visibility of its own");
   }
