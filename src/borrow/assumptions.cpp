@@ -11,7 +11,7 @@ Assumptions::Assumptions(const Constraints& needed) : needed_(needed) { known_.a
 RegionId Assumptions::as_universal(RegionId region) const {
   if (needed_.is_universal(region)) return region;
   for (const RegionId universal : needed_.nearest_universals(region)) {
-    if (needed_.reaches(universal, region)) return universal;
+    if (needed_.is_universal(universal) && needed_.reaches(universal, region)) return universal;
   }
   return region;
 }
@@ -25,6 +25,10 @@ void Assumptions::add(RegionId longer, RegionId shorter) {
 void Assumptions::add(Typed type, RegionId shorter) {
   for (RegionId& region : type.regions) region = as_universal(region);
   types_.push_back({std::move(type), as_universal(shorter)});
+}
+
+bool Assumptions::outlives(RegionId longer, RegionId shorter) const {
+  return needed_.is_placeholder(longer) ? longer == shorter : known_.reaches(longer, shorter);
 }
 
 bool Assumptions::mentions(Type type) const {
@@ -86,7 +90,8 @@ std::vector<TypeRequirement> Assumptions::unproven_types() const {
   for (const TypeTest& test : needed_.type_tests()) {
     // Every type outlives the body that names it, so only universal regions matter.
     for (const RegionId universal : needed_.nearest_universals(test.region)) {
-      if (!lasts(test.type, universal)) unproven.push_back({test.type.typed, universal, test.span});
+      if (lasts(test.type, universal)) continue;
+      unproven.push_back({test.type.typed, needed_.is_placeholder(universal) ? kStaticRegion : universal, test.span});
     }
   }
   return unproven;

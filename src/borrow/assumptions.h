@@ -25,7 +25,7 @@ class Assumptions {
   void add(RegionId longer, RegionId shorter);
   void add(Typed type, RegionId shorter);
 
-  bool outlives(RegionId longer, RegionId shorter) const { return known_.reaches(longer, shorter); }
+  bool outlives(RegionId longer, RegionId shorter) const;
   bool mentions(Type type) const;
   /// Whether a projection is `'static` whatever its regions are.
   bool is_always_static(Type type) const;

@@ -27,7 +27,10 @@ void Constraints::for_all(std::size_t count, const Leak& leak, const std::functi
   const std::size_t constraints_before = history_.size();
   const std::size_t tests_before = type_tests_.size();
   const Regions placeholders = add_regions(count);
+  placeholders_.insert(placeholders.begin(), placeholders.end());
+  ++open_binders_;
   prove(placeholders);
+  --open_binders_;
 
   bool has_leaked = false;
   for (const RegionId placeholder : placeholders) {
@@ -78,7 +81,7 @@ bool Constraints::reaches(RegionId longer, RegionId shorter) const {
 Regions Constraints::nearest_universals(RegionId region) const {
   Regions found;
   search(region, [&](RegionId shorter, Cause) {
-    if (!is_universal(shorter)) return Step::Continue;
+    if (!is_universal(shorter) && !is_placeholder(shorter)) return Step::Continue;
     found.push_back(shorter);
     return Step::Prune;
   });

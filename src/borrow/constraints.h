@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -92,6 +93,9 @@ class Constraints {
   RegionId region_count() const { return static_cast<RegionId>(outlived_.size()); }
   RegionId universal_count() const { return universal_count_; }
   bool is_universal(RegionId region) const { return region < universal_count_; }
+  bool is_placeholder(RegionId region) const { return placeholders_.contains(region); }
+  /// Whether `for_all` is running.
+  bool is_quantifying() const { return open_binders_ != 0; }
   std::span<const Constraint> outlived_by(RegionId longer) const { return outlived_[longer]; }
 
   /// What `visit` wants of a search.
@@ -99,7 +103,7 @@ class Constraints {
   /// Visits the regions that `start` outlives, itself first and then the nearest, each with the cause to blame for it.
   void search(RegionId start, const std::function<Step(RegionId, Cause)>& visit) const;
   bool reaches(RegionId longer, RegionId shorter) const;
-  /// The universal regions that `region` outlives by way of no other.
+  /// The universal regions and placeholders that `region` outlives by way of no other.
   Regions nearest_universals(RegionId region) const;
 
  private:
@@ -108,6 +112,8 @@ class Constraints {
   Regions history_;
   std::vector<TypeTest> type_tests_;
   std::vector<Leak> leaks_;
+  std::unordered_set<RegionId> placeholders_;
+  std::uint32_t open_binders_ = 0;
   RegionId universal_count_ = 0;
 };
 

@@ -103,14 +103,25 @@ class ItemCheck {
     relator_.require_well_formed(type, relator_.identity());
   }
 
+  /// The `where` clauses of a trait, but for those that depend on a lifetime that is yet to be chosen.
+  void require_clauses(const TraitRef& trait) {
+    const declare::Substitution substitute{items_.types(), trait.args, trait.regions};
+    const auto require = [&](const auto& clause) {
+      const auto needed = substitute(clause);
+      const bool is_open = declare::binder_size(trait) != 0 && declare::binder_size(needed) != 0;
+      if (!is_open && clause.span != trait.trait->span) relator_.require(needed, relator_.identity());
+    };
+    std::ranges::for_each(items_.predicates(*trait.trait).bounds, require);
+    std::ranges::for_each(items_.predicates(*trait.trait).outlives, require);
+  }
+
   void check_bounds(const Predicates& predicates) {
     for (const Bound& bound : predicates.bounds) {
       if (!is_own(bound.span)) continue;
       for (const Type arg : bound.trait.args) check_type(arg, bound.span);
       for (const ProjectionBound& each : bound.projections) check_type(each.type, bound.span);
-      if (declare::binder_size(bound) != 0) continue;
       check_.expect(bound.span, codes::kLifetimeBoundUnmet, "lifetime bound not satisfied");
-      relator_.require_clauses(bound.trait, relator_.identity());
+      require_clauses(bound.trait);
     }
     for (const Outlives& bound : predicates.outlives) {
       if (is_own(bound.span) && bound.type != nullptr) check_type(bound.type, bound.span);
@@ -151,7 +162,7 @@ class ItemCheck {
     if (impl.trait == nullptr) return;
     check_.expect(span, codes::kLifetimeBoundUnmet,
                   fmt::format("this `impl` doesn't meet a lifetime bound of `{}`", impl.trait->name));
-    relator_.require_clauses(items_.trait_of(impl), relator_.identity());
+    require_clauses(items_.trait_of(impl));
     require_promises(impl, items_.promises(*impl.trait));
     check_fields(impl);
   }

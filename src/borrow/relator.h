@@ -80,8 +80,6 @@ class Relator {
 
   void require(const Predicates& predicates, Substitution& substitution);
   void require(const Bound& bound, Substitution& substitution);
-  /// The `where` clauses of a trait, but not the trait itself.
-  void require_clauses(const TraitRef& trait, Substitution& substitution);
   void require_copy(const Typed& typed);
 
   // relator_calls.cpp: functions, constants and closures

@@ -114,7 +114,11 @@ std::vector<Typed> Relator::function_signature(const Typed& function) {
   declared.params.push_back(declared.result);
   std::vector<Typed> signature;
   signature.reserve(declared.params.size());
-  for (const Type type : declared.params) signature.push_back(instantiate(type, substitution));
+  for (const Type type : declared.params) {
+    // Under `for<…>`, whoever chooses the lifetimes answers for that.
+    if (!constraints_.is_quantifying()) require_implied(type, substitution);
+    signature.push_back(instantiate(type, substitution));
+  }
   return signature;
 }
 

@@ -79,7 +79,8 @@ void Relator::assume_owner() {
 void Relator::assume_header(const Def& def) {
   const auto* impl = (declare::is_member(def) ? *def.parent : def).as<ImplDef>();
   if (impl == nullptr) return;
-  for (const Type type : items_.header_types(*impl)) assume_well_formed(type);
+  // Choosing an `impl` sees only the normalised types.
+  for (const Type type : items_.header_types(*impl)) assume_well_formed(instantiate(type, identity_));
 }
 
 void Relator::assume(Predicates predicates) {

@@ -68,13 +68,6 @@ void Relator::require(const Bound& bound, Substitution& substitution) {
   });
 }
 
-void Relator::require_clauses(const TraitRef& trait, Substitution& substitution) {
-  Predicates clauses = items_.predicates(*trait.trait);
-  std::erase_if(clauses.bounds, [&](const Bound& bound) { return bound.span == trait.trait->span; });
-  Substitution args = substitution_of(goal_of(trait, substitution));
-  require(clauses, args);
-}
-
 void Relator::require_copy(const Typed& typed) {
   if (!typed.type->is(TypeKind::Ref)) select(goal_of(items_.lang_trait(Lang::Copy), {&typed, 1}));
 }

@@ -38,7 +38,11 @@ class Typer {
     for (const ir::Ascription& ascription : function.ascriptions) {
       relator_.blame({Cause::Kind::Annotation, ascription.span});
       const Typed value = type_place(ascription.value);
-      const Typed target = type_place(ascription.target);
+      // A closure's signature is assumed to be well-formed, and each call sees to that.
+      const bool is_signature =
+          ascription.is_exact && ascription.value.op == Op::Local && ascription.value.number <= function.param_count;
+      const Typed target = is_signature ? relator_.instantiate(ascription.target.annotation->type, relator_.identity())
+                                        : type_place(ascription.target);
       relator_.flow(value, target);
       if (ascription.is_exact) relator_.flow(target, value);
     }

@@ -153,6 +153,8 @@ void TypeLowering::lower_clause(const ast::WhereClause& clause, Predicates& into
   check_binder(clause.for_lifetimes);
   if (clause.type == nullptr) {
     lower_lifetime_bounds(clause.lifetime, clause.bounds, into);
+    // `where 'a:` asks nothing, but makes the lifetime early-bound.
+    if (clause.bounds.empty()) lower_lifetime_bounds(clause.lifetime, {{.lifetime = clause.lifetime}}, into);
     return;
   }
   const Type subject = lower(*clause.type);

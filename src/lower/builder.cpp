@@ -138,8 +138,20 @@ void Builder::emit(Site site, StmtKind kind, std::vector<Expr> operands) {
   emit(site, {.kind = kind, .operands = std::move(operands)});
 }
 
+void Builder::keep_annotations(Site site, const ir::Stmt& dropped) {
+  for (const Expr& operand : dropped.operands) {
+    ir::for_each_expr(operand, [&](const Expr& expr) {
+      if (expr.annotation == nullptr || expr.op == Op::Invoke) return;
+      const Type type =
+          expr.op == Op::Call ? types_.named(TypeKind::FnItem, *expr.instance->def, expr.instance->args) : expr.type;
+      const Expr named = expr.op == Op::Item ? expr : written(type, *expr.annotation);
+      ascribe({named, named, false, site.span});
+    });
+  }
+}
+
 void Builder::emit(Site site, ir::Stmt stmt) {
-  if (!is_reachable_) return;
+  if (!is_reachable_) return keep_annotations(site, stmt);
   stmt.origin = next_origin(site, static_cast<std::uint32_t>(stmt.kind));
   stmt.span = site.span;
   for (Expr& operand : stmt.operands) {

@@ -140,6 +140,7 @@ class Builder {
   };
 
   ir::Origin next_origin(Site site, std::uint32_t category);
+  void keep_annotations(Site site, const ir::Stmt& dropped);
   void note_borrow(const Expr& place);
   void end_storage(Site site, std::span<const ir::LocalId> locals);
   /// Adds an arm to `stmt`, and says whether control can reach its end.

@@ -58,7 +58,7 @@ class Planner {
   }
 
   void add_form(const ast::Pattern& pattern, const ast::PathPattern& named, const Expr& place) {
-    ascribe(pattern, named.path, place);
+    ascribe(pattern.id, named.path, place);
     add_named(site_of(pattern), body_[pattern.id], place);
   }
 
@@ -80,13 +80,13 @@ class Planner {
   }
 
   void add_form(const ast::Pattern& pattern, const ast::TupleStructPattern& tuple, const Expr& place) {
-    ascribe(pattern, tuple.path, place);
+    ascribe(pattern.id, tuple.path, place);
     const CaseDef& of = add_case(pattern, place);
     add_fields(tuple.elements, place, of.number, of.fields.size());
   }
 
   void add_form(const ast::Pattern& pattern, const ast::StructPattern& record, const Expr& place) {
-    ascribe(pattern, record.path, place);
+    ascribe(pattern.id, record.path, place);
     const CaseDef& of = add_case(pattern, place);
     for (const ast::FieldPattern& field : record.fields) {
       const auto index = std::ranges::find(of.fields, field.name.text, &FieldDef::name) - of.fields.begin();
@@ -124,11 +124,11 @@ class Planner {
   }
 
   /// The place must suit the type that names a case, and a constant must suit the place.
-  void ascribe(const ast::Pattern& pattern, const ast::Path& path, const Expr& place) {
+  void ascribe(NodeId node, const ast::Path& path, const Expr& place) {
     const Annotation* annotation = body_.annotation_of(path);
     if (annotation == nullptr) return;
     Expr written = Builder::written(place.type, *annotation);
-    const Instance& named = *body_[pattern.id].as<Instance>();
+    const Instance& named = *body_[node].as<Instance>();
     if (named.def->kind == DefKind::Case) return builder_.ascribe({place, std::move(written), false, path.span});
     written.op = Op::Item;
     written.instance = std::make_shared<const Instance>(named);
@@ -189,6 +189,7 @@ class Planner {
   }
 
   void compare(Site site, const Expr& place, Op op, const ast::Expr& bound) {
+    if (const auto* named = bound.as<ast::PathExpr>()) ascribe(bound.id, named->path, place);
     const auto* boolean = bound.as<ast::BoolLiteral>();
     const auto value = boolean != nullptr ? Value{boolean->value ? 1U : 0U, {}} : value_of(site, body_[bound.id]);
     if (value) plan_.tests.push_back({site, Test::Subject::Value, place, op, ir::constant(place.type, value->bits)});
