@@ -25,7 +25,7 @@ BodyChecker::Lookup BodyChecker::start_lookup(const ast::Name& name, const TypeL
     }
   }
   for (const Def* member : items_.trait_members(name.text)) {
-    if (!is_usable(*member)) continue;
+    if (!is_usable(*member) || !items_.is_visible(member->visible_in, locals_.scope())) continue;
     const TraitDef& trait = *member->parent->as<TraitDef>();
     const auto is_bounded = [&](Type type) {
       return (type->is(TypeKind::Param) || type->is(TypeKind::Projection)) && solver_.is_assumed(type, trait);
@@ -160,7 +160,7 @@ std::vector<std::string> BodyChecker::member_names(const TypeList& types) {
       if (impl == nullptr || !inference_.may_match(items_.type_of(*impl), type)) continue;
       if (items_.type_of(*impl)->is(TypeKind::Param)) continue;
       for (const Def* member : impl->trait != nullptr ? impl->trait->members : impl->members) {
-        names.push_back(member->name);
+        if (items_.is_visible(member->visible_in, locals_.scope())) names.push_back(member->name);
       }
     }
   }

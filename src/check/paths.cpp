@@ -69,12 +69,14 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
   if (path.trait) {
     const TraitDef& trait = *path.trait->trait;
     for (const Type arg : path.trait->args) require_well_formed(arg->erased, name.span);
+    std::vector<const Def*> members = trait.members;
+    std::erase_if(members, [&](const Def* each) { return !items_.is_visible(each->visible_in, locals_.scope()); });
     if (is_at_cursor(name)) {
-      for (const Def* each : trait.members) offer(each->name, {.def = each});
+      for (const Def* each : members) offer(each->name, {.def = each});
     }
     const auto found = std::ranges::find_if(
-        trait.members, [&](const Def* each) { return each->name == name.text && each->kind != DefKind::Alias; });
-    member = {found != trait.members.end() ? *found : nullptr, path.trait->args};
+        members, [&](const Def* each) { return each->name == name.text && each->kind != DefKind::Alias; });
+    member = {found != members.end() ? *found : nullptr, path.trait->args};
     if (member->def == nullptr && items_.is_broken_member(name.text)) {
       failed();
       return std::nullopt;

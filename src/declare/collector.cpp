@@ -172,6 +172,8 @@ std::vector<const Def*> Collector::collect_members(ItemList items, const Def& pa
     }
     if (!is_inherent) member->visible_in = nullptr;
     if (parent.is_library) {
+      // This is how a trait of the library has members that Rust's lacks.
+      if (member->name.starts_with('_')) member->visible_in = parent.scope->root_module().contents;
       members.push_back(member);
       continue;
     }

@@ -166,7 +166,7 @@ void report_extra(const Def& member, const TraitDef& trait, Items& items) {
                                                 trait.name, describe(member), member.name);
   std::vector<std::string> names;
   for (const Def* each : trait.members) {
-    if (each->kind == member.kind) names.push_back(each->name);
+    if (each->kind == member.kind && items.is_visible(each->visible_in, *member.scope)) names.push_back(each->name);
   }
   if (const auto close = closest_name(member.name, names)) {
     error.fix(fmt::format("did you mean `{}`?", *close), member.span, *close);
@@ -178,7 +178,7 @@ void check_members(const ImplDef& impl, const TypeList& args, Traits& traits) {
   const TraitDef& trait = *impl.trait;
   for (const Def* member : impl.members) {
     const Def* declared = find_like(trait.members, *member);
-    if (declared == nullptr) {
+    if (declared == nullptr || !items.is_visible(declared->visible_in, *impl.scope)) {
       report_extra(*member, trait, items);
     } else if (const auto* function = member->as<FnDef>()) {
       FunctionComparison(*function, *declared->as<FnDef>(), traits).run();
