@@ -148,7 +148,8 @@ class Locals : public Cuda {
     const auto launch = [](poly::Grid grid, poly::Call call) {
       return poly::entry::launch(grid, call, hoard<kWords>, hoard<kWords>);
     };
-    poly::detail::run(device, 1, {"hoard", nullptr, 0, 32, 32, false, false, &kNoMessages, nullptr, launch});
+    static const poly::Kernel kKernel{"hoard", nullptr, 0, 32, 32, false, false, &kNoMessages, nullptr, launch};
+    poly::detail::run(device, 1, kKernel);
   }
 
   static std::size_t stack_limit() {

@@ -45,7 +45,7 @@ class Lanes : public testing::Test {
 
   detail::Lane* fault(const detail::Origin& origin, const detail::Use& output) {
     detail::Lane& lane = launch(origin, new_buffer(), output);
-    lanes.set_fault(lane, true);
+    lanes.set_fault(lane, lane.last);
     return &lane;
   }
 
@@ -67,12 +67,12 @@ TEST_F(Lanes, AFaultFollowsItsDataThroughStreamsAndThreads) {
   detail::Lane& first = launch(new_stream(1, false), new_buffer(), x);
   detail::Lane& second = launch(new_stream(2, false), x, y);
   launch(new_stream(3, false), y, z);
-  lanes.set_fault(second, true);
-  lanes.set_fault(first, true);
+  lanes.set_fault(second, second.last);
+  lanes.set_fault(first, first.last);
   EXPECT_EQ(raised_by_use(new_stream(4, false), z), &first);
   lanes.settle(0, lanes.last_number());
   EXPECT_EQ(raised_by_use(new_stream(4, false), z), &first) << "a wait that doesn't throw it keeps it";
-  lanes.set_fault(first, false);
+  lanes.set_fault(first, 0);
   EXPECT_EQ(raised_by_use(new_stream(4, false), z), &second);
   EXPECT_EQ(raised_by_use(new_stream(4, false), x), nullptr);
 }
@@ -83,10 +83,20 @@ TEST_F(Lanes, ThreadsThatShareOnlyAStreamOrAnInputKeepTheirFaults) {
   lanes.settle(shared.stream, lanes.last_number());
   detail::Lane& faulty = launch(shared, x, y);
   launch(by_thread(2, shared), x, z);
-  lanes.set_fault(faulty, true);
+  lanes.set_fault(faulty, faulty.last);
   EXPECT_EQ(raised_by_use(by_thread(2, shared), z), nullptr);
   EXPECT_EQ(raised_by_use(shared, new_buffer()), &faulty);
   EXPECT_EQ(raised_by_wait(by_thread(2, shared)), &faulty);
+}
+
+TEST_F(Lanes, AFaultDoesNotSpoilWhatWasWrittenBeforeIt) {
+  const detail::Origin producer = new_stream(1, false);
+  launch(producer, new_buffer(), x);
+  const detail::Lane* faulty = fault(producer, y);
+  launch(new_stream(2, false), x, z);
+  EXPECT_EQ(raised_by_use(new_stream(3, false), z), nullptr);
+  launch(producer, new_buffer(), x);
+  EXPECT_EQ(raised_by_use(new_stream(3, false), x), faulty);
 }
 
 TEST_F(Lanes, OneHandleMayNameAStreamOfEachThread) {
@@ -120,7 +130,7 @@ TEST_F(Lanes, AGraphKeepsItsBuffersAndItsFaultUntilItIsGone) {
   launch(new_stream(2, false), new_buffer(), y);
   lanes.settle(0, lanes.last_number());
   EXPECT_TRUE(lanes.needs_device_wait(y));
-  lanes.set_fault(graph, true);
+  lanes.set_fault(graph, graph.last);
   EXPECT_EQ(raised_by_use(new_stream(2, false), y), &graph);
   EXPECT_EQ(raised_by_use(new_stream(2, false), x), nullptr);
   EXPECT_EQ(raised_by_wait(new_stream(3, true)), &graph);
@@ -128,7 +138,7 @@ TEST_F(Lanes, AGraphKeepsItsBuffersAndItsFaultUntilItIsGone) {
   std::vector<std::shared_ptr<detail::Allocation>> freed;
   lanes.retire(graph, freed);
   EXPECT_TRUE(freed.empty());
-  lanes.set_fault(graph, false);
+  lanes.set_fault(graph, 0);
   lanes.retire(graph, freed);
   EXPECT_EQ(freed.size(), 2U);
   EXPECT_FALSE(lanes.needs_device_wait(y));

@@ -20,7 +20,7 @@ namespace poly::device {
 struct Context {
 #ifdef __CUDACC__
   Report* report;
-  const Tables* tables;
+  Ticket ticket;
 #else
   Listener* listener;
 #endif
@@ -100,12 +100,11 @@ POLY_INLINE void prepare_to_end() {
 /// Only the record's first fault goes on from here.
 POLY_INLINE void claim(Context cx) {
   Report::Head& head = cx.report->head;
-  if (atomicCAS(&head.is_claimed, 0U, 1U) != 0) end_cell();
+  if (atomicCAS(&head.ticket, Ticket{0}, cx.ticket) != 0) end_cell();
   *static_cast<volatile u32*>(head.alarm) = 1;
   head.count = 0;
   head.site = {cx.line, cx.file, cx.variant};
   head.cell = cx.cell;
-  head.tables = cx.tables;
 }
 
 POLY_INLINE void add_to_fault(Context cx, Token token) {
@@ -116,7 +115,7 @@ POLY_INLINE void add_to_fault(Context cx, Token token) {
 POLY_INLINE void add_to_line(Context cx, Token token) {
   Log& log = *cx.report->head.log;
   const u64 slot = atomicAdd(&log.count, u64{1});
-  if (slot - log.printed < Log::kCapacity) log.entries[slot % Log::kCapacity] = {token, cx.report, cx.cell, cx.tables};
+  if (slot - log.printed < Log::kCapacity) log.entries[slot % Log::kCapacity] = {token, cx.cell, cx.ticket};
 }
 
 #else

@@ -81,8 +81,8 @@ struct Launch {
     }
   };
 
-  void* messages;  ///< The stream's `Report` on a GPU, and the thread's `Listener` on the CPU.
-  const Tables* tables;
+  void* messages;  ///< A `Report` on a GPU, and the thread's `Listener` on the CPU.
+  Ticket ticket;
   usize first;  ///< This grid or thread runs the cells from `first` up to `end`.
   usize end;
   usize width;
@@ -122,7 +122,7 @@ struct Launch {
     using Index = IndexOf<kLayout>;
     return static_cast<Index>(kLayout == Layout::Compact ? 0 : first) + Index{blockIdx.x} * cells;
   }
-  POLY_INLINE Context context(usize cell) const { return {static_cast<Report*>(messages), tables, cell}; }
+  POLY_INLINE Context context(usize cell) const { return {static_cast<Report*>(messages), ticket, cell}; }
 #else
   POLY_INLINE Context context(usize cell) const { return {static_cast<Listener*>(messages), cell}; }
 #endif

@@ -65,10 +65,8 @@ struct Site {
   u16 variant;
 };
 
-/// A module's texts, files and variant names. They live on the host, and device code only passes their address on.
-struct Tables;
-
-struct Report;
+/// Tells the host which launch on a GPU wrote a message, and so which module's texts it refers to. It is never zero.
+using Ticket = u64;
 
 /// What the cells of one GPU have printed, in a ring. Their tokens are interleaved.
 struct Log {
@@ -76,9 +74,8 @@ struct Log {
 
   struct Entry {
     Token token;
-    const Report* report;  ///< Tells apart launches that run at once.
     usize cell;
-    const Tables* tables;
+    Ticket ticket;
   };
 
   u64 count;    ///< Goes on when the ring is full, so that the host can say that output was lost.
@@ -91,11 +88,10 @@ struct Report {
   static constexpr u32 kCapacity = 512;
 
   struct Head {
-    u32 is_claimed;
-    u32 count;  ///< Goes on past the capacity, so that the host can say that the message was cut.
+    Ticket ticket;  ///< Zero until a cell claims the record.
+    u32 count;      ///< Goes on past the capacity, so that the host can say that the message was cut.
     Site site;
     usize cell;
-    const Tables* tables;
     Log* log;    ///< Null until a module that prints is launched.
     u32* alarm;  ///< Set at a fault. It is in the host's memory, where a launch can look at it for free.
   };

@@ -23,6 +23,7 @@ namespace poly {
 
 namespace device {
 
+/// A module's texts, files and variant names. They live on the host.
 struct Tables {
   struct String {
     const char* data;

@@ -23,7 +23,7 @@ inline void replay(const TestMemory& memory, device::Listener& listener) {
     listener.write({0, device::Token::Kind::EndOfLine});
     std::putchar('\n');
   }
-  if (memory.report.head.is_claimed != 0) device::replay_fault(memory.report, listener);
+  if (memory.report.head.ticket != 0) device::replay_fault(memory.report, listener);
 }
 
 /// All but the log's entries.
@@ -37,6 +37,7 @@ inline device::Launch prepare_test(TestMemory* remote, TestMemory& local) {
   local.log.count = local.log.printed = 0;
   device::Launch launch{};
   launch.messages = &remote->report;
+  launch.ticket = 1;
   return launch;
 }
 

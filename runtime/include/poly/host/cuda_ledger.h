@@ -2,9 +2,7 @@
 // printed line to the host.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -18,6 +16,7 @@
 #include "poly/host/cuda_log.h"
 #include "poly/host/keep_loaded.h"
 #include "poly/host/lanes.h"
+#include "poly/host/tickets.h"
 #include "poly/host/transcript.h"
 
 namespace poly::detail {
@@ -32,11 +31,9 @@ class CudaLedger {
   };
 
   CudaLedger(const CudaContext& context, CudaLocals& locals, Queue& default_queue)
-      : context_(context), locals_(locals), default_queue_(default_queue), alarm_(context), log_(context) {
-    tables_.reserve(kUsualFiles);
-  }
+      : context_(context), locals_(locals), default_queue_(default_queue), alarm_(context), log_(context) {}
 
-  /// Calls `enqueue` with the record for a fault, unless there is a fault to throw. `stream` is `queue`'s. `is_ours`
+  /// Calls `enqueue` with a `Report` and a `Ticket`, unless there is a fault to throw. `stream` is `queue`'s. `is_ours`
   /// says that it is in the primary context, and that the user can't destroy it.
   template <class Enqueue>
   void submit(Queue& queue, const CudaStream& stream, bool is_ours, const Work& work, const Enqueue& enqueue) {
@@ -54,12 +51,14 @@ class CudaLedger {
     // What is captured doesn't run yet, and so depends on nothing.
     if (!is_captured) throw_fault(lock, {Inquiry::Kind::Data, origin, work.uses});
     Lane& lane = prepare_lane(lock, origin, capture.graph, work.kernel != nullptr && work.kernel->prints);
-    const bool is_new_code = work.kernel != nullptr && note_tables(*work.kernel);
+    const device::Tables* const tables = work.kernel != nullptr ? work.kernel->tables : nullptr;
+    const bool is_new_module = !tickets_.knows(tables);
+    const device::Ticket ticket = tickets_.issue(tables, lanes_.last_number() + 1);
     ++lane.under_way;
     lock.unlock();
-    if (is_new_code) keep_loaded(work.kernel->tables);
+    if (is_new_module) keep_loaded(tables);  // A message may be read against them at any later time.
     try {
-      enqueue(lane.report);
+      enqueue(lane.report, ticket);
     } catch (...) {
       note(lane, work, is_ours);  // A part of it may be on the stream.
       throw;
@@ -159,8 +158,6 @@ class CudaLedger {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  static constexpr std::size_t kUsualFiles = 64;
-
   /// What a wait has seen the end of, as `Lanes::settle` takes it.
   struct Waited {
     std::uint64_t stream;
@@ -197,14 +194,6 @@ class CudaLedger {
     const Lock lock(mutex_);
     lanes_.note(lane, work.uses, is_ours);
     if (work.is_loose_store) work.uses->allocation->history.loose_store = {&lane, lane.last};
-  }
-
-  /// Says whether they are new. A message is read against them later, so their library has to stay.
-  bool note_tables(const Kernel& kernel) {
-    if (kernel.load != nullptr || std::find(tables_.begin(), tables_.end(), kernel.tables) != tables_.end())
-      return false;
-    tables_.push_back(kernel.tables);
-    return true;
   }
 
   void follow_loose_stores(Lock& lock, const Origin& origin, const Use* uses) {
@@ -283,7 +272,7 @@ class CudaLedger {
     const Waited waited = wait(lock, stream);
     if (const device::u64 end = log_.unprinted_end(); end != 0) {
       wait(lock, nullptr);
-      log_.print_up_to(end);
+      log_.print_up_to(end, tickets_);
     }
     return waited;
   }
@@ -310,7 +299,8 @@ class CudaLedger {
     if (!alarm_.is_raised()) return;
     alarm_.set(false);
     try {
-      lanes_.for_each([&](Lane& lane) { lanes_.set_fault(lane, context_.get(&lane.report->head.is_claimed) != 0); });
+      lanes_.for_each(
+          [&](Lane& lane) { lanes_.set_fault(lane, Tickets::number_of(context_.get(&lane.report->head.ticket))); });
     } catch (const Error&) {
       alarm_.set(true);
       throw;
@@ -335,11 +325,11 @@ class CudaLedger {
 
   Fault take_fault(Lane& lane) {
     const device::Report report = context_.get(lane.report);
-    context_.set(&lane.report->head.is_claimed, 0U);
-    lanes_.set_fault(lane, false);
+    context_.set(&lane.report->head.ticket, device::Ticket{0});
+    lanes_.set_fault(lane, 0);
     ++lane.faults_taken;
-    log_.drop_lines_of(lane.report);
-    Transcript transcript(*report.head.tables);
+    log_.drop_lines_of(report.head.ticket);
+    Transcript transcript(tickets_.tables_of(report.head.ticket));
     device::replay_fault(report, transcript);
     return transcript.fault();
   }
@@ -354,7 +344,7 @@ class CudaLedger {
   CudaAlarm alarm_;
   CudaLog log_;
   Lanes lanes_;
-  std::vector<const device::Tables*> tables_;
+  Tickets tickets_;
   std::map<std::uint64_t, Fault> owed_;  ///< To a thread's next wait: its own fault, which another thread has thrown.
 };
 

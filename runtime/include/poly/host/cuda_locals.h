@@ -3,8 +3,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <mutex>
 #include <string>
@@ -22,14 +24,20 @@ class CudaLocals {
 
   /// Makes a launch in the current context, and notes whether it raises the limit.
   template <class Launch>
-  void watch(const Launch& launch) {
+  void watch(const Kernel& kernel, device::Layout layout, const CudaStream& stream, const Launch& launch) {
+    const std::uintptr_t instance = reinterpret_cast<std::uintptr_t>(&kernel) + static_cast<std::uintptr_t>(layout);
+    std::atomic<std::uintptr_t>& modest = modest_[instance % modest_.size()];
+    if (modest.load(std::memory_order_relaxed) == instance) return launch();
     const std::size_t before = limit();
     launch();
     const std::size_t after = limit();
-    if (after <= before) return;
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (before != raised_) original_ = before;
-    raised_ = after;
+    if (after > before) {
+      if (before != raised_) original_ = before;
+      raised_ = after;
+    } else if (raised_ == 0 && !stream.is_captured()) {
+      modest.store(instance, std::memory_order_relaxed);
+    }
   }
 
   /// Puts the limit back, unless someone else has set it since. That waits for the device. A launch or a replay that
@@ -69,6 +77,7 @@ class CudaLocals {
   static constexpr int kStackLimit = 0;
   static constexpr int kThreadsPerMultiprocessor = 39;
   static constexpr std::size_t kWorthwhileBytes = std::size_t{512} << 20;
+  static constexpr std::size_t kModestPlaces = 509;
   static constexpr std::size_t kPromptTimes = 16;
   static constexpr std::chrono::seconds kPause{1};
 
@@ -93,6 +102,8 @@ class CudaLocals {
 
   const CudaContext& context_;
   std::size_t threads_;
+  /// Kernels that were seen to need no more room, and so are spared the two looks at the limit.
+  std::array<std::atomic<std::uintptr_t>, kModestPlaces> modest_{};
   std::mutex mutex_;
   std::size_t original_ = 0;
   std::size_t raised_ = 0;  ///< Zero if no launch has.

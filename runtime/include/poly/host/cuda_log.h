@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "poly/host/cuda_context.h"
+#include "poly/host/tickets.h"
 #include "poly/host/transcript.h"
 
 namespace poly::detail {
@@ -30,7 +31,7 @@ class CudaLog {
   }
 
   /// Kernels may be adding to it meanwhile.
-  void print_up_to(device::u64 end) {
+  void print_up_to(device::u64 end, const Tickets& tickets) {
     constexpr device::u64 kCapacity = device::Log::kCapacity;
     if (end <= printed_) return;
     const bool is_whole = end - printed_ <= kCapacity;
@@ -42,7 +43,7 @@ class CudaLog {
     context_.set(&log_->printed, printed_ = end);
 
     for (const device::Log::Entry& entry : entries) {
-      const auto line = lines_.try_emplace({entry.report, entry.cell}, *entry.tables).first;
+      const auto line = lines_.try_emplace({entry.ticket, entry.cell}, tickets.tables_of(entry.ticket)).first;
       line->second.write(entry.token);
       if (entry.token.kind == device::Token::Kind::EndOfLine) lines_.erase(line);
     }
@@ -52,15 +53,15 @@ class CudaLog {
   }
 
   /// A cell that faults in the middle of a line never ends it.
-  void drop_lines_of(const device::Report* report) {
-    lines_.erase(lines_.lower_bound({report, 0}), lines_.upper_bound({report, ~device::usize{0}}));
+  void drop_lines_of(device::Ticket ticket) {
+    lines_.erase(lines_.lower_bound({ticket, 0}), lines_.lower_bound({ticket + 1, 0}));
   }
 
  private:
   const CudaContext& context_;
   device::Log* log_ = nullptr;
   device::u64 printed_ = 0;
-  std::map<std::pair<const device::Report*, device::usize>, Transcript> lines_;  ///< Those that are begun.
+  std::map<std::pair<device::Ticket, device::usize>, Transcript> lines_;  ///< Those that are begun.
 };
 
 }  // namespace poly::detail

@@ -37,9 +37,10 @@ class CudaQueue final : public Queue {
     const CudaStream stream = users_stream();
     if (kernel.tuned_for != nullptr) warn_if_tuned_elsewhere(kernel, gpu_.context.model());
     launch.cells_per_block = cells_per_block(kernel, launch.end);
-    submit(stream, {uses, &kernel}, [&](void* handle, device::Report* report) {
+    submit(stream, {uses, &kernel}, [&](void* handle, device::Report* report, device::Ticket ticket) {
       launch.messages = report;
-      gpu_.locals.watch([&] { launch_grids(kernel, launch, call, handle); });
+      launch.ticket = ticket;
+      gpu_.locals.watch(kernel, call.layout, stream, [&] { launch_grids(kernel, launch, call, handle); });
     });
   }
 
@@ -69,23 +70,25 @@ class CudaQueue final : public Queue {
 
   CudaStream users_stream() const { return {gpu_.context.handle(), gpu_.context.ordinal(), handle()}; }
 
-  /// Calls `enqueue` with a handle of the current context, and the record for a fault.
+  /// Calls `enqueue` with a handle of the current context, and what the ledger gives.
   template <class Enqueue>
   void submit(const CudaStream& stream, const CudaLedger::Work& work, const Enqueue& enqueue) {
     const CurrentContext current(stream.context());
     const bool is_primary = stream.context() == gpu_.context.handle();
-    gpu_.ledger.submit(*this, stream, is_primary && !is_borrowed_, work, [&](device::Report* report) {
-      if (is_primary || stream.is_green()) return enqueue(stream.handle(), report);
-      // Another context lacks the code, and a wait for the device would miss its work. So the primary one stands in.
-      const CudaStream stand_in = gpu_.ledger.stream_of(backend().default_queue());
-      if (stream.is_captured() || stand_in.state() != CudaStream::State::Running) {
-        throw Error("during a capture, a stream must be of the device's primary context, or of a green one");
-      }
-      const CurrentContext primary(stand_in.context());
-      stand_in.follow(stream);
-      enqueue(stand_in.handle(), report);
-      stream.follow(stand_in);
-    });
+    gpu_.ledger.submit(
+        *this, stream, is_primary && !is_borrowed_, work, [&](device::Report* report, device::Ticket ticket) {
+          if (is_primary || stream.is_green()) return enqueue(stream.handle(), report, ticket);
+          // Another context lacks the code, and a wait for the device would miss its work. So the primary one stands
+          // in.
+          const CudaStream stand_in = gpu_.ledger.stream_of(backend().default_queue());
+          if (stream.is_captured() || stand_in.state() != CudaStream::State::Running) {
+            throw Error("during a capture, a stream must be of the device's primary context, or of a green one");
+          }
+          const CurrentContext primary(stand_in.context());
+          stand_in.follow(stream);
+          enqueue(stand_in.handle(), report, ticket);
+          stream.follow(stand_in);
+        });
   }
 
   void launch_grids(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
@@ -104,7 +107,7 @@ class CudaQueue final : public Queue {
   /// A fill carries its value with it. A copy from the host might wait, and in a graph would read a stale address.
   void store_on(const CudaStream& stream, const Memory& target, const void* source, std::size_t size, bool is_loose) {
     const Use use = target.use(size, Use::Kind::Store);
-    submit(stream, {&use, nullptr, is_loose}, [&](void* handle, device::Report* /*report*/) {
+    submit(stream, {&use, nullptr, is_loose}, [&](void* handle, device::Report* /*report*/, device::Ticket /*ticket*/) {
       auto* const to = static_cast<unsigned char*>(target.data);
       const auto* const from = static_cast<const unsigned char*>(source);
       std::size_t done = 0;

@@ -38,13 +38,14 @@ struct Lane {
   std::uint64_t last = 0;     ///< The number of its latest launch.
   std::uint64_t settled = 0;  ///< Launches up to this number have ended, and no fault bears on them.
   unsigned under_way = 0;     ///< Launches that have no number yet.
-  bool has_fault = false;
+  std::uint64_t fault = 0;    ///< Zero, or a number above those of the launches before the one that faulted.
   std::uint64_t faults_taken = 0;
 
   std::vector<Mark> inputs;   ///< The latest launch of each other lane that wrote what it uses.
   bool is_open = false;       ///< It uses memory that the user's code may have written.
   bool is_untracked = false;  ///< It wrote such memory, and where is forgotten.
-  std::uint64_t visit = 0;
+  std::uint64_t search = 0;   ///< The last that has come here, and up to which launch it has looked.
+  std::uint64_t searched = 0;
 
   // A graph's lane settles only when CUDA says, from a thread of its own, that the graph is gone.
   std::vector<std::shared_ptr<Allocation>> kept;
@@ -143,9 +144,9 @@ class Lanes {
     lane.is_graph_gone = false;
   }
 
-  void set_fault(Lane& lane, bool has_fault) {
-    fault_count_ += static_cast<int>(has_fault) - static_cast<int>(lane.has_fault);
-    lane.has_fault = has_fault;
+  void set_fault(Lane& lane, std::uint64_t number) {
+    fault_count_ += static_cast<int>(number != 0) - static_cast<int>(lane.fault != 0);
+    lane.fault = number;
   }
 
   bool has_faults() const { return fault_count_ != 0; }
@@ -164,7 +165,7 @@ class Lanes {
       }
     }
     for_each([&](Lane& lane) {
-      if (may_precede(lane, inquiry) || (is_open && may_feed(lane, inquiry.origin))) visit(lane);
+      if (may_precede(lane, inquiry) || (is_open && may_feed(lane, inquiry.origin))) visit(lane, kAll);
     });
     return found_;
   }
@@ -189,6 +190,7 @@ class Lanes {
     Mark mark;
   };
 
+  static constexpr std::uint64_t kAll = ~std::uint64_t{0};
   static constexpr std::size_t kUsualInputs = 8;
   static constexpr std::size_t kMostStreams = 256;
   static constexpr std::size_t kForeignPlaces = 1021;
@@ -261,7 +263,7 @@ class Lanes {
   void settle(Lane& lane, std::uint64_t number) {
     if (has_faults()) {
       begin_search();
-      visit(lane);
+      visit(lane, kAll);
       if (found_ != nullptr) return;
     }
     lane.settled = std::max(lane.settled, number);
@@ -307,24 +309,27 @@ class Lanes {
     found_ = nullptr;
   }
 
-  void visit(Mark mark) {
-    if (is_pending(mark)) visit(*mark.lane);
+  void visit(Mark mark, std::uint64_t last = kAll) {
+    if (is_pending(mark)) visit(*mark.lane, std::min(mark.number, last));
   }
 
-  void visit(Lane& lane) {
-    if (found_ != nullptr || lane.visit == search_) return;
-    lane.visit = search_;
-    for (const Mark input : lane.inputs) visit(input);
+  /// Looks at the lane's launches up to `last`, and at what they depend on.
+  void visit(Lane& lane, std::uint64_t last) {
+    if (lane.is_graph()) last = kAll;  // A replay has no number.
+    if (found_ != nullptr || (lane.search == search_ && lane.searched >= last)) return;
+    lane.search = search_;
+    lane.searched = last;
+    for (const Mark input : lane.inputs) visit(input, last);
     // A replay reads what its buffers hold by then.
     for (const std::shared_ptr<Allocation>& allocation : lane.kept) {
       for_each_writer(allocation->history, [&](Mark mark) { visit(mark); });
     }
     if (lane.is_open) {
       for_each([&](Lane& other) {
-        if (may_feed(other, lane.origin)) visit(other);
+        if (may_feed(other, lane.origin)) visit(other, last);
       });
     }
-    if (found_ == nullptr && lane.has_fault) found_ = &lane;
+    if (found_ == nullptr && lane.fault != 0 && lane.fault <= last) found_ = &lane;
   }
 
   Group streams_;

@@ -57,7 +57,6 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
   if (cells == 0) return;
 
   device::Launch whole{};
-  whole.tables = kernel.tables;
   whole.end = cells;
   whole.width = space.width();
   whole.height = space.height();
