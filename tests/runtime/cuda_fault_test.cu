@@ -88,6 +88,14 @@ TEST_F(CudaFaults, OneComesThroughAChainOfStreams) {
   EXPECT_TRUE(fault_of(streams[0])) << "its own thread hears of it too";
 }
 
+TEST_F(CudaFaults, OneThatAnotherThreadsWaitThrowsReachesItsOwnThreadToo) {
+  const poly::Stream own = device.create_stream();
+  Buffer<float> bad(device, 1);
+  spoil(own, bad);
+  std::thread([&] { EXPECT_TRUE(fault_of(device)); }).join();
+  EXPECT_THROW(bad.to_host(), poly::Fault);
+}
+
 TEST_F(CudaFaults, OneComesThroughTheUsersOwnCopy) {
   Buffer<float> bad(device, 1);
   Buffer<float> relay(device, 1);

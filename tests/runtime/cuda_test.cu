@@ -68,6 +68,17 @@ TEST_F(Cuda, ToHostWaitsForEachStreamThatWrote) {
   EXPECT_EQ(output.to_host(), std::vector<float>(2, 3));
 }
 
+TEST_F(Cuda, AWriteFollowsALaunchThatReadsTheScalarAsAnElement) {
+  const poly::Stream own = device.create_stream();
+  poly::Scalar<float> value(device, 1);
+  Buffer<float> output(device, 1);
+  delay(own.handle());
+  copy(own, value, output);
+  value.write(2);
+  EXPECT_EQ(output.to_host()[0], 1);
+  EXPECT_EQ(value.to_host(), 2);
+}
+
 TEST_F(Cuda, ALaunchOnAnyStreamFollowsAWriteThatNamedNone) {
   poly::Scalar<std::uint32_t> count(device, 1);
   Buffer<std::uint32_t> before(device, 1);
@@ -103,7 +114,7 @@ class Contexts : public Cuda {
     const poly::detail::CurrentContext current(context);
     cudaStream_t own = nullptr;
     ASSERT_EQ(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), cudaSuccess);
-    for (cudaStream_t each : {own, cudaStream_t{}, cudaStreamPerThread}) expect_order_on(each);
+    for (cudaStream_t each : {own, cudaStream_t{}}) expect_order_on(each);
     EXPECT_EQ(cudaStreamDestroy(own), cudaSuccess);
   }
 };

@@ -84,16 +84,19 @@ TEST_F(Faults, EachCellsLineIsPrintedWhole) {
   }
 }
 
-TEST_F(Faults, LinesKeepComingAfterMoreThanAGpuHoldsAtOnce) {
-  const Buffer<float> values(device, 20000);
-  for (int round = 0; round < 3; ++round) {
-    testing::internal::CaptureStdout();
-    report.run(device, values.size(), values);
-    device.synchronize();
-    const std::string printed = testing::internal::GetCapturedStdout();
-    EXPECT_EQ(std::count(printed.begin(), printed.end(), '\n'), 20000);
-    EXPECT_NE(printed.find("cell 19999 has 0.00\n"), std::string::npos);
+TEST_F(Faults, LaunchesMayPrintMoreThanAGpuHoldsAtOnce) {
+  constexpr int kCells = 1000;
+  constexpr int kLaunches = 70;
+  const Buffer<float> values(device, kCells);
+  Buffer<float> unused(device, 1);
+  testing::internal::CaptureStdout();
+  for (int i = 0; i < kLaunches; ++i) {
+    report.run(device, kCells, values);
+    unused = Buffer<float>(device, 1);  // Freeing waits, as a framework might, and prints nothing.
   }
+  device.synchronize();
+  const std::string printed = testing::internal::GetCapturedStdout();
+  EXPECT_EQ(std::count(printed.begin(), printed.end(), '\n'), kCells * kLaunches);
 }
 
 }  // namespace

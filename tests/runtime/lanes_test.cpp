@@ -116,8 +116,8 @@ TEST_F(Lanes, AThreadMayHaveJoinedTheStreamsWhoseHandlesItHas) {
 TEST_F(Lanes, TheUsersMemoryMayHoldWhatItsThreadOrStreamWrote) {
   const detail::Origin origin = new_stream(1, true);
   const detail::Use elsewhere{nullptr, 5000, 6000};
-  launch(new_stream(1, false), elsewhere, y);
   const detail::Lane* faulty = fault(origin, {nullptr, 1000, 2000});
+  launch(new_stream(1, false), elsewhere, y);
   EXPECT_EQ(raised_by_use(new_stream(1, false), elsewhere), faulty);
   EXPECT_EQ(raised_by_use(by_thread(2, origin), elsewhere), faulty);
   EXPECT_EQ(raised_by_use(new_stream(2, true), elsewhere), nullptr);

@@ -6,7 +6,6 @@
 #include <exception>
 #include <utility>
 
-#include "jit/program.h"
 #include "jit/tune/same_value.h"
 #include "poly/host/buffer.h"
 #include "poly/host/launch.h"
@@ -91,14 +90,14 @@ void Workload::transfer(const Written& buffer, void* copy, Direction direction) 
     timeline_->copy(saves ? copy : buffer.start(), saves ? buffer.start() : copy, buffer.size);
     return;
   }
-  static const Program kProgram = Program::from_text("transfer.poly", kTransfer);
+  if (!transfer_) transfer_ = Program::from_text("transfer.poly", kTransfer);
   const poly::detail::Footprint& bytes = buffer.footprint;
   const bool is_in_words = (bytes.start | bytes.element_size) % sizeof(std::uint32_t) == 0;
   const std::size_t word = is_in_words ? sizeof(std::uint32_t) : 1;
   const std::size_t width = bytes.element_size / word;
   const std::array steps = {bytes.steps[0] / word, bytes.steps[1] / word, bytes.steps[2] / word};
   using poly::Argument;
-  poly::detail::run(request_.stream, poly::Space(buffer.size / word), kProgram.kernel(is_in_words ? 1 : 0),
+  poly::detail::run(request_.stream, poly::Space(buffer.size / word), transfer_->kernel(is_in_words ? 1 : 0),
                     Argument::value(&width), Argument::value(&steps), Argument::value(&bytes.counts),
                     Argument::value(&saves), words_at(buffer.start(), (bytes.last() + 1 - bytes.start) / word),
                     words_at(copy, buffer.size / word));
@@ -128,14 +127,15 @@ std::vector<Workload::Difference> Workload::differences() {
 }
 
 bool Workload::has_reference_bytes(const Written& buffer, void* found) {
-  static const Program kProgram = Program::from_text("comparison.poly", kComparison);
+  if (!comparison_) comparison_ = Program::from_text("comparison.poly", kComparison);
   constexpr std::size_t kWord = sizeof(std::uint64_t);
   const bool is_in_words = (reinterpret_cast<std::uintptr_t>(found) | buffer.size) % kWord == 0;
   const std::size_t length = is_in_words ? buffer.size / kWord : buffer.size;
 
   poly::Buffer<std::uint32_t> differs(request_.stream.device(), 1);
-  poly::detail::run(request_.stream, poly::Space(length), kProgram.kernel(is_in_words ? 1 : 0), words_at(found, length),
-                    words_at(buffer.reference.get(), length), poly::Span<std::uint32_t>(differs));
+  poly::detail::run(request_.stream, poly::Space(length), comparison_->kernel(is_in_words ? 1 : 0),
+                    words_at(found, length), words_at(buffer.reference.get(), length),
+                    poly::Span<std::uint32_t>(differs));
   return differs.to_host(request_.stream)[0] == 0;
 }
 

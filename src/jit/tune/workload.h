@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jit/description.h"
+#include "jit/program.h"
 #include "jit/tune.h"
 #include "jit/tune/timeline.h"
 
@@ -61,6 +62,8 @@ class Workload {
   poly::detail::Backend& backend_;
   std::unique_ptr<Timeline> timeline_;
   std::vector<Written> written_;
+  std::optional<Program> transfer_;
+  std::optional<Program> comparison_;
 };
 
 }  // namespace polyc::jit

@@ -97,11 +97,13 @@ POLY_INLINE void prepare_to_end() {
   __builtin_unreachable();
 }
 
+POLY_INLINE void raise_alarm(volatile u32* alarm) { *alarm = 1; }
+
 /// Only the record's first fault goes on from here.
 POLY_INLINE void claim(Context cx) {
   Report::Head& head = cx.report->head;
   if (atomicCAS(&head.ticket, Ticket{0}, cx.ticket) != 0) end_cell();
-  *static_cast<volatile u32*>(head.alarm) = 1;
+  raise_alarm(head.alarm);
   head.count = 0;
   head.site = {cx.line, cx.file, cx.variant};
   head.cell = cx.cell;
@@ -115,6 +117,7 @@ POLY_INLINE void add_to_fault(Context cx, Token token) {
 POLY_INLINE void add_to_line(Context cx, Token token) {
   Log& log = *cx.report->head.log;
   const u64 slot = atomicAdd(&log.count, u64{1});
+  if ((slot + 1) % Log::kStretch == 0) raise_alarm(log.alarm);
   if (slot - log.printed < Log::kCapacity) log.entries[slot % Log::kCapacity] = {token, cx.cell, cx.ticket};
 }
 

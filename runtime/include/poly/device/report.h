@@ -71,6 +71,8 @@ using Ticket = u64;
 /// What the cells of one GPU have printed, in a ring. Their tokens are interleaved.
 struct Log {
   static constexpr u64 kCapacity = 1 << 18;
+  /// After each so many entries the alarm is raised, so that a host that never waits still empties the ring.
+  static constexpr u64 kStretch = kCapacity / 8;
 
   struct Entry {
     Token token;
@@ -80,6 +82,7 @@ struct Log {
 
   u64 count;    ///< Goes on when the ring is full, so that the host can say that output was lost.
   u64 printed;  ///< How many of those the host is done with.
+  u32* alarm;   ///< In the host's memory.
   Entry entries[kCapacity];
 };
 
@@ -93,7 +96,8 @@ struct Report {
     Site site;
     usize cell;
     Log* log;    ///< Null until a module that prints is launched.
-    u32* alarm;  ///< Set at a fault. It is in the host's memory, where a launch can look at it for free.
+    u32* alarm;  ///< Set at a fault. It is in the host's memory, where a launch can look at it
+                 ///< for free.
   };
 
   Head head;

@@ -33,7 +33,7 @@ inline constexpr std::size_t kTestHeadSize = offsetof(TestMemory, log) + offseto
 inline device::Launch prepare_test(TestMemory* remote, TestMemory& local) {
   local.report.head = {};
   local.report.head.log = &remote->log;
-  local.report.head.alarm = &remote->alarm;
+  local.report.head.alarm = local.log.alarm = &remote->alarm;
   local.log.count = local.log.printed = 0;
   device::Launch launch{};
   launch.messages = &remote->report;

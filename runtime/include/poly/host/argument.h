@@ -94,9 +94,8 @@ class Argument {
 
   /// Puts what the launch does with its memory in front of `others`. The list points into this argument.
   const detail::Use* add_use(const detail::Use* others) {
-    using Kind = detail::Use::Kind;
     if (footprint_.element_size == 0) return others;
-    const Kind kind = is_written() ? Kind::Write : param_->kind == ParamKind::Scalar ? Kind::ReadAsScalar : Kind::Read;
+    const auto kind = is_written() ? detail::Use::Kind::Write : detail::Use::Kind::Read;
     use_ = {memory_.allocation, footprint_.start, footprint_.last() + 1, kind, others};
     return &use_;
   }

@@ -11,7 +11,7 @@
 
 namespace poly::detail {
 
-/// A word of the host's memory that a faulting cell sets, so that a launch can look for faults with one load.
+/// A word of the host's memory that a cell sets, so that a launch can hear from it with one load.
 class CudaAlarm {
  public:
   /// The page is the runtime's and not CUDA's, so that it can still be read after a `cudaDeviceReset`.

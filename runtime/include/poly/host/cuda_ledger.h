@@ -50,6 +50,7 @@ class CudaLedger {
     follow_loose_stores(lock, origin, work.uses);
     // What is captured doesn't run yet, and so depends on nothing.
     if (!is_captured) throw_fault(lock, {Inquiry::Kind::Data, origin, work.uses});
+    if (!is_captured && log_.is_filling()) settle(catch_up(lock, nullptr));
     Lane& lane = prepare_lane(lock, origin, capture.graph, work.kernel != nullptr && work.kernel->prints);
     const device::Tables* const tables = work.kernel != nullptr ? work.kernel->tables : nullptr;
     const bool is_new_module = !tickets_.knows(tables);
@@ -80,13 +81,14 @@ class CudaLedger {
   /// Waits until the host may read the memory.
   void prepare_to_read(const Use& use) {
     const LastUse last = last_use(use);
-    const Inquiry inquiry{
-        use.allocation != nullptr ? Inquiry::Kind::Data : Inquiry::Kind::WholeCopy, {this_thread(), last.queue}, &use};
+    const Inquiry::Kind kind = use.allocation != nullptr ? Inquiry::Kind::Data : Inquiry::Kind::WholeCopy;
+    const Inquiry inquiry{kind, {this_thread(), last.latest_queue}, &use};
     if (last.needs_device_wait) return finish(nullptr, inquiry);
     const CudaStream stream = stream_of(*last.queue);
     if (last.may_be_running || last.queue == &default_queue_) return finish(if_running(stream), inquiry);
     Lock lock(mutex_);
     throw_fault(lock, inquiry);
+    throw_owed_fault();
   }
 
   void prepare_to_write(const Use& use) {
@@ -124,7 +126,7 @@ class CudaLedger {
     const Lock lock(mutex_);
     lanes_.for_each([&](Lane& lane) {
       if (!lane.is_graph_gone) return;
-      look_for_faults();
+      answer_alarm();
       lanes_.retire(lane, freed);
     });
   }
@@ -165,7 +167,8 @@ class CudaLedger {
   };
 
   struct LastUse {
-    Queue* queue;
+    Queue* queue;         ///< Of the last use that the copy must follow.
+    Queue* latest_queue;  ///< Of the last of any kind.
     bool may_be_running;
     bool needs_device_wait;
   };
@@ -184,10 +187,11 @@ class CudaLedger {
   LastUse last_use(const Use& use) {
     cuda().require_usable();
     const Lock lock(mutex_);
-    if (use.allocation == nullptr) return {&default_queue_, true, true};
+    if (use.allocation == nullptr) return {&default_queue_, &default_queue_, true, true};
+    const auto queue_of = [&](const Trail& trail) { return trail.queue != nullptr ? trail.queue : &default_queue_; };
     const History& history = use.allocation->history;
-    return {history.queue != nullptr ? history.queue : &default_queue_, lanes_.may_be_running(history.used),
-            lanes_.needs_device_wait(use)};
+    const Trail& trail = history.ahead_of(use.kind);
+    return {queue_of(trail), queue_of(history.uses), lanes_.may_be_running(trail.last), lanes_.needs_device_wait(use)};
   }
 
   void note(Lane& lane, const Work& work, bool is_ours) {
@@ -259,6 +263,7 @@ class CudaLedger {
       was_interrupted_ = true;
       throw;
     }
+    has_failed_ = false;
     if (stream == nullptr) {
       was_interrupted_ = false;
       locals_.give_back_if_worthwhile();
@@ -270,7 +275,7 @@ class CudaLedger {
   /// Waits, and prints.
   Waited catch_up(Lock& lock, const CudaStream* stream) {
     const Waited waited = wait(lock, stream);
-    if (const device::u64 end = log_.unprinted_end(); end != 0) {
+    if (const device::u64 end = log_.begin_printing(); end != 0) {
       wait(lock, nullptr);
       log_.print_up_to(end, tickets_);
     }
@@ -278,7 +283,7 @@ class CudaLedger {
   }
 
   void settle(Waited waited) {
-    look_for_faults();
+    answer_alarm();
     lanes_.settle(waited.stream, waited.number);
   }
 
@@ -289,13 +294,13 @@ class CudaLedger {
     // Before settling, which forgets who waited for what.
     throw_fault(lock, inquiry);
     settle(waited);
-    if (auto owed = owed_.extract(inquiry.origin.thread)) throw Fault(owed.mapped());
+    throw_owed_fault();
     lock.unlock();
     free_what_graphs_kept();
   }
 
   /// A cell claims its record before it raises the alarm, so a fault that this misses raises it again.
-  void look_for_faults() {
+  void answer_alarm() {
     if (!alarm_.is_raised()) return;
     alarm_.set(false);
     try {
@@ -308,7 +313,7 @@ class CudaLedger {
   }
 
   void throw_fault(Lock& lock, const Inquiry& inquiry) {
-    look_for_faults();
+    answer_alarm();
     while (Lane* const lane = lanes_.find_fault(inquiry)) {
       // The cell may be halfway through its message, and the launch's other cells mustn't fault anew.
       const std::uint64_t taken = lane->faults_taken;
@@ -321,6 +326,10 @@ class CudaLedger {
       settle(waited);
       throw Fault(fault);
     }
+  }
+
+  void throw_owed_fault() {
+    if (auto owed = owed_.extract(this_thread())) throw Fault(owed.mapped());
   }
 
   Fault take_fault(Lane& lane) {

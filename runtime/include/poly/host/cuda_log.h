@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "poly/host/cuda_alarm.h"
 #include "poly/host/cuda_context.h"
 #include "poly/host/tickets.h"
 #include "poly/host/transcript.h"
@@ -20,13 +22,19 @@ class CudaLog {
 
   /// It is large, and most programs never print, so it is allocated by the first call.
   device::Log* remote() {
-    if (log_ == nullptr) log_ = context_.allocate<device::Log>();
-    return log_;
+    if (log_ != nullptr) return log_;
+    auto* const log = context_.allocate<device::Log>();
+    context_.set(&log->alarm, alarm_.emplace(context_).remote());
+    return log_ = log;
   }
 
+  bool is_filling() const { return log_ != nullptr && alarm_->is_raised(); }
+
   /// How many entries cells have begun, or zero if all are printed. They are complete after a wait for the device.
-  device::u64 unprinted_end() const {
-    const device::u64 end = log_ == nullptr ? 0 : context_.get(&log_->count);
+  device::u64 begin_printing() {
+    if (log_ == nullptr) return 0;
+    alarm_->set(false);
+    const device::u64 end = context_.get(&log_->count);
     return end > printed_ ? end : 0;
   }
 
@@ -61,6 +69,7 @@ class CudaLog {
   const CudaContext& context_;
   device::Log* log_ = nullptr;
   device::u64 printed_ = 0;
+  std::optional<CudaAlarm> alarm_;
   std::map<std::pair<device::Ticket, device::usize>, Transcript> lines_;  ///< Those that are begun.
 };
 

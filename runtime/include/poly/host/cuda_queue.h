@@ -68,7 +68,10 @@ class CudaQueue final : public Queue {
   /// About as many as keep one multiprocessor busy.
   static constexpr device::usize kBusyThreads = 1024;
 
-  CudaStream users_stream() const { return {gpu_.context.handle(), gpu_.context.ordinal(), handle()}; }
+  CudaStream users_stream() const {
+    if (!is_borrowed_ && handle() != CudaStream::legacy_handle()) return gpu_.ledger.stream_of(*this);
+    return {gpu_.context.handle(), gpu_.context.ordinal(), handle()};
+  }
 
   /// Calls `enqueue` with a handle of the current context, and what the ledger gives.
   template <class Enqueue>

@@ -14,7 +14,6 @@ struct Lane;
 struct Use {
   enum class Kind : unsigned char {
     Read,
-    ReadAsScalar,
     Store,  ///< Of a value from the host, which no fault can spoil.
     Write,
   };
@@ -32,18 +31,26 @@ struct Mark {
   std::uint64_t number = 0;
 };
 
+/// The uses of some memory that the host may have to wait for.
+struct Trail {
+  Mark last;
+  Queue* queue = nullptr;
+  /// The number of the last use at which that queue stopped being all that there is to wait for.
+  std::uint64_t scattered = 0;
+};
+
 struct History {
   struct Graph {
     Lane* lane;
     bool writes;
   };
 
-  Mark written;
-  /// The last use but for a plain `Read`, which is what the host must wait for.
-  Mark used;
-  Queue* queue = nullptr;
-  /// The number of the last use at which that queue stopped being all that there is to wait for.
-  std::uint64_t scattered = 0;
+  /// What a copy of that kind must wait for.
+  const Trail& ahead_of(Use::Kind kind) const { return kind == Use::Kind::Read ? changes : uses; }
+
+  Trail uses;
+  Trail changes;
+  Mark written;  ///< By a kernel.
   /// The last store for which the runtime chose the stream, so that the user can't order a launch after it.
   Mark loose_store;
   std::vector<Graph> graphs;

@@ -114,10 +114,11 @@ class Lanes {
     }
   }
 
-  /// Whether waiting for `history.queue` alone, or for nothing, could leave something that uses the memory running.
+  /// Whether waiting for the queue of its `Trail` alone, or for nothing, could leave something that uses the memory
+  /// running.
   bool needs_device_wait(const Use& use) const {
     return is_foreign(use) || !use.allocation->history.graphs.empty() ||
-           use.allocation->history.scattered > device_waited_;
+           use.allocation->history.ahead_of(use.kind).scattered > device_waited_;
   }
 
   /// False if there is no such launch.
@@ -241,12 +242,16 @@ class Lanes {
   void note_history(const Use& use, Mark mark) const {
     History& history = use.allocation->history;
     for_each_writer(history, [&](Mark writer) { add_input(*mark.lane, writer); });
-    if (use.kind == Use::Kind::Read) return;
+    extend(history.uses, mark);
+    if (use.kind != Use::Kind::Read) extend(history.changes, mark);
     if (use.kind == Use::Kind::Write) history.written = mark;
-    const bool has_rival = may_be_running(history.used) && history.used.lane->origin.stream != mark.lane->origin.stream;
-    if (has_rival || !mark.lane->is_on_queue) history.scattered = mark.number;
-    history.used = mark;
-    history.queue = mark.lane->origin.queue;
+  }
+
+  void extend(Trail& trail, Mark mark) const {
+    const bool has_rival = may_be_running(trail.last) && trail.last.lane->origin.stream != mark.lane->origin.stream;
+    if (has_rival || !mark.lane->is_on_queue) trail.scattered = mark.number;
+    trail.last = mark;
+    trail.queue = mark.lane->origin.queue;
   }
 
   void note_foreign(const Use& use, Mark mark) {

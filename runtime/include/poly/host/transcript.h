@@ -27,6 +27,7 @@ class Transcript final : public device::Listener {
   }
 
   Fault fault() {
+    std::fflush(stdout);  // If nobody catches it, the program ends without flushing.
     const char* variant = site_.variant == device::kNoVariant ? "" : tables_->variants[site_.variant].data;
     return {tables_->files[site_.file].data, site_.line, formatter_.output(), cell_, variant};
   }
