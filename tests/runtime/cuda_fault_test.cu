@@ -142,7 +142,7 @@ TEST_F(CudaFaults, OneIsKeptAmongMoreStreamsThanHaveRecords) {
 TEST_F(CudaFaults, AnInterruptedWaitLosesNone) {
   Buffer<float> bad(device, 1);
   for (cudaStream_t on : {cudaStream_t{}, stream}) {
-    for (int i = 0; i < 10; ++i) delay(on);
+    for (int i = 0; i < 4; ++i) delay(on);
     spoil(device.stream(on), bad);
     {
       const poly::detail::InterruptScope scope([] { throw std::domain_error("stop"); });

@@ -11,7 +11,7 @@
 static __global__ void fill(float* values, float value) { values[threadIdx.x] = value; }
 
 static __global__ void dawdle() {
-  for (const long long start = clock64(); clock64() - start < 100'000'000;) continue;
+  for (const long long start = clock64(); clock64() - start < 300'000'000;) continue;
 }
 
 class Cuda : public OnDevice {
