@@ -282,8 +282,8 @@ void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::Str
 
 void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::SlicePattern& form, PatternPlace& place) {
   peel(pattern, place);
-  if (form.is_byte_string && place.type->is_sequence() && info(pattern.id).adjustments.empty()) {
-    error(codes::kMismatchedTypes, pattern.span, "a byte string matches a reference, and not `{}`", show(place.type));
+  if (form.is_byte_string && place.type->is_sequence() && info(pattern.id).adjustments.size() != 1) {
+    error(codes::kMismatchedTypes, pattern.span, "a byte string matches bytes that are behind one reference");
   }
   const std::size_t rests = count_rests(form.elements);
   const std::size_t fixed = form.elements.size() - rests;

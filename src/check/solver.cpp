@@ -40,8 +40,22 @@ std::optional<CallMode> Solver::call_mode(const TraitDef& trait) const {
   return std::nullopt;
 }
 
+// The library may come to implement its traits for its own types, and another crate any trait for a type of its own.
+bool Solver::is_open_to_others(const TraitRef& goal) const {
+  if (call_mode(*goal.trait) || is(goal.trait, Lang::Sized)) return false;
+  bool has_own_type = false;
+  for (const ParamDef* param : goal.trait->generics.params) {
+    Type arg = goal.args[param->type->number];
+    while (arg->is(TypeKind::Ref)) arg = arg->pointee();
+    if (!param->is_const && arg->is(TypeKind::Infer)) return true;
+    has_own_type = has_own_type || (arg->is(TypeKind::Adt) && !arg->def->is_library);
+  }
+  return goal.trait->is_library && !has_own_type;
+}
+
 Answer Solver::step(const Goal& goal, Goals& nested) {
   const TraitRef trait{goal.trait.trait, inference_.resolve(goal.trait.args)};
+  if (allows_for_future_ && is_open_to_others(trait)) return Answer::Maybe;
   Goals added;
   if (goal.alias != nullptr) {
     Type projected = nullptr;
@@ -75,7 +89,7 @@ Answer Solver::prove(const Goal& goal, Goals& undecided) {
     return is_cycle && is_auto(*trait.trait) ? Answer::Yes : Answer::No;
   }
   Type key = nullptr;
-  if (is_plain && std::ranges::none_of(trait.args, &TypeNode::has_infer)) {
+  if (is_plain && !allows_for_future_ && std::ranges::none_of(trait.args, &TypeNode::has_infer)) {
     key = types_.named(TypeKind::Projection, *trait.trait, trait.args);
     const auto& proved = traits_.facts(environment_).proved;
     if (const auto known = proved.find(key); known != proved.end()) return known->second ? Answer::Yes : Answer::No;

@@ -68,6 +68,8 @@ class Solver {
 
   /// Whether it is `Send` or `Sync`, which a type has if its parts do.
   bool is_auto(const TraitDef& trait) const;
+  /// For coherence. From now on, a goal is undecided if Rust would let an `impl` outside the program prove it.
+  void allow_for_future_impls() { allows_for_future_ = true; }
   /// Where the variables made from now on are said to come from.
   void set_origin(Span origin) { origin_ = origin; }
 
@@ -97,6 +99,7 @@ class Solver {
   const std::vector<Bound>& alias_bounds(Type type);
   Answer prove(const Goal& goal, Goals& undecided);
   bool is(const TraitDef* trait, Lang item) const;
+  bool is_open_to_others(const TraitRef& goal) const;
 
   Traits& traits_;
   Items& items_;
@@ -104,6 +107,7 @@ class Solver {
   Inference& inference_;
   Environment environment_;
   Span origin_;
+  bool allows_for_future_ = false;
   std::vector<TraitRef> stack_;
   std::size_t steps_ = 0;                 ///< Of the proof on the stack.
   std::vector<const ImplDef*> matching_;  ///< Those whose headers are being normalised.

@@ -22,20 +22,6 @@ TypeList erased(TypeList list) {
   return list;
 }
 
-bool is_programs_own(Type type) {
-  return type->is(TypeKind::Ref) ? is_programs_own(type->pointee()) : type->is(TypeKind::Adt) && !type->def->is_library;
-}
-
-/// Whether an argument could still be any type or a reference to one, for which Rust lets another crate give the trait.
-bool is_open_to_others(const TraitRef& goal, Inference& inference) {
-  return std::ranges::any_of(goal.trait->generics.params, [&](const ParamDef* param) {
-    Type arg = inference.resolve(goal.args[param->type->number]);
-
-    while (arg->is(TypeKind::Ref)) arg = arg->pointee();
-    return !param->is_const && arg->is(TypeKind::Infer);
-  });
-}
-
 /// A solver with variables of its own, for one question.
 struct Query {
   Query(Traits& traits, Environment environment)
@@ -210,17 +196,8 @@ bool Traits::overlap(const ImplDef& first, const ImplDef& second) {
   const TypeList right = header(second);
   if (std::ranges::any_of(left, &TypeNode::has_error) || std::ranges::any_of(right, &TypeNode::has_error)) return false;
   if (!query.inference.unify(left, right)) return false;
-  if (std::ranges::any_of(query.inference.resolve(sized), [](Type arg) { return arg->is(TypeKind::Slice); }))
-    return false;
-  // As in Rust, a program can't count on the library never implementing its own trait for its own type.
-  if (!first.is_library || !second.is_library) {
-    std::erase_if(query.goals, [&](const Goal& goal) {
-      const TraitDef* trait = goal.trait.trait;
-      if (!query.solver.call_mode(*trait) && is_open_to_others(goal.trait, query.inference)) return true;
-      return trait->is_library && !query.solver.call_mode(*trait) && trait != &items_.lang_trait(Lang::Sized) &&
-             std::ranges::none_of(query.inference.resolve(goal.trait.args), is_programs_own);
-    });
-  }
+  if (std::ranges::count(query.inference.resolve(sized), TypeKind::Slice, &TypeNode::kind) != 0) return false;
+  if (!first.is_library || !second.is_library) query.solver.allow_for_future_impls();
   return query.solver.solve(query.goals) != Answer::No;
 }
 

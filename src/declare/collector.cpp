@@ -224,6 +224,9 @@ Def* Collector::collect_function(const ast::Item& item, const Scope& scope, cons
   function.is_unsafe = syntax.is_unsafe;
   function.is_intrinsic = function.is_library && has("intrinsic");
   function.must_use = has("must_use");
+  if (!syntax.abi.empty() && has("track_caller")) {
+    diagnostics_.error(codes::kMalformedAttribute, function.span, "an `extern` function can't be `#[track_caller]`");
+  }
   for (const ast::Variant& variant : syntax.variants) function.variants.push_back(variant.name.text);
   for (const ast::Param& param : syntax.params) {
     check_attributes(param.attributes, kParameter, function.is_library, diagnostics_);

@@ -219,15 +219,16 @@ const std::unordered_set<const Def*>& Names::traits_in(const Scope& scope) {
   const auto [cached, is_new] = traits_.try_emplace(&scope);
   std::unordered_set<const Def*>& traits = cached->second;
   if (!is_new) return traits;
-  const auto add = [&](const std::optional<Entry>& entry, const Scope* visible_in) {
-    if (entry && entry->def != nullptr && entry->def->kind == DefKind::Trait && is_visible(visible_in, scope)) {
-      traits.insert(entry->def);
-    }
+  const auto add = [&](std::string_view name, const std::optional<Entry>& entry, const Scope* visible_in) {
+    if (!entry || entry->def == nullptr || entry->def->kind != DefKind::Trait || !is_visible(visible_in, scope)) return;
+    // An item or an import of the scope's own hides what a glob brings under that name.
+    const std::optional<Entry> named = name != "_" ? find_in(scope, name, Namespace::Types) : std::nullopt;
+    if (!named || named->is_error() || named->rival != nullptr || named->def == entry->def) traits.insert(entry->def);
   };
   for (const Scope* source : glob_closure(scope)) {
-    for (const auto& [name, entry] : source->items[Namespace::Types]) add(entry, entry.visible_in);
+    for (const auto& [name, entry] : source->items[Namespace::Types]) add(name, entry, entry.visible_in);
     for (const auto& [name, imports] : source->imports) {
-      for (const Import* import : imports) add(target_of(*import, Namespace::Types), import->visible_in);
+      for (const Import* import : imports) add(name, target_of(*import, Namespace::Types), import->visible_in);
     }
   }
   return traits;

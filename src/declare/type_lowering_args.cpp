@@ -3,6 +3,7 @@
 #include <string>
 
 #include "declare/codes.h"
+#include "declare/privacy.h"
 #include "declare/substitute.h"
 #include "declare/type_lowering.h"
 #include "support/suggest.h"
@@ -60,7 +61,9 @@ LoweredArgs TypeLowering::lower_args(const Def& def, TypeList given, const ast::
     } else if (is_valid && index < written.size()) {
       arg = lower_arg(written[index], param);
     } else if (is_valid && has_default(&param)) {
-      arg = Substitution{types_, lowered.args, lowered.regions}(queries_.default_of(param));
+      const Type omitted_arg = queries_.default_of(param);
+      check_type_privacy(omitted_arg, *context_.scope, segment.name.span, diagnostics_);
+      arg = Substitution{types_, lowered.args, lowered.regions}(omitted_arg);
     }
     lowered.args.push_back(arg);
   }

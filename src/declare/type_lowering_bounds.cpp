@@ -40,6 +40,10 @@ std::optional<TraitRef> TypeLowering::lower_qualifier(const ast::Path& path) {
   if (trait == nullptr) return std::nullopt;
   const ast::PathSegment& segment = path.segments[path.trait_segments - 1];
   reject_bindings(segment);
+  if (segment.args && segment.args->is_parenthesized) {
+    diagnostics_.error(codes::kMisplacedBinding, segment.args->span,
+                       "`{}(…)` gives its result, which only a bound can do", trait->name);
+  }
   return lower_trait_ref(*trait, self, segment);
 }
 

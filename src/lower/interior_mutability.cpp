@@ -24,7 +24,8 @@ class AtomicSearch {
 
     const bool is_made_of_parts =
         (named != nullptr && named->kind == DefKind::Case && named->parent != &context_.items.lang_adt(Lang::Atomic)) ||
-        expr.is<ast::Paren>() || expr.is<ast::Tuple>() || expr.is<ast::Array>() || expr.is<ast::If>();
+        expr.is<ast::Paren>() || expr.is<ast::Tuple>() || expr.is<ast::Array>() || expr.is<ast::If>() ||
+        expr.is<ast::Match>();
     bool found = !is_made_of_parts;
     ast::for_each_child(expr, [&](const ast::Expr& part) { found = found || finds_in(body, part); });
     return found;

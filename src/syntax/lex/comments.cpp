@@ -61,7 +61,8 @@ void report_stray_docs(const TokenList& list, Diagnostics& diagnostics) {
         std::ranges::lower_bound(list.tokens.begin(), list.tokens.end() - 1, doc.before, {}, &Token::begin);
     const bool is_stray =
         doc.is_inner
-            ? next != list.tokens.begin() && !is_any(std::prev(next)->kind, Tok::OpenBrace, Tok::CloseBracket)
+            ? next != list.tokens.begin() &&
+                  !is_any(std::prev(next)->kind, Tok::OpenBrace, Tok::CloseBracket, Tok::Last)
             : is_closer(next->kind) || is_any(next->kind, Tok::End, Tok::Comma, Tok::Semicolon, Tok::Else, Tok::Dot);
     if (!is_stray || (reported != nullptr && reported->before == doc.before)) continue;
     reported = &doc;

@@ -8,6 +8,14 @@
 #include "syntax/walk.h"
 
 namespace polyc::syntax {
+namespace {
+
+bool names_keyword(std::string_view lifetime) {
+  const Tok word = scan(lifetime.substr(1)).at(0).kind;
+  return is_keyword(word) && !is_any(word, Tok::Static, Tok::Polymatch);
+}
+
+}  // namespace
 
 void Builder::file(Node node, ast::Item& module) {
   const Span whole{tokens_.file->id, 0, static_cast<std::uint32_t>(tokens_.file->text.size())};
@@ -55,7 +63,7 @@ ast::Name Builder::name(Node token) {
       malformed(token.span(), fmt::format("`{}` can't be a raw identifier", word));
     }
     text.erase(hash - 1, 2);
-  } else if (token.is(Tok::Lifetime) && text != "'static" && is_keyword(scan(token.text().substr(1)).at(0).kind)) {
+  } else if (token.is(Tok::Lifetime) && names_keyword(text)) {
     malformed(token.span(), "a keyword can't name a lifetime or a label");
   }
   return {normal_form(std::move(text)), token.span()};

@@ -158,7 +158,8 @@ def program_to_run(seed: int) -> Program:
 
 
 def _common(*, with_halves: bool) -> str:
-    lines = ["#![allow(warnings)]", Path(__file__).with_name("common.poly").read_text()]
+    allowed = "#![allow(warnings, arithmetic_overflow, unconditional_panic)]"
+    lines = [allowed, Path(__file__).with_name("common.poly").read_text()]
     for ty in INTEGERS + FLOATS + HALVES * with_halves:
         digest, make = "self as u64", f"bits as {ty}"
         if ty not in INTEGERS:
