@@ -67,6 +67,10 @@ ExitStatus run(int argc, const char* const* argv) {
     const ExitStatus status = arguments ? run(*arguments) : ExitStatus::Success;
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     return report(ExitStatus::UserError, "can't write to standard output");
+  } catch (const Interrupted& interruption) {
+    // The temporary files are gone. A shell stops its own loop only if the signal is what ends this process.
+    std::raise(interruption.signal());
+    return report(ExitStatus::UserError, interruption.what());
   } catch (const Failure& failure) {
     return report(failure.status(), failure.what());
   } catch (const jit::InternalError& failure) {

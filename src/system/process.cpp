@@ -1,20 +1,18 @@
 #include "system/process.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <sstream>
-#include <system_error>
+#include <utility>
 
 #include "system/descriptor.h"
 #include "system/error.h"
+#include "system/keeper.h"
 
 namespace polyc {
 namespace {
@@ -25,13 +23,7 @@ class HeldSignals {
   HeldSignals() {
     // With this one ignored, as a parent may have left it, a child's end would go unreported.
     std::signal(SIGCHLD, SIG_DFL);
-    sigemptyset(&held_);
     sigaddset(&held_, SIGCHLD);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      struct sigaction action = {};
-      sigaction(signal, nullptr, &action);
-      if (action.sa_handler != SIG_IGN) sigaddset(&held_, signal);
-    }
     pthread_sigmask(SIG_BLOCK, &held_, &outer_);
   }
   ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &outer_, nullptr); }
@@ -47,36 +39,9 @@ class HeldSignals {
   }
 
  private:
-  sigset_t held_ = {};
+  sigset_t held_ = ending_signals();
   sigset_t outer_ = {};
 };
-
-pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask, int output = -1) {
-  std::vector<char*> argv;
-  argv.reserve(command.size() + 1);
-  for (std::string& word : command) argv.push_back(word.data());
-  argv.push_back(nullptr);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &signal_mask);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (output >= 0) {
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) posix_spawn_file_actions_adddup2(&actions, output, stream);
-  }
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], &actions, &attributes, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  if (error == 0) return child;
-  throw SystemError(fmt::format("can't run `{}`: {}", command[0], std::generic_category().message(error)));
-}
-
-ProcessEnd end_of(int status) {
-  return WIFSIGNALED(status) ? ProcessEnd{.signal = WTERMSIG(status)} : ProcessEnd{.status = WEXITSTATUS(status)};
-}
 
 }  // namespace
 
@@ -123,17 +88,11 @@ std::string host_name() {
 
 ProcessEnd run_process(std::vector<std::string> command) {
   const HeldSignals signals;
-  const pid_t child = spawn(command, signals.outer());
-  bool is_interrupted = false;
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    const int signal = signals.wait();
-    if (signal == SIGCHLD) continue;
-    is_interrupted = true;
-    kill(child, signal);
+  Keeper keeper(std::move(command), signals.outer(), -1);
+  while (!keeper.has_ended()) {
+    if (const int signal = signals.wait(); signal != SIGCHLD) throw Interrupted(signal);
   }
-  if (is_interrupted) throw SystemError("interrupted");
-  return end_of(status);
+  return keeper.wait();
 }
 
 ProcessOutput capture_process(std::vector<std::string> command) {
@@ -141,12 +100,9 @@ ProcessOutput capture_process(std::vector<std::string> command) {
   const Descriptor output = memory_file();
   sigset_t none;
   sigemptyset(&none);
-  const pid_t child = spawn(command, none, output.get());
-  // Where the host ignores SIGCHLD, this waits but learns no status. The caller then misses the program's product.
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  const ProcessEnd end = Keeper(std::move(command), none, output.get()).wait();
   lseek(output.get(), 0, SEEK_SET);
-  return {end_of(status), output.read_all().value_or("")};
+  return {end, output.read_all().value_or("")};
 }
 
 }  // namespace polyc

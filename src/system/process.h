@@ -27,8 +27,8 @@ struct ProcessEnd {
   bool succeeded() const { return status == 0 && signal == 0; }
 };
 
-/// Runs a program, with no shell, and waits. Throws `SystemError` if it can't start, or if this process is asked to end
-/// meanwhile; the program is then ended first.
+/// Runs a program, with no shell, and waits. Neither it nor what it starts outlives this process. Throws `SystemError`
+/// if it can't start, and `Interrupted` if SIGINT ends it or this process is asked to end meanwhile.
 ProcessEnd run_process(std::vector<std::string> command);
 
 struct ProcessOutput {

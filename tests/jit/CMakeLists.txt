@@ -13,6 +13,7 @@ function(polyc_add_jit_test name python)
 endfunction()
 
 polyc_add_jit_test(cache "${Python3_EXECUTABLE}")
+polyc_add_jit_test(processes "${Python3_EXECUTABLE}")
 polyc_add_jit_test(writing "${Python3_EXECUTABLE}")
 
 function(polyc_has_numpy result python)
