@@ -68,31 +68,12 @@ std::string make_escaped(const fs::path& path) {
   return text.append(backslashes, '\\');
 }
 
-std::vector<std::string> inputs_of(const Compilation& compilation, const std::string& tuning_file) {
-  std::vector<std::string> inputs;
-  for (const SourceFile& file : compilation.sources.files()) {
-    if (!file.is_library) inputs.push_back(file.path);
-  }
-  if (!tuning_file.empty()) inputs.push_back(tuning_file);
-  inputs.insert(inputs.end(), compilation.linked_files.begin(), compilation.linked_files.end());
-  return inputs;
-}
-
 std::string dependency_rule(std::span<const OutputFile> outputs, std::span<const std::string> inputs) {
   std::string rule;
   for (const OutputFile& output : outputs) rule += (rule.empty() ? "" : " ") + make_escaped(output.path);
   rule += ':';
   for (const std::string& input : inputs) rule += " \\\n  " + make_escaped(input);
   return rule + '\n';
-}
-
-void refuse_to_replace(std::span<const std::string> inputs, std::span<const OutputFile> outputs) {
-  for (const OutputFile& output : outputs) {
-    for (const std::string& input : inputs) {
-      if (std::error_code missing; !fs::equivalent(input, output.path, missing)) continue;
-      throw Failure(ExitStatus::UserError, fmt::format("an output would replace `{}`, which is an input", input));
-    }
-  }
 }
 
 void fill_unused(emit::Files& files) {
@@ -124,10 +105,10 @@ ExitStatus build(const Arguments& arguments) {
   if (!add_rust_code(*compilation, arguments, work, !arguments.skips_ptx)) return ExitStatus::UserError;
   if (arguments.writes_all_files) fill_unused(compilation->files);
   std::vector<OutputFile> outputs = generated_files(arguments.output_folder, stem, compilation->files);
-  const std::vector<std::string> inputs = inputs_of(*compilation, arguments.tuning_file);
+  const std::vector<std::string> inputs = inputs_of(*compilation, arguments);
   const std::string rule = arguments.depfile.empty() ? "" : dependency_rule(outputs, inputs);
   if (!rule.empty()) outputs.push_back({arguments.depfile, rule});
-  refuse_to_replace(inputs, outputs);
+  refuse_to_replace(inputs, paths_of(outputs));
   write_files(outputs);
   return ExitStatus::Success;
 }

@@ -37,7 +37,7 @@ ExitStatus build(const Arguments& arguments);
 ExitStatus check(const Arguments& arguments);
 ExitStatus test(const Arguments& arguments);
 ExitStatus run_kernel(const Arguments& arguments);
-ExitStatus tune(const Arguments& arguments);
+ExitStatus tune(Arguments arguments);
 ExitStatus expand(const Arguments& arguments);
 ExitStatus explain(const Arguments& arguments);
 ExitStatus explain_file(const Arguments& arguments);

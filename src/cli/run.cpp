@@ -4,11 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
-#include <filesystem>
 #include <utility>
 
 #include "cli/compile_file.h"
+#include "cli/run_outputs.h"
 #include "jit/tuning_files.h"
 #include "run/summary.h"
 #include "support/suggest.h"
@@ -33,45 +32,6 @@ poly::Device device_for(const Arguments& arguments) {
   if (!arguments.run.device.empty()) return poly::Device::named(arguments.run.device);
   const int best = jit::best_device();
   return best >= 0 ? poly::Device::cuda(best) : poly::Device::cpu();
-}
-
-struct Output {
-  std::size_t param;
-  std::filesystem::path file;
-};
-
-/// Before the launch, so that no long run is lost to a slip.
-std::vector<Output> check_outputs(const std::vector<run::Assignment>& asked, const jit::Overload& overload) {
-  namespace fs = std::filesystem;
-  std::vector<Output> outputs;
-  for (const auto& [name, path] : asked) {
-    const auto refuse = [&, &name = name](const std::string& reason) {
-      throw poly::Error(fmt::format("`--out {}`: {}", name, reason));
-    };
-    const std::size_t param = run::find_parameter(overload, name);
-    if (!overload.params[param].is_written()) refuse(fmt::format("kernel `{}` only reads `{}`", overload.name, name));
-
-    // Through links, so that it is the file that is replaced.
-    std::error_code error;
-    const fs::path file = fs::weakly_canonical(fs::absolute(path), error);
-    if (error) refuse(fmt::format("can't write `{}`: {}", path, error.message()));
-    if (fs::exists(file, error) && !fs::is_regular_file(file, error)) refuse(fmt::format("`{}` is not a file", path));
-    if (std::ranges::find(outputs, file, &Output::file) != outputs.end())
-      refuse(fmt::format("`{}` is named twice", path));
-    outputs.push_back({param, file});
-  }
-  return outputs;
-}
-
-void write_outputs(const std::vector<Output>& outputs, const jit::Overload& overload,
-                   const run::Invocation& invocation) {
-  std::deque<std::string> contents;
-  std::vector<OutputFile> files;
-  for (const auto& [param, file] : outputs) {
-    contents.push_back(npy::write(run::to_array(invocation.result(param), overload.params[param].type)));
-    files.push_back({file, contents.back()});
-  }
-  write_files(files);
 }
 
 }  // namespace
@@ -106,7 +66,7 @@ ExitStatus run_kernel(const Arguments& arguments) try {
   if (!program) return ExitStatus::UserError;
   run::Invocation invocation = load_invocation(arguments, *program);
   const jit::Overload& overload = program->overloads()[invocation.overload()];
-  const std::vector<Output> outputs = check_outputs(arguments.run.outputs, overload);
+  const std::vector<RunOutput> outputs = check_outputs(arguments, *program, overload);
 
   invocation.launch(program->kernel(invocation.overload()));
   invocation.device().synchronize();

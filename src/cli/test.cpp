@@ -108,8 +108,12 @@ ExitStatus test(const Arguments& arguments) {
   // An absolute path can't be taken for an option, nor be looked up in PATH.
   folder = fs::absolute(folder);
 
-  write_files(generated_files(folder, options.output.stem, compilation->files));
+  const std::vector<OutputFile> files = generated_files(folder, options.output.stem, compilation->files);
   const std::string program = (folder / options.output.stem).string();
+  std::vector<fs::path> outputs = paths_of(files);
+  outputs.emplace_back(program);
+  refuse_to_replace(inputs_of(*compilation, arguments), outputs);
+  write_files(files);
   build_program(arguments.device, program, *compilation);
   return run_program(arguments, program);
 }

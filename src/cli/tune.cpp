@@ -14,6 +14,7 @@
 #include "cli/commands.h"
 #include "cli/compile_file.h"
 #include "cli/run.h"
+#include "cli/run_outputs.h"
 #include "jit/tuning_files.h"
 #include "support/suggest.h"
 #include "system/files.h"
@@ -58,6 +59,7 @@ std::optional<jit::TuneResult> search_plans(const Arguments& arguments) {
   const std::optional<jit::Program> program = load_program(arguments, arguments.options);
   if (!program) return std::nullopt;
   run::Invocation invocation = load_invocation(arguments, *program);
+  check_outputs(arguments, *program, program->overloads()[invocation.overload()]);
   const ProgressLine line;
   return jit::tune({arguments.file, read_source(arguments.file).value_or(""), arguments.options, invocation.overload(),
                     invocation.device(), invocation.space(), invocation.arguments()},
@@ -76,12 +78,12 @@ void warn_of_differences(const jit::TuneResult& result) {
 
 }  // namespace
 
-ExitStatus tune(const Arguments& arguments) try {
+ExitStatus tune(Arguments arguments) try {
   if (arguments.options.goal != Goal::Code) return check(arguments);
   if (!arguments.options.card.empty()) {
     throw Failure(ExitStatus::WrongCommandLine, "`polyc tune` takes no `--card`; it tunes for its `--device`");
   }
-  const std::string target = tuning_target(arguments);
+  const std::string& target = arguments.tuning_file = tuning_target(arguments);
   jit::check_tuning_target(target);
   const std::optional<jit::TuneResult> result = search_plans(arguments);
   if (!result) return ExitStatus::UserError;
@@ -92,9 +94,8 @@ ExitStatus tune(const Arguments& arguments) try {
   print(stdout, fmt::format("Wrote the winner to {0}. Compile with `--tuning {0}`.\n", target));
   if (arguments.run.outputs.empty()) return ExitStatus::Success;
 
-  Arguments tuned = arguments;
-  tuned.options.tuning = tuning::File{{result->winner}};
-  return run_kernel(tuned);
+  arguments.options.tuning = tuning::File{{result->winner}};
+  return run_kernel(arguments);
 } catch (const std::bad_alloc&) {
   throw Failure(ExitStatus::UserError, "there is not enough memory for the arguments");
 } catch (const poly::Fault& fault) {

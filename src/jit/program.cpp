@@ -65,6 +65,14 @@ const std::vector<Overload>& Program::overloads() const { return state_->transla
 
 const std::vector<Message>& Program::warnings() const { return state_->translation.warnings; }
 
+std::vector<std::string> Program::inputs() const {
+  std::vector<std::string> paths;
+  for (const Input& input : state_->translation.inputs) {
+    if (!input.digest.empty()) paths.push_back(input.path);
+  }
+  return paths;
+}
+
 const poly::Kernel& Program::kernel(std::size_t overload) const { return state_->kernels.at(overload); }
 
 void Program::prepare(std::size_t overload, int device, poly::device::Layout layout) const {

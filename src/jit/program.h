@@ -39,6 +39,8 @@ class Program {
 
   const std::vector<Overload>& overloads() const;
   const std::vector<Message>& warnings() const;
+  /// The modules, headers and files of crates that it was made from.
+  std::vector<std::string> inputs() const;
 
   /// For `poly::launch`, which compiles and loads the code that it needs the first time that it does.
   const poly::Kernel& kernel(std::size_t overload) const;

@@ -43,8 +43,7 @@ void check_tuning_target(const std::string& path) { entries_to_keep(path); }
 void record_tuning(const std::string& path, const tuning::Entry& entry) try {
   // Through links, so that it is the file that is replaced.
   std::error_code ignored;
-  std::filesystem::path target = std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
-  if (target.empty()) target = path;
+  const std::filesystem::path target = resolved(path);
 
   // The lock is on the folder, since the file is replaced. It keeps two searches from dropping each other's entries.
   const std::filesystem::path folder = target.parent_path();
@@ -52,7 +51,7 @@ void record_tuning(const std::string& path, const tuning::Entry& entry) try {
   const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (lock) flock(lock.get(), LOCK_EX);
 
-  tuning::File file = entries_to_keep(path);
+  tuning::File file = entries_to_keep(target);
   // As it will be read back: a file's name needn't be valid UTF-8.
   file.record(tuning::parse(tuning::to_text({{entry}})).entries.front());
   const std::string text = tuning::to_text(file);

@@ -45,10 +45,6 @@ std::vector<std::size_t> overloads_named(std::span<const jit::Overload> overload
 }
 
 /// No literal has a slash, or ends so.
-bool names_file(std::string_view text) {
-  return text.ends_with(".npy") || text.ends_with(".npz") || text.find('/') != std::string_view::npos;
-}
-
 npy::Array read_array(const Assignment& value) try {
   std::optional<std::string> bytes = read_file(value.text);
   if (!bytes) throw poly::Error(fmt::format("`{}`: there is no file `{}`", value.name, value.text));

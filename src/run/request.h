@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace polyc::run {
@@ -11,6 +12,11 @@ struct Assignment {
   std::string name;
   std::string text;
 };
+
+/// Whether a value is the name of a file, and no literal.
+inline bool names_file(std::string_view text) {
+  return text.ends_with(".npy") || text.ends_with(".npz") || text.find('/') != std::string_view::npos;
+}
 
 /// One launch, as the command line gives it.
 struct Request {

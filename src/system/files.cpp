@@ -58,6 +58,24 @@ std::optional<std::string> read_source(const std::string& path) { return read_pa
 
 std::optional<std::string> read_file(const std::string& path) { return read_past(SIZE_MAX, path); }
 
+fs::path resolved(const fs::path& path) {
+  // Part by part, since a link may follow a `..` that leaves a folder that is yet to be made.
+  fs::path file;
+  std::error_code error;
+  for (const fs::path& part : fs::absolute(path)) {
+    file = fs::weakly_canonical(file / part, error);
+    if (error) fail_to("reach", path, error.value());
+  }
+  return file;
+}
+
+bool is_same_file(const fs::path& first, const fs::path& second) {
+  const fs::path one = resolved(first);
+  const fs::path other = resolved(second);
+  std::error_code missing;
+  return one == other || fs::equivalent(one, other, missing);
+}
+
 void write_files(std::span<const OutputFile> files) {
   // Each draft lies beside its file, since only a rename within one file system is atomic.
   std::deque<TemporaryFolder> drafts;

@@ -23,6 +23,12 @@ struct OutputFile {
   std::string_view content;
 };
 
+/// The file that `path` leads to, through links, whether it exists yet or not. Throws if that can't be known.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
+/// Whether the two lead to one file, or will once it is written.
+bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second);
+
 /// Replaces none of the files until all are written in full. Makes their folders.
 void write_files(std::span<const OutputFile> files);
 

@@ -250,6 +250,33 @@ class Launches(RunCase):
         self.assertEqual(np.load(self.folder / "y.npy").tolist(), [2])
         self.assertEqual((self.folder / "y.npy").stat().st_mode & 0o777, 0o600)
 
+    def test_an_output_is_a_numpy_file_and_replaces_no_source(self) -> None:
+        sources = {
+            "main.npy": 'mod part; #[link(header = "header.npy")] unsafe extern "cuda" { pub safe fn one() -> u8; }\n'
+            "#[kernel] fn k(y: &mut u8) { *y += 1; }",
+            "part.poly": "",
+            "header.npy": "__host__ __device__ inline unsigned char one() { return 1; }",
+        }
+        for name, text in sources.items():
+            (self.folder / name).write_text(text)
+        (self.folder / "link.npy").symlink_to("part.poly")
+        for command in ["run", "tune"]:
+            words = [command, "main.npy", "--space=1", "--out"]
+            for name in ["y.csv", "part.poly", "link.npy", "new/../link.npy"]:
+                self.assertIn("doesn't end in `.npy`", self.polyc(*words, f"y={name}", status=1))
+            for name in ["main.npy", "header.npy"]:
+                self.assertIn("which is an input", self.polyc(*words, f"y={name}", status=1))
+        self.assertIn("which is an input", self.polyc(*words, "y=y.npy", "-o", "part.poly", status=1))
+        self.assertIn("named twice", self.polyc(*words, "y=y.npy", "-o", "y.npy", status=1))
+        left = {path.name: path.read_text() for path in self.folder.iterdir() if not path.is_symlink()}
+        self.assertEqual(left, sources)
+
+    def test_an_input_of_any_name_can_be_saved_in_place(self) -> None:
+        with (self.folder / "data").open("wb") as file:
+            np.save(file, np.float32([0]))
+        self.launch("scale", "x=[3]", "factor=2", "y=./data", "--out", "y=data")
+        self.assertEqual(np.load(self.folder / "data").tolist(), [6])
+
     def test_names(self) -> None:
         self.assert_refused("is missing a value for `factor`", "scale", "x=[1]")
         self.assert_refused("has no parameter `facter`; it has `x`, `factor` and `y`", "scale", "facter=1")
