@@ -44,6 +44,7 @@ constexpr std::array kRules{
     Rule{"must_use", kItems, "an item", Shape::WordOrString},
     Rule{"no_std", kModule, "the root module", Shape::Word},
     Rule{"non_exhaustive", kAdt | kCase, "a struct, an enum or a case", Shape::Word},
+    Rule{"plain_data", kAdt, "a struct", Shape::Word, true},
     Rule{"repr", kAdt, "a struct, an enum or an enumset", Shape::List},
     Rule{"row", kParameter, "a kernel's parameter", Shape::Word},
     Rule{"rustfmt::skip", kAnywhere, ""},

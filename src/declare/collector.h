@@ -47,14 +47,13 @@ class Collector {
   void collect_blocks(Span extent, ItemList nested, const Scope& scope, const Def& owner);
 
   // Structs, enums and enumsets
-  DeclaredAdt& collect_adt(const ast::Item& item, const ast::Name& name, Place place);
+  AdtDef& collect_adt(const ast::Item& item, const ast::Name& name, Place place);
   void collect_struct(const ast::Item& item, Place place);
   void collect_enum(const ast::Item& item, Place place);
   void collect_enumset(const ast::Item& item, Place place);
-  void collect_cases(DeclaredAdt& adt, std::span<const ast::Case> cases);
-  DeclaredCase& add_case(DeclaredAdt& adt, const ast::Name& name, const ast::Fields& fields, std::size_t number);
+  void collect_cases(AdtDef& adt, std::span<const ast::Case> cases);
+  DeclaredCase& add_case(AdtDef& adt, const ast::Name& name, const ast::Fields& fields, std::size_t number);
   void check_enumset_case(const ast::Case& written, const AdtDef& set);
-  Type read_repr(const AdtDef& adt);
 
   // Names
   template <typename T>

@@ -5,6 +5,7 @@
 
 #include "declare/codes.h"
 #include "declare/collector.h"
+#include "declare/repr.h"
 #include "support/suggest.h"
 
 namespace polyc::declare {
@@ -22,18 +23,18 @@ bool is_in_member(const ast::Case& written, const AdtDef& member) {
 
 }  // namespace
 
-DeclaredAdt& Collector::collect_adt(const ast::Item& item, const ast::Name& name, Place place) {
-  auto& adt = make<DeclaredAdt>(item, name, place.scope, place.parent);
+AdtDef& Collector::collect_adt(const ast::Item& item, const ast::Name& name, Place place) {
+  auto& adt = make<AdtDef>(item, name, place.scope, place.parent);
   adt.is_enum = !item.is<ast::Struct>();
   adt.must_use = find_attribute(item.attributes, "must_use") != nullptr;
-  adt.repr = read_repr(adt);
+  adt.repr = read_repr(adt, types_, diagnostics_);
   define(place.scope, Namespace::Types, adt);
   crate_.adts.push_back(&adt);
   return adt;
 }
 
 void Collector::collect_struct(const ast::Item& item, Place place) {
-  DeclaredAdt& adt = collect_adt(item, item.name, place);
+  AdtDef& adt = collect_adt(item, item.name, place);
   const ast::Fields& fields = item.as<ast::Struct>()->fields;
   DeclaredCase& body = add_case(adt, item.name, fields, 0);
   if (body.style != CaseDef::Style::Named) {
@@ -44,18 +45,18 @@ void Collector::collect_struct(const ast::Item& item, Place place) {
 }
 
 void Collector::collect_enum(const ast::Item& item, Place place) {
-  DeclaredAdt& adt = collect_adt(item, item.name, place);
+  AdtDef& adt = collect_adt(item, item.name, place);
   collect_cases(adt, item.as<ast::Enum>()->cases);
   collect_blocks(item.span, {}, place.scope, adt);
 }
 
 void Collector::collect_enumset(const ast::Item& item, Place place) {
   const auto& syntax = *item.as<ast::Enumset>();
-  DeclaredAdt& set = collect_adt(item, item.name, place);
+  AdtDef& set = collect_adt(item, item.name, place);
   set.set = &set;
   collect_cases(set, syntax.cases);
   for (const ast::Name& name : syntax.members) {
-    DeclaredAdt& member = collect_adt(item, name, place);
+    AdtDef& member = collect_adt(item, name, place);
     member.set = &set;
     set.members.push_back(&member);
     for (const CaseDef* of_set : set.cases) {
@@ -68,7 +69,7 @@ void Collector::collect_enumset(const ast::Item& item, Place place) {
   collect_blocks(item.span, {}, place.scope, set);
 }
 
-void Collector::collect_cases(DeclaredAdt& adt, std::span<const ast::Case> cases) {
+void Collector::collect_cases(AdtDef& adt, std::span<const ast::Case> cases) {
   std::unordered_map<std::string_view, const Def*> seen;
   for (const ast::Case& written : cases) {
     check_attributes(written.attributes, kCase, adt.is_library, diagnostics_);
@@ -81,8 +82,7 @@ void Collector::collect_cases(DeclaredAdt& adt, std::span<const ast::Case> cases
   }
 }
 
-DeclaredCase& Collector::add_case(DeclaredAdt& adt, const ast::Name& name, const ast::Fields& fields,
-                                  std::size_t number) {
+DeclaredCase& Collector::add_case(AdtDef& adt, const ast::Name& name, const ast::Fields& fields, std::size_t number) {
   auto& added = definitions_.make<DeclaredCase>(name, &adt);
   added.item = adt.item;
   added.visible_in = adt.visible_in;
@@ -128,29 +128,6 @@ void Collector::check_enumset_case(const ast::Case& written, const AdtDef& set) 
       error.fix(fmt::format("did you mean `{}`?", *close), name.span, *close);
     }
   }
-}
-
-Type Collector::read_repr(const AdtDef& adt) {
-  Type repr = nullptr;
-  for (const ast::Attribute& attribute : adt.item->attributes) {
-    if (attribute.text != "repr") continue;
-    for (const ast::Attribute& hint : attribute.args) {
-      if (hint.text == "C" || hint.text == "Rust" || hint.text == "transparent") continue;
-      const Type integer = types_.scalar_named(hint.text);
-      if (integer == nullptr || !integer->is_integer()) {
-        diagnostics_.error(codes::kUnknownRepr, hint.span, "Poly has no `#[repr({})]`", hint.text)
-            .note("`#[repr]` takes `C`, `transparent`, or on an enum an integer type of up to 64 bits");
-      } else if (!adt.is_enum) {
-        diagnostics_.error(codes::kMisplacedRepr, hint.span, "`#[repr({})]` belongs on an enum", hint.text);
-      } else if (repr != nullptr && repr != integer) {
-        diagnostics_.error(codes::kConflictingRepr, hint.span, "the tag can't be both `{}` and `{}`", to_string(repr),
-                           hint.text);
-      } else {
-        repr = integer;
-      }
-    }
-  }
-  return repr;
 }
 
 }  // namespace polyc::declare

@@ -28,10 +28,6 @@ struct DeclaredCase : CaseDef {
   const ast::Expr* discriminant = nullptr;
 };
 
-struct DeclaredAdt : AdtDef {
-  Type repr = nullptr;
-};
-
 struct DeclaredImpl : ImplDef {
   /// The `#[for_each]` that repeats it, and the position in its lists.
   const ast::Attribute* for_each = nullptr;
@@ -49,7 +45,6 @@ struct UnnamedConst : ConstDef {
 
 inline const DeclaredParam& declared(const ParamDef& def) { return static_cast<const DeclaredParam&>(def); }
 inline const DeclaredCase& declared(const CaseDef& def) { return static_cast<const DeclaredCase&>(def); }
-inline const DeclaredAdt& declared(const AdtDef& def) { return static_cast<const DeclaredAdt&>(def); }
 inline const DeclaredImpl& declared(const ImplDef& def) { return static_cast<const DeclaredImpl&>(def); }
 
 /// Whether it stands directly in a trait or `impl`, whose generics it shares.

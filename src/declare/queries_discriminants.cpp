@@ -1,7 +1,7 @@
 // The part of `Queries` that numbers the cases of enums.
 #include <algorithm>
-#include <array>
 #include <string>
+#include <vector>
 
 #include "declare/codes.h"
 #include "declare/queries.h"
@@ -16,11 +16,13 @@ std::string spell(std::uint64_t value, Type type) {
   return type->is_signed() ? std::to_string(static_cast<std::int64_t>(value)) : std::to_string(value);
 }
 
-/// Unsigned unless a value is negative.
-Type smallest_type(const std::vector<std::uint64_t>& values, Types& types) {
+/// Unsigned unless a value is negative. A C `enum` is an `int` at least.
+Type smallest_type(const std::vector<std::uint64_t>& values, bool is_c, Types& types) {
   using enum TypeKind;
   const bool is_signed = std::ranges::any_of(values, [](auto value) { return static_cast<std::int64_t>(value) < 0; });
-  for (const TypeKind kind : is_signed ? std::array{I8, I16, I32} : std::array{U8, U16, U32}) {
+  std::vector kinds = is_signed ? std::vector{I8, I16, I32} : std::vector{U8, U16, U32};
+  if (is_c) kinds = {I32, U32};
+  for (const TypeKind kind : kinds) {
     const Type type = types.simple(kind);
     const auto fits = [&](std::uint64_t value) { return extended(truncate(value, type), type) == value; };
     if (std::ranges::all_of(values, fits)) return type;
@@ -28,17 +30,20 @@ Type smallest_type(const std::vector<std::uint64_t>& values, Types& types) {
   return types.simple(is_signed ? I64 : U64);
 }
 
-void check_repr(const DeclaredAdt& enumeration, Diagnostics& diagnostics) {
+void check_repr(const AdtDef& enumeration, Diagnostics& diagnostics) {
   const auto& cases = enumeration.cases;
-  if (enumeration.repr != nullptr) {
-    if (!cases.empty()) return;
+  if (enumeration.repr.is_written && cases.empty()) {
     diagnostics.error(codes::kReprOnEmptyEnum, enumeration.span, "`{}` has no cases, so it can have no `#[repr]`",
                       enumeration.name);
-  } else if (std::ranges::any_of(cases, [](auto* each) { return declared(*each).discriminant != nullptr; }) &&
+  } else if (enumeration.repr.is_transparent && cases.size() != 1) {
+    diagnostics.error(codes::kTransparentEnumCases, enumeration.span,
+                      "the transparent enum `{}` needs exactly one case, but has {}", enumeration.name, cases.size());
+  } else if (enumeration.repr.integer == nullptr &&
+             std::ranges::any_of(cases, [](auto* each) { return declared(*each).discriminant != nullptr; }) &&
              std::ranges::any_of(cases, [](auto* each) { return each->style != CaseDef::Style::Unit; })) {
     diagnostics
         .error(codes::kDiscriminantNeedsRepr, enumeration.span,
-               "`{}` has both fields and explicit discriminants, so it needs a `#[repr]`", enumeration.name)
+               "`{}` has both fields and explicit discriminants, so it needs an integer `#[repr]`", enumeration.name)
         .help("name the tag's type, as in `#[repr(u8)]`");
   }
 }
@@ -52,8 +57,8 @@ const Queries::Discriminants& Queries::discriminants(const AdtDef& enumeration) 
   if (!is_new) return known;
 
   const Diagnostics::VariantScope scope(diagnostics, std::nullopt);
-  check_repr(declared(adt), diagnostics);
-  const Type repr = declared(adt).repr;
+  check_repr(adt, diagnostics);
+  const Type repr = adt.repr.integer;
   const Type type = repr != nullptr ? repr : types.simple(TypeKind::Isize);
   std::unordered_map<std::uint64_t, const CaseDef*> users;
   bool is_reliable = true;
@@ -81,7 +86,7 @@ const Queries::Discriminants& Queries::discriminants(const AdtDef& enumeration) 
           .label(each->span, "given again here");
     }
   }
-  known.tag = repr != nullptr ? repr : smallest_type(known.values, types);
+  known.tag = repr != nullptr ? repr : smallest_type(known.values, adt.repr.is_c, types);
   return known;
 }
 

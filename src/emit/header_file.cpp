@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <map>
 #include <string_view>
 #include <vector>
@@ -113,8 +112,7 @@ class Header {
     Namer methods(Namer::Kind::Member, &types_.names());
     for (const KernelEntry* entry : overloads) {
       const ir::Kernel& kernel = *entry->kernel;
-      const bool is_unchecked = std::ranges::count(kernel.params, ParamKind::Unchecked, &ir::KernelParam::kind) != 0;
-      const std::string method = is_unchecked ? "run_unchecked" : "run";
+      const std::string method = kernel.is_unchecked ? "run_unchecked" : "run";
       // Overloads that C++ can't tell apart are named for their types.
       const bool is_ambiguous = uses[signature(kernel)] > 1;
       print_stub(*entry, is_ambiguous ? methods.claim(identifier_for(method, kernel.type_args)) : method);

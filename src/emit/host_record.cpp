@@ -85,6 +85,7 @@ class HostRecordPrinter {
   /// `start` is the offset of the C++ struct that holds them.
   Fields fields_of(const RecordCase& source, const std::string& owner, std::uint64_t start) const {
     Namer names = record_.is_enum() ? namer_without({owner, name_, tag_type_, "result"}) : namer_without({owner});
+    if (record_.has_tag_in_cases) names.reserve(tag_);
     Fields fields;
     std::uint64_t end = start;
     for (const RecordField& field : source.fields) {
@@ -102,8 +103,10 @@ class HostRecordPrinter {
     return fields;
   }
 
-  void print_struct(const std::string& name, const Fields& fields, std::string_view alignment) {
+  void print_struct(const std::string& name, const Fields& fields, std::string_view alignment,
+                    std::string_view first_line = {}) {
     out_.open(fmt::format("struct {}{}", alignment, name));
+    if (!first_line.empty()) out_.line(first_line);
     for (const Field& field : fields) out_.line(fmt::format("{}{} {}{{}};", field.alignment, field.type, field.name));
     if (!fields.empty()) {
       out_.blank();
@@ -176,8 +179,8 @@ class HostRecordPrinter {
                           types_.qualified_name(*record_.set), name_));
   }
 
-  /// The tag's size is its alignment, so the union of payloads starts at the enum's alignment.
-  std::uint64_t payload_offset() const { return record_.align; }
+  /// The tag's size is its alignment, so a union that follows it starts at the enum's alignment.
+  std::uint64_t payload_offset() const { return record_.has_tag_in_cases ? 0 : record_.align; }
 
   void print_tagged_union() {
     // A case keeps its name, and what is ours gives way.
@@ -195,7 +198,8 @@ class HostRecordPrinter {
     for (const Case& each : cases) {
       if (!has_struct(each)) continue;
       out_.blank();
-      print_struct(each.payload, each.fields, "");
+      const std::string own_tag = fmt::format("{0} {1} = {0}::{2};", tag_type_, tag_, each.name);
+      print_struct(each.payload, each.fields, "", record_.has_tag_in_cases ? own_tag : "");
     }
     print_storage(cases, union_type);
     out_.blank();
@@ -214,15 +218,17 @@ class HostRecordPrinter {
     }
   }
 
-  static bool has_struct(const Case& each) {
-    return each.fields.size() > 1 || (!each.fields.empty() && each.fields.front().name != "_0");
+  static bool has_lone_field(const Case& each) { return each.fields.size() == 1 && each.fields.front().name == "_0"; }
+
+  bool has_struct(const Case& each) const {
+    return !each.fields.empty() && (record_.has_tag_in_cases || !has_lone_field(each));
   }
 
   void complete(Case& each, const RecordCase& source, Namer& names, Namer& members) const {
     const std::string word = snake_case(source.name);
     each.tester = names.claim("is_" + word);
     each.payload = names.claim(source.name + "Fields");
-    each.fields = fields_of(source, each.payload, payload_offset());
+    each.fields = fields_of(source, each.payload, record_.has_tag_in_cases ? size_of(record_.tag) : payload_offset());
     if (each.fields.empty()) return;
     each.member = members.claim(word);
     each.reader = names.claim("as_" + word);
@@ -231,7 +237,7 @@ class HostRecordPrinter {
 
   void print_storage(const std::vector<Case>& cases, const std::string& union_type) {
     out_.blank();
-    out_.line(fmt::format("{} {}{{}};", tag_type_, tag_));
+    if (!record_.has_tag_in_cases) out_.line(fmt::format("{} {}{{}};", tag_type_, tag_));
     if (record_.size == payload_offset()) return;  // Fields of no size have only padded the tag.
     out_.open(fmt::format("union alignas({}) {}", record_.align, union_type));
     out_.line(fmt::format("unsigned char bytes[{}];", record_.size - payload_offset()));
@@ -240,7 +246,12 @@ class HostRecordPrinter {
     }
     out_.blank();
     out_.line(fmt::format("{}constexpr {}() : bytes{{}} {{}}", types_.everywhere(), union_type));
-    out_.close(fmt::format(" {};", payload_));
+    if (!record_.has_tag_in_cases) return out_.close(fmt::format(" {};", payload_));
+    out_.close(";");
+    out_.open("union");
+    out_.line(fmt::format("{} {}{{}};", union_type, payload_));
+    out_.line(fmt::format("{} {};", tag_type_, tag_));
+    out_.close(";");
   }
 
   void print_constructor(const Case& each) {
@@ -261,9 +272,10 @@ class HostRecordPrinter {
     out_.line(fmt::format("{}bool {}() const {{ return {} == {}::{}; }}", types_.everywhere(), each.tester, tag_,
                           tag_type_, each.name));
     if (each.fields.empty()) return;
-    out_.open(fmt::format("const {}& {}() const", each.payload, each.reader));
+    const bool is_lone = has_lone_field(each);
+    out_.open(fmt::format("const {}& {}() const", is_lone ? each.fields.front().type : each.payload, each.reader));
     out_.line(fmt::format("poly::detail::require_case({}(), \"{}::{}\");", each.tester, name_, each.name));
-    out_.line(fmt::format("return {}.{};", payload_, each.member));
+    out_.line(fmt::format("return {}.{}{};", payload_, each.member, is_lone && has_struct(each) ? "._0" : ""));
     out_.close();
   }
 

@@ -31,12 +31,14 @@ HostTypes::HostTypes(const ir::Module& module, const ir::Module& exports, std::s
     }
   }
   for (const ir::Export& exported : exports.exports) {
-    for (const Type type : exported.host_types) collect(type);
+    for (Type type : exported.host_types) {
+      while (type->is(TypeKind::Ref) || type->is(TypeKind::Slice)) type = type->args[0];
+      collect(type);
+    }
   }
 }
 
 void HostTypes::collect(Type type) {
-  if (type->is(TypeKind::Ref) || type->is(TypeKind::Slice)) return collect(type->args[0]);
   if (is_plain_unit(type)) return;
   if (type->is(TypeKind::Array)) collect(type->element());
   if (type->is(TypeKind::Record)) collect(*type->record);
@@ -70,6 +72,8 @@ std::string HostTypes::spell(Type type, const std::string& prefix) const {
     case TypeKind::F64: return "double";
     case TypeKind::Array:
       return fmt::format("std::array<{}, {}>", spell(type->element(), prefix), type->length()->number);
+    // Only in an enumset's case that no member which the host passes has, where it just takes room.
+    case TypeKind::Ref: return fmt::format("std::array<std::uintptr_t, {}>", size_of(type) / align_of(type));
     case TypeKind::Record: return prefix + name(*type->record);
     default: return sized_integer(type);
   }

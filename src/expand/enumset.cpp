@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "check/traits.h"
@@ -41,7 +42,15 @@ class EnumsetWriter {
   }
 
   void write_enum(const AdtDef& adt, std::string_view head) {
-    if (head.find("#[repr") == std::string_view::npos && !adt.cases.empty()) {
+    // Fields beside written discriminants need an integer type, beside which `C` keeps Poly's layout.
+    const auto has_fields = [](const CaseDef* each) { return each->style != CaseDef::Style::Unit; };
+    const Repr& repr = set_.repr;
+    if (std::ranges::none_of(adt.cases, has_fields)) {
+      if (repr.is_c) text_ += "#[allow(conflicting_repr_hints)]\n";
+    } else if (!repr.is_written) {
+      text_ += "#[repr(C)]\n";
+    }
+    if (repr.integer == nullptr && !adt.cases.empty()) {
       text_ += fmt::format("#[repr({})]\n", to_string(traits_.items().tag_type(set_)));
     }
     text_ += fmt::format("{}enum {} {{\n", head, name(adt));

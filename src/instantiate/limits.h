@@ -11,7 +11,6 @@ namespace polyc::instantiate {
 inline constexpr std::uint32_t kMaxInstantiationDepth = 128;
 /// Stops a tree of calls that is shallow, but whose instances double at each level.
 inline constexpr std::uint32_t kMaxInstancesOfItem = 16'384;
-inline constexpr std::uint32_t kMaxTypeDepth = 1'024;
 inline constexpr std::uint64_t kMaxTypeSize = std::uint64_t{1} << 47;
 inline constexpr std::uint64_t kMaxKernelLocals = std::uint64_t{256} << 10;
 /// What CUDA passes to a kernel, from 12.1 on.

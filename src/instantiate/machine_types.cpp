@@ -112,8 +112,9 @@ MachineTypes::Shape MachineTypes::describe_adt(Type source) {
   const AdtDef& adt = *source->def->as<AdtDef>();
   Shape shape{kAdtDeclaration + adt.id, {.name = adt.name, .args = source->args}};
   if (adt.item != nullptr) shape.record.doc = adt.item->doc;
-  if (adt.is_enum) {
+  if (adt.is_enum && !adt.repr.is_transparent) {
     shape.record.tag = traits.items().tag_type(adt);
+    shape.record.has_tag_in_cases = adt.repr.integer != nullptr && !adt.repr.is_c;
     if (!shape.record.tag->is_integer()) throw Abandoned();
   }
   for (const CaseDef* declared : adt.cases) {

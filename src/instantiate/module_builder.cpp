@@ -10,6 +10,7 @@
 
 #include "declare/attributes.h"
 #include "instantiate/context.h"
+#include "instantiate/foreign_arguments.h"
 #include "instantiate/interop.h"
 #include "instantiate/tag_checks.h"
 #include "ir/build.h"
@@ -58,7 +59,7 @@ class ModuleBuilder {
     }
     for (const Def* def : context.items().defs()) {
       if (as_foreign(def) == nullptr) continue;
-      for (const Type type : result_and_params(*as_foreign(def))) note_host_type(type, def->span);
+      for (const Type type : result_and_params(*as_foreign(def))) note_parts(type, def->span, checked_types_);
     }
   }
 
@@ -66,11 +67,13 @@ class ModuleBuilder {
     const FnDef& source = *declared.function;
     const ir::Function& function = add_root({&source, args});
     const KernelOptions asked = declared.options.over(defaults);
-    ir::Kernel kernel = {.path = path_of(source),
-                         .doc = function.doc,
-                         .asked = asked,
-                         .fp = asked.fp.value_or(FloatMode::Strict),
-                         .function = &function};
+    ir::Kernel kernel = {
+        .path = path_of(source),
+        .doc = function.doc,
+        .asked = asked,
+        .fp = asked.fp.value_or(FloatMode::Strict),
+        .is_unchecked = source.is_unsafe || std::ranges::count(declared.params, ParamKind::Unchecked) != 0,
+        .function = &function};
     for (const Type arg : args) kernel.type_args.push_back(context_.machine_types.for_host(arg, source.span));
     const TypeList types = host_value_types(declared, args);
     for (std::size_t i = 0; i < types.size(); ++i) {
@@ -151,13 +154,15 @@ class ModuleBuilder {
     return types;
   }
 
-  void note_host_type(Type type, Span kernel) {
-    if (!host_types_.insert(type).second) return;
-    context_.machine_types.of(type, kernel);
-    for (const Type part : context_.machine_types.parts_of(type)) note_host_type(part, kernel);
-    // Widening reads no tag, so a member's bad tag arrives in the set.
-    const AdtDef* set = type->is(TypeKind::Adt) ? type->def->as<AdtDef>()->set : nullptr;
-    if (set != nullptr) note_host_type(context_.types().named(TypeKind::Adt, *set, {}), kernel);
+  void note_host_type(Type type, Span used_at) {
+    note_parts(type, used_at, host_types_);
+    note_parts(type, used_at, checked_types_);
+  }
+
+  void note_parts(Type type, Span used_at, std::unordered_set<Type>& noted) {
+    if (!noted.insert(type).second) return;
+    context_.machine_types.of(type, used_at);
+    for (const Type part : context_.machine_types.parts_of(type)) note_parts(part, used_at, noted);
   }
 
   const ir::Function& add_root(const Instance& instance) {
@@ -170,7 +175,8 @@ class ModuleBuilder {
   void add_function(const ir::Function& original) {
     ir::Function& copy = *module_.functions.emplace_back(std::make_unique<ir::Function>(original));
     functions_[&original] = &copy;
-    add_tag_checks(copy.body, host_types_, context_.items());
+    read_tags_of_foreign_arguments(copy, host_types_, context_);
+    add_tag_checks(copy, checked_types_, context_.items());
     ir::for_each_expr_in(copy.body, [&](Expr& expr) {
       expr.instance = nullptr;
       if (expr.op == Op::Call) expr.function = functions_.at(expr.function);
@@ -183,7 +189,8 @@ class ModuleBuilder {
 
   Context& context_;
   ir::Module module_;
-  std::unordered_set<Type> host_types_;
+  std::unordered_set<Type> host_types_;     ///< What kernels and exports share with the host, and all its parts.
+  std::unordered_set<Type> checked_types_;  ///< Those, and what is shared with foreign functions.
   std::unordered_set<const ir::Function*> visited_;
   std::unordered_map<const ir::Function*, const ir::Function*> functions_;
   std::unordered_map<const ir::Global*, const ir::Global*> globals_;

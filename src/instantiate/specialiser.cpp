@@ -1,10 +1,10 @@
 #include "instantiate/specialiser.h"
 
-#include <memory>
 #include <utility>
 
 #include "instantiate/abandoned.h"
 #include "instantiate/context.h"
+#include "instantiate/tag_checks.h"
 #include "ir/build.h"
 #include "ir/derive.h"
 #include "ir/queries.h"
@@ -17,6 +17,17 @@ using ir::Op;
 using ir::StmtKind;
 
 bool is_constant(const Expr& expr) { return expr.op == Op::Constant || expr.op == Op::Zeroed; }
+
+bool widens(Type from, Type to) {
+  return from->is(TypeKind::Adt) && to->is(TypeKind::Adt) && from->def != to->def &&
+         from->def->as<AdtDef>()->set == to->def;
+}
+
+/// A pattern takes such an enum apart with no test of its tag.
+bool has_lone_case(Type type) {
+  const AdtDef* adt = type->is(TypeKind::Adt) ? type->def->as<AdtDef>() : nullptr;
+  return adt != nullptr && adt->is_enum && adt->cases.size() == 1 && !adt->repr.is_transparent;
+}
 
 }  // namespace
 
@@ -74,6 +85,11 @@ void Specialiser::statement(const ir::Stmt& generic) {
     const bool is_assigned_value = generic.kind == StmtKind::Assign && !stmt.operands.empty();
     stmt.operands.push_back(is_assigned_value ? expr(operand) : flat(expr(operand)));
   }
+  if (generic.kind == StmtKind::Assign) {
+    const Expr& value = generic.operands[1];
+    const Type from = (value.op == Op::Convert ? value.operands[0] : value).type->erased;
+    if (widens(from, generic.operands[0].type)) stmt.operands[1] = with_source_enum(std::move(stmt.operands[1]), from);
+  }
   if (generic.kind == StmtKind::Assign && generic.operands[1].type->is(TypeKind::Never)) {
     // Only the source type `!` fits a place of any type.
     if (stmt.operands[0].type != stmt.operands[1].type)
@@ -122,8 +138,14 @@ Expr Specialiser::expr(const Expr& generic, Use use) {
   if (generic.op == Op::Length && concrete.operands[0].type->is(TypeKind::Array)) {
     concrete = ir::constant(concrete.type, concrete.operands[0].type->length()->number);
   }
+  if (generic.op == Op::Field && has_lone_case(generic.operands[0].type)) {
+    concrete.operands[0] = with_source_enum(std::move(concrete.operands[0]), source_type(generic.operands[0].type));
+  }
   if (generic.op == Op::Tag) {
-    concrete.instance = std::make_shared<const Instance>(Instance{.args = {source_type(generic.operands[0].type)}});
+    const Type source = source_type(generic.operands[0].type);
+    const AdtDef& adt = *source->def->as<AdtDef>();
+    concrete = adt.repr.is_transparent ? ir::constant(concrete.type, context_.items().discriminant(*adt.cases[0]))
+                                       : with_source_enum(std::move(concrete), source);
   }
   concrete.span = generic.span;
   return concrete;

@@ -12,8 +12,6 @@ namespace polyc::instantiate {
 struct Context;
 
 /// Writes the concrete body of one instance from its generic one.
-///
-/// A `Tag` keeps the source type of its enum, as `instance->args[0]`, until `add_tag_checks` has seen it.
 class Specialiser {
  public:
   /// `concrete.source` has the generic arguments.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -56,12 +57,23 @@ class Checked {
 
 class TagChecker {
  public:
-  TagChecker(const std::unordered_set<Type>& host_types, Items& items) : host_types_(host_types), items_(items) {}
+  TagChecker(ir::Function& function, const std::unordered_set<Type>& host_types, Items& items)
+      : function_(function), host_types_(host_types), items_(items) {}
 
   /// Gives what is checked at the end of `block`.
   Checked visit(ir::Block& block, Checked checked) const {
     for (Stmt& original : std::exchange(block, {})) {
+      for (const Expr& operand : original.operands) {
+        ir::for_each_expr(operand, [&](const Expr& part) {
+          if (part.is_place()) check_unread(original, part, part, checked, block);
+        });
+      }
       Stmt& stmt = block.emplace_back(std::move(original));
+      if (stmt.kind == StmtKind::Dispatch) {
+        checked = {};
+        check_results(block);
+        continue;
+      }
       if (stmt.kind != StmtKind::Assign) {
         visit_arms(stmt, checked);
         continue;
@@ -86,6 +98,33 @@ class TagChecker {
     }
   }
 
+  /// Reads and checks the tag of `place`, which holds `value`, if that is noted.
+  void check_unread(const Stmt& user, const Expr& value, const Expr& place, Checked& checked, ir::Block& out) const {
+    if (value.instance == nullptr || !host_types_.contains(source_enum(value))) return;
+    Expr tag = with_source_enum(ir::make(Op::Tag, place.type->record->tag, {place}), source_enum(value));
+    if (checked.has(tag)) return;
+    checked.add(tag);
+    const ir::Origin origin = ir::derive(user.origin, ir::Addition::TagCheck, 1);
+    const ir::LocalId id = ir::add_local(function_, {.type = tag.type, .origin = origin, .span = user.span});
+    out.push_back(ir::assignment(origin, user.span, ir::local(function_, id), std::move(tag)));
+    out.push_back(check_after(out.back()));
+  }
+
+  /// The arms of the `Dispatch` that ends `block` hold only their calls, so a switch after it checks what they widen.
+  void check_results(ir::Block& block) const {
+    const Stmt& dispatch = block.back();
+    Stmt checks = {StmtKind::Switch, ir::derive(dispatch.origin, ir::Addition::TagCheck), dispatch.span,
+                   dispatch.operands};
+    for (const ir::Arm& arm : dispatch.arms) {
+      ir::Arm own = {arm.values};
+      Checked none;
+      const Stmt& call = arm.body[0];
+      check_unread(call, call.operands[1], call.operands[0], none, own.body);
+      if (!own.body.empty()) checks.arms.push_back(std::move(own));
+    }
+    if (!checks.arms.empty()) block.push_back(std::move(checks));
+  }
+
   Stmt check_after(const Stmt& read) const {
     const Expr& tag = read.operands[1];
     Stmt check = {.kind = StmtKind::Check,
@@ -100,14 +139,20 @@ class TagChecker {
     return check;
   }
 
+  ir::Function& function_;
   const std::unordered_set<Type>& host_types_;
   Items& items_;
 };
 
 }  // namespace
 
-void add_tag_checks(ir::Block& body, const std::unordered_set<Type>& host_types, Items& items) {
-  TagChecker(host_types, items).visit(body, {});
+Expr with_source_enum(Expr value, Type source) {
+  value.instance = std::make_shared<const Instance>(Instance{.args = {source}});
+  return value;
+}
+
+void add_tag_checks(ir::Function& function, const std::unordered_set<Type>& host_types, Items& items) {
+  TagChecker(function, host_types, items).visit(function.body, {});
 }
 
 }  // namespace polyc::instantiate

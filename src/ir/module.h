@@ -35,6 +35,8 @@ struct Kernel {
   KernelOptions asked;  ///< By its attribute, or else by the command line.
   FloatMode fp = FloatMode::Strict;
   std::vector<KernelParam> params;
+  /// It is an `unsafe fn` or takes a `&mut [T]`, so that the host must vouch for each launch.
+  bool is_unchecked = false;
   /// Runs one cell. It has one parameter for each of `params`, even one of no size.
   const Function* function = nullptr;
   /// The card for which a tuning file has the plan; empty if the plan is from elsewhere.

@@ -71,6 +71,7 @@ std::vector<Overload> describe_kernels(const ir::Module& module) {
     overload.name = fmt::to_string(fmt::join(kernel.path, "::"));
     overload.doc = kernel.doc;
     overload.overload_name = kernel.overload_name();
+    overload.is_unchecked = kernel.is_unchecked;
     overload.plan = kernel.plan;
     overload.reason = kernel.reason;
     overload.tuned_for = kernel.tuned_for;

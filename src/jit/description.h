@@ -63,6 +63,7 @@ struct Overload {
   std::vector<std::string> type_args;
   std::string doc;
   std::vector<Parameter> params;  ///< One for each argument of a launch, so without `&Space`.
+  bool is_unchecked = false;      ///< As in `ir::Kernel`.
   std::string overload_name;      ///< Such as `maths::add<f32>`: its key in `CompileOptions::plans`.
   Plan plan;
   std::string reason;     ///< Why it has that plan, for people.

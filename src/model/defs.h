@@ -99,10 +99,19 @@ struct CaseDef : DefOf<DefKind::Case> {
   bool is_default = false;
 };
 
+/// What `#[repr(…)]` asks for.
+struct Repr {
+  Type integer = nullptr;
+  bool is_c = false;
+  bool is_transparent = false;
+  bool is_written = false;  ///< Even if only as `Rust`.
+};
+
 /// A struct, an enum, an enumset or a member of one. A member has `CaseDef`s of its own.
 struct AdtDef : DefOf<DefKind::Adt> {
   bool is_enum = false;
   bool must_use = false;
+  Repr repr;
   std::vector<const CaseDef*> cases;
   const AdtDef* set = nullptr;         ///< For a member, its set; for a set, itself.
   std::vector<const AdtDef*> members;  ///< For a set.

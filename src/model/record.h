@@ -26,11 +26,13 @@ struct Record {
   std::string name;  ///< The declaration's, with no path or arguments; empty for a tuple.
   TypeList args;     ///< The machine types of the generic arguments, to tell namesakes apart.
   std::string doc;
-  Type tag = nullptr;             ///< An integer type; null for all but enums.
+  Type tag = nullptr;             ///< An integer type; null for all but enums, and for a transparent one.
   std::vector<RecordCase> cases;  ///< Exactly one, for all but enums.
   std::uint64_t size = 0;
   std::uint64_t align = 1;
   const Record* set = nullptr;  ///< Only in `KernelParam::host_element`: the enumset that this is a member of.
+  /// Each case is a struct that starts with the tag, as under `#[repr(u8)]`. Otherwise the cases follow the tag.
+  bool has_tag_in_cases = false;
 
   bool is_enum() const { return tag != nullptr; }
 };

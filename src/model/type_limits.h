@@ -13,6 +13,7 @@ namespace polyc {
 
 /// Counted as if the type were written out, so that one that doubles at each step is stopped early.
 inline constexpr std::uint64_t kMaxTypeParts = 65'536;
+inline constexpr std::uint32_t kMaxTypeDepth = 1'024;
 
 /// Takes at most as many steps as the limit. `follow` gives what a part stands for.
 template <typename Follow = std::identity>

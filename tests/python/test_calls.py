@@ -123,6 +123,14 @@ def test_a_kernel_that_may_race_has_only_run_unchecked(kernels, xp):
     assert not hasattr(kernels.scale, "run_unchecked")
 
 
+def test_an_unsafe_kernel_has_only_run_unchecked():
+    kernel = polyc.compile(
+        "#[kernel] unsafe fn peek(table: &[u32], y: &mut u32) { *y = *table.get_unchecked(1); }"
+    ).peek
+    assert hasattr(kernel, "run_unchecked")
+    assert not hasattr(kernel, "run")
+
+
 def test_a_fault_is_raised_once_and_the_device_goes_on(kernels, xp, ramp):
     table, out = xp.put(ramp), xp.zeros(3)
     with pytest.raises(polyc.Fault, match=r"kernels.poly:\d+: .*99.*cell 1") as caught:

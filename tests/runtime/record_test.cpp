@@ -1,6 +1,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
 
 #include "fixture.h"
 #include "records.poly.h"
@@ -57,6 +60,57 @@ TEST_F(Records, AnEnumsetsMembersWidenAndNarrow) {
   EXPECT_EQ(by_hawk.to_host(), (std::vector<HawkSight>{HawkSight::Hawk(9), HawkSight::Mouse(4)}));
   EXPECT_EQ(HawkSight::narrow(Sight::Mouse(4)), HawkSight::Mouse(4));
   EXPECT_FALSE(HawkSight::narrow(Sight::Wall()));
+}
+
+TEST_F(Records, EachReprHasRustsLayout) {
+  static_assert(sizeof(Edge) == sizeof(int) && sizeof(Ticks) == 2);
+  static_assert(sizeof(Step) == 8 && offsetof(Step, payload.jump.to) == 4 && offsetof(Step, payload.wait._0) == 2);
+  Buffer<Step> steps(device, {Step::Jump(3, 70'000), Step::Wait(4), Step::Stop()});
+  advance.run(device, 3, steps, Edge::Tile, Ticks(600));
+  const std::vector<Step> after = steps.to_host();
+  EXPECT_EQ(after, (std::vector<Step>{Step::Jump(4, 70'005), Step::Stop(), Step::Wait(600)}));
+  EXPECT_EQ(after[2].tag, Step::Tag::Wait);
+  EXPECT_EQ(after[2].as_wait(), 600);
+}
+
+template <class Kernel, class = void>
+constexpr bool kHasSafeRun = false;
+template <class Kernel>
+constexpr bool kHasSafeRun<Kernel, std::void_t<decltype(&Kernel::run)>> = true;
+
+TEST_F(Records, AnUnsafeKernelRunsOnlyUnchecked) {
+  static_assert(kHasSafeRun<advance_kernel> && !kHasSafeRun<peek_kernel>);
+  const Buffer<std::uint32_t> table(device, ramp<std::uint32_t>(4));
+  Buffer<std::uint32_t> out(device, 1);
+  peek.run_unchecked(device, 1, table, 3, out);
+  EXPECT_EQ(out.to_host()[0], 3U);
+}
+
+/// `At(8)`, under any tag.
+template <class Member>
+Member with_tag(Hit::Tag tag) {
+  Member member = Member::At(8);
+  member.tag = static_cast<typename Member::Tag>(tag);
+  return member;
+}
+
+TEST_F(Records, AMemberWithAnotherMembersTagFaultsWhereverItIsUsed) {
+  using Held = Option_Array_Near_1;
+  constexpr std::uint32_t kWays = 12;
+  for (const Hit::Tag tag : {Hit::Tag::At, Hit::Tag::Within}) {
+    const Buffer<Near> near(device, std::vector{with_tag<Near>(tag)});
+    const Buffer<Held> held(device, std::vector{Held::Some({with_tag<Near>(tag)})});
+    const Buffer<Exact> exact(device, std::vector{with_tag<Exact>(tag)});
+    for (std::uint32_t way = 0; way <= kWays; ++way) {
+      Buffer<std::uint32_t> out(device, std::vector{0U});
+      const std::string error = error_of([&] {
+        way == kWays ? sort_by_member.run(device, 1, near, out)
+                     : use_member.run(device, 1, way, near, held, exact, out);
+        EXPECT_EQ(out.to_host()[0], 1U) << way;
+      });
+      EXPECT_NE(error.find(tag == Hit::Tag::At ? "no error" : "invalid enum tag 2"), std::string::npos) << way << error;
+    }
+  }
 }
 
 }  // namespace

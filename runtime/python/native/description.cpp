@@ -76,6 +76,7 @@ nb::dict describe_overload(const jit::Overload& overload) {
   described["name"] = to_text(overload.name);
   described["doc"] = to_text(overload.doc);
   described["type_args"] = describe_each(overload.type_args, to_text);
+  described["is_unchecked"] = overload.is_unchecked;
   described["params"] = describe_each(overload.params, describe_parameter);
   return described;
 }

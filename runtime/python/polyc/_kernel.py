@@ -26,7 +26,7 @@ On the CPU, the launch is over when the call returns, which raises its `Fault`. 
 class Kernel:
     """A `#[kernel]` function, with all its overloads. `kernel["f32"]` is one of them alone.
 
-    It has `run`, or if it takes a `&mut [T]`, only `run_unchecked`: the caller sees that no two cells race.
+    It has `run`, or if it is `unsafe` or takes a `&mut [T]`, only `run_unchecked`: the caller vouches for the launch.
     """
 
     name: str
@@ -39,8 +39,7 @@ class Kernel:
         self._source, self._overloads = source, overloads
         self._signature = _native.Signature(source, Overloads(overloads))
         self.__doc__ = "\n\n".join(filter(None, ["\n".join(map(str, overloads)), overloads[0].doc]))
-        is_unchecked = any(param.kind == "unchecked" for param in overloads[0].params)
-        self._method = "run_unchecked" if is_unchecked else "run"
+        self._method = "run_unchecked" if overloads[0].is_unchecked else "run"
         setattr(self, self._method, self._make_launcher())
 
     @property
@@ -68,7 +67,9 @@ class Kernel:
 
     def __getattr__(self, name: str) -> Any:
         if name == "run":
-            raise AttributeError(f"kernel `{self.name}` has only `run_unchecked`, since its cells can write anywhere")
+            raise AttributeError(
+                f"kernel `{self.name}` has only `run_unchecked`, since it is `unsafe` or takes `&mut [T]`"
+            )
         if name == "run_unchecked":
             raise AttributeError(f"kernel `{self.name}` is free of races, so it has `run` and no `run_unchecked`")
         raise AttributeError(f"a kernel has no attribute `{name}`", name=name, obj=self)

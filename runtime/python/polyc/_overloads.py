@@ -46,6 +46,7 @@ class Overload:
         self.name: str = described["name"]
         self.doc: str = described["doc"]
         self.type_args: tuple[str, ...] = tuple(described["type_args"])
+        self.is_unchecked: bool = described["is_unchecked"]
         self.params = [Parameter(name, kind, read_type(held)) for name, kind, held in described["params"]]
 
     def __str__(self) -> str:

@@ -17,6 +17,8 @@ Span self_span(const ImplDef& impl, Items& items);
 
 /// Sizes of fields, and unused parameters.
 void check_adt(const AdtDef& adt, Obligations& obligations, Items& items);
+/// That a `#[repr(transparent)]` type has at most one field that takes room. No type holds itself.
+void check_transparent(const AdtDef& adt, Traits& traits);
 /// Types that hold themselves. False if there is one.
 bool check_finite(std::span<const Def* const> defs, Traits& traits);
 /// That the fields have what a derive, or an `impl` of `Copy`, needs of them.

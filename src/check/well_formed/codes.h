@@ -32,6 +32,7 @@ inline constexpr Code kNotInTrait{"E0407"};
 inline constexpr Code kPrivateInInterface{"E0446"};
 inline constexpr Code kDuplicateInherentMember{"E0592"};
 inline constexpr Code kPatternWithoutBody{"E0642"};
+inline constexpr Code kTransparentFields{"E0690"};
 
 inline constexpr Code kRefused{"P0201"};
 inline constexpr Code kKernelSignature{"P0209"};

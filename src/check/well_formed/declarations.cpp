@@ -182,6 +182,7 @@ void check_declarations(Traits& traits, bool library_too) {
     const auto* function = def->as<FnDef>();
     const VariantIndex count = function != nullptr ? function->body_count() : 1;
     for (VariantIndex variant = 0; variant < count; ++variant) well_formed::check_item(*def, variant, traits);
+    if (is_finite && def->kind == DefKind::Adt) well_formed::check_transparent(*def->as<AdtDef>(), traits);
     if (is_finite && function != nullptr && (as_foreign(def) != nullptr || declare::is_exported(*def->item))) {
       well_formed::check_shared_signature(*function, traits);
     }

@@ -24,7 +24,23 @@ std::string_view objection(Type type, Items& items) {
   if (is(type, Lang::Space, items)) return "a kernel gets its space as a first parameter of type `&Space`";
   if (is(type, Lang::Scalar, items)) return "a kernel gets a scalar as `&Scalar<T>`";
   if (is(type, Lang::Atomic, items)) return "a kernel gets atomics as a whole buffer, such as `&[AtomicU32]`";
-  return has_no_values(type) ? "that type has no values" : "";
+  return objection_to_outside_values(type);
+}
+
+void check_data(Type param, Type data, Span span, Traits& traits) {
+  // NumPy's dtypes, and the hosts that build them, recurse over a type.
+  constexpr std::size_t kMaxNesting = 128;
+  Items& items = traits.items();
+  const auto refuse = [&](std::string_view reason) -> Diagnostic& {
+    return items.diagnostics().error(codes::kKernelSignature, span, "a kernel can't take `{}`: {}", to_string(param),
+                                     reason);
+  };
+  if (const Type found = find_inside(data, traits, [&](Type part) { return !objection(part, items).empty(); })) {
+    Diagnostic& error = refuse(objection(found, items));
+    if (found != param) error.caret(fmt::format("this holds `{}`", to_string(found)));
+  } else if (nests_deeper_than(kMaxNesting, data, traits)) {
+    refuse(fmt::format("its types are nested past the limit of {} deep", kMaxNesting));
+  }
 }
 
 }  // namespace
@@ -41,13 +57,7 @@ void check_kernel(const KernelDecl& kernel, Traits& traits) {
     for (std::size_t index = 0; index < kernel.params.size(); ++index) {
       const Type param = items.types().substitute(signature.params[index], args)->erased;
       if (kernel.params[index] == ParamKind::Space || param->is(TypeKind::Slice)) continue;
-      const Type found = find_inside(data_of(param, kernel.params[index]), traits,
-                                     [&](Type part) { return !objection(part, items).empty(); });
-      if (found == nullptr) continue;
-      Diagnostic& error =
-          items.diagnostics().error(codes::kKernelSignature, function.syntax->params[index].type->span,
-                                    "a kernel can't take `{}`: {}", to_string(param), objection(found, items));
-      if (found != param) error.caret(fmt::format("this holds `{}`", to_string(found)));
+      check_data(param, data_of(param, kernel.params[index]), function.syntax->params[index].type->span, traits);
     }
   }
 }

@@ -85,7 +85,7 @@ class SignatureChecker {
     if (is(type, Lang::Space, items_) || is(type, Lang::Scalar, items_) || is(type, Lang::Atomic, items_)) {
       return "only Poly code has that type";
     }
-    if (has_no_values(type)) return "that type has no values";
+    if (const std::string_view reason = objection_to_outside_values(type); !reason.empty()) return reason;
     return foreign_ != nullptr ? foreign_objection(type, foreign_->link.language) : "";
   }
 

@@ -94,11 +94,12 @@ class RecordPrinter {
     for (std::size_t i = 0; i < record_.cases.size(); ++i) {
       if (names_.cases[i].payload_type.empty()) continue;
       out_.open("struct " + names_.cases[i].payload_type);
-      print_fields(i, first_stored(i)->offset);
+      if (record_.has_tag_in_cases) out_.line("Tag tag;");
+      print_fields(i, record_.has_tag_in_cases ? size_of(record_.tag) : first_stored(i)->offset);
       out_.close(";");
     }
     out_.blank();
-    out_.line("Tag tag;");
+    if (!record_.has_tag_in_cases) out_.line("Tag tag;");
     const bool has_union = std::ranges::any_of(names_.cases, [](const CaseNames& one) { return !one.member.empty(); });
     if (has_union) print_union();
     out_.blank();
@@ -109,12 +110,15 @@ class RecordPrinter {
 
   void print_union() {
     out_.open("union");
+    if (record_.has_tag_in_cases) out_.line("Tag tag;");
     const std::uint64_t natural = natural_alignment();
     for (std::size_t i = 0; i < record_.cases.size(); ++i) {
       const CaseNames& names = names_.cases[i];
       const RecordField* first = first_stored(i);
       if (first == nullptr) continue;
-      out_.line(fmt::format("{}{} {};", alignment_for(first->offset, size_of(record_.tag), natural),
+      const std::string alignment =
+          record_.has_tag_in_cases ? "" : alignment_for(first->offset, size_of(record_.tag), natural);
+      out_.line(fmt::format("{}{} {};", alignment,
                             names.payload_type.empty() ? types_.storage_type(first->type) : names.payload_type,
                             names.member));
     }
@@ -129,11 +133,19 @@ class RecordPrinter {
       parameters.push_back(fmt::format("{} {}", types_.value_type(field.type), name));
       arguments.push_back(name);
     });
-    std::string payload = has_union ? ", {}" : "";
-    if (arguments.size() == 1) payload = fmt::format(", {{.{} = {}}}", names.member, arguments[0]);
-    if (arguments.size() >= 2) payload = fmt::format(", {{.{} = {{{}}}}}", names.member, fmt::join(arguments, ", "));
-    out_.line(wrapped(fmt::format("POLY_MEMBER static {} {}({}) {{ return {{Tag::{}{}}}; }}", names_.name,
-                                  names.constructor, fmt::join(parameters, ", "), names.tag, payload),
+    const std::string tag = "Tag::" + names.tag;
+    const std::string fields = fmt::to_string(fmt::join(arguments, ", "));
+    std::string members;
+    if (record_.has_tag_in_cases) {
+      members = arguments.empty() ? fmt::format("{{{}}}", tag)
+                                  : fmt::format("{{.{} = {{{}, {}}}}}", names.member, tag, fields);
+    } else if (arguments.empty()) {
+      members = has_union ? tag + ", {}" : tag;
+    } else {
+      members = fmt::format("{}, {{.{} = {}}}", tag, names.member, arguments.size() == 1 ? fields : '{' + fields + '}');
+    }
+    out_.line(wrapped(fmt::format("POLY_MEMBER static {} {}({}) {{ return {{{}}}; }}", names_.name, names.constructor,
+                                  fmt::join(parameters, ", "), members),
                       out_));
   }
 
@@ -145,6 +157,10 @@ class RecordPrinter {
     for (std::size_t i = 0; i < record_.cases.size(); ++i) {
       if (!record_.is_enum()) {
         for_each_stored(i, [&](const RecordField& field, const std::string& name) { add(name, field.offset); });
+      } else if (record_.has_tag_in_cases) {
+        for_each_stored(i, [&](const RecordField& field, const std::string& name) {
+          add(fmt::format("{}.{}", names_.cases[i].member, name), field.offset);
+        });
       } else if (const RecordField* first = first_stored(i)) {
         add(names_.cases[i].member, first->offset);
       }

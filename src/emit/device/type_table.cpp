@@ -166,11 +166,12 @@ void TypeTable::name_members(const Record& record, const Namer& type_names) {
       named.constructor = members.claim(type_names.is_taken(one.name) ? "make_" + one.name : one.name);
     }
     if (stored_count(one) >= 1) named.member = members.claim(snake_case(one.name));
-    if (stored_count(one) >= 2) named.payload_type = members.claim(one.name + "Fields");
+    if (stored_count(one) >= (record.has_tag_in_cases ? 1 : 2)) named.payload_type = members.claim(one.name + "Fields");
   }
   for (std::size_t i = 0; i < record.cases.size(); ++i) {
     Namer fields(Namer::Kind::Member, &type_names);
     fields.reserve(names.cases[i].payload_type);
+    if (record.has_tag_in_cases) fields.reserve("tag");
     names.cases[i].fields = name_fields(record.cases[i], fields);
   }
 }

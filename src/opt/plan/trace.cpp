@@ -143,8 +143,21 @@ class Tracer {
       case StmtKind::Continue: return jump(*find_open(stmt.label), stmt, out);
       case StmtKind::Fault:
       case StmtKind::Unreachable: return give_up(stmt, out);
-      default: return;  // A check or a message.
+      case StmtKind::Check: return trace_check(stmt, out);
+      default: return;  // A message.
     }
+  }
+
+  /// The key can't test a reference, so it keeps the checks that stop the host's bytes from passing for one.
+  void trace_check(const Stmt& check, ir::Block& out) {
+    if (check.check != ir::CheckKind::Tag || out.empty() || out.back().kind != StmtKind::Assign) return;
+    const std::vector<Expr>& read = out.back().operands;
+    if (!ir::are_alike(read[0], check.operands[0]) || read[1].op != ir::Op::Tag) return;
+    if (!ir::holds_reference(read[1].operands[0].type)) return;
+    Stmt test = stmt_like(check, StmtKind::Switch, check.operands);
+    test.arms = {{check.arms[0].values}, {}};
+    return_group(function_, 0, check.span, test.arms[1].body);
+    out.push_back(std::move(test));
   }
 
   /// Whether the trace goes on past a choice, because it can't tell apart the cells that reach it.
