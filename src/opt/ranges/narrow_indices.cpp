@@ -41,6 +41,20 @@ bool has_huge_array(const ir::Module& module) {
   return has;
 }
 
+/// A function that uses `Index` is a template, and GCC instantiates templates only 900 deep.
+bool has_deep_calls(const ir::Module& module) {
+  constexpr std::size_t kMaxTemplateDepth = 512;
+  std::unordered_map<const ir::Function*, std::size_t> depths;
+  for (const auto& function : module.functions) {
+    std::size_t& depth = depths[function.get()];
+    ir::for_each_expr_in(function->body, [&](const Expr& expr) {
+      if (expr.op == Op::Call) depth = std::max(depth, depths.at(expr.function) + 1);
+    });
+    if (depth > kMaxTemplateDepth) return true;
+  }
+  return false;
+}
+
 /// Gives the type `Index` to each local, parameter and result that is only ever given small values.
 void retype_locals(ir::Module& module, const ranges::Findings& findings, Type index) {
   std::unordered_map<const ir::Function*, std::vector<bool>> fits;
@@ -196,7 +210,7 @@ class Narrower {
 }  // namespace
 
 void narrow_indices(ir::Module& module, Types& types) {
-  if (has_huge_array(module)) return;
+  if (has_huge_array(module) || has_deep_calls(module)) return;
   const ranges::Findings findings = ranges::analyse(module, types, ranges::Lengths::Compact);
   retype_locals(module, findings, ir::index_type(types));
   for (const auto& function : module.functions) {

@@ -39,6 +39,26 @@ def instances(depth: int) -> str:
     )
 
 
+def chain(length: int) -> str:
+    """An index goes down a chain of calls."""
+    calls = "".join(f"fn f{i + 1}(s: &[u32], at: usize) -> u32 {{ f{i}(s, at) + 1 }}\n" for i in range(length))
+    first = "fn f0(s: &[u32], at: usize) -> u32 { s[at] }\n"
+    return (
+        f"{first}{calls}#[kernel] fn k(space: &Space, s: &[u32], out: &mut u32) {{ *out = f{length}(s, space.x()); }}"
+    )
+
+
+def closures(count: int) -> str:
+    """Each captures the one before it."""
+    rest = "".join(f"let f{i + 1} = |x: u32| f{i}(x) + 1; " for i in range(count - 1))
+    return kernel(f"{{ let f0 = |x: u32| x + 1; {rest}f{count - 1}(n) }}")
+
+
+def fields(depth: int) -> str:
+    structs = "".join(f"pub struct S{i + 1}(pub S{i});\n" for i in range(depth))
+    return f"type S0 = u32;\n{structs}#[kernel] fn k(_: &S{depth}) {{}}"
+
+
 PROGRAMS = {
     "aliases": lambda n: kernel("n as T0", "".join(f"type T{i} = T{i + 1};" for i in range(n)) + f"type T{n} = u32;"),
     "alternatives": lambda n: kernel(f"match n {{ {' | '.join(map(str, range(n)))} => 1, _ => 2 }}"),
@@ -46,7 +66,10 @@ PROGRAMS = {
     "branches": lambda n: kernel("".join(f"if n == {i} {{ {i} }} else " for i in range(n - 1)) + "{ 0 }"),
     "bytes": lambda n: (kernel("n") + "// ").ljust(n, "x"),
     "calls": lambda n: kernel("n" + ".wrapping_mul(3)" * (n - 1)),
+    "chain": chain,
+    "closures": closures,
     "copies": lambda n: kernel(f"{{ let mut x = n; #[unroll] for i in 0..{n} {{ x ^= x * i; }} x }}"),
+    "fields": fields,
     "hashes": lambda n: kernel("r" + "#" * n + ('"' + "#" * 1000) * 1000),
     "impls": impls,
     "instances": instances,
