@@ -25,13 +25,15 @@ void check_body(const borrow::Subject& subject, borrow::Shapes& shapes, borrow::
   borrow::Reported reported(graph.accesses.size());
   borrow::check_moves(subject, graph, reported);
   std::vector<borrow::CaptureMutations> mutations = borrow::check_mutability(subject, graph, closures, reported);
+  // What a function promotes has no variables, and the types that it names are checked with the function.
+  if (subject.is_promoted && subject.function.source.def->kind != DefKind::Const) return;
   borrow::Typing typing;
   const borrow::Assumptions assumptions = borrow::infer_regions(subject, graph, shapes, closures, typing);
   borrow::check_loans(subject, graph, typing, reported);
   if (const ClosureDef* closure = subject.closure()) {
     borrow::ClosureSummary& summary = closures[closure] = borrow::summarize_regions(subject, typing, assumptions);
     summary.mutations = std::move(mutations);
-  } else {
+  } else if (!subject.is_promoted) {
     borrow::check_universal_regions(subject, typing, assumptions);
   }
 }
@@ -50,11 +52,9 @@ void check_borrows(Traits& traits, const ir::Function& function,
 }
 
 void check_promoted(Traits& traits, const ir::Function& promoted) {
-  const borrow::Subject subject{traits, promoted, {promoted.source.def, promoted.source.variant}};
-  const borrow::FlowGraph graph = borrow::build_flow_graph(subject);
-  borrow::Reported reported(graph.accesses.size());
-  borrow::check_moves(subject, graph, reported);
-  borrow::check_mutability(subject, graph, {}, reported);
+  borrow::Shapes shapes(traits.items());
+  borrow::Summaries summaries;
+  check_body({traits, promoted, {promoted.source.def, promoted.source.variant}, true}, shapes, summaries);
 }
 
 }  // namespace polyc

@@ -27,6 +27,8 @@ class ClosureSummarizer {
     }
     for (const Constraint& relation : assumptions_.unproven_relations()) pass_on(relation);
     for (const TypeRequirement& requirement : assumptions_.unproven_types()) pass_on(requirement);
+    // Two lifetimes that must be equal are one mistake.
+    std::erase_if(summary_.requirements, [&](const Constraint& each) { return blamed_.contains(each.cause.span); });
     return std::move(summary_);
   }
 

@@ -12,6 +12,8 @@ struct Subject {
   const ir::Function& function;
   /// The function or constant, which for a closure is the one around it.
   Environment environment;
+  /// Whether it is a value that the owner borrows for `'static`, and not the owner's own body.
+  bool is_promoted = false;
 
   /// In a closure, this local is the closure itself or a reference to it.
   static constexpr ir::LocalId kClosureSelf = 1;

@@ -255,6 +255,9 @@ Assumptions infer_regions(const Subject& subject, const FlowGraph& graph, Shapes
     std::ranges::rotate(signature, signature.end() - 1);
     signature.insert(signature.begin() + Subject::kClosureSelf, self);
     for (const Typed& typed : signature) relator.assume_well_formed(typed);
+  } else if (subject.is_promoted) {
+    const Type result = subject.function.result_type();
+    signature = {{result, Regions(shapes.of(result).size(), kStaticRegion)}};
   } else {
     signature = owner_signature(subject, relator);
     // A constant's type has been checked with its declaration.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "check/body_checker.h"
+#include "declare/codes.h"
 #include "declare/substitute.h"
 #include "declare/survey.h"
 
@@ -92,6 +93,11 @@ std::optional<Instance> BodyChecker::resolve_member(const ValuePath& path) {
     if (is_at_cursor(name)) offer_members(type, false);
     if (const auto* adt = adt_of(type); adt != nullptr && adt->is_enum) {
       if (const CaseDef* found = adt->find_case(name.text)) {
+        if (path.member->args && !path.leaves_args_open) {
+          error(declare::codes::kUnexpectedGenericArgs, path.member->args->span,
+                "the case `{}` can't take generic arguments here, as its type has them already", name.text);
+          return std::nullopt;
+        }
         annotate(name.span, {path.self_type});
         return resolve_case(type, *found, *path.member);
       }

@@ -55,6 +55,8 @@ struct ValuePath {
   /// A case that is named through its enum is one of these.
   const ast::PathSegment* member = nullptr;
   Type self_type = nullptr;
+  /// Whether that is a bare name of a struct or enum, whose arguments may then follow a case.
+  bool leaves_args_open = false;
   std::optional<TraitRef> trait;  ///< If the path names one. `Self` is a fresh variable unless it was written.
 };
 

@@ -100,7 +100,7 @@ class TypeLowering {
   // Bounds
   void bind_lifetimes(const ast::Bound& bound, const ast::WhereClause* clause);
   void check_binder(const std::vector<ast::Name>& lifetimes);
-  void check_binding_lifetimes(const Bound& bound);
+  void check_binding_lifetimes(Bound& bound);
   bool check_sugar(const TraitDef& trait, const ast::PathSegment& segment);
   Signature lower_sugar(const ast::GenericArgs& args);
   void lower_binding(const ast::Name& name, Type value, Bound& bound);

@@ -8,6 +8,24 @@
 #include "declare/type_lowering.h"
 
 namespace polyc::declare {
+namespace {
+
+/// A variant generic may bring an elided lifetime into a bound, which then holds for every lifetime.
+Bound with_elided_quantified(Types& types, Bound bound) {
+  const Region every = {Region::Kind::Bound, binder_size(bound)};
+  const auto quantify = [&](Type& type) {
+    type =
+        map_regions(types, type, [&](Region region) { return region.kind == Region::Kind::Unknown ? every : region; });
+  };
+  std::ranges::for_each(bound.trait.args, quantify);
+  for (ProjectionBound& each : bound.projections) {
+    quantify(each.projection);
+    quantify(each.type);
+  }
+  return bound;
+}
+
+}  // namespace
 
 bool TypeLowering::check_sugar(const TraitDef& trait, const ast::PathSegment& segment) {
   const bool is_callable = std::ranges::any_of(std::array{Lang::Fn, Lang::FnMut, Lang::FnOnce},
@@ -63,7 +81,7 @@ void TypeLowering::check_binder(const std::vector<ast::Name>& lifetimes) {
   }
 }
 
-void TypeLowering::check_binding_lifetimes(const Bound& bound) {
+void TypeLowering::check_binding_lifetimes(Bound& bound) {
   for (std::uint32_t index = 0; index < binder_size(bound); ++index) {
     const Region region = {Region::Kind::Bound, index};
     const auto names_it = [&](const ProjectionBound& each) { return mentions(each.type, region); };
@@ -75,7 +93,8 @@ void TypeLowering::check_binding_lifetimes(const Bound& bound) {
         .error(codes::kLifetimeOnlyInBinding, bound.span,
                "an associated type names {}, which the trait's inputs don't tell",
                index < binder_.size() ? fmt::format("`{}`", binder_[index]) : "an elided lifetime")
-        .help("declare the lifetime among the item's generics");
+        .help("declare the lifetime among the item's generics, and write it in the type");
+    for (ProjectionBound& each : bound.projections) each.type = types_.error();
     return;
   }
 }
@@ -102,6 +121,7 @@ void TypeLowering::lower_bound(const ast::Bound& bound, const ast::WhereClause* 
   const TraitDef* trait = queries_.trait_named({&bound, clause, context_.owner});
   if (trait == nullptr) return;
   const ast::PathSegment& segment = bound.trait.segments.back();
+  const std::size_t errors_before = diagnostics_.error_count();
   Bound lowered{.span = bound.span};
   if (check_sugar(*trait, segment)) {
     const Signature signature = lower_sugar(*segment.args);
@@ -113,7 +133,11 @@ void TypeLowering::lower_bound(const ast::Bound& bound, const ast::WhereClause* 
       for (const ast::AssocBinding& each : segment.args->bindings) lower_binding(each.name, lower(*each.type), lowered);
     }
   }
-  check_binding_lifetimes(lowered);
+  // A lifetime that is in error is unknown too.
+  if (diagnostics_.error_count() == errors_before) {
+    lowered = with_elided_quantified(types_, std::move(lowered));
+    check_binding_lifetimes(lowered);
+  }
   into.bounds.push_back(std::move(lowered));
 }
 

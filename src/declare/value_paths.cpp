@@ -16,6 +16,12 @@ ValuePath member_of(Type self_type, const ast::Path& path) {
   return {.member = &path.segments.back(), .self_type = self_type};
 }
 
+ValuePath member_after(const ast::Path& path, const Resolution& start, TypeLowering& lowering) {
+  ValuePath member = member_of(lowering.lower_resolved(path, path.segments.size() - 1, start, Omitted::Inferred), path);
+  member.leaves_args_open = start.item<AdtDef>() != nullptr && !path.segments[start.last].args;
+  return member;
+}
+
 ValuePath resolve_qualified(const ast::Path& path, TypeLowering& lowering) {
   const std::size_t count = path.segments.size();
   if (count == 0) return {};
@@ -33,7 +39,7 @@ ValuePath resolve_member(const ast::Path& path, const Resolution& start, const N
   const std::size_t count = path.segments.size();
   const auto* trait = start.item<TraitDef>();
   if (trait == nullptr || start.last + 2 != count || !context.infer) {
-    return member_of(lowering.lower_resolved(path, count - 1, start, Omitted::Inferred), path);
+    return member_after(path, start, lowering);
   }
   const ast::PathSegment& segment = path.segments[start.last];
   lowering.reject_bindings(segment);
@@ -118,7 +124,7 @@ ValuePath resolve_struct(const ast::Path& path, const NameContext& context, Quer
   const Resolution start = queries.paths.resolve(path, count, Role::Struct, context);
   if (start.kind == Kind::Error) return {};
   if (start.last + 1 < count && !names_own_alias(path, start, queries)) {
-    return member_of(lowering.lower_resolved(path, count - 1, start, Omitted::Inferred), path);
+    return member_after(path, start, lowering);
   }
   if (start.item<CaseDef>() != nullptr) return instance_of(*start.def, path.segments.back(), lowering);
 
