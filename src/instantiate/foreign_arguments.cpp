@@ -47,27 +47,32 @@ class TagReader {
     if (!holds_host_enum(source)) return;
     const TypeList parts = context_.machine_types.parts_of(source);
     if (source->is(TypeKind::Ref)) return read(ir::deref(place), parts[0], out);
-    if (source->is_sequence()) return read_elements(place, parts[0], out);
+    if (source->is(TypeKind::Array)) return read_elements(place, parts[0], out);
     const Record& record = *place.type->record;
-    if (record.is_enum()) assign(with_source_enum(ir::make(Op::Tag, record.tag, {place}), source), out);
+    if (record.is_enum()) {
+      Expr tag = with_source_enum(ir::make(Op::Tag, record.tag, {place}), source);
+      const Expr held = temporary(record.tag);
+      out.push_back(ir::assignment(next_origin(), call_->span, held, std::move(tag)));
+    }
     for (std::size_t i = 0; i < parts.size(); ++i) {
       read(ir::make(Op::Field, record.cases[0].fields[i].type, {place}, i), parts[i], out);
     }
   }
 
-  void read_elements(const Expr& sequence, Type element, ir::Block& out) {
+  void read_elements(const Expr& array, Type element, ir::Block& out) {
     const Type usize = context_.types().usize();
-    const Expr length = sequence.type->is(TypeKind::Array) ? ir::constant(usize, sequence.type->length()->number)
-                                                           : assign(ir::make(Op::Length, usize, {sequence}), out);
+    const Expr length = ir::constant(usize, array.type->length()->number);
     const Expr counter = temporary(usize);
     ir::Stmt loop = {
         ir::StmtKind::For, next_origin(), call_->span, {counter, ir::constant(usize, 0), length}, {ir::Arm()}};
     loop.label = ir::add_label(function_, {.origin = loop.origin});
-    read(ir::make(Op::Index, sequence.type->element(), {sequence, counter}), element, loop.arms[0].body);
+    read(ir::make(Op::Index, array.type->element(), {array, counter}), element, loop.arms[0].body);
     out.push_back(std::move(loop));
   }
 
   bool holds_host_enum(Type source) const {
+    // Every cell would read a whole table for one lookup in it.
+    if (source->is(TypeKind::Slice)) return false;
     if (source->is(TypeKind::Adt) && source->def->as<AdtDef>()->is_enum) return host_types_.contains(source);
     return std::ranges::any_of(context_.machine_types.parts_of(source),
                                [&](Type part) { return holds_host_enum(part); });
@@ -77,12 +82,6 @@ class TagReader {
 
   Expr temporary(Type type) {
     return ir::local(function_, ir::add_local(function_, {.type = type, .origin = next_origin(), .span = call_->span}));
-  }
-
-  Expr assign(Expr value, ir::Block& out) {
-    Expr held = temporary(value.type);
-    out.push_back(ir::assignment(next_origin(), call_->span, held, std::move(value)));
-    return held;
   }
 
   ir::Function& function_;

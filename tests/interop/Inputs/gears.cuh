@@ -8,6 +8,4 @@ struct Drive {
 
 __host__ __device__ inline int ratio(Gear gear) { return gear == Gear::High ? 4 : 1; }
 
-__host__ __device__ inline int last_ratio(const Drive* drives, size_t count) {
-  return count == 0 ? 0 : ratio(drives[count - 1].gears[1]);
-}
+__host__ __device__ inline int last_ratio(const Drive& drive) { return ratio(drive.gears[1]); }
