@@ -1,6 +1,8 @@
 #include "instantiate/certain_faults.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,10 +41,11 @@ class FaultFinder {
       case StmtKind::Check: check(stmt); return true;
       case StmtKind::Live:
       case StmtKind::Dead: known_.forget(stmt.operands[0]); return true;
-      case StmtKind::Break: is_left_[stmt.label] = true; return false;
+      case StmtKind::Break: is_left_[stmt.label] = true; [[fallthrough]];
       case StmtKind::Continue:
-      case StmtKind::Return:
+      case StmtKind::Return: ++jumps_; return false;
       case StmtKind::Unreachable: return false;
+      case StmtKind::For: return walk_in_order(stmt.arms[0], {});
       case StmtKind::If:
       case StmtKind::Switch:
       case StmtKind::Dispatch: return walk_branch(stmt);
@@ -63,15 +66,35 @@ class FaultFinder {
 
   bool walk_branch(const ir::Stmt& stmt) {
     const KnownValues::Bits value = known_.of(stmt.operands[0]);
-    if (value && stmt.kind == StmtKind::If) return walk_arm(stmt.arms[*value != 0 ? 0 : 1]);
+    const bool is_evident = known_.is_evident(stmt.operands[0]);
+    if (stmt.kind == StmtKind::If && owner_.conditions.contains(stmt.span) && !value)
+      return walk_in_order(stmt.arms[0], stmt.arms[1]);
+    if (!value) return walk_in_any_order(stmt.arms);
+    const auto is_taken = [&](const ir::Arm& arm) {
+      return arm.values.empty() || std::ranges::count(arm.values, *value, &Expr::number) != 0;
+    };
+    const ir::Arm& taken =
+        stmt.kind == StmtKind::If ? stmt.arms[*value != 0 ? 0 : 1] : *std::ranges::find_if(stmt.arms, is_taken);
+    return is_evident ? walk_arm(taken) : walk_in_any_order({&taken, 1});
+  }
+
+  bool walk_in_order(const ir::Arm& first, const ir::Arm& second) {
+    const std::size_t jumps_before = jumps_;
+    const bool first_ends = walk_arm(first);
+    const KnownValues::Horizon after_first = known_.horizon();
+    if (first_ends || jumps_ != jumps_before) known_.move_horizon_here();
+    const bool second_ends = walk_arm(second);
+    if (first_ends) known_.restore_horizon(after_first);
+    return first_ends || second_ends;
+  }
+
+  bool walk_in_any_order(std::span<const ir::Arm> arms) {
+    const std::size_t jumps_before = jumps_;
+    const KnownValues::Horizon before = known_.horizon();
+    known_.move_horizon_here();
     bool ends = false;
-    for (const ir::Arm& arm : stmt.arms) {
-      if (!value) {
-        ends = walk_arm(arm) || ends;
-      } else if (arm.values.empty() || std::ranges::count(arm.values, *value, &Expr::number) != 0) {
-        return walk_arm(arm);
-      }
-    }
+    for (const ir::Arm& arm : arms) ends = walk_arm(arm) || ends;
+    if (jumps_ == jumps_before) known_.restore_horizon(before);
     return ends;
   }
 
@@ -83,9 +106,11 @@ class FaultFinder {
 
   void assign(const Expr& place, const Expr& value) {
     if (value.op >= Op::Neg && value.op <= Op::Shr && owner_.operations.contains(value.span) &&
-        surely_overflows(value, known_.of(value.operands[0]), known_.of(value.operands.back()))) {
+        surely_overflows(value, evident(value.operands[0]), evident(value.operands.back()))) {
       report_overflow(value);
     }
+    // rustc tests even a divisor that can't fault.
+    if ((value.op == Op::Div || value.op == Op::Rem) && value.type->is_integer()) known_.end_straight_line();
     known_.assign(place, value);
     if (value.op == Op::Call || value.op == Op::Invoke) known_.end_straight_line();
   }
@@ -112,8 +137,8 @@ class FaultFinder {
     if (!divides && stmt.check != CheckKind::Index && stmt.check != CheckKind::Range) return;
     const Expr& left = stmt.operands[0];
     const Expr& right = stmt.operands[1];
-    const KnownValues::Bits first = known_.of(left);
-    const KnownValues::Bits second = known_.of(right);
+    const KnownValues::Bits first = evident(left);
+    const KnownValues::Bits second = evident(right);
     std::string fault;
     if (divides && second == 0) {
       fault = "it divides by zero";
@@ -129,12 +154,17 @@ class FaultFinder {
     known_.end_straight_line();
   }
 
+  KnownValues::Bits evident(const Expr& operand) {
+    return known_.is_evident(operand) ? known_.of(operand) : std::nullopt;
+  }
+
   std::string show(const Expr& operand) { return scalar_to_string(known_.of(operand).value_or(0), operand.type); }
 
   Context& context_;
   const Lowered& owner_;
   KnownValues known_;
   std::vector<bool> is_left_;
+  std::size_t jumps_ = 0;
 };
 
 void find_faults(Context& context, const Def& owner, VariantIndex variant) {

@@ -57,6 +57,7 @@ void KnownValues::assign(const Expr& place, const Expr& value) {
   if (local.trust == Trust::Never) return;
   if (local.trust == Trust::IfAgreed && std::exchange(local.is_assigned, true) && bits != local.bits) bits.reset();
   if (local.trust == Trust::StraightLine) in_straight_line_.push_back(&local);
+  local.known_since = local.trust != Trust::IfAgreed && is_evident(value) ? clock_ : 0;
   local.bits = bits;
   local.parts = std::move(parts);
 }
@@ -67,6 +68,14 @@ void KnownValues::forget(const Expr& place) {
 
 void KnownValues::end_straight_line() {
   for (Local* local : std::exchange(in_straight_line_, {})) *local = {local->trust};
+}
+
+bool KnownValues::is_evident(const Expr& expr) const {
+  if (expr.op == Op::Length) return true;
+  if (expr.op != Op::Local)
+    return std::ranges::all_of(expr.operands, [this](const Expr& part) { return is_evident(part); });
+  const Local& local = locals_[expr.number];
+  return local.known_since >= horizon_ || (!local.bits && local.parts.empty());
 }
 
 KnownValues::Bits KnownValues::of(const Expr& expr) {

@@ -24,6 +24,15 @@ class KnownValues {
   /// Control branches, joins, or may not come back.
   void end_straight_line();
 
+  /// rustc follows one side of a branch to the function's end, where it forgets the variables, before it starts on the
+  /// other. What is known from before such a point still rules code out, but is not held against the program.
+  using Horizon = std::uint32_t;
+  Horizon horizon() const { return horizon_; }
+  void move_horizon_here() { horizon_ = ++clock_; }
+  void restore_horizon(Horizon earlier) { horizon_ = earlier; }
+  /// Whether all that is known of `expr` comes from this side of the horizon.
+  bool is_evident(const ir::Expr& expr) const;
+
  private:
   /// For how long an assigned value is known.
   enum class Trust : std::uint8_t {
@@ -38,6 +47,7 @@ class KnownValues {
     bool is_assigned = false;
     Bits bits;
     std::vector<Bits> parts;
+    Horizon known_since = 0;
   };
 
   void survey(const ir::Function& function);
@@ -51,6 +61,8 @@ class KnownValues {
   Context& context_;
   std::vector<Local> locals_;
   std::vector<Local*> in_straight_line_;
+  Horizon clock_ = 1;
+  Horizon horizon_ = 1;
 };
 
 /// Whether what is known of its operands shows that `operation` leaves its integer type.

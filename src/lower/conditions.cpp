@@ -39,6 +39,7 @@ Expr BodyLowerer::condition(const ast::Expr& expr) {
 }
 
 void BodyLowerer::branch_on(Site site, const ast::Expr& expr, const Emit& then, const Emit& otherwise) {
+  if (negated_by(expr) == nullptr) context_.lowered.conditions.insert(site.span);
   if (!may_skip_assignment(expr)) return out_.branch(site, condition(expr), then, otherwise);
   site = site.as(Role::Test);
   out_.block(site, [&](ir::LabelId end) {

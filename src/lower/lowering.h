@@ -18,6 +18,8 @@ struct Lowered {
   std::vector<std::unique_ptr<ir::Function>> promoted;
   /// Where the source has built-in integer arithmetic or indexing. Lowering adds more of its own.
   std::set<Span> operations;
+  /// Where it branches on a condition that is no pattern and no negation.
+  std::set<Span> conditions;
 };
 
 /// Turns checked bodies into generic IR, on demand and once each.

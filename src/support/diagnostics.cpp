@@ -88,6 +88,7 @@ Diagnostic& Diagnostics::add(Severity severity, Code code, Span span, std::strin
   if (severity == Severity::Error) ++error_count_;
   raised_.push_back({.severity = severity, .code = code, .span = span, .message = std::move(message)});
   Diagnostic& added = raised_.back();
+  if (severity == Severity::Error && !code.lint.empty()) added.note(fmt::format("the lint `{}` is denied", code.lint));
   if (variant_) added.variants.push_back({variant_->name, variant_->bindings, added.message});
   return added;
 }
