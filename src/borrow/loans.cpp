@@ -108,7 +108,7 @@ class LoanChecker {
       return value.run_end(point == loan.point ? point + 1 : point, limit);
     };
     const bool has_left = walker_.walk(id, watched, visit, extent);
-    if (reported_[id]) return;
+    if (reported_[id] || (death != nullptr && !reported_deaths_.insert(death).second)) return;
     if (death != nullptr || (has_left && value.is_everywhere && dies_on_return(loan.place))) {
       errors_.report_dangling(loan, death);
     }
@@ -142,6 +142,8 @@ class LoanChecker {
   Walker walker_;
   LoanErrors errors_;
   std::vector<Conflict> conflicts_;
+  /// A variable that dies too early is one mistake, however many borrows it leaves.
+  std::unordered_set<const Access*> reported_deaths_;
 };
 
 }  // namespace

@@ -216,6 +216,7 @@ class BodyLowerer {
   void try_arm(const Destination& destination, PlannedArm& arm, std::span<const PlannedArm> all, bool is_shared,
                ir::LabelId end);
   void run_guard(const Expr& result, const PlannedArm& arm, std::span<const PlannedArm> all, bool is_shared);
+  Plan needed_binds(const PlannedArm& arm) const;
   void report_guard_effects(std::span<ir::Stmt> guard, const PlannedArm& arm, std::span<const PlannedArm> all);
   bool needs_retries(const Plan& pattern, const ast::Expr& guard) const;
   bool is_pure(const ast::Expr& expr) const;

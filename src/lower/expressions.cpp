@@ -36,6 +36,11 @@ void BodyLowerer::lower_into(const Destination& destination, Term source) {
     store(destination, source.site(), value(source));
   } else if (!has_no_value(source.type())) {
     lower_control(destination, *source.expr);
+    // In Rust the value arrives only now, so it can't refer to a variable of the blocks that it has left.
+    const std::optional<Expr>& place = destination.place;
+    if (place && place->type->kind >= TypeKind::Ref && !(place->op == Op::Local && place->number == 0)) {
+      out_.emit(source.site(), StmtKind::Inspect, {*place});
+    }
   } else {
     lower_control({}, *source.expr);
     if (source.type()->is(TypeKind::Never)) out_.emit(source.site(), StmtKind::Unreachable);

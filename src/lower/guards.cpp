@@ -128,14 +128,24 @@ void BodyLowerer::run_guard(const Expr& result, const PlannedArm& arm, std::span
   });
   report_guard_effects(out_.record([&] { lower_full({result}, *arm.arm->guard); }), arm, all);
 
-  // The arm borrows anew, but Rust counts a mutable borrow that the arm uses from before the guard.
+  // The arm borrows anew, but Rust counts a borrow that the arm uses from before the guard.
   for_each_plan(arm.plan, [&](const Plan& part) {
     for (const Bind& bound : part.binds) {
-      if (bound.binding.mode != BindingMode::RefMut || !mentions(body_, *arm.arm->body, bound.variable)) continue;
+      if (bound.binding.mode == BindingMode::Move || !mentions(body_, *arm.arm->body, bound.variable)) continue;
       out_.emit({bound.pattern->id, bound.pattern->span, Role::Guard}, StmtKind::Inspect,
                 {stand_ins.at(bound.variable)});
     }
   });
+}
+
+// Rust borrows before the guard, which may then move the matched value if the arm has no use for the borrow.
+Plan BodyLowerer::needed_binds(const PlannedArm& arm) const {
+  Plan needed = arm.plan;
+  if (arm.arm->guard == nullptr || !moves_variable(*arm.arm->guard)) return needed;
+  std::erase_if(needed.binds, [&](const Bind& bound) {
+    return bound.binding.mode != BindingMode::Move && !mentions(body_, *arm.arm->body, bound.variable);
+  });
+  return needed;
 }
 
 // If a guard changed what the patterns have tested, an arm could be taken for a value that it doesn't match.

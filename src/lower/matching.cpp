@@ -56,7 +56,7 @@ void BodyLowerer::lower_chain(const Destination& destination, Site site, std::sp
 void BodyLowerer::lower_arm(const Destination& destination, const PlannedArm& arm) {
   out_.scope({arm.arm->id, arm.arm->body->span}, Builder::ScopeKind::Variables, [&] {
     declare(arm.patterns);
-    bind(arm.plan);
+    bind(needed_binds(arm));
     lower_full(destination, *arm.arm->body);
   });
 }
