@@ -10,6 +10,7 @@
 #include "ir/build.h"
 #include "ir/derive.h"
 #include "ir/queries.h"
+#include "model/record.h"
 
 namespace polyc::instantiate {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <queue>
 #include <unordered_set>
 #include <utility>
 
@@ -25,18 +26,17 @@ TypeList held_types(Type type, Traits& traits) {
 }  // namespace
 
 Type find_inside(Type type, Traits& traits, const std::function<bool(Type)>& is_wanted) {
-  TypeList parts;
+  std::queue<Type> parts;
   std::unordered_set<Type> seen;
   const auto add = [&](const TypeList& more) {
     for (const Type part : more) {
       // A type that refers to ever larger instances of itself has no end. Past these limits, it has no instance either.
-      if (part->depth <= kMaxTypeDepth && seen.size() <= kMaxTypeParts && seen.insert(part).second)
-        parts.push_back(part);
+      if (part->depth <= kMaxTypeDepth && seen.size() <= kMaxTypeParts && seen.insert(part).second) parts.push(part);
     }
   };
   add({traits.normalize(type)});
-  for (std::size_t next = 0; next < parts.size(); ++next) {
-    const Type part = parts[next];
+  for (; !parts.empty(); parts.pop()) {
+    const Type part = parts.front();
     if (is_wanted(part)) return part;
     add(held_types(part, traits));
   }
