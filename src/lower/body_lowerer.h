@@ -145,6 +145,7 @@ class BodyLowerer {
   Expr promote(Term source);
   Expr promote(Site site, Type type, const std::function<void(BodyLowerer&)>& compute);
   void extend_borrows_in(const ast::Expr& expr, std::size_t scope);
+  void extend_borrowed(const ast::Expr& borrow, std::size_t scope);
   void check_lasting_borrow(const ast::Expr& expr, const ast::Borrow& taken);
   void extend_temporary(const ast::Expr& expr, std::size_t scope);
 

@@ -139,8 +139,7 @@ void BodyLowerer::extend_borrows_in(const ast::Expr& expr, std::size_t scope) {
     if (part != nullptr) extend_borrows_in(*part, scope);
   };
   if (const auto* taken = expr.as<ast::Borrow>()) {
-    if (scope == kStaticScope) check_lasting_borrow(expr, *taken);
-    extend_temporary(*taken->operand, scope);
+    extend_borrowed(expr, scope);
     extend(taken->operand);
   } else if (const auto* block = expr.as<ast::Block>()) {
     extend(block->tail);
@@ -159,6 +158,11 @@ void BodyLowerer::extend_borrows_in(const ast::Expr& expr, std::size_t scope) {
   }
 }
 
+void BodyLowerer::extend_borrowed(const ast::Expr& borrow, std::size_t scope) {
+  if (scope == kStaticScope) check_lasting_borrow(borrow, *borrow.as<ast::Borrow>());
+  extend_temporary(*borrow.as<ast::Borrow>()->operand, scope);
+}
+
 // Every use of a constant would share what it borrows, and that is in read-only memory.
 void BodyLowerer::check_lasting_borrow(const ast::Expr& expr, const ast::Borrow& taken) {
   const ast::Expr* root = &ast::without_parens(*taken.operand);
@@ -168,10 +172,13 @@ void BodyLowerer::check_lasting_borrow(const ast::Expr& expr, const ast::Borrow&
     root = &ast::without_parens(*root);
   }
   if (is_place(term(*root))) return;
+  // A static that holds an atomic is refused for its type.
+  const auto* owner = body_.owner->as<ConstDef>();
+  const bool is_static = owner != nullptr && owner->is_static;
   if (taken.is_mutable) {
     context_.error(codes::kConstantBorrowsMutably, expr.span,
                    "a constant cannot keep a mutable reference to a temporary");
-  } else if (may_change(context_, body_, *taken.operand)) {
+  } else if (!is_static && may_change(context_, body_, *taken.operand)) {
     context_
         .error(codes::kConstantMayChange, expr.span, "a constant cannot keep a reference to what may hold an atomic")
         .note("an atomic changes behind a shared reference, and a constant never does")
@@ -183,7 +190,7 @@ void BodyLowerer::extend_temporary(const ast::Expr& expr, std::size_t scope) {
   extended_[expr.id] = scope;
   const auto* unary = expr.as<ast::Unary>();
   if (unary != nullptr && unary->op == ast::UnaryOp::Deref) extend_temporary(*unary->operand, scope);
-  if (const auto* taken = expr.as<ast::Borrow>()) extend_temporary(*taken->operand, scope);
+  if (expr.is<ast::Borrow>()) extend_borrowed(expr, scope);
   if (const auto* paren = expr.as<ast::Paren>()) extend_temporary(*paren->inner, scope);
   if (const auto* field = expr.as<ast::Field>()) extend_temporary(*field->base, scope);
   if (const auto* index = expr.as<ast::Index>()) extend_temporary(*index->base, scope);
