@@ -9,7 +9,7 @@ from differential.changes.rewrites import VARIABLE, Changes, Rewrite, nearby, on
 NAMED = r"'[a-fxy]\b"
 LIFETIME = r"'(?:[a-fxy_]|static)\b"
 DATA = r"(?<!struct )(?<!enum )\b[SE]\d+\b"
-TRAIT = r"Tr\d+(?:<[^<>]*>)?"
+TRAIT = r"Tr\d+\b(?:<[^<>]*>|(?!<))"
 GOAL = rf"(?:for<'x> )?(?:{LIFETIME}|Copy|{TRAIT})"
 LINE = r"^ +(?:let |sum = |drop\(|\**[va]\d).*;\n"
 BLOCK = r"^(?P<indent> +)(?:\{|if .*|for .*|match .*)\n(?:(?P=indent) .*\n)*(?P=indent)\}\n"
@@ -91,7 +91,7 @@ def _unquantify(source: random.Random, match: re.Match[str]) -> str:
 def _add_bound(source: random.Random, match: re.Match[str]) -> str:
     subject = source.choice([_some_lifetime(source, match)] * 3 + re.findall(r"\b(?:[TUF]|Self)\b", match[0]))
     goal = _some_lifetime(source, match)
-    if not subject.startswith("'") and source.random() < 0.3:
+    if subject in "TUF" and source.random() < 0.3:
         goal = source.choice(["Copy", "Send", *re.findall(TRAIT, match.string)])
     return f"{match[1]}{',' if ' where ' in match[1] else ' where'} {subject}: {goal}{match[2]}"
 

@@ -35,7 +35,11 @@ def _instantiate(body: Body, function: Function, wanted: Term | None) -> tuple[F
     require(wanted is None or unify(function.result, wanted, variables, bindings))
     for bound in generics.bounds:
         if bound.goal.name in body.scope.world.traits:
-            unify(Term(Form.TUPLE, "", bound[:2]), _implementor(body, bound.goal.name), variables, bindings)
+            implementor = _implementor(body, bound.goal.name)
+            unify(Term(Form.TUPLE, "", bound[:2]), implementor, variables, bindings)
+            if bound.output:
+                output = facts.normal(Term(Form.PROJECTION, bound.output.name, implementor.parts))
+                unify(bound.output.parts[0], output, variables, bindings)
     for ty in function.parameters or ():
         if body.dice.chance(0.6):
             _suit_a_place(body, ty, variables, bindings)
@@ -54,13 +58,11 @@ def _instantiate(body: Body, function: Function, wanted: Term | None) -> tuple[F
 def _turbofish(body: Body, function: Function, bindings: dict[Term, Term]) -> str:
     """Lifetimes can be given only if all of them are early-bound."""
     generics = function.generics
-    if body.closure and function.name == body.closure[1]:
-        return ""
     types = [
         each for each in generics.parameters if not each.is_lifetime and (each != CALLABLE or function.names_closure)
     ]
     needs_types = CALLABLE in generics.parameters and any(each != CALLABLE for each in types)
-    if not needs_types and body.dice.chance(0.4):
+    if not function.takes_turbofish or (not needs_types and body.dice.chance(0.4)):
         return ""
     are_early = not function.template and set(generics.lifetimes) <= set(generics.bounded_terms)
     listed = [*generics.lifetimes * are_early, *types]
@@ -101,7 +103,7 @@ def call(body: Body, function: Function, wanted: Term | None, depth: int) -> tup
 def _own_closure(body: Body, bound: Bound, name: str) -> Function:
     require(body.is_free(Place(name, CALLABLE, (name,), (), False)))
     body.loans.append(Loan((name,), True, STATIC if bound.goal.name == "FnOnce" else None))
-    return Function(name, Generics(bound.binder), bound.goal.parts[:-1], bound.goal.parts[-1])
+    return Function(name, Generics(bound.binder), bound.goal.parts[:-1], bound.goal.parts[-1], takes_turbofish=False)
 
 
 def any_call(body: Body, wanted: Term | None, depth: int) -> tuple[str, Term]:

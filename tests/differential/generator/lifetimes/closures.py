@@ -1,6 +1,6 @@
 """Arguments for a bound such as `for<'x> Fn(&'x u64) -> &'x u64`: closures, functions and constructors."""
 
-from differential.generator.lifetimes.body import Body
+from differential.generator.lifetimes.body import Body, Loan
 from differential.generator.lifetimes.expressions import constructor
 from differential.generator.lifetimes.facts import require
 from differential.generator.lifetimes.functions import enter, write_body, write_function
@@ -8,7 +8,8 @@ from differential.generator.lifetimes.items import Function
 from differential.generator.lifetimes.terms import STATIC, Bound, Form, Generics, lifetime, within
 
 
-def _closure(body: Body, bound: Bound) -> str:
+def closure(body: Body, bound: Bound, *, is_expected: bool = True) -> str:
+    """One that no call expects has its types written out, and keeps what it captures until the block ends."""
     dice = body.dice
     unnamed = {each: lifetime(dice.name("_")) for each in bound.binder}
     *parameters, result = bound.goal.substitute(unnamed).parts
@@ -17,9 +18,15 @@ def _closure(body: Body, bound: Bound) -> str:
         for each in body.variables:
             if body.facts.is_copy(each.type) and body.is_free(each) and dice.chance(0.3):
                 inner.declare(body.take(each), each.type)
+                if not is_expected:
+                    body.loans.append(Loan(each.path, False, body.region))
         variables = [inner.declare(dice.name(), ty) for ty in parameters]
-        heads = [f"{each.text}: {body.scope.spell(each.type)}" if dice.chance(0.3) else each.text for each in variables]
-        return f"{'move ' * dice.chance(0.3)}|{', '.join(heads)}| {write_body(inner, variables, dice.between(0, 1))}"
+        heads = [
+            each.text + f": {body.scope.spell(each.type)}" * (not is_expected or dice.chance(0.3)) for each in variables
+        ]
+        arrow = f" -> {body.scope.spell(result)}" * (not is_expected and dice.chance(0.6))
+        text = write_body(inner, variables, dice.between(0, 1))
+    return f"{'move ' * dice.chance(0.3)}|{', '.join(heads)}|{arrow} {text}"
 
 
 def _function(body: Body, bound: Bound) -> str:
@@ -46,4 +53,4 @@ def _constructor(body: Body, bound: Bound) -> str:
 
 
 def closure_for(body: Body, bound: Bound) -> str:
-    return body.first_of([(1, _closure), (1.5, _function), (9, _constructor)], bound)
+    return body.first_of([(1, closure), (1.5, _function), (9, _constructor)], bound)

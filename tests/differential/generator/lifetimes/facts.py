@@ -53,6 +53,12 @@ class Facts:
         bindings = self.trait_bindings(ty, trait)
         return [each.substitute(bindings) for each in self.world.traits[trait.name].generics.bounds]
 
+    def needs_of_bound(self, ty: Term, trait: Term) -> list[Bound]:
+        """What makes `ty: trait` well formed."""
+        bindings = self.trait_bindings(ty, trait)
+        own = [each for each in self.world.traits[trait.name].generics.bounds if each.subject != SELF]
+        return [each.substitute(bindings) for each in own] + self.needs([trait])
+
     def output_bounds(self, ty: Term, trait: Term) -> list[Term]:
         bindings = self.trait_bindings(ty, trait)
         return [each.substitute(bindings) for each in self.world.traits[trait.name].output_bounds]
@@ -108,6 +114,15 @@ class Facts:
                 return each, bindings
         return None
 
+    def _assumption(self, ty: Term, trait: Term) -> Bound | None:
+        for each in self.bounds:
+            bindings: dict[Term, Term] = {}
+            if each.subject == ty and unify(each.goal, trait, each.binder, bindings):
+                instance = each._replace(binder=()).substitute(bindings)
+                if instance.goal == trait:
+                    return instance
+        return None
+
     def holds(self, bound: Bound) -> bool:
         if bound.goal.is_lifetime:
             return self.outlives(bound.subject, bound.goal)
@@ -115,14 +130,12 @@ class Facts:
             return self.is_copy(bound.subject)
         if bound.goal.form == Form.CALL:  # A closure is written to suit its bound.
             return True
-        goal = bound.goal.substitute({each: lifetime(f"any{each.name}") for each in bound.binder})
-        for each in self.bounds:
-            bindings: dict[Term, Term] = {}
-            is_alike = each.subject == bound.subject and unify(each.goal, goal, each.binder, bindings)
-            if is_alike and each.goal.substitute(bindings) == goal:
-                return True
-        found = self._implementation(bound.subject, goal)
-        return found is not None and self.hold(each.substitute(found[1]) for each in found[0].generics.bounds)
+        subject, goal, _, output = bound._replace(binder=()).substitute({x: lifetime(f"any{x}") for x in bound.binder})
+        if not self._assumption(subject, goal):
+            found = self._implementation(subject, goal)
+            if not found or not self.hold(each.substitute(found[1]) for each in found[0].generics.bounds):
+                return False
+        return not output or self.normal(Term(Form.PROJECTION, output.name, (subject, goal))) == output.parts[0]
 
     def hold(self, bounds: Iterable[Bound]) -> bool:
         return all(map(self.holds, bounds))
@@ -134,6 +147,8 @@ class Facts:
             if not found:
                 raise Stuck
             return found[0].output.substitute(found[1])
+        if term.form == Form.PROJECTION and (assumed := self._assumption(*term.parts)) and assumed.output:
+            return assumed.output.parts[0]
         return term._replace(parts=tuple(map(self.normal, term.parts))) if term.parts else term
 
     def normal_function(self, function: Function) -> Function:

@@ -12,6 +12,7 @@ from differential.generator.lifetimes.terms import (
     CALLABLE,
     COPY,
     INNER,
+    OUTER,
     SELF,
     STATIC,
     WORD,
@@ -31,15 +32,20 @@ BOUND_LIFETIMES = lifetime("x"), lifetime("y")
 
 
 def _trait_bounds(scope: Scope, subject: Term) -> list[Bound]:
-    finished = [each for each in scope.world.traits.values() if each.functions]  # Or its methods could recurse.
-    if not finished:
-        return []
-    trait = scope.dice.choose(finished)
-    goal = scope.instance(trait.term, trait.generics.parameters)
-    needed = [each for each in scope.facts.trait_bounds(subject, goal) if each.subject != subject]
-    if goal.parts and not needed and scope.dice.chance(0.5):
-        return [Bound(subject, goal._replace(parts=(BOUND_LIFETIMES[0], *goal.parts[1:])), BOUND_LIFETIMES[:1])]
-    return [Bound(subject, goal), *needed]
+    """One that some `impl` may meet, and those that it needs."""
+    dice, binder = scope.dice, BOUND_LIFETIMES[:1]
+    model = dice.choose(scope.world.implementations)
+    trait = scope.world.traits[model.trait.name]
+    whole = Term(Form.TUPLE, "", (model.trait, Term(Form.OUTPUT, trait.output, (model.output,))))
+    if dice.chance(0.4):
+        whole = whole.substitute(dict.fromkeys(model.generics.lifetimes[:1], binder[0]))
+    goal, output = scope.instance(whole, model.generics.parameters, 0).parts
+    require(all(each.form != Form.PROJECTION and each != SELF for each in within([goal, output])))
+    has_output = trait.output and dice.chance(0.4) and (binder[0] in goal.walk() or binder[0] not in output.walk())
+    bound = Bound(subject, goal, binder * (binder[0] in goal.walk()), output if has_output else None)
+    needed = scope.facts.needs_of_bound(subject, goal) + scope.facts.needs([output] if has_output else [])
+    require(all(binder[0] not in each.terms for each in needed))
+    return [bound, *needed]
 
 
 def choose_generics(scope: Scope, lifetimes: int, parameter: Term | None, *, has_traits: bool = False) -> Generics:
@@ -54,12 +60,12 @@ def choose_generics(scope: Scope, lifetimes: int, parameter: Term | None, *, has
         bounds.append(Bound(SELF, dice.choose(own)))
     if parameter:
         bounds += [Bound(parameter, goal) for goal in (COPY, scope.lifetime()) if dice.chance(0.35)]
-        if has_traits and dice.chance(0.7):
+        if has_traits and scope.world.implementations and dice.chance(0.7):
             bounds += _trait_bounds(scope, parameter)
     return Generics((*own, *filter(None, [parameter]))).bounded(bounds)
 
 
-def _result_from(scope: Scope, parameters: Sequence[Term]) -> Term:
+def result_from(scope: Scope, parameters: Sequence[Term]) -> Term:
     """Mostly a type that the parameters can give a value of, with nothing to spare."""
     dice, facts = scope.dice, scope.facts
     if dice.chance(0.25):
@@ -100,8 +106,8 @@ def _closure_bound(scope: Scope) -> Bound:
     parameters += [scope.valid_type(1) for _ in range(dice.between(int(not binder), 1))]
     inner = scope.assume(Generics(binder))
     inner = inner.assume(inner.implied_by(parameters))
-    goal = Term(Form.CALL, kind, (*parameters, persist(10, lambda: _result_from(inner, parameters))))
-    if dice.chance(0.5) and all(each != SELF for each in within(parameters)):  # An `impl` may put lifetimes there.
+    goal = Term(Form.CALL, kind, (*parameters, persist(10, lambda: result_from(inner, parameters))))
+    if dice.chance(0.5) and {SELF, OUTER}.isdisjoint(within(parameters)):  # An `impl` may put lifetimes in those.
         unnamed = _unnamed(scope, binder, parameters, goal.parts[-1])
         return Bound(CALLABLE, goal.substitute(unnamed), tuple(each.substitute(unnamed) for each in binder))
     return Bound(CALLABLE, goal, binder)
@@ -123,7 +129,7 @@ def choose_signature(scope: Scope, owner: Term | None = None) -> Function:
         made = owner.substitute({scope.lifetime(): scope.lifetime()})
         parameters += dice.choose(scope.world.cases(made)).fields
     scope = scope.assume(scope.implied_by([*parameters, made or WORD]))
-    result = made or persist(10, lambda: _result_from(scope, parameters))
+    result = made or persist(10, lambda: result_from(scope, parameters))
     if dice.chance(0.3):
         generics = generics.join(Generics((CALLABLE,), (_closure_bound(scope),)))
         parameters.append(CALLABLE)

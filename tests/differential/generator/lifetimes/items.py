@@ -8,6 +8,7 @@ from differential.generator.lifetimes.terms import (
     COPY,
     INNER,
     OUTER,
+    SELF,
     WORD,
     Bindings,
     Bound,
@@ -66,6 +67,7 @@ class Function:
     has_receiver: bool = False
     template: str = ""
     """How to call one of the library."""
+    takes_turbofish: bool = True
     names_closure: bool = True
     """Not where it takes an `impl Fn`."""
 
@@ -134,7 +136,17 @@ def _library() -> list[Function]:
     ]
 
 
+def _iterator() -> Trait:
+    trait, a = Trait("Iterator", Generics(), "Item", ()), lifetime("a")
+    item = Term(Form.PROJECTION, trait.output, (SELF, trait.term))
+    outer = Generics((SELF,), (Bound(SELF, trait.term),))
+    receiver = reference(a, SELF, "&mut ")
+    trait.functions.append(Function("next", Generics((a,)), (receiver,), option(item), SELF, trait.term, outer, True))
+    return trait
+
+
 LIBRARY = _library()
+ITERATOR = _iterator()
 OPTION = Data("Option", Generics((OUTER,)), (Case("Some", (OUTER,)), Case("None", ())), is_copy=True)
 
 
@@ -143,7 +155,7 @@ class World:
     data: dict[str, Data] = field(default_factory=lambda: {OPTION.name: OPTION})
     aliases: list[tuple[Term, Term]] = field(default_factory=list)
     """Each with what it stands for."""
-    traits: dict[str, Trait] = field(default_factory=dict)
+    traits: dict[str, Trait] = field(default_factory=lambda: {ITERATOR.name: ITERATOR})
     implementations: list[Implementation] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
     statics: list[tuple[str, Term]] = field(default_factory=list)

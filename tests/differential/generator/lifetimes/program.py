@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from differential.generator.kernels import WORDS_PER_CELL
-from differential.generator.lifetimes import calls, declarations, expressions, statements
+from differential.generator.lifetimes import calls, declarations, expressions, statements, traits
 from differential.generator.lifetimes.body import Body
 from differential.generator.lifetimes.facts import Facts, Stuck
 from differential.generator.lifetimes.items import Function, World
@@ -13,7 +13,7 @@ from differential.generator.lifetimes.terms import WORD, without_unnamed
 from differential.generator.writer import Dice, braces
 
 GRAMMAR = Grammar([*expressions.EXPRESSIONS, *calls.EXPRESSIONS], statements.STATEMENTS)
-TRAIT = [declarations.trait, declarations.implementation]
+TRAIT = [traits.trait, traits.implementation]
 TOPICS = [
     [declarations.data, declarations.methods],
     [declarations.methods, declarations.function],
@@ -21,7 +21,8 @@ TOPICS = [
     [declarations.alias, declarations.function],
     [declarations.constant, declarations.constant],
     [declarations.function],
-    [*TRAIT, declarations.implementation],
+    [*TRAIT, traits.implementation],
+    [traits.iterator, declarations.function],
     [*TRAIT, declarations.function],
     TRAIT * 2,
 ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from differential.generator.lifetimes.facts import Facts, Stuck, require
-from differential.generator.lifetimes.items import World
+from differential.generator.lifetimes.items import Trait, World
 from differential.generator.lifetimes.terms import (
     ATOMIC,
     CALLABLE,
@@ -72,12 +72,18 @@ class Scope:
         types = [each for each in self.facts.parameters if not each.is_lifetime and each != CALLABLE]
         for bound in self.facts.bounds:
             trait = self.world.traits.get(bound.goal.name)
-            if trait and trait.output and not bound.binder:
+            if trait and trait.output and not bound.binder and not bound.output:
                 types.append(Term(Form.PROJECTION, trait.output, (bound.subject, bound.goal)))
         return types
 
     def instance(self, term: Term, parameters: Sequence[Term], depth: int = 1) -> Term:
         return term.substitute({each: self.lifetime() if each.is_lifetime else self.type(depth) for each in parameters})
+
+    def trait_instance(self, trait: Trait, subject: Term) -> tuple[Term, list[Bound]]:
+        """With the bounds that must stand beside one that names it."""
+        goal = self.instance(trait.term, trait.generics.parameters)
+        require(all(each.form != Form.PROJECTION and each != SELF for each in goal.walk()))
+        return goal, self.facts.needs_of_bound(subject, goal)
 
     def type(self, depth: int = 2) -> Term:
         """It needn't be well formed."""
@@ -145,11 +151,11 @@ class Scope:
         clauses = []
         for bound in generics.bounds:
             if bound.subject in inline and self.dice.chance(0.6):
-                inline[bound.subject].append(f"{bound.quantifier}{bound.goal}")
+                inline[bound.subject].append(f"{bound.quantifier}{bound.demand}")
             elif self.dice.chance(0.5):
-                clauses.append(f"{bound.subject}: {bound.quantifier}{bound.goal}")
+                clauses.append(f"{bound.subject}: {bound.quantifier}{bound.demand}")
             else:
-                clauses.append(f"{bound.quantifier}{bound.subject}: {bound.goal}")
+                clauses.append(f"{bound.quantifier}{bound.subject}: {bound.demand}")
         listed = [f"{name}{colon(goals)}" for name, goals in inline.items()]
         return angled(listed), f" where {', '.join(clauses)}" if clauses else ""
 

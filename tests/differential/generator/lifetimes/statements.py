@@ -1,14 +1,18 @@
 """Statements that make, move, borrow and overwrite variables. `depth` is how much deeper they may nest."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from differential.generator.lifetimes.body import Body, Place
-from differential.generator.lifetimes.calls import any_call
+from differential.generator.lifetimes.calls import any_call, call
+from differential.generator.lifetimes.closures import closure
 from differential.generator.lifetimes.expressions import condition, observe, variable
 from differential.generator.lifetimes.facts import Stuck, require
+from differential.generator.lifetimes.functions import result_from
+from differential.generator.lifetimes.items import Function
 from differential.generator.lifetimes.patterns import Pattern
 from differential.generator.lifetimes.scope import Rules
-from differential.generator.lifetimes.terms import Form, Term, reference
+from differential.generator.lifetimes.terms import CALLABLE, WORD, Bound, Form, Generics, Term, lifetime, reference
 from differential.generator.writer import braces
 
 
@@ -28,6 +32,25 @@ def _borrow(body: Body, _: int) -> str:
 def _call(body: Body, _: int) -> str:
     text, ty = any_call(body, None, 1)
     variable(body, ty, text)
+    return ""
+
+
+def _local_closure(body: Body, _: int) -> str:
+    """Rust takes a lifetime that is left out of a parameter's type to be any, so the result can't borrow from it."""
+    dice, own = body.dice, lifetime("x")
+    named = replace(
+        body.scope,
+        facts=replace(body.facts, parameters=tuple(each for each in body.facts.parameters if not each.is_unnamed)),
+    )
+    parameters = [named.valid_type(1) for _ in range(dice.between(1, 2))]
+    result = result_from(named, parameters)
+    parameters += [reference(own, WORD, dice.choose(["&", "&mut "]))] * dice.between(0, 1)
+    bound = Bound(CALLABLE, Term(Form.CALL, "Fn", (*parameters, result)), (own,))
+    function = Function(dice.name("c"), Generics(bound.binder), tuple(parameters), result, takes_turbofish=False)
+    body.end_statement(f"let {function.name} = {closure(body, bound, is_expected=False)};")
+    for _ in range(dice.between(1, 2)):
+        variable(body, result, call(body, function, None, 0)[0])
+        body.end_statement("")
     return ""
 
 
@@ -119,6 +142,7 @@ STATEMENTS: Rules = [
     (5, _call),
     (2.5, _assignment),
     (0.4, _drop),
+    (0.8, _local_closure),
     (1.5, _block),
     (1.5, _match),
     (2.5, _destructure),

@@ -20,6 +20,8 @@ class Form(Enum):
     """A struct, an enum, an alias or a trait."""
     PROJECTION = auto()
     """An associated type, of a type and a trait."""
+    OUTPUT = auto()
+    """What a bound says that an associated type is."""
     CALL = auto()
     """`Fn`, `FnMut` or `FnOnce`, of the parameters and then the result."""
 
@@ -42,6 +44,8 @@ class Term(NamedTuple):
                 return f"[{parts[0]}]"
             case Form.PROJECTION:
                 return f"<{parts[0]} as {parts[1]}>::{self.name}"
+            case Form.OUTPUT:
+                return f"{self.name} = {parts[0]}"
             case Form.CALL:
                 return f"{self.name}({', '.join(parts[:-1])}) -> {parts[-1]}"
         return self.name + angled(parts)
@@ -74,10 +78,20 @@ class Bound(NamedTuple):
     subject: Term
     goal: Term
     binder: tuple[Term, ...] = ()
+    output: Term | None = None
 
     def substitute(self, bindings: Bindings) -> "Bound":
         free = {name: term for name, term in bindings.items() if name not in self.binder} if self.binder else bindings
-        return Bound(self.subject.substitute(bindings), self.goal.substitute(free), self.binder)
+        output = self.output and self.output.substitute(free)
+        return Bound(self.subject.substitute(bindings), self.goal.substitute(free), self.binder, output)
+
+    @property
+    def terms(self) -> list[Term]:
+        return within(filter(None, [self.subject, self.goal, self.output]))
+
+    @property
+    def demand(self) -> str:
+        return str(self.goal._replace(parts=(*self.goal.parts, self.output)) if self.output else self.goal)
 
     @property
     def quantifier(self) -> str:
@@ -102,7 +116,7 @@ class Generics(NamedTuple):
 
     def used_by(self, terms: Sequence[Term]) -> "Generics":
         unused = set(self.parameters) - set(within(terms))
-        kept = [each for each in self.bounds if unused.isdisjoint(within([each.subject, each.goal]))]
+        kept = [each for each in self.bounds if unused.isdisjoint(each.terms)]
         return Generics(tuple(each for each in self.parameters if each not in unused), tuple(kept))
 
     @property
@@ -111,7 +125,7 @@ class Generics(NamedTuple):
 
     @property
     def bounded_terms(self) -> list[Term]:
-        return within([term for each in self.bounds for term in (each.subject, each.goal)])
+        return [term for each in self.bounds for term in each.terms]
 
 
 def angled(items: Sequence[object]) -> str:
