@@ -6,7 +6,7 @@ import re
 
 from differential.changes import general, lifetimes
 from differential.changes.rewrites import Changes
-from differential.generator.program import Program, generate, generate_with_lifetimes
+from differential.generator.program import ALLOW_CERTAIN_FAULTS, Program, generate, generate_with_lifetimes
 
 NUMBERS_PER_SEED = 16
 
@@ -22,9 +22,10 @@ def is_plain(number: int) -> bool:
 
 @functools.lru_cache(maxsize=64)
 def _original(seed: int, *, has_lifetimes: bool, is_plain: bool) -> str:
-    return (
-        generate_with_lifetimes(seed, topics=2) if has_lifetimes else generate(seed, is_plain=is_plain, size=10)
-    ).text
+    if has_lifetimes:
+        return generate_with_lifetimes(seed, topics=2).text
+    # Some programs are sure to fault, and the lint for that would hide a wrong verdict on each of their mutants.
+    return f"    {ALLOW_CERTAIN_FAULTS}" * (seed % 4 >= 2) + generate(seed, is_plain=is_plain, size=10).text
 
 
 def _is_in_declaration(match: re.Match[str]) -> bool:

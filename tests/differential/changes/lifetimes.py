@@ -168,6 +168,7 @@ NAMES: Changes = [
     (r"(?<=[ (])g\d+(?=\))", nearby(r"\bg\d+\b")),
     *[(r"^ +(?!fn ).* = .*", _inside(rf"{VARIABLE}(?!.* = )|(?<=&)\d+u64", _filled("$", "$", "sum")))] * 2,
     (r"^ {4}const (C\d+): (.*) = (.*);$", _borrow_constant),
+    (r"(?<=\w)\[0\]", one_of("[2]")),
     (r"#\[derive.*", one_of("")),
 ]
 MODES: Changes = [

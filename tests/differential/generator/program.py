@@ -18,6 +18,7 @@ GRAMMAR = Grammar(
     [rule for module in (values, arithmetic, patterns, control, calls, closures) for rule in module.EXPRESSIONS],
     [rule for module in (effects, patterns, control, calls, closures) for rule in module.STATEMENTS],
 )
+ALLOW_CERTAIN_FAULTS = "#![allow(arithmetic_overflow, unconditional_panic)]\n"
 
 
 @dataclass(frozen=True)
@@ -158,8 +159,7 @@ def program_to_run(seed: int) -> Program:
 
 
 def _common(*, with_halves: bool) -> str:
-    allowed = "#![allow(warnings, arithmetic_overflow, unconditional_panic)]"
-    lines = [allowed, Path(__file__).with_name("common.poly").read_text()]
+    lines = ["#![allow(warnings)]", Path(__file__).with_name("common.poly").read_text()]
     for ty in INTEGERS + FLOATS + HALVES * with_halves:
         digest, make = "self as u64", f"bits as {ty}"
         if ty not in INTEGERS:
@@ -171,7 +171,7 @@ def _common(*, with_halves: bool) -> str:
 
 def source_of(programs: Sequence[Program], *, with_kernels: bool) -> str:
     """One file with a module for each program, and in that a kernel for each schedule."""
-    text = _common(with_halves=any("f16" in program.text for program in programs))
+    text = ALLOW_CERTAIN_FAULTS * with_kernels + _common(with_halves=any("f16" in program.text for program in programs))
     for program in programs:
         kernels = _indented(cell_and_kernels(program.seed)) + "\n" if with_kernels else ""
         text += f"pub mod {program.module} {{\n{program.text}\n{kernels}}}\n"

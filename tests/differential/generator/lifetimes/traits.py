@@ -83,7 +83,7 @@ def _header(scope: Scope, declared: Trait) -> Implementation:
     generics = generics.bounded(each for each in needed if each.goal.is_lifetime and not facts.holds(each))
     # rustc compares a method with its trait's without the bounds that the header implies.
     stated = scope.assume(generics).facts
-    generics = generics.bounded(each for each in facts.needs([output, goal]) if not stated.holds(each))
+    generics = generics.bounded(each for each in facts.needs([ty, goal, output]) if not stated.holds(each))
     require(inside_impl(scope, generics, ty).facts.hold(needed))
     return Implementation(generics, ty, goal, output)
 
