@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_set>
 
 #include "ir/ir.h"
 
@@ -9,7 +10,8 @@ namespace polyc {
 class Traits;
 
 /// Reports what breaks Rust's rules for lifetimes outside bodies. It passes over the items that have errors already.
-void check_declared_lifetimes(Traits& traits, bool library_too);
+/// Gives the items whose own types are ill-formed, and whose bodies would only repeat that.
+std::unordered_set<const Def*> check_declared_lifetimes(Traits& traits, bool library_too);
 
 /// Reports what breaks Rust's rules for initialisation, moves, mutability and borrows in one variant's generic IR,
 /// and in the closures inside it, which are given inner ones first.

@@ -228,11 +228,12 @@ bool has_lifetimes_to_check(const Def& def) {
 
 namespace polyc {
 
-void check_declared_lifetimes(Traits& traits, bool library_too) {
+std::unordered_set<const Def*> check_declared_lifetimes(Traits& traits, bool library_too) {
   Items& items = traits.items();
   std::vector<Diagnostic> errors = items.diagnostics().merged();
   std::erase_if(errors, [](const Diagnostic& raised) { return raised.severity != Severity::Error; });
   borrow::Shapes shapes(items);
+  std::unordered_set<const Def*> ill_formed;
   for (const Def* def : items.defs()) {
     if ((def->is_library && !library_too) || !borrow::has_lifetimes_to_check(*def)) continue;
     const Span whole = def->item != nullptr ? def->item->span : def->span;
@@ -244,11 +245,14 @@ void check_declared_lifetimes(Traits& traits, bool library_too) {
       const std::size_t errors_before = items.diagnostics().error_count();
       borrow::ItemCheck(traits, shapes, *def, variant).run();
       const Def* declared = function != nullptr ? borrow::implemented_by(*def) : nullptr;
-      if (declared != nullptr && items.diagnostics().error_count() == errors_before) {
+      if (items.diagnostics().error_count() != errors_before) {
+        ill_formed.insert(def);
+      } else if (declared != nullptr) {
         borrow::compare_functions(traits, shapes, *function, *declared->as<FnDef>(), variant);
       }
     }
   }
+  return ill_formed;
 }
 
 }  // namespace polyc

@@ -25,7 +25,9 @@ void Relator::add_components(const Typed& typed, Components& out) {
   }
   Components& into =
       type->is(TypeKind::Projection) ? out.opaque.emplace_back(Opaque{typed, declared_bounds(typed)}).inputs : out;
-  std::copy_n(typed.regions.begin(), own_slots(type), std::back_inserter(into.regions));
+  // As in Rust, a function outlives its own lifetime arguments.
+  if (!type->is(TypeKind::FnItem))
+    std::copy_n(typed.regions.begin(), own_slots(type), std::back_inserter(into.regions));
   for (const Typed& part : type->is(TypeKind::Closure) ? contents(typed) : shapes_.split(typed))
     add_components(part, into);
 }
@@ -66,7 +68,7 @@ Regions Relator::held_by(const Typed& typed) {
 void Relator::assume_owner() {
   const Def& owner = *environment_.owner;
   Predicates predicates = items_.predicates(owner, environment_.variant);
-  if (owner.kind == DefKind::Adt) predicates.outlives = shapes_.adts().of(owner).outlives;
+  if (owner.kind == DefKind::Adt) predicates.outlives = shapes_.facts().of(owner).outlives;
   assume(std::move(predicates));
   assume_header(owner);
   if (const auto* function = owner.as<FnDef>()) {
@@ -153,7 +155,7 @@ void Relator::for_each_implied(const Typed& typed, const OutlivesVisitor& visit)
   if (is_static_type(typed) || type->is(TypeKind::Closure)) return;
   const std::vector<Typed> parts = shapes_.split(typed);
   if (type->is(TypeKind::Ref)) visit(components(parts[0]), typed.regions[0]);
-  if (type->is(TypeKind::Adt)) for_each_outlives(shapes_.adts().of(*type->def).outlives, typed, visit);
+  if (type->is(TypeKind::Adt)) for_each_outlives(shapes_.facts().of(*type->def).outlives, typed, visit);
   for (const Typed& part : parts) for_each_implied(part, visit);
 }
 

@@ -62,7 +62,9 @@ Shape Shapes::compute(Type type) {
 }
 
 bool Shapes::is_invariant_in(Type type, std::size_t input) {
-  if (type->is(TypeKind::Adt)) return adts_.of(*type->def).invariant.contains(input);
+  if (type->is(TypeKind::Adt) || (type->is(TypeKind::FnItem) && type->def->kind == DefKind::Fn)) {
+    return facts_.of(*type->def).invariant.contains(input);
+  }
   if (type->is(TypeKind::Ref)) return type->is_mutable && input == 1;
   return type->is(TypeKind::Closure) || type->is(TypeKind::FnItem) || type->is(TypeKind::Projection);
 }

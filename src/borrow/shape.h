@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "borrow/adt_facts.h"
 #include "borrow/constraints.h"
+#include "borrow/item_facts.h"
 
 namespace polyc::borrow {
 
@@ -24,20 +24,20 @@ std::size_t own_slots(Type type);
 
 class Shapes {
  public:
-  explicit Shapes(Items& items) : adts_(items) {}
+  explicit Shapes(Items& items) : facts_(items) {}
 
   const Shape& of(Type type);
   bool has_regions(Type type) { return of(type).size() != 0; }
   std::vector<Typed> split(const Typed& whole);
   Typed part(const Typed& whole, std::size_t index);
-  AdtTable& adts() { return adts_; }
+  FactTable& facts() { return facts_; }
 
  private:
   Shape compute(Type type);
   /// `input` counts its own slots, and then its parts.
   bool is_invariant_in(Type type, std::size_t input);
 
-  AdtTable adts_;
+  FactTable facts_;
   std::unordered_map<Type, Shape> shapes_;
 };
 

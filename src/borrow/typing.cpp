@@ -260,8 +260,6 @@ Assumptions infer_regions(const Subject& subject, const FlowGraph& graph, Shapes
     signature = {{result, Regions(shapes.of(result).size(), kStaticRegion)}};
   } else {
     signature = owner_signature(subject, relator);
-    // A constant's type has been checked with its declaration.
-    relator.assume_well_formed(signature[0]);
   }
   Typer(subject, shapes, closures, relator, typing).run(graph, signature);
   return relator.assumptions();

@@ -34,7 +34,9 @@ std::optional<Value> Stages::evaluate(const Instance& constant, Span used_at) {
 
 void Stages::check_items(std::string& dump) {
   check_declarations(checker.traits(), options_.check_library);
-  if (options_.goal != Goal::UncheckedRust) check_declared_lifetimes(checker.traits(), options_.check_library);
+  if (options_.goal != Goal::UncheckedRust) {
+    ill_formed_ = check_declared_lifetimes(checker.traits(), options_.check_library);
+  }
   for (const Def* def : items.defs()) check_bodies(*def, dump);
   // They are no items, and are known only once a type has needed their value. Checking one may find more.
   while (!unnamed_constants_.empty()) {
@@ -45,7 +47,7 @@ void Stages::check_items(std::string& dump) {
 }
 
 const Lowered* Stages::check_moves_and_borrows(const Def& def, VariantIndex variant) {
-  if (options_.goal == Goal::UncheckedRust) return nullptr;
+  if (options_.goal == Goal::UncheckedRust || ill_formed_.contains(&def)) return nullptr;
   const Diagnostics::VariantScope scope(items.diagnostics(), items.variant_context(def, variant));
   const Lowered* lowered = lowering.lower(def, variant);
   if (lowered == nullptr) return nullptr;

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "check/checker.h"
@@ -43,6 +44,7 @@ class Stages final : ConstEvaluator {
   const Lowered* check_moves_and_borrows(const Def& def, VariantIndex variant);
 
   const CompileOptions& options_;
+  std::unordered_set<const Def*> ill_formed_;
   std::vector<Instance> unnamed_constants_;  ///< Those still to be checked: lengths, discriminants and arguments.
 };
 

@@ -67,7 +67,8 @@ void check_params_are_used(const AdtDef& adt, Items& items) {
   for (const ParamSet::Missing& missing : used.missing()) {
     const ast::GenericParam& param = *missing.syntax;
     const auto is_namesake = [&](const ast::GenericParam& other) { return other.name.text == param.name.text; };
-    if (param.kind == ast::GenericParam::Kind::Const) continue;
+    const bool is_reserved = param.name.text == "'static" || param.name.text == "'_";
+    if (param.kind == ast::GenericParam::Kind::Const || is_reserved) continue;
     if (std::ranges::count_if(syntax.params, is_namesake) == 1) report_unused(adt, param, items.diagnostics());
   }
 }

@@ -1,4 +1,4 @@
-// What the fields of a struct or enum say about its lifetimes and parameters.
+// What the fields of a struct or enum, or the signature of a function, say about its lifetimes and parameters.
 #pragma once
 
 #include <cstddef>
@@ -10,28 +10,28 @@
 
 namespace polyc::borrow {
 
-struct AdtFacts {
-  /// Among its lifetimes, and then its other generic arguments. The rest are covariant: Poly has no function pointers.
+struct ItemFacts {
+  /// Among its lifetimes, and then its other generic arguments. The rest are covariant.
   std::set<std::size_t> invariant;
   /// Without which it would be ill-formed: those that it declares, and those that its fields need.
   std::vector<Outlives> outlives;
 };
 
-class AdtTable {
+class FactTable {
  public:
-  explicit AdtTable(Items& items) : items_(items) {}
+  explicit FactTable(Items& items) : items_(items) {}
 
-  const AdtFacts& of(const Def& adt);
+  const ItemFacts& of(const Def& item);
 
  private:
-  /// Adds `adt`, and the others that its fields name, unless they are known.
-  void open(const Def& adt, std::vector<const Def*>& opened);
+  /// Adds `item`, and the types that it names, unless they are known.
+  void open(const Def& item, std::vector<const Def*>& opened);
   void open_all_in(Type type, std::vector<const Def*>& opened);
   void gather(const Def& owner, Type type, bool is_invariant);
   void add_outlives(const Def& owner, const Outlives& needed);
 
   Items& items_;
-  std::unordered_map<const Def*, AdtFacts> facts_;
+  std::unordered_map<const Def*, ItemFacts> facts_;
   bool has_grown_ = false;
 };
 

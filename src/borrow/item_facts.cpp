@@ -1,4 +1,4 @@
-#include "borrow/adt_facts.h"
+#include "borrow/item_facts.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -13,50 +13,65 @@ namespace {
 /// A type that refers to itself with ever deeper projections would need bounds without end.
 constexpr std::uint32_t kDeepestInferred = 16;
 
+/// Visits each with whether it is invariant. A parameter is contravariant, which nothing else in Poly could make use
+/// of.
 template <typename Visit>
-void for_each_field(Items& items, const Def& adt, const Visit& visit) {
-  for (const CaseDef* each : adt.as<AdtDef>()->cases) std::ranges::for_each(items.field_types(*each), visit);
+void for_each_part(Items& items, const Def& item, const Visit& visit) {
+  if (const auto* function = item.as<FnDef>()) {
+    const Signature& signature = items.signature(*function);
+    for (const Type param : signature.params) visit(param, true);
+    visit(signature.result, false);
+    return;
+  }
+  for (const CaseDef* each : item.as<AdtDef>()->cases) {
+    for (const Type field : items.field_types(*each)) visit(field, false);
+  }
 }
 
 }  // namespace
 
-const AdtFacts& AdtTable::of(const Def& adt) {
+const ItemFacts& FactTable::of(const Def& item) {
   std::vector<const Def*> opened;
-  open(adt, opened);
+  open(item, opened);
   // Types that refer to each other see what is known so far, until that stops growing.
   do {
     has_grown_ = false;
-    for (const Def* each : opened) for_each_field(items_, *each, [&](Type field) { gather(*each, field, false); });
+    for (const Def* each : opened) {
+      for_each_part(items_, *each, [&](Type part, bool is_invariant) { gather(*each, part, is_invariant); });
+    }
   } while (has_grown_);
-  return facts_.at(&adt);
+  return facts_.at(&item);
 }
 
-void AdtTable::open(const Def& adt, std::vector<const Def*>& opened) {
-  const auto [entry, is_new] = facts_.try_emplace(&adt);
+void FactTable::open(const Def& item, std::vector<const Def*>& opened) {
+  const auto [entry, is_new] = facts_.try_emplace(&item);
   if (!is_new) return;
-  entry->second.outlives = items_.predicates(adt).outlives;
-  for_each_field(items_, adt, [&](Type field) { open_all_in(field, opened); });
-  opened.push_back(&adt);
+  entry->second.outlives = items_.predicates(item).outlives;
+  for_each_part(items_, item, [&](Type part, bool /*is_invariant*/) { open_all_in(part, opened); });
+  opened.push_back(&item);
 }
 
-void AdtTable::open_all_in(Type type, std::vector<const Def*>& opened) {
+void FactTable::open_all_in(Type type, std::vector<const Def*>& opened) {
   if (type == type->erased && !type->has_param) return;
   if (type->is(TypeKind::Adt)) open(*type->def, opened);
   for (const Type arg : type->args) open_all_in(arg, opened);
 }
 
-void AdtTable::gather(const Def& owner, Type type, bool is_invariant) {
+void FactTable::gather(const Def& owner, Type type, bool is_invariant) {
   if (type == type->erased && !type->has_param) return;
   const auto mark = [&](std::size_t input) { has_grown_ |= facts_.at(&owner).invariant.insert(input).second; };
   if (type->is(TypeKind::Param) && is_invariant) mark(owner.generics.lifetimes.size() + type->number);
 
-  const AdtFacts* inner = type->is(TypeKind::Adt) ? &facts_.at(type->def) : nullptr;
+  const ItemFacts* inner = type->is(TypeKind::Adt) ? &facts_.at(type->def) : nullptr;
   const auto is_fixed = [&](std::size_t input) {
     return is_invariant || type->is(TypeKind::Projection) || (type->is_mutable && input == 1) ||
            (inner != nullptr && inner->invariant.contains(input));
   };
   for (std::size_t i = 0; i < type->regions.size(); ++i) {
-    if (type->regions[i].kind == Region::Kind::Param && is_fixed(i)) mark(type->regions[i].index);
+    const Region region = type->regions[i];
+    if (region.kind == Region::Kind::Param && region.index < owner.generics.lifetimes.size() && is_fixed(i)) {
+      mark(region.index);
+    }
   }
   for (std::size_t i = 0; i < type->args.size(); ++i) gather(owner, type->args[i], is_fixed(type->regions.size() + i));
 
@@ -70,7 +85,7 @@ void AdtTable::gather(const Def& owner, Type type, bool is_invariant) {
   }
 }
 
-void AdtTable::add_outlives(const Def& owner, const Outlives& needed) {
+void FactTable::add_outlives(const Def& owner, const Outlives& needed) {
   // As in Rust, `'static` is never inferred.
   if (needed.shorter.kind != Region::Kind::Param) return;
   const Type type = needed.type;
