@@ -28,12 +28,6 @@ namespace {
 /// Tells the keeper that nobody waits for the program any more.
 constexpr int kAbandoned = SIGUSR1;
 
-struct alignas(16) Stack {
-  std::array<std::byte, std::size_t{1} << 17U> bytes;
-
-  void* top() { return bytes.data() + bytes.size(); }
-};
-
 void signal_children(int signal) {
   std::array<char, 4096> text = {};
   const Descriptor list(open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC));
@@ -66,6 +60,12 @@ void end_descendants() {
 }  // namespace
 
 struct Keeper::Job {
+  struct alignas(16) Stack {
+    std::array<std::byte, std::size_t{1} << 17U> bytes;
+
+    void* top() { return bytes.data() + bytes.size(); }
+  };
+
   std::vector<std::string> command;
   std::vector<char*> argv;
   sigset_t mask = {};
