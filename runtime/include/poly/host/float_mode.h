@@ -9,15 +9,15 @@ namespace poly::detail {
 class DefaultFloatMode {
  public:
   DefaultFloatMode() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
+    fegetmode(&saved_);
+    fesetmode(FE_DFL_MODE);
   }
-  ~DefaultFloatMode() { std::fesetenv(&saved_); }
+  ~DefaultFloatMode() { fesetmode(&saved_); }
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
 
  private:
-  std::fenv_t saved_{};
+  femode_t saved_{};  ///< Not all of `fenv_t`, whose saving would take a fifth of a short launch.
 };
 
 }  // namespace poly::detail
