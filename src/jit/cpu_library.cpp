@@ -11,6 +11,7 @@
 #include <string>
 
 #include "jit/back_ends.h"
+#include "jit/fork_delay.h"
 #include "poly/host/error.h"
 #include "system/descriptor.h"
 
@@ -33,6 +34,7 @@ std::string unseen_path(const Descriptor& file) {
 }  // namespace
 
 void* load_on_cpu(std::string_view library) {
+  const ForkDelay delay;
   // From memory, so that what runs is what was checked, and no folder has to allow running code.
   const Descriptor file = memory_file();
   if (!file.write_all(library)) throw poly::Error("there is no room to load a kernel's code");

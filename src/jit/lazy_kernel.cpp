@@ -1,14 +1,20 @@
 #include "jit/lazy_kernel.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <thread>
 
 #include "jit/back_ends.h"
+#include "jit/background.h"
 #include "jit/cpu_library.h"
 #include "jit/cuda_module.h"
 #include "jit/program.h"
 #include "support/internal_error.h"
 #include "system/error.h"
+#include "system/stop.h"
 
 namespace polyc::jit {
 namespace {
@@ -40,6 +46,23 @@ poly::Param runtime_param(const Parameter& param) {
 void* load_lazily(const poly::Kernel& kernel, int device, Layout layout) {
   return static_cast<const LazyKernel&>(kernel).code_for(device, layout);
 }
+
+/// A lock that names the process that holds it. The child of a fork lacks the thread, and so takes it over.
+class Turn {
+ public:
+  explicit Turn(std::atomic<pid_t>& holder) : holder_(holder) {
+    while (holder_.exchange(getpid()) == getpid()) {
+      StopScope::check();
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+  ~Turn() { holder_ = 0; }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+ private:
+  std::atomic<pid_t>& holder_;
+};
 
 }  // namespace
 
@@ -83,16 +106,19 @@ void* LazyKernel::find(int device, Layout layout) const {
   return nullptr;
 }
 
-void* LazyKernel::code_for(int device, Layout layout) const try {
+void* LazyKernel::code_for(int device, Layout layout) const {
   if (void* code = find(device, layout)) return code;
-  const std::lock_guard lock(loading_);
+  return compute_in_background([this, device, layout] { return load_once(device, layout); });
+}
+
+void* LazyKernel::load_once(int device, Layout layout) const try {
+  const Turn turn(loader_);
   if (void* code = find(device, layout)) return code;
 
   const std::array entries = {instance(layout)};
   void* const code = device < 0 ? load_on_cpu(compile_for_cpu(code_, entries[0]))
                                 : load_on_cuda(compile_for_cuda(code_, entries, architecture_of(device)), device)[0];
-  loaded_.push_front({device, layout, code, newest_.load(std::memory_order_relaxed)});
-  newest_.store(&loaded_.front(), std::memory_order_release);
+  newest_ = new Loaded{device, layout, code, newest_};
   return code;
 } catch (const SystemError& failure) {
   throw poly::Error(failure.what());

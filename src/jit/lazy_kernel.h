@@ -1,8 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
-#include <forward_list>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -42,14 +42,14 @@ class LazyKernel : public poly::Kernel {
   };
 
   void* find(int device, poly::device::Layout layout) const;
+  void* load_once(int device, poly::device::Layout layout) const;
 
   const std::string& entry_;
   const emit::Loadable& code_;
   std::vector<poly::Param> params_;
-  /// A launch follows the links from here, and takes no lock.
+  /// A launch follows the links from here, and takes no lock. They last as long as the process, as the code does.
   mutable std::atomic<const Loaded*> newest_ = nullptr;
-  mutable std::forward_list<Loaded> loaded_;
-  mutable std::mutex loading_;
+  mutable std::atomic<pid_t> loader_ = 0;
 };
 
 }  // namespace polyc::jit

@@ -5,9 +5,11 @@
 #include <charconv>
 #include <filesystem>
 #include <memory>
+#include <stop_token>
 #include <string_view>
 #include <utility>
 
+#include "compile/large_stack.h"
 #include "jit/back_ends.h"
 #include "jit/cache.h"
 #include "jit/cache_key.h"
@@ -19,6 +21,7 @@
 #include "jit/rust_code.h"
 #include "jit/translation.h"
 #include "rust/toolchain.h"
+#include "system/stop.h"
 
 namespace polyc::jit {
 namespace {
@@ -104,6 +107,21 @@ std::shared_ptr<void> create_program(const Nvrtc& nvrtc, const emit::Loadable& c
   return {program, [&nvrtc](void* used) { nvrtc.unchecked("nvrtcDestroyProgram", &used); }};
 }
 
+/// Gives NVRTC's status. Throws `Interrupted` if this thread is asked to stop.
+int compile_program(const Nvrtc& nvrtc, void* program, const std::vector<const char*>& flags) {
+  std::stop_token stop = StopScope::token();
+  const auto should_stop = +[](void* token, void* /*unused*/) {
+    return static_cast<int>(static_cast<std::stop_token*>(token)->stop_requested());
+  };
+  if (nvrtc.version() >= std::pair(12, 9)) nvrtc.call("nvrtcSetFlowCallback", program, should_stop, &stop);
+  int status = 0;
+  // It recurses deeply, and a thread's usual stack can't grow.
+  run_on_large_stack(
+      [&] { status = nvrtc.unchecked("nvrtcCompileProgram", program, static_cast<int>(flags.size()), flags.data()); });
+  if (status != 0) StopScope::check();
+  return status;
+}
+
 CudaImage run_nvrtc(const Nvrtc& nvrtc, const emit::Loadable& code, std::span<const std::string> entries,
                     int architecture) {
   const std::shared_ptr<void> program = create_program(nvrtc, code);
@@ -121,8 +139,7 @@ CudaImage run_nvrtc(const Nvrtc& nvrtc, const emit::Loadable& code, std::span<co
   const std::string include = "-I" + (toolkit.value_or("") / "include").string();
   const std::string library_include = include + "/cccl";
   if (toolkit) flags.insert(flags.end(), {include.c_str(), library_include.c_str()});
-  const int status =
-      nvrtc.unchecked("nvrtcCompileProgram", program.get(), static_cast<int>(flags.size()), flags.data());
+  const int status = compile_program(nvrtc, program.get(), flags);
 
   CudaImage image = {.log = nvrtc.fetch("nvrtcGetProgramLog", program.get())};
   std::erase(image.log, '\0');

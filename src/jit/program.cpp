@@ -9,9 +9,11 @@
 #include <utility>
 
 #include "jit/back_ends.h"
+#include "jit/background.h"
 #include "jit/cuda_tests.h"
 #include "jit/digest.h"
 #include "jit/encoding.h"
+#include "jit/fork_delay.h"
 #include "jit/lazy_kernel.h"
 #include "jit/translation.h"
 #include "system/files.h"
@@ -51,12 +53,15 @@ Program Program::load(const std::string& path, const CompileOptions& options) tr
 }
 
 Program Program::from_text(const std::string& path, std::string text, const CompileOptions& options) try {
-  const std::string bytes = translate(path, std::move(text), options);
-  // Loading one program again and again takes no more memory, and finds its code loaded.
-  static auto* const programs = new std::map<std::string, State>;
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  return Program(programs->try_emplace(digest_of(bytes), bytes).first->second);
+  return Program(*compute_in_background([path, text = std::move(text), options] {
+    const ForkDelay delay;
+    const std::string bytes = translate(path, text, options);
+    // Loading one program again and again takes no more memory, and finds its code loaded.
+    static auto* const programs = new std::map<std::string, State>;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    return &programs->try_emplace(digest_of(bytes), bytes).first->second;
+  }));
 } catch (const SystemError& failure) {
   throw poly::Error(failure.what());
 }

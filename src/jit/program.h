@@ -1,4 +1,5 @@
-// Poly source, compiled while the host runs. Every call here may be made from any thread.
+// Poly source, compiled while the host runs. Every call here may be made from any thread, and one that compiles
+// ends early with what that thread's `InterruptScope` throws.
 #pragma once
 
 #include <cstddef>

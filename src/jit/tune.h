@@ -55,6 +55,9 @@ struct TuneResult {
   std::vector<Trial> trials;  ///< The fastest first, and those that are left out last.
 };
 
+inline constexpr const char* kNoTuningUnderCapture =
+    "a kernel can't be tuned while a CUDA graph is being captured; tune it before the capture";
+
 /// Calls `report` often, on the calling thread; what that throws ends the search. Throws `poly::Fault` if the kernel
 /// faults on these arguments under the untuned plan.
 TuneResult tune(const TuneRequest& request, const std::function<void(const TuneProgress&)>& report = {});

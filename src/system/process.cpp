@@ -5,14 +5,17 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <sstream>
+#include <thread>
 #include <utility>
 
 #include "system/descriptor.h"
 #include "system/error.h"
 #include "system/keeper.h"
+#include "system/stop.h"
 
 namespace polyc {
 namespace {
@@ -100,7 +103,12 @@ ProcessOutput capture_process(std::vector<std::string> command) {
   const Descriptor output = memory_file();
   sigset_t none;
   sigemptyset(&none);
-  const ProcessEnd end = Keeper(std::move(command), none, output.get()).wait();
+  Keeper keeper(std::move(command), none, output.get());
+  while (StopScope::token().stop_possible() && !keeper.has_ended()) {
+    StopScope::check();
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  const ProcessEnd end = keeper.wait();
   lseek(output.get(), 0, SEEK_SET);
   return {end, output.read_all().value_or("")};
 }

@@ -37,6 +37,7 @@ struct ProcessOutput {
 };
 
 /// The same for a library, which any thread may call: it leaves signals alone, and keeps what the program writes.
+/// A request to the thread's `StopScope` ends the program.
 ProcessOutput capture_process(std::vector<std::string> command);
 
 }  // namespace polyc

@@ -11,6 +11,8 @@
 #include <thread>
 #include <utility>
 
+#include "jit/background.h"
+#include "jit/fork_delay.h"
 #include "jit/program.h"
 #include "jit/tune.h"
 #include "jit/tune/candidates.h"
@@ -19,6 +21,7 @@
 #include "jit/tuning_files.h"
 #include "poly/host/launch.h"
 #include "system/files.h"
+#include "system/stop.h"
 #include "tuning/apply.h"
 
 namespace polyc::jit {
@@ -93,7 +96,10 @@ class Search {
   KernelReport examine() const {
     CompileOptions options = options_;
     options.goal = Goal::Explanation;
-    Compilation compilation = compile(request_.path, request_.text, read_source, options);
+    Compilation compilation = compute_in_background([path = request_.path, text = request_.text, options] {
+      const ForkDelay delay;
+      return compile(path, text, read_source, options);
+    });
     if (compilation.internal_error) throw InternalError(*compilation.internal_error);
     if (request_.overload >= compilation.kernels.size()) throw poly::Error("the program changed while it was tuned");
     KernelReport& kernel = compilation.kernels[request_.overload];
@@ -154,12 +160,14 @@ class Search {
         std::min<std::size_t>(plans.size(), std::max(std::thread::hardware_concurrency(), 1U)));
     for (std::jthread& worker : workers) {
       worker = std::jthread([&](const std::stop_token& stop) {
+        const StopScope stoppable(stop);
+        const poly::detail::InterruptScope interruptible(StopScope::check);
         for (std::size_t i = next++; i < tasks.size() && !stop.stop_requested(); i = next++) tasks[i]();
       });
     }
     for (const auto& kernel : kernels) {
       tell();
-      kernel.wait();
+      wait_interruptibly(kernel);
       ++progress_.compiled;
     }
     return kernels;
@@ -254,9 +262,7 @@ class Search {
 }  // namespace
 
 TuneResult tune(const TuneRequest& request, const std::function<void(const TuneProgress&)>& report) {
-  if (request.stream.is_captured()) {
-    throw poly::Error("a kernel can't be tuned while a CUDA graph is being captured; tune it before the capture");
-  }
+  if (request.stream.is_captured()) throw poly::Error(kNoTuningUnderCapture);
   return Search(request, report).run();
 }
 
