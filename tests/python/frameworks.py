@@ -13,6 +13,9 @@ import polyc
 
 ROOT = Path(__file__).resolve().parents[2]
 HAS_GPU = polyc.Scalar(0, np.int32).device != "cpu"
+KERNELS = str(ROOT / "tests/python/kernels.poly")
+
+needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="left out, as there is no GPU")
 
 
 def need(name, *, on_gpu=False):

@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from frameworks import OnlyDlpack, Torch, need
+from frameworks import KERNELS, OnlyDlpack, Torch, need, run_python
 from numpy.testing import assert_array_equal
 
 import polyc
@@ -199,6 +199,30 @@ def test_a_jax_array_is_read_only(kernels, xp, ramp):
     assert_array_equal(xp.get(y), 2 * (ramp + 1))
     with pytest.raises(polyc.Error, match=r"`y` is a JAX array, so read-only"):
         kernels.scale.run(y, 2.0, x)
+
+
+def test_a_jax_array_can_be_donated_and_is_then_refused(kernels, xp):
+    jax = need("jax")
+    step = jax.jit(lambda x: x + 1, donate_argnums=0)
+    x, y = step(jax.device_put(np.float32([6]), jax.devices("cpu" if xp.device == "cpu" else "gpu")[0])), xp.zeros(1)
+    kernels.slow_copy.run(5_000_000, x, y)
+    assert step(x).tolist() == [8]
+    assert xp.get(y).tolist() == [7]
+    with pytest.raises(polyc.Error, match="`x` is a JAX array that has been deleted or donated"):
+        kernels.scale.run(x, 1.0, y)
+
+
+def test_a_sharded_jax_array_is_refused():
+    need("jax")
+    script = f"""
+import jax, numpy as np, polyc, pytest
+mesh = jax.sharding.Mesh(jax.devices(), "axis")
+x, y = jax.device_put(np.float32([1, 2]), jax.NamedSharding(mesh, jax.P("axis"))), np.zeros(2, np.float32)
+scale = polyc.load({KERNELS!r}).scale
+pytest.raises(polyc.Error, scale.run, x, 3.0, y).match("`x` is spread over several devices")
+scale.run(x.addressable_shards[1].data, 3.0, y[1:])
+print(y)"""
+    assert run_python("-c", script, JAX_PLATFORMS="cpu", JAX_NUM_CPU_DEVICES="2").stdout == "[0. 6.]\n"
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, OnlyDlpack, memoryview])

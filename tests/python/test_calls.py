@@ -5,11 +5,10 @@ import threading
 
 import numpy as np
 import pytest
-from frameworks import HAS_GPU, ROOT, run_python
+from frameworks import HAS_GPU, KERNELS, needs_gpu, run_python
 
 import polyc
 
-KERNELS = str(ROOT / "tests/python/kernels.poly")
 ZEROS = {"flag": False, "byte": 0, "small": 0, "big": 0, "half": 0, "brain": 0, "single": 0, "double": 0}
 
 
@@ -145,6 +144,27 @@ def test_a_fault_is_raised_once_and_the_device_goes_on(kernels, xp, ramp):
     kernels.gather.run(xp.put(np.int32([4, 5, 6])), table, out)
     polyc.synchronize()
     assert xp.get(out).tolist() == [4, 5, 6]
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    "start",
+    [
+        "launch()",
+        "(worker := get_context('fork').Process(target=launch)).start(); worker.join(); exit(worker.exitcode)",
+    ],
+    ids=["script", "worker"],
+)
+def test_a_fault_that_nobody_took_fails_the_process(start):
+    script = f"""
+import polyc
+from multiprocessing import get_context
+def launch():
+    polyc.compile('#[kernel] fn k() {{ panic!("lost"); }}').k.run(space=1)
+    print("went on")
+{start}"""
+    done = run_python("-c", script, check=False)
+    assert (done.returncode, done.stdout, done.stderr.count("lost")) == (1, "went on\n", 1)
 
 
 def test_each_thread_gets_its_own_faults(kernels, ramp):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from frameworks import HAS_GPU, run_python
+from frameworks import run_python
 
 import polyc
 
@@ -147,12 +147,6 @@ def test_options_reach_the_compiler(xp):
     x = xp.put(np.uint8([255]))
     polyc.compile(source).next.run(x)
     assert xp.get(x)[0] == 0
-
-
-@pytest.mark.skipif(not HAS_GPU, reason="left out, as there is no GPU")
-def test_a_fault_that_nobody_took_is_shown_at_exit():
-    script = """import polyc; polyc.compile('#[kernel] fn k() { panic!("lost"); }').k.run(space=1)"""
-    assert "lost" in run_python("-c", script).stderr
 
 
 def test_an_edit_to_a_linked_header_is_seen(xp, tmp_path, monkeypatch):

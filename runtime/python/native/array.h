@@ -23,13 +23,15 @@ struct Array {
 
   /// Reads all of `object`, or only its device if that is all that can be known before the stream is.
   void open(nb::handle object, bool is_written);
-  /// Reads the rest.
-  void finish(StreamHandle stream, bool is_written);
-  /// The stream on which its framework would use it now, if that has a notion of one.
-  std::optional<StreamHandle> home_stream() const;
+  bool is_exported_late() const { return framework == Framework::Jax || framework == Framework::Dlpack; }
+  /// Reads the rest of such a one. `stream` is as DLPack takes it.
+  void export_for(nb::handle stream);
   /// Tells autograd, which must know if what it saved has changed.
   void note_write() const;
+  /// A device scalar remembers where it was last used.
+  void note_stream(StreamHandle stream) const;
 
+  void set_rank(std::size_t axes);
   std::span<const std::int64_t> shape() const { return std::span(extents).first(rank); }
 
   Framework framework = Framework::None;
@@ -38,6 +40,7 @@ struct Array {
   nb::object dtype;  ///< NumPy's, or a name where it has none. Compared by identity, so the same one is likely again.
   int device = poly::detail::Backend::kCpu;
   char* data = nullptr;
+  std::int64_t item_size = 0;  ///< Known only through DLPack.
   std::size_t rank = 0;
   std::array<std::int64_t, kMaxRank> extents{};
   std::array<std::int64_t, kMaxRank> strides{};  ///< In bytes.

@@ -5,15 +5,22 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <exception>
 
 #include "errors.h"
+#include "frameworks.h"
 #include "poly/host/launch.h"
+#include "unlocked.h"
 #include "values.h"
 
 namespace polyc::python {
 namespace {
 
 std::string device_name(int ordinal) { return ordinal < 0 ? "cpu" : fmt::format("cuda:{}", ordinal); }
+
+int ordinal_of(nb::handle device) {
+  return nb::cast<int>(nb::module_::import_("polyc._frameworks").attr("device_ordinal")(device));
+}
 
 poly::Space read_space(nb::handle space) {
   std::array<std::int64_t, 3> extents{};
@@ -80,13 +87,16 @@ void Call::for_each_array(Action action) {
 
 Call::Call(Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
     : signature_(signature), given_(signature.params().size()), options_(signature.match(args, kwargs, given_)) {
+  refuse_if_traced(signature.name());
   for_each_array([&](std::size_t i, const jit::Parameter& param, Array& array) {
     array.open(given_[i].object, param.is_written());
   });
   choose_device();
   if (device_.is_cuda()) choose_stream();
-  for_each_array(
-      [&](std::size_t, const jit::Parameter& param, Array& array) { array.finish(stream_, param.is_written()); });
+  for_each_array([&](std::size_t, const jit::Parameter& param, Array& array) {
+    if (array.is_exported_late()) order_ ? order_->export_array(array) : array.export_for(nb::none());
+    if (array.is_read_only && param.is_written()) throw Refusal{"is read-only, but the kernel writes it"};
+  });
   choice_ = signature.choose(given_);
   choose_space();
   bind_arguments();
@@ -95,9 +105,7 @@ Call::Call(Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
 void Call::choose_device() {
   std::optional<int> ordinal;
   const jit::Parameter* first = nullptr;
-  if (options_.device) {
-    ordinal = nb::cast<int>(nb::module_::import_("polyc._frameworks").attr("device_ordinal")(options_.device));
-  }
+  if (options_.device) ordinal = ordinal_of(options_.device);
   for_each_array([&](std::size_t, const jit::Parameter& param, const Array& array) {
     if (!ordinal) {
       ordinal = array.device;
@@ -107,38 +115,17 @@ void Call::choose_device() {
     throw Refusal{fmt::format("is on the device {}, but {} is on {}", device_name(array.device),
                               first == nullptr ? "the launch" : "`" + first->name + "`", device_name(*ordinal))};
   });
-  device_ = device_at(ordinal ? *ordinal : jit::best_device());
+  device_ = device_at(ordinal ? *ordinal : ordinal_of(nb::none()));
   if (options_.stream && !device_.is_cuda()) {
     throw poly::Error(fmt::format("kernel `{}` got a `stream`, but runs on the CPU", signature_.name()));
   }
 }
 
-/// The user's stream, or else that of the first array that is written, or else that of the first that has any,
-/// or else whichever is current.
 void Call::choose_stream() {
-  std::optional<StreamHandle> written;
-  std::optional<StreamHandle> read;
-  std::optional<StreamHandle> home;
-  Framework asked = Framework::None;
-  for_each_array([&](std::size_t, const jit::Parameter& param, const Array& array) {
-    const bool has_current_stream = array.framework == Framework::Torch || array.framework == Framework::Cupy;
-    if (!has_current_stream || array.framework != asked) home = array.home_stream();
-    asked = array.framework;
-    if (home && std::ranges::count(other_streams_, *home) == 0) other_streams_.push_back(*home);
-    if (array.framework == Framework::Scalar) return;  // Freeing one waits for the device.
-    // Those two hand freed memory only to later work on the same stream.
-    must_keep_arrays_ = must_keep_arrays_ || !has_current_stream;
-    if (std::optional<StreamHandle>& vote = param.is_written() ? written : read; !vote) vote = home;
-  });
-  if (options_.stream) {
-    stream_ = to_stream(options_.stream);
-  } else if (written || read) {
-    stream_ = written ? *written : *read;
-  } else {
-    stream_ = to_stream(nb::module_::import_("polyc._frameworks").attr("ambient_stream")(device_.ordinal()));
-  }
-  std::erase(other_streams_, stream_);
-  must_keep_arrays_ = must_keep_arrays_ || !other_streams_.empty();
+  order_.emplace(device_.ordinal(), options_.stream);
+  for_each_array(
+      [&](std::size_t, const jit::Parameter& param, const Array& array) { order_->add(array, param.is_written()); });
+  order_->choose_stream();
 }
 
 Elements Call::elements(std::size_t index) const {
@@ -220,7 +207,7 @@ poly::Argument Call::bind_array(std::size_t index) const {
 }
 
 void Call::wait_for_arrays() const {
-  for (const StreamHandle other : other_streams_) order_streams(device_.ordinal(), other, stream_);
+  if (order_) order_->wait_for_arrays();
 }
 
 void Call::launch() {
@@ -229,30 +216,32 @@ void Call::launch() {
   std::vector<void*> slots(poly::slots_for(arguments_.size()));
   if (kernel.prints) flush_python_output();
   wait_for_arrays();
-  {
-    const nb::gil_scoped_release unlocked;
+  std::exception_ptr cut_short;
+  try {
+    const Unlocked unlocked;
     poly::launch(chosen, space_, kernel, arguments_.data(), slots.data());
-    if (kernel.prints) std::fflush(stdout);
+  } catch (const poly::Fault&) {
+    cut_short = std::current_exception();
+  } catch (const nb::python_error&) {
+    cut_short = std::current_exception();
   }
-  hand_arrays_back();
-  // The launch is over, and nothing else would stop the caller from reading what a fault left.
-  if (!device_.is_cuda()) chosen.synchronize();
+  if (kernel.prints) std::fflush(stdout);
+  // On the CPU, some cells may have run all the same.
+  if (!cut_short || !order_) hand_arrays_back();
+  if (cut_short) std::rethrow_exception(cut_short);
 }
 
 void Call::hand_arrays_back() {
-  if (must_keep_arrays_) {
-    nb::list owners;
-    for_each_array([&](std::size_t, const jit::Parameter&, const Array& array) { owners.append(array.owner); });
-    keep_until_done(device_.ordinal(), stream_, std::move(owners));
-  }
-  // Whoever names a stream wants the others to go on.
-  if (!options_.stream) {
-    for (const StreamHandle other : other_streams_) order_streams(device_.ordinal(), stream_, other);
-  }
-  for_each_array([](std::size_t, const jit::Parameter& param, const Array& array) {
+  nb::object owners;
+  for_each_array([&](std::size_t, const jit::Parameter& param, const Array& array) {
     if (param.is_written()) array.note_write();
+    if (!order_) return;
+    array.note_stream(order_->stream());
+    if (!order_->must_keep(array)) return;
+    if (!owners) owners = nb::list();
+    nb::borrow<nb::list>(owners).append(array.owner);
   });
-  if (device_.is_cuda()) release_finished();
+  if (order_) order_->hand_back(std::move(owners));
 }
 
 }  // namespace polyc::python

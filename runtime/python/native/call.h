@@ -5,9 +5,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cells.h"
+#include "order.h"
 #include "poly/host/argument.h"
 #include "signature.h"
 #include "streams.h"
@@ -25,7 +27,9 @@ class Call {
   void wait_for_arrays() const;
 
   std::size_t overload() const { return choice_->overload; }
-  poly::Stream stream() const { return stream_on(device_, stream_); }
+  poly::Stream stream() const { return order_ ? stream_on(device_, order_->stream()) : device_; }
+  /// Whether it would be captured in a CUDA graph, or ruin one.
+  bool is_captured() const { return (order_ && order_->is_in_graph()) || stream().is_captured(); }
   const poly::Space& space() const { return space_; }
   const std::vector<poly::Argument>& arguments() const { return arguments_; }
 
@@ -47,9 +51,7 @@ class Call {
   std::shared_ptr<const Choice> choice_;
 
   poly::Device device_ = poly::Device::cpu();
-  StreamHandle stream_ = kLegacyStream;
-  std::vector<StreamHandle> other_streams_;
-  bool must_keep_arrays_ = false;
+  std::optional<Order> order_;  ///< On a GPU.
 
   poly::Space space_{0};
   std::optional<std::size_t> shaper_;  ///< The parameter that gave the space its shape, if any did.

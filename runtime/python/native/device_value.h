@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 
 #include <cstddef>
+#include <optional>
 
 #include "poly/host/buffer.h"
 #include "streams.h"
@@ -12,32 +13,19 @@ namespace polyc::python {
 
 class DeviceValue {
  public:
-  DeviceValue(int device, std::size_t size) : bytes_(device_at(device), size) {}
+  DeviceValue(int device, const nb::bytes& value);
+  ~DeviceValue();
+  DeviceValue(const DeviceValue&) = delete;
+  DeviceValue& operator=(const DeviceValue&) = delete;
 
-  /// On `stream`, or if that is `None`, after all that has used the value.
-  void write(const nb::bytes& value, nb::handle stream) {
-    if (value.size() != bytes_.size()) throw poly::Error("a scalar can't change its size");
-    if (stream.is_none()) {
-      const nb::gil_scoped_release unlocked;
-      memory().backend->store(memory(), value.data(), value.size());
-      return;
-    }
-    const poly::Stream chosen = stream_on(bytes_.device(), to_stream(stream));
-    const nb::gil_scoped_release unlocked;
-    chosen.queue().store(memory(), value.data(), value.size());
-  }
-
-  nb::bytes read() const {
-    std::vector<std::byte> value;
-    {
-      const nb::gil_scoped_release unlocked;
-      bytes_.device().synchronize();
-      value = bytes_.to_host();
-    }
-    return nb::bytes(value.data(), value.size());
-  }
+  /// On `stream`. If that is `None`: in the graph that is being captured, or else after all that has used the value.
+  void write(const nb::bytes& value, nb::handle stream);
+  nb::bytes read() const;
 
   poly::detail::Memory memory() const { return bytes_.span().memory(); }
+
+  /// That of the last launch or write that had one. It may be gone. Guarded by the GIL.
+  std::optional<StreamHandle> last_stream;
 
  private:
   poly::Buffer<std::byte> bytes_;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "jit/program.h"
+#include "system/error.h"
 #include "text.h"
 
 namespace polyc::python {
@@ -29,6 +30,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     set_error("ArgumentError", error);
   } catch (const poly::Error& error) {
     set_error("Error", error);
+  } catch (const Interrupted&) {
+    PyErr_SetNone(PyExc_KeyboardInterrupt);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "description.h"
 #include "device_value.h"
 #include "errors.h"
+#include "jit/background.h"
 #include "jit/program.h"
 #include "jit/tuning_files.h"
 #include "signature.h"
@@ -12,6 +13,7 @@
 #include "streams.h"
 #include "text.h"
 #include "tuning.h"
+#include "unlocked.h"
 
 namespace polyc::python {
 namespace {
@@ -25,8 +27,10 @@ void define_module(nb::module_& module) {
   module.attr("version") = POLYC_VERSION;
   module.def("add_package_folder", [](const nb::bytes& folder) { jit::add_package_folder(to_string(folder)); });
   module.def("best_device", jit::best_device);
+  module.def("current_gpu", current_gpu);
   module.def("device_named", [](const char* name) { return poly::Device::named(name).ordinal(); });
   module.def("synchronize", synchronize);
+  module.def("wait_for_abandoned_steps", jit::wait_for_abandoned_steps, nb::call_guard<Unlocked>());
 
   nb::class_<Source>(module, "Source")
       .def(nb::init<const nb::bytes&, nb::handle, const nb::dict&>(), "path"_a, "text"_a.none(), "options"_a)
@@ -48,7 +52,7 @@ void define_module(nb::module_& module) {
       });
 
   nb::class_<DeviceValue>(module, "DeviceValue")
-      .def(nb::init<int, std::size_t>())
+      .def(nb::init<int, const nb::bytes&>())
       .def("write", &DeviceValue::write, "value"_a, "stream"_a.none())
       .def("read", &DeviceValue::read);
 }

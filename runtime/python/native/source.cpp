@@ -9,6 +9,7 @@
 #include "jit/tuning_files.h"
 #include "system/files.h"
 #include "text.h"
+#include "unlocked.h"
 
 namespace polyc::python {
 namespace {
@@ -50,7 +51,7 @@ Source::Source(const nb::bytes& path, nb::handle text, const nb::dict& options) 
   const bool is_given = !text.is_none();
   if (is_given) text_ = to_string(nb::cast<nb::bytes>(text));
 
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   if (!is_given) {
     std::optional<std::string> found = read_source(path_);
     if (!found) throw poly::Error(fmt::format("there is no file `{}`", path_));
@@ -75,6 +76,11 @@ jit::Program Source::program_for(poly::Device device) {
   return tuned_.insert_or_assign(device.ordinal(), program).first->second;
 }
 
+jit::Program Source::compile_with(const CompileOptions& options) const {
+  const Unlocked unlocked;
+  return jit::Program::from_text(path_, text_, options);
+}
+
 jit::Program Source::compile_tuned(poly::Device device, const tuning::File& plans) const {
   CompileOptions options = options_;
   options.tuning = plans;
@@ -83,7 +89,7 @@ jit::Program Source::compile_tuned(poly::Device device, const tuning::File& plan
     warn(fmt::format("`{}` runs untuned, as a module of it has changed since it was loaded", path_));
     return *untuned_;
   }
-  const jit::Program program = jit::Program::from_text(path_, text_, options);
+  const jit::Program program = compile_with(options);
   for (const jit::Message& message : program.warnings()) {
     if (std::ranges::count(untuned_->warnings(), message.text, &jit::Message::text) == 0) warn(message.text);
   }
@@ -97,7 +103,7 @@ void Source::adopt(poly::Device device, const tuning::Entry& winner) {
 
 bool Source::is_current() const try {
   // The JIT keeps one copy of each program.
-  return &jit::Program::from_text(path_, text_, options_).overloads() == &overloads();
+  return &compile_with(options_).overloads() == &overloads();
 } catch (const jit::CompileError&) {
   return false;
 }

@@ -36,6 +36,7 @@ class Source {
   const CompileOptions& options() const { return options_; }
 
  private:
+  jit::Program compile_with(const CompileOptions& options) const;
   jit::Program compile_tuned(poly::Device device, const tuning::File& plans) const;
 
   std::string path_;

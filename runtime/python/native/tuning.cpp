@@ -4,26 +4,21 @@
 
 #include "errors.h"
 #include "text.h"
+#include "unlocked.h"
 
 namespace polyc::python {
-namespace {
-
-void allow_interrupt(const jit::TuneProgress& /*progress*/) {
-  const nb::gil_scoped_acquire locked;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
-}  // namespace
 
 jit::TuneResult tune_call(Source& source, const Call& call) {
+  // Before any stream is made to wait, which would leave the capture with a loose end.
+  if (call.is_captured()) throw poly::Error(jit::kNoTuningUnderCapture);
   if (!source.is_current()) throw poly::Error("`" + source.path() + "` or a module of it has changed; load it again");
   const jit::TuneRequest request{source.path(), source.text(), source.options(), call.overload(),
                                  call.stream(), call.space(),  call.arguments()};
   call.wait_for_arrays();
   jit::TuneResult result;
   {
-    const nb::gil_scoped_release unlocked;
-    result = jit::tune(request, allow_interrupt);
+    const Unlocked unlocked;
+    result = jit::tune(request);
   }
   source.adopt(request.stream.device(), result.winner);
   return result;

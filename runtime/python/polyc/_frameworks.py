@@ -2,13 +2,13 @@
 
 import enum
 import operator
+import os
 import sys
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _native
+from . import _native, _torch
 from ._errors import ArgumentError
 from ._types import Dtype
 
@@ -36,6 +36,12 @@ _KNOWN_TYPES = [
 ]
 
 
+def is_imported(name: str) -> bool:
+    """Not while its import is under way, as in another thread."""
+    spec = getattr(sys.modules.get(name), "__spec__", None)
+    return spec is not None and not getattr(spec, "_initializing", False)
+
+
 def _is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
@@ -43,6 +49,10 @@ def _is_instance(value: object, module: str, name: str) -> bool:
 def framework_of(value: Any) -> int:
     if _is_instance(value, "numpy.ma", "MaskedArray"):
         raise TypeError("a kernel can't see its mask; pass `.data` or `.filled()`")
+    if _is_instance(value, "torch", "Tensor") and _torch.has_own_operators(value):
+        raise TypeError(f"a `{type(value).__name__}` is not its memory; pass a plain tensor, such as its local shard")
+    if _is_instance(value, "torch.fx", "Proxy"):
+        raise TypeError("`torch.fx` is tracing it, and can't see into a kernel; launch in a custom operator")
     for module, name, framework in _KNOWN_TYPES:
         if _is_instance(value, module, name):
             return framework.value
@@ -80,22 +90,6 @@ def dlpack_dtype(code: int, bits: int, lanes: int) -> Dtype | str:
     return np.dtype(name) if name != "bfloat16" and name in np.sctypeDict else name
 
 
-class TorchHooks(NamedTuple):
-    export: Callable[[Any], object]
-    is_grad_enabled: Callable[[], bool]
-    note_write: Callable[[Any], None]
-    stream: Callable[[int], object]
-
-
-def torch_hooks() -> TorchHooks:
-    torch = sys.modules["torch"]
-    # The private one makes no Stream object, and is what PyTorch's own compiled code calls.
-    stream = getattr(torch._C, "_cuda_getCurrentRawStream", torch.cuda.current_stream)
-    return TorchHooks(
-        torch.utils.dlpack.to_dlpack, torch.is_grad_enabled, torch.autograd.graph.increment_version, stream
-    )
-
-
 class CudaArray(NamedTuple):
     address: int
     is_read_only: bool
@@ -103,6 +97,20 @@ class CudaArray(NamedTuple):
     strides: tuple[int, ...]
     dtype: Dtype
     stream: int | None
+
+
+def _stream_in(interface: dict[str, Any]) -> int | None:
+    """From version 3 on, an array that names no stream is on the default one. Before that, there is no telling."""
+    stream: int | None = interface.get("stream")
+    return 0 if stream is None and interface.get("version", 0) >= 3 else stream
+
+
+def stream_beside_dlpack(value: Any) -> int | None:
+    try:
+        interface = value.__cuda_array_interface__
+    except Exception:  # It may have none, or refuse a dtype that only DLPack has.
+        return None
+    return _stream_in(interface)
 
 
 def read_cuda_interface(value: Any) -> CudaArray:
@@ -115,7 +123,7 @@ def read_cuda_interface(value: Any) -> CudaArray:
     shape = tuple(map(int, interface["shape"]))
     strides = interface.get("strides") or [dtype.itemsize * np.prod(shape[axis + 1 :]) for axis in range(len(shape))]
     address, is_read_only = interface["data"]
-    return CudaArray(address or 0, bool(is_read_only), shape, tuple(map(int, strides)), dtype, interface.get("stream"))
+    return CudaArray(address or 0, bool(is_read_only), shape, tuple(map(int, strides)), dtype, _stream_in(interface))
 
 
 def stream_handle(stream: Any) -> int:
@@ -131,19 +139,19 @@ def stream_handle(stream: Any) -> int:
     return operator.index(stream)
 
 
-def ambient_stream(device: int) -> int:
-    """For arguments with no stream of their own: a framework's current one, if the user has chosen any."""
-    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy.cuda")
-    if torch and torch.cuda.is_initialized() and (stream := torch.cuda.current_stream(device).cuda_stream):
-        return int(stream)
-    return int(cupy.get_current_stream(device).ptr) if cupy else 0
+def current_gpu() -> int:
+    """PyTorch puts off telling CUDA of its choice, so it is asked first."""
+    if is_imported("torch") and sys.modules["torch"].cuda.is_initialized():
+        return int(sys.modules["torch"].cuda.current_device())
+    return _native.current_gpu()
 
 
 def device_ordinal(device: Any) -> int:
-    """From `cpu`, `cuda` or `cuda:N`, or from a device of PyTorch or CuPy."""
+    """From `cpu`, `cuda` or `cuda:N`, from a device of PyTorch or CuPy, or from `None` for the best."""
     if device is None:
-        return _native.best_device()
-    return _native.device_named(f"cuda:{device.id}" if _is_instance(device, "cupy.cuda", "Device") else str(device))
+        device = os.environ.get("POLY_DEVICE") or ("cpu" if _native.best_device() == CPU else "cuda")
+    name = f"cuda:{device.id}" if _is_instance(device, "cupy.cuda", "Device") else str(device)
+    return _native.device_named(f"cuda:{current_gpu()}" if name == "cuda" else name)
 
 
 def device_name(ordinal: int) -> str:

@@ -17,10 +17,10 @@ Arguments go by position or by name. Arrays are used where they lie, and their d
 
 space: a number of cells, or a shape whose last axis is x. By default, that of the per-cell arguments.
 stream: a CUDA stream of any framework, or its address. By default, the current one of the arrays' framework.
-device: "cpu" or "cuda:N", for a kernel that takes no array.
+device: "cpu", "cuda" for the current GPU, or "cuda:N", for a kernel that takes no array.
 
 On the CPU, the launch is over when the call returns, which raises its `Fault`. On a GPU it is only queued, and
-`polyc.synchronize()` raises that."""
+a later launch or `polyc.synchronize()` raises that."""
 
 
 class Kernel:

@@ -30,7 +30,8 @@ class Scalar:
     It goes wherever an array of one element does, so a kernel can write it too.
 
     dtype: of NumPy or PyTorch, or a struct or enum of a module.
-    device: "cpu" or "cuda:N", or a framework's device. By default `POLY_DEVICE`, or else a GPU if there is one.
+    device: "cpu", "cuda" for the current GPU, "cuda:N", or a framework's device. By default `POLY_DEVICE`, or else the
+    current GPU if there is one.
     """
 
     dtype: Dtype
@@ -40,14 +41,13 @@ class Scalar:
         self._type = _type_of(dtype)
         ordinal = device_ordinal(device)
         self.dtype, self.device = self._type.dtype, device_name(ordinal)
-        self._value = _native.DeviceValue(ordinal, self._type.size)
-        self.write(value)
+        self._value = _native.DeviceValue(ordinal, self._type._pack(value, "value"))
 
     def write(self, value: Any, stream: Any = None) -> None:
         """Takes effect after the work that is on `stream` now, and before what comes there later.
 
-        With no stream, it follows the last launch that used the scalar. Unless that was on the default stream, this
-        waits for the device.
+        With no stream, it follows all that has used the scalar, and may wait for the device. While PyTorch or CuPy
+        captures a graph, it is a part of that.
         """
         self._value.write(self._type._pack(value, "value"), stream)
 

@@ -224,20 +224,8 @@ class CudaLedger {
       context_.set(&lane->report->head.log, log_.remote());
       lane->has_log = true;
     }
-    if (graph != nullptr && lane->is_idle()) tie_to_graph(*lane, graph);
+    if (graph != nullptr && lane->is_idle()) watch_graph(context_.handle(), graph, lane->is_graph_gone);
     return *lane;
-  }
-
-  /// CUDA destroys a user object when the graph, its copies, their executables and their replays have all ended.
-  void tie_to_graph(Lane& lane, void* graph) const {
-    constexpr unsigned kNoDestructorSync = 1;
-    const OutsideCapture scope(context_.handle());
-    void* object = nullptr;
-    const auto note_end = [](void* tied) { static_cast<Lane*>(tied)->is_graph_gone = true; };
-    cuda().create_user_object(&object, &lane, note_end, 1, kNoDestructorSync);
-    // A graph that can't take the object leaves it, and thus its memory, alive for good.
-    constexpr unsigned kMove = 1;
-    cuda().retain_user_object.unchecked(graph, object, 1, kMove);
   }
 
   /// For `stream`, which is `Running`, or if that is null for the device.

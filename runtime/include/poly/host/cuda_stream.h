@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -150,5 +151,17 @@ class CudaEvent {
 };
 
 inline void CudaStream::follow(const CudaStream& earlier) const { CudaEvent(earlier).hold_back(*this); }
+
+/// CUDA's own thread sets `is_gone` when the graph, its copies, their executables and their replays have all ended.
+inline void watch_graph(void* context, void* graph, std::atomic<bool>& is_gone) {
+  constexpr unsigned kNoDestructorSync = 1;
+  const OutsideCapture scope(context);
+  void* object = nullptr;
+  const auto note_end = [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; };
+  cuda().create_user_object(&object, &is_gone, note_end, 1, kNoDestructorSync);
+  // A graph that can't take the object is never seen to end, and so its memory is kept for good.
+  constexpr unsigned kMove = 1;
+  cuda().retain_user_object.unchecked(graph, object, 1, kMove);
+}
 
 }  // namespace poly::detail
