@@ -24,8 +24,8 @@ def is_plain(number: int) -> bool:
 def _original(seed: int, *, has_lifetimes: bool, is_plain: bool) -> str:
     if has_lifetimes:
         return generate_with_lifetimes(seed, topics=2).text
-    # Some programs are sure to fault, and the lint for that would hide a wrong verdict on each of their mutants.
-    return f"    {ALLOW_CERTAIN_FAULTS}" * (seed % 4 >= 2) + generate(seed, is_plain=is_plain, size=10).text
+    # These lints follow values along straight lines, which a `polymatch` breaks and its expansion doesn't.
+    return f"    {ALLOW_CERTAIN_FAULTS}" * (not is_plain) + generate(seed, is_plain=is_plain, size=10).text
 
 
 def _is_in_declaration(match: re.Match[str]) -> bool:

@@ -14,7 +14,6 @@ from differential.mutants import is_plain
 from harness.tools import TestFailure, run
 
 MODULE = re.compile(r"^\s*pub mod p(\d+) \{", re.MULTILINE)
-ALLOWED_LINTS = re.compile(r"^#!\[allow\(.*", re.MULTILINE)
 Errors = dict[int, str]
 """The first error of each rejected program, by its number."""
 
@@ -86,7 +85,7 @@ def compare(programs: Sequence[Program], polyc: str, rustc: str) -> list[Verdict
         def judge_expansion(source: str) -> Errors:
             errors, expansion = _judge(expand, poly, source)
             unexpanded.update(errors)
-            return errors or _judge(compile_rust, rust, ALLOWED_LINTS.sub("", expansion))[0]
+            return errors or _judge(compile_rust, rust, expansion)[0]
 
         by_polyc = _sift(programs, lambda source: _judge(check, poly, source)[0])
         by_rustc = _sift([each for each in programs if is_plain(each.seed)], lambda s: _judge(compile_rust, rust, s)[0])

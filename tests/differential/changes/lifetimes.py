@@ -15,6 +15,7 @@ LINE = r"^ +(?:let |sum = |drop\(|\**[va]\d).*;\n"
 BLOCK = r"^(?P<indent> +)(?:\{|if .*|for .*|match .*)\n(?:(?P=indent) .*\n)*(?P=indent)\}\n"
 ELEMENT = r"(?:ref (?:mut )?)?v\d+(?: @ \.\.)?|_|\.\."
 PATTERN = r"(?<=let )(?!mut |v\d+[: ](?!@)).*? = |^ +(?!_ ).* =>"
+IMPL = r"^ {4}impl.*\n(?: {5}.*\n)*"
 SIGNATURE = r"^ +fn .*"
 DECLARATION = r"^ +(?:impl|trait|type|struct|enum|const|static)\b.*"
 LIST_OF_GENERICS = r"\b(?:impl|for|(?:fn|struct|enum|trait|type) \w+)<"
@@ -129,6 +130,7 @@ def _uses(form: str) -> Rewrite:
     return _filled(*(form.format(each) for each in statements))
 
 
+# A change that is listed several times is that much likelier.
 LIFETIMES: Changes = [
     *[(LIFETIME, _another_lifetime)] * 3,
     *[(SIGNATURE, _inside(LIFETIME, _another_lifetime))] * 4,
@@ -157,13 +159,7 @@ BOUNDS: Changes = [
     (r"\bFn(Mut|Once)?\(", one_of("Fn(", "FnMut(", "FnOnce(")),
 ]
 NAMES: Changes = [
-    *[
-        (
-            r"^ {4}impl.*\n(?: {5}.*\n)*",
-            _inside(rf"(?<!for ){DATA}(?:(?:::)?<[^<>]*>)?(?=\(| \{{ m|::K)", one_of("Self")),
-        )
-    ]
-    * 3,
+    *[(IMPL, _inside(rf"(?<!for ){DATA}(?:(?:::)?<[^<>]*>)?(?=\(| \{{ m|::K)", one_of("Self")))] * 3,
     (r"^ {8}fn .*", _inside(rf"{DATA}<[^<>]*>", one_of("Self"))),
     (r"(?<=[ (])g\d+(?=\))", nearby(r"\bg\d+\b")),
     *[(r"^ +(?!fn ).* = .*", _inside(rf"{VARIABLE}(?!.* = )|(?<=&)\d+u64", _filled("$", "$", "sum")))] * 2,
