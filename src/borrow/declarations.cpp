@@ -186,10 +186,10 @@ class ItemCheck {
 
   void check_constant() {
     const Type type = items_.type_of(def_);
-    check_type(type, def_.span);
+    if (const ast::Type* written = def_.item->as<ast::Const>()->type) check_type(type, written->span);
     const Def* declared = implemented_by(def_);
     if (declared == nullptr) return;
-    check_.expect(def_.item->span, codes::kMemberMismatch,
+    check_.expect(def_.span, codes::kMemberMismatch,
                   fmt::format("`{}` doesn't match the trait `{}`: its lifetimes are too short", def_.name,
                               declared->parent->name));
     const Typed expected =
@@ -202,7 +202,7 @@ class ItemCheck {
     check_type(items_.type_of(def_), span);
     const Def* declared = implemented_by(def_);
     if (declared == nullptr) return;
-    check_.expect(def_.item->span, codes::kAssociatedTypeTooShort,
+    check_.expect(def_.span, codes::kAssociatedTypeTooShort,
                   fmt::format("`{}` doesn't meet a lifetime bound that the trait `{}` puts on it", def_.name,
                               declared->parent->name));
     require_promises(*def_.parent, items_.promises(*declared));

@@ -1,6 +1,7 @@
 #include "borrow/impl_members.h"
 
-#include <span>
+#include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "borrow/codes.h"
@@ -15,8 +16,9 @@ namespace {
 Predicates own_predicates(Items& items, const FnDef& function, VariantIndex variant) {
   const Predicates& inherited = items.predicates(*function.parent);
   const Predicates& all = items.predicates(function, variant);
-  return {{all.bounds.begin() + std::ssize(inherited.bounds), all.bounds.end()},
-          {all.outlives.begin() + std::ssize(inherited.outlives), all.outlives.end()}};
+  const auto bounds = all.bounds | std::views::drop(inherited.bounds.size());
+  const auto outlives = all.outlives | std::views::drop(inherited.outlives.size());
+  return {{bounds.begin(), bounds.end()}, {outlives.begin(), outlives.end()}};
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ Regions Relator::declared_bounds(const Typed& projection) {
 Regions Relator::held_by(const Typed& typed) {
   if (!typed.type->has_projection || typed.regions.empty()) return typed.regions;
   if (typed.type->is(TypeKind::Projection)) {
-    const Regions bounds = declared_bounds(typed);
+    Regions bounds = declared_bounds(typed);
     if (contains(bounds, kStaticRegion) || assumptions_.is_always_static(typed.type)) return {};
     // All that it holds outlives its bound.
     if (!bounds.empty()) return bounds;
