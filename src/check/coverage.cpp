@@ -301,15 +301,17 @@ class Search {
     if (depth == kDeepest) return false;
     const auto is_empty_part = [&](Type part) { return is_empty(part, depth + 1); };
     if (type->is(TypeKind::Tuple)) return std::ranges::any_of(type->args, is_empty_part);
-    return type->is(TypeKind::Adt) && std::ranges::all_of(type->def->as<AdtDef>()->cases, [&](const CaseDef* each) {
-             const TypeList fields = traits_.field_types(type, *each, environment_);
-             for (std::size_t i = 0; i < fields.size(); ++i) {
-               if (traits_.items().is_visible(each->fields[i].visible_in, *environment_.owner->scope) &&
-                   is_empty_part(fields[i]))
-                 return true;
-             }
-             return false;
-           });
+    const auto is_empty_case = [&](const CaseDef* of) {
+      const TypeList fields = traits_.field_types(type, *of, environment_);
+      for (std::size_t i = 0; i < fields.size(); ++i) {
+        // A private field is its module's secret.
+        if (traits_.items().is_visible(of->fields[i].visible_in, *environment_.owner->scope) &&
+            is_empty_part(fields[i]))
+          return true;
+      }
+      return false;
+    };
+    return type->is(TypeKind::Adt) && std::ranges::all_of(type->def->as<AdtDef>()->cases, is_empty_case);
   }
 
   Traits& traits_;

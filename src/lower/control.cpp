@@ -4,10 +4,24 @@
 #include <utility>
 
 #include "lower/body_lowerer.h"
+#include "syntax/walk.h"
 
 namespace polyc::lower {
 
 using ScopeKind = Builder::ScopeKind;
+
+namespace {
+
+/// Whether it has a `ref` that is not under a `&`.
+bool borrows_matched_value(const ast::Pattern& pattern) {
+  const auto* name = pattern.as<ast::NamePattern>();
+  bool found = name != nullptr && name->is_ref;
+  if (pattern.is<ast::RefPattern>()) return false;
+  ast::for_each_child(pattern, [&](const ast::Pattern& part) { found = found || borrows_matched_value(part); });
+  return found;
+}
+
+}  // namespace
 
 void BodyLowerer::lower_control(const Destination& destination, const ast::Expr& expr) {
   const Site site = site_of(expr);
@@ -77,7 +91,7 @@ void BodyLowerer::lower_let(const ast::Stmt& stmt) {
   }
   const std::size_t block_scope = out_.scope_count() - 1;
   extend_borrows_in(*stmt.value, block_scope);
-  if (access_for(std::array{&pattern}) != Access::Read) extend_temporary(*stmt.value, block_scope);
+  if (borrows_matched_value(pattern)) extend_temporary(*stmt.value, block_scope);
   out_.scope({stmt.id, stmt.span}, ScopeKind::Temporaries, [&] { initialize(pattern, *stmt.value, stmt); });
 }
 
