@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,7 +27,7 @@ using ir::StmtKind;
 class FaultFinder {
  public:
   FaultFinder(Context& context, const Lowered& owner, const ir::Function& function)
-      : context_(context), owner_(owner), known_(context, function), is_left_(function.labels.size()) {}
+      : context_(context), owner_(owner), known_(context, function), first_breaks_(function.labels.size()) {}
 
   bool walk(const ir::Block& block) {
     return std::ranges::all_of(block, [this](const ir::Stmt& stmt) { return walk(stmt); });
@@ -41,7 +42,9 @@ class FaultFinder {
       case StmtKind::Check: check(stmt); return true;
       case StmtKind::Live:
       case StmtKind::Dead: known_.forget(stmt.operands[0]); return true;
-      case StmtKind::Break: is_left_[stmt.label] = true; [[fallthrough]];
+      case StmtKind::Break:
+        if (!first_breaks_[stmt.label]) first_breaks_[stmt.label] = known_.horizon();
+        [[fallthrough]];
       case StmtKind::Continue:
       case StmtKind::Return: ++jumps_; return false;
       case StmtKind::Unreachable: return false;
@@ -50,7 +53,7 @@ class FaultFinder {
       case StmtKind::Switch:
       case StmtKind::Dispatch: return walk_branch(stmt);
       case StmtKind::Block:
-      case StmtKind::Loop: return (walk_arm(stmt.arms[0]) && stmt.kind == StmtKind::Block) || is_left_[stmt.label];
+      case StmtKind::Loop: return walk_labelled(stmt);
       default:
         for (const ir::Arm& arm : stmt.arms) walk_arm(arm);
         return stmt.kind != StmtKind::Fault;
@@ -62,6 +65,13 @@ class FaultFinder {
     const bool ends = walk(arm.body);
     known_.end_straight_line();
     return ends;
+  }
+
+  bool walk_labelled(const ir::Stmt& stmt) {
+    const bool falls_through = walk_arm(stmt.arms[0]) && stmt.kind == StmtKind::Block;
+    const std::optional<KnownValues::Horizon> at_break = first_breaks_[stmt.label];
+    if (at_break) known_.restore_horizon(std::min(*at_break, known_.horizon()));
+    return falls_through || at_break;
   }
 
   bool walk_branch(const ir::Stmt& stmt) {
@@ -163,7 +173,7 @@ class FaultFinder {
   Context& context_;
   const Lowered& owner_;
   KnownValues known_;
-  std::vector<bool> is_left_;
+  std::vector<std::optional<KnownValues::Horizon>> first_breaks_;  ///< By label.
   std::size_t jumps_ = 0;
 };
 
