@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "instantiate/arithmetic.h"
+#include "ir/arithmetic.h"
 #include "model/value.h"
 #include "model/value_text.h"
 

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "instantiate/abandoned.h"
-#include "instantiate/arithmetic.h"
 #include "instantiate/codes.h"
 #include "instantiate/context.h"
 #include "instantiate/faults.h"
 #include "instantiate/limits.h"
 #include "instantiate/memory.h"
+#include "ir/arithmetic.h"
 #include "support/internal_error.h"
 
 namespace polyc::instantiate {
@@ -211,7 +211,7 @@ class Interpreter {
       case Op::Ref: return locate(expr.operands[0]).address;
       case Op::Length: return place(expr.operands[0]).length;
       case Op::Tag: return memory_.load(locate(expr.operands[0]).address, size_of(expr.type));
-      case Op::Cast: return apply_cast(expr.operands[0].type, expr.type, word(expr.operands[0]));
+      case Op::Cast: return ir::apply_cast(expr.operands[0].type, expr.type, word(expr.operands[0]));
       case Op::Intrinsic: return intrinsic(expr);
       default: return arithmetic(expr);
     }
@@ -232,8 +232,8 @@ class Interpreter {
     const std::array operands = {Scalar{first.type, word(first)}, Scalar{last.type, word(last)}};
     if (const auto failure = overflow_failure(expr.op, operands); failure && forbids_overflow(expr)) fault(*failure);
     const auto& [left, right] = operands;
-    if (&first == &last) return apply_unary(expr.op, left.type, left.bits);
-    return apply_binary(expr.op, left.type, left.bits, right.bits);
+    if (&first == &last) return ir::apply_unary(expr.op, left.type, left.bits);
+    return ir::apply_binary(expr.op, left.type, left.bits, right.bits);
   }
 
   /// As in Rust, overflow is an error in a constant's own body, and in the operators of the library's functions, such
@@ -251,7 +251,7 @@ class Interpreter {
     if (!ir::is_atomic(which)) {
       const auto [first, second, third] = scalars(expr.operands).scalars;
       const std::array args = {first.bits, second.bits, third.bits};
-      if (const auto result = apply_intrinsic(which, first.type, args)) return *result;
+      if (const auto result = ir::apply_intrinsic(which, first.type, args)) return *result;
     }
     fault(fmt::format("`{}` can only run on a device", ir::name_of(which)));
   }
@@ -386,8 +386,8 @@ class Interpreter {
     const Type type = loop.operands[0].type;
     const std::uint64_t end = word(loop.operands[2]);
     const Op goes_on = loop.is_inclusive ? Op::Le : Op::Lt;
-    for (std::uint64_t counter = word(loop.operands[1]); apply_binary(goes_on, type, counter, end) != 0;
-         counter = apply_binary(Op::Add, type, counter, 1)) {
+    for (std::uint64_t counter = word(loop.operands[1]); ir::apply_binary(goes_on, type, counter, end) != 0;
+         counter = ir::apply_binary(Op::Add, type, counter, 1)) {
       memory_.store(locate(loop.operands[0]).address, size_of(type), counter);
       if (const Jump jump = iterate(loop)) return outside(loop, jump);
       if (counter == end) break;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "instantiate/arithmetic.h"
 #include "instantiate/context.h"
+#include "ir/arithmetic.h"
 #include "ir/queries.h"
 
 namespace polyc::instantiate {
@@ -127,10 +127,10 @@ KnownValues::Bits KnownValues::operation(const Expr& expr) {
   const Bits left = of(expr.operands[0]);
   const Bits right = of(expr.operands.back());
   if (!left || !right || surely_overflows(expr, left, right)) return std::nullopt;
-  if (expr.op == Op::Cast) return apply_cast(type, expr.type, *left);
-  if (expr.operands.size() == 1) return apply_unary(expr.op, type, *left);
+  if (expr.op == Op::Cast) return ir::apply_cast(type, expr.type, *left);
+  if (expr.operands.size() == 1) return ir::apply_unary(expr.op, type, *left);
   if ((expr.op == Op::Div || expr.op == Op::Rem) && type->is_integer() && *right == 0) return std::nullopt;
-  return apply_binary(expr.op, type, *left, *right);
+  return ir::apply_binary(expr.op, type, *left, *right);
 }
 
 bool surely_overflows(const Expr& operation, KnownValues::Bits left, KnownValues::Bits right) {

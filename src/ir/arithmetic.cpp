@@ -1,4 +1,4 @@
-#include "instantiate/arithmetic.h"
+#include "ir/arithmetic.h"
 
 #include <bit>
 #include <cmath>
@@ -7,11 +7,8 @@
 #include "model/value.h"
 #include "support/internal_error.h"
 
-namespace polyc::instantiate {
+namespace polyc::ir {
 namespace {
-
-using ir::Intrinsic;
-using ir::Op;
 
 __extension__ using Wide = __int128;
 __extension__ using UnsignedWide = unsigned __int128;
@@ -180,4 +177,4 @@ std::optional<std::uint64_t> apply_intrinsic(Intrinsic intrinsic, Type type, std
   return type->is_float() ? float_intrinsic(intrinsic, type, args) : integer_intrinsic(intrinsic, type, args);
 }
 
-}  // namespace polyc::instantiate
+}  // namespace polyc::ir
