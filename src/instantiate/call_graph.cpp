@@ -179,10 +179,21 @@ void CallGraph::report_recursion(const ir::Function& repeated, const Path& path)
 
 void CallGraph::check_kernel_locals(const ir::Function& kernel) const {
   const std::uint64_t total = finished_.at(&kernel).stack_size;
-  if (total <= kMaxKernelLocals) return;
-  Diagnostic& error = context_.diagnostics().error(codes::kTooManyLocals, kernel.source.def->span,
-                                                   "the locals of kernel `{}` take {} bytes, past the limit of {} KiB",
-                                                   kernel.name, total, kMaxKernelLocals >> 10);
+  if (total <= kLargeKernelLocals) return;
+  Diagnostics& diagnostics = context_.diagnostics();
+  const Span span = kernel.source.def->span;
+  Diagnostic& found =
+      total > kMaxKernelLocals
+          ? diagnostics.error(codes::kTooManyLocals, span,
+                              "the locals of kernel `{}` take {} bytes, past the limit of {} KiB", kernel.name, total,
+                              kMaxKernelLocals >> 10)
+          : diagnostics
+                .warning(codes::kLargeLocals, span,
+                         "the locals of kernel `{}` take {} KiB, so a launch may take {} GiB of a GPU's memory",
+                         kernel.name, total >> 10, total * kResidentThreads >> 30)
+                .note(
+                    "however few the cells, CUDA makes room for every thread that the card can hold; this is for an "
+                    "H100");
 
   const ir::Local* largest = nullptr;
   for (const ir::Function* function = &kernel; function != nullptr; function = finished_.at(function).heaviest_callee) {
@@ -191,8 +202,8 @@ void CallGraph::check_kernel_locals(const ir::Function& kernel) const {
       if (largest == nullptr || size_of(local.type) > size_of(largest->type)) largest = &local;
     }
   }
-  if (largest != nullptr) error.label(largest->span, fmt::format("this takes {} bytes", size_of(largest->type)));
-  error.note("the locals of the functions that it calls count too")
+  if (largest != nullptr) found.label(largest->span, fmt::format("this takes {} bytes", size_of(largest->type)));
+  found.note("the locals of the functions that it calls count too")
       .help("keep large arrays in a buffer, and give each cell its part with `#[row]`");
 }
 

@@ -15,5 +15,6 @@ inline constexpr Code kArgumentsTooLarge{"P0607"};
 inline constexpr Code kExportNeedsLaunch{"P0608"};
 inline constexpr Code kCertainOverflow{"P0620", "arithmetic_overflow"};
 inline constexpr Code kCertainFault{"P0621", "unconditional_panic"};
+inline constexpr Code kLargeLocals{"W0601", "large_locals"};
 
 }  // namespace polyc::instantiate::codes
