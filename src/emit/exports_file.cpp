@@ -45,6 +45,22 @@ bool faults_on_valid_arguments(const ir::Function& root) {
   return found;
 }
 
+/// Whether nvcc's `--use_fast_math` could change what `root` computes.
+bool computes_with_floats(const ir::Function& root) {
+  bool found = false;
+  std::unordered_set<const ir::Function*> visited;
+  for (const ir::Function* function : ir::callees_first(root, visited)) {
+    ir::for_each_expr_in(function->body, [&](const ir::Expr& expr) {
+      using enum ir::Op;
+      const bool only_moves =
+          expr.op == Call || expr.op == Aggregate || expr.op == Repeat || expr.op == Ref || expr.op == Select;
+      const auto is_float = [](const ir::Expr& operand) { return operand.type->is_float(); };
+      found |= !only_moves && std::ranges::any_of(expr.operands, is_float);
+    });
+  }
+  return found;
+}
+
 class ExportsFile {
  public:
   ExportsFile(const Unit& kernels, const ir::Module& exports, DeviceCode& code, const HostTypes& types)
@@ -154,6 +170,8 @@ class ExportsFile {
     out_.blank();
     out_.comment(function.doc, "///");
     out_.open(wrap_list(out_, fmt::format("__device__ __forceinline__ {} {}(", given, name), call.params, ")"));
+    if (exported.fp != FloatMode::Fast && computes_with_floats(function))
+      out_.line("poly::device::refuse_fast_math();");
     if (callee.takes_context) {
       out_.line(fmt::format("bool {} = false;", faulted));
       call.arguments.insert(

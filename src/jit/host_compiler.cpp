@@ -27,7 +27,7 @@ std::vector<std::string> host_command() {
   for (std::string& flag : environment_words("POLYC_CXXFLAGS")) command.push_back(std::move(flag));
   // Last, as in CMake's package, so that no flag of the user's changes a result.
   command.insert(command.end(), {"-fno-fast-math", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
-                                 "-fexceptions", "-w"});
+                                 "-fexceptions", "-w", "-DPOLY_NO_CONTRACTION"});
   return command;
 }
 

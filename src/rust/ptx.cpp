@@ -1,7 +1,10 @@
 // The kernels, with the Rust code inlined, as PTX.
 #include <fmt/format.h>
 
+#include <array>
+#include <regex>
 #include <string_view>
+#include <utility>
 
 #include "rust/back_ends.h"
 #include "rust/llvm_text.h"
@@ -30,10 +33,27 @@ void compile_kernels(const std::string& kernels, std::span<const EmbeddedFile> h
   run_tool(command, "compile the kernels");
 }
 
+/// Respells the instructions that ptxas gets wrong, which the prelude's `opaque` can't keep out of a crate's code.
+void avoid_ptxas_faults(std::string& line) {
+  static const std::array<std::pair<std::regex, const char*>, 4> spellings = {{
+      {std::regex(R"(\tneg\.s16\s+(\S+), (\S+);)"), "mul.lo.s16 $1, $2, -1;"},
+      {std::regex(R"(\tabs\.(s\d+)\s+(\S+), (\S+);)"),
+       "{ .reg .pred p; .reg .$1 minus; setp.lt.$1 p, $3, 0; mul.lo.$1 minus, $3, -1; selp.$1 $2, minus, $3, p; }"},
+      {std::regex(R"(\tmax\.s32\s+(\S+), (\S+), (\S+);)"),
+       "{ .reg .pred p; setp.lt.s32 p, $2, $3; selp.s32 $1, $3, $2, p; }"},
+      {std::regex(R"(\tmin\.s32\s+(\S+), (\S+), (\S+);)"),
+       "{ .reg .pred p; setp.lt.s32 p, $2, $3; selp.s32 $1, $2, $3, p; }"},
+  }};
+  for (const auto& [faulty, safe] : spellings) {
+    if (std::regex_match(line, faulty)) line = std::regex_replace(line, faulty, safe);
+  }
+}
+
 Ptx read_ptx(std::string text) {
   Ptx ptx;
   for (const char* remark : {"\t// begin inline asm\n", "\t// end inline asm\n"}) replace_all(text, remark, "");
   ptx.text = edit_lines(text, [&](std::string& line) {
+    avoid_ptxas_faults(line);
     if (line.starts_with(".extern .func") && has(line, kDevicePrefix)) {
       throw SystemError(fmt::format("the Rust code calls `{}`, which a GPU lacks",
                                     line.substr(line.find(kDevicePrefix) + kDevicePrefix.size())));

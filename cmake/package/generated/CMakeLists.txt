@@ -39,6 +39,7 @@ set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_B
 target_include_directories(${objects} PRIVATE "${runtime}" "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>"
                                               ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_compile_definitions(${objects} PRIVATE "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+target_compile_definitions(${objects} PRIVATE POLY_NO_CONTRACTION)
 target_compile_features(${objects} PRIVATE cxx_std_17)
 # The target's own options, such as a sanitizer's, do reach the CPU code: there, later flags win.
 target_compile_options(${objects} PRIVATE

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -122,6 +123,13 @@ Code converted(Type type, const Code& code) {
   return {fmt::format("{}({})", to_string(type), code.text)};
 }
 
+/// The prelude's function for a float's `-` or `abs` that keeps a NaN's bits; nothing for any other operation.
+std::string_view sign_function_for(const Expr& expr) {
+  if (!expr.type->is_float() || expr.type->is_half()) return "";
+  if (expr.op == Op::Intrinsic && static_cast<ir::Intrinsic>(expr.number) == ir::Intrinsic::abs) return "clear_sign";
+  return expr.op == Op::Neg ? "flip_sign" : "";
+}
+
 /// Whether the prelude spends an instruction to keep the result of `expr` from being fused with a sum.
 bool is_fenced(const Expr& expr) {
   using enum ir::Intrinsic;
@@ -140,6 +148,11 @@ std::string ExprPrinter::arguments(std::span<const Expr> operands) const {
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
+Code ExprPrinter::operand_of(const Expr& expr, std::size_t side, Typing typing) const {
+  if (!opacity_.hides(expr, side)) return value(expr.operands[side], typing);
+  return {fmt::format("opaque({})", value(expr.operands[side], Typing::Exact).text)};
+}
+
 Code ExprPrinter::binary(const Expr& expr) const {
   if (expr.op == Op::Div && has_exact_reciprocal(expr.operands[1])) {
     return {fmt::format("fmul({}, 1 / {})", value(expr.operands[0]).text, value(expr.operands[1]).text)};
@@ -152,17 +165,18 @@ Code ExprPrinter::binary(const Expr& expr) const {
                         factor(expr.operands[1], Typing::Convertible))};
   }
   if (const std::string_view function = function_for(expr); !function.empty()) {
-    return {fmt::format("{}({})", function, arguments(expr.operands))};
+    return {fmt::format("{}({}, {})", function, operand_of(expr, 0, Typing::Exact).text, value(expr.operands[1]).text)};
   }
   const Expr& left = expr.operands[0];
   const Expr& right = expr.operands[1];
   if (expr.op == Op::And || expr.op == Op::Or) return joined(expr, value(left), value(right));
   const bool gives_type = is_shift(expr.op) || right.op == Op::Constant || right.op == Op::Zeroed;
-  const Code result = joined(expr, value(left, gives_type ? Typing::Exact : Typing::Convertible), value(right));
+  const Code result =
+      joined(expr, operand_of(expr, 0, gives_type ? Typing::Exact : Typing::Convertible), operand_of(expr, 1));
   return is_promoted(expr.type) ? converted(expr.type, result) : result;
 }
 
-Code ExprPrinter::comparison(const Expr& expr) const {
+Code ExprPrinter::comparison(const Expr& expr, bool ends_loop) const {
   const Expr& left = expr.operands[0];
   const Expr& right = expr.operands[1];
   if (left.op == Op::Tag && right.op == Op::Constant) return joined(expr, selector(left), case_value(left, right));
@@ -170,10 +184,23 @@ Code ExprPrinter::comparison(const Expr& expr) const {
     return joined(expr, selector(left), selector(right));
   }
   const Typing typing = left.type->is(TypeKind::Bool) ? Typing::Exact : Typing::Convertible;
-  return joined(expr, value(left, right.op == Op::Constant ? Typing::Exact : typing), value(right, typing));
+  const Typing left_typing = right.op == Op::Constant ? Typing::Exact : typing;
+  if (ends_loop) return joined(expr, value(left, left_typing), value(right, typing));
+  return joined(expr, operand_of(expr, 0, left_typing), operand_of(expr, 1, typing));
+}
+
+Code ExprPrinter::loop_condition(const Expr& expr) const {
+  return ir::is_comparison(expr.op) ? comparison(expr, true) : value(expr);
+}
+
+std::optional<Code> ExprPrinter::exact_sign_change(const Expr& expr, bool is_stored) const {
+  const std::string_view function = sign_function_for(expr);
+  if (function.empty() || !(is_stored || symbols_.tells_nans_apart())) return std::nullopt;
+  return Code{fmt::format("{}({})", function, arguments(expr.operands))};
 }
 
 Code ExprPrinter::unary(const Expr& expr) const {
+  if (const auto exact = exact_sign_change(expr, false)) return *exact;
   const Type type = expr.type;
   if (expr.op == Op::Neg && type->is_integer()) return {fmt::format("wrap_neg({})", arguments(expr.operands))};
   if (type->is(TypeKind::Bool)) return {'!' + value(expr.operands[0]).within(Binding::Prefix), Binding::Prefix};
@@ -188,7 +215,7 @@ Code ExprPrinter::unary(const Expr& expr) const {
 Code ExprPrinter::cast(const Expr& expr) const {
   const Type from = expr.operands[0].type;
   const Type to = expr.type;
-  Code operand = value(expr.operands[0], Typing::Exact);
+  Code operand = operand_of(expr, 0, Typing::Exact);
   if (from->is_half()) operand = {fmt::format("widen({})", operand.text)};
   if (to->is_half()) return {fmt::format("narrow<{}>({})", to_string(to), operand.text)};
   if (from->is_float() && to->is_integer()) return {fmt::format("saturate<{}>({})", to_string(to), operand.text)};
@@ -196,9 +223,13 @@ Code ExprPrinter::cast(const Expr& expr) const {
 }
 
 Code ExprPrinter::intrinsic(const Expr& expr) const {
+  if (const auto exact = exact_sign_change(expr, false)) return *exact;
   const auto which = static_cast<ir::Intrinsic>(expr.number);
   const std::string_view name = ir::name_of(which);
   if (which == ir::Intrinsic::has_faulted) return {"has_faulted(cx)"};
+  if (needs_plain_choice(expr)) {
+    return {fmt::format("{}({})", which == ir::Intrinsic::min ? "lesser" : "greater", arguments(expr.operands))};
+  }
   if (which == ir::Intrinsic::bit_cast) {
     return {fmt::format("bit_cast<{}>({})", to_string(expr.type), arguments(expr.operands))};
   }
@@ -215,11 +246,12 @@ Code ExprPrinter::intrinsic(const Expr& expr) const {
 
 std::string ExprPrinter::assignment(const Expr& target, const Expr& source) const {
   const bool has_compound_form = source.op >= Op::Add && source.op <= Op::Shr && function_for(source).empty() &&
-                                 !is_promoted(source.type) && !source.type->is_half();
+                                 !is_promoted(source.type) && !source.type->is_half() && !opacity_.hides(source, 0);
   if (has_compound_form && ir::are_alike(target, source.operands[0]) && !ir::has_call(target)) {
     return fmt::format("{} {}= {}", place(target).text, operator_of(source.op).symbol, value(source.operands[1]).text);
   }
-  return fmt::format("{} = {}", place(target).text, value(source).text);
+  const auto exact = exact_sign_change(source, !ir::owner_of(target));
+  return fmt::format("{} = {}", place(target).text, (exact ? *exact : value(source)).text);
 }
 
 }  // namespace polyc::emit

@@ -179,7 +179,7 @@ void FunctionPrinter::print_loop(const Stmt& stmt) {
   Stmts body = stmt.arms[0].body;
   std::string condition = "true";
   if (const Expr* exit = ir::exit_condition(stmt); exit != nullptr && stands_alone(body[0])) {
-    condition = exprs_.value(ir::negated(*exit)).text;
+    condition = exprs_.loop_condition(ir::negated(*exit)).text;
     body = body.subspan(1);
   }
   mark_line(stmt.span);

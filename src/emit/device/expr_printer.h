@@ -1,13 +1,17 @@
 // The C++ of a folded function's expressions. It has Rust's meaning, and no behaviour that C++ leaves undefined.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "emit/device/literals.h"
+#include "emit/device/opacity.h"
 #include "emit/device/symbols.h"
 #include "ir/ir.h"
 
@@ -34,10 +38,12 @@ struct Surroundings {
 
 class ExprPrinter {
  public:
-  ExprPrinter(const Symbols& symbols, const Surroundings& around)
-      : symbols_(symbols), types_(symbols.types()), around_(around) {}
+  ExprPrinter(const Symbols& symbols, const Surroundings& around, Opacity opacity)
+      : symbols_(symbols), types_(symbols.types()), around_(around), opacity_(std::move(opacity)) {}
 
   Code value(const ir::Expr& expr, Typing typing = Typing::Convertible) const;
+  /// As `value`, but with no `opaque` in a comparison, so that the C++ compiler can count the rounds.
+  Code loop_condition(const ir::Expr& expr) const;
   /// An lvalue; for a slice, the `Slice`.
   Code place(const ir::Expr& expr) const;
   /// `place = value`, or `place += …` where that means the same.
@@ -65,15 +71,19 @@ class ExprPrinter {
   Code call(const ir::Expr& expr) const;
 
   // In arithmetic.cpp.
+  Code operand_of(const ir::Expr& expr, std::size_t side, Typing typing = Typing::Convertible) const;
+  /// A float's `-` or `abs` on its bits, where a NaN's could be seen: by the program, or once it `is_stored`.
+  std::optional<Code> exact_sign_change(const ir::Expr& expr, bool is_stored) const;
   Code cast(const ir::Expr& expr) const;
   Code unary(const ir::Expr& expr) const;
   Code binary(const ir::Expr& expr) const;
-  Code comparison(const ir::Expr& expr) const;
+  Code comparison(const ir::Expr& expr, bool ends_loop = false) const;
   Code intrinsic(const ir::Expr& expr) const;
 
   const Symbols& symbols_;
   const TypeTable& types_;
   const Surroundings& around_;
+  Opacity opacity_;
 };
 
 }  // namespace polyc::emit

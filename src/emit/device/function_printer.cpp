@@ -62,7 +62,7 @@ FunctionPrinter::FunctionPrinter(const ir::Function& function, const Symbols& sy
       names_(Namer::Kind::Device, &symbols.names()),
       label_names_(function.labels.size()),
       running_(function.variants),
-      exprs_(symbols, around_) {
+      exprs_(symbols, around_, Opacity(function, usage_)) {
   around_.local_names.resize(function.locals.size());
   for (const ir::LocalUsage& usage : usage_) around_.is_borrowed.push_back(usage.is_borrowed);
 }

@@ -40,6 +40,12 @@ std::string distinct_name(const ir::Function& function) {
   return name;
 }
 
+bool reads_float_bits(const Expr& expr) {
+  const auto which = static_cast<ir::Intrinsic>(expr.number);
+  return expr.op == Op::Intrinsic && (which == ir::Intrinsic::bit_cast || which == ir::Intrinsic::copysign) &&
+         expr.operands[0].type->is_float();
+}
+
 bool is_zero(const Value& value) { return value.bits == 0 && std::ranges::all_of(value.parts, is_zero); }
 
 }  // namespace
@@ -59,6 +65,9 @@ Symbols::Symbols(const ir::Module& module, const Sources& sources)
   for (const auto& function : module.functions) ++namesakes[function->name];
   for (const auto& function : module.functions) add_callee(*function, namesakes[function->name] > 1);
   for (const auto& function : module.functions) add_constants(*function);
+  for (const auto& function : module.functions) {
+    ir::for_each_expr_in(function->body, [&](const Expr& expr) { tells_nans_apart_ |= reads_float_bits(expr); });
+  }
   for (const auto& global : module.globals)
     globals_[global.get()] = add_table(global->name, global->type, global->value);
 }

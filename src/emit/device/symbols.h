@@ -49,6 +49,9 @@ class Symbols {
   /// `context`, told that it is at `span`. In the library it stays at the user's line that called.
   std::string context_at(std::string_view context, Span span) const;
 
+  /// Whether the program can tell one NaN from another, by its bits or its sign.
+  bool tells_nans_apart() const { return tells_nans_apart_; }
+
   const MessageTables& message_tables() const { return messages_; }
   /// In the order of `MessageTables::variants`.
   const std::vector<std::string>& variant_identifiers() const { return variant_identifiers_; }
@@ -68,6 +71,7 @@ class Symbols {
 
   const Sources& sources_;
   bool faults_return_;
+  bool tells_nans_apart_ = false;
   Namer names_;
   TypeTable types_;
   MessageTables messages_;

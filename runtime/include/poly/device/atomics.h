@@ -20,11 +20,20 @@ POLY_INLINE T* as_global(T* address) {
   return static_cast<T*>(__cvta_global_to_generic(global));
 }
 
+/// Likewise. Only an export can be given shared memory.
+template <class T>
+POLY_INLINE T* as_shared(T* address) {
+  u64 shared;
+  asm("cvta.to.shared.u64 %0, %1;" : "=l"(shared) : "l"(address));
+  return static_cast<T*>(__cvta_shared_to_generic(shared));
+}
+
 /// CUDA's atomic instructions don't work on a thread's own variables, which need none.
 template <class T, class Change, class Instruction>
 POLY_INLINE T update(const T* address, Change change, Instruction instruction) {
   T* const target = const_cast<T*>(address);
   if (__isGlobal(target)) return instruction(as_global(target));
+  if (__isShared(target)) return instruction(as_shared(target));
   const T old = *target;
   *target = change(old);
   return old;
@@ -91,13 +100,19 @@ POLY_INLINE T atomic_compare_exchange(const T* address, traits::Same<T> expected
 
 namespace atomics {
 
-/// For an operation that has no instruction.
+template <class T>
+POLY_INLINE bool is_same(T a, T b) {
+  return bit_cast<traits::Word<T>>(a) == bit_cast<traits::Word<T>>(b);
+}
+
+/// For an operation that has no instruction. One that would change nothing writes nothing, so it never contends.
 template <class T, class Change>
 POLY_INLINE T retry(const T* address, Change change) {
   T old = atomic_load(address);
   while (true) {
-    const T seen = atomic_compare_exchange(address, old, change(old));
-    if (bit_cast<traits::Word<T>>(seen) == bit_cast<traits::Word<T>>(old)) return old;
+    const T changed = change(old);
+    const T seen = is_same(changed, old) ? old : atomic_compare_exchange(address, old, changed);
+    if (is_same(seen, old)) return old;
     old = seen;
   }
 }
@@ -136,8 +151,14 @@ POLY_ATOMIC(atomic_or, T(old | value), atomicOr, __atomic_fetch_or)
 POLY_ATOMIC(atomic_xor, T(old ^ value), atomicXor, __atomic_fetch_xor)
 
 #ifdef __CUDACC__
-POLY_ATOMIC(atomic_min, min(old, value), atomicMin, )
-POLY_ATOMIC(atomic_max, max(old, value), atomicMax, )
+POLY_ATOMIC(atomic_min, lesser(old, value), atomicMin, )
+POLY_ATOMIC(atomic_max, greater(old, value), atomicMax, )
+
+/// The instruction flushes subnormals. Beside a larger `value` than this, one is rounded away, and no sum is one.
+POLY_INLINE f32 atomic_add(const f32* address, f32 value) {
+  if (abs(value) >= 0x1p-101F) return atomic_add<f32>(address, value);
+  return atomics::retry(address, [=](f32 old) { return old + value; });
+}
 #else
 template <class T>
 POLY_ATOMIC_BY_RETRY(atomic_min, T, min(old, value))

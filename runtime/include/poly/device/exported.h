@@ -6,8 +6,7 @@
 #error "Exported Poly functions are for CUDA code. Include this from a .cu file."
 #endif
 
-// The including file's flags hold here, and its warnings must stay as they are.
-#define POLY_FOLLOWS_FLAGS
+// The including file's warnings must stay as they are.
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #define POLY_BEGIN_EXPORTS _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 39, 175, 177, 179, 186, 514, 550")
 #define POLY_END_EXPORTS _Pragma("nv_diagnostic pop")
@@ -74,8 +73,13 @@ POLY_INLINE void write(Context cx, Parts... parts) {
 /// With no status, the caller has promised that there is no fault.
 POLY_INLINE Context begin_fault(Context cx) {
   if (cx.status == nullptr) {
-    message::prepare_to_end();
-    __trap();
+#if __CUDA_ARCH__ >= 700
+    poly_guarded_trap();
+#else
+    // Older code has no safe way to end a thread. A bad address stops the kernel as a trap does.
+    asm volatile("st.global.u32 [0], 0;" ::: "memory");
+    return cx;
+#endif
   }
   cx.status = claim(cx.status, cx.source, cx.site);
   return cx;

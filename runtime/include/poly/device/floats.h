@@ -2,6 +2,7 @@
 #pragma once
 
 #include "poly/device/integers.h"
+#include "poly/device/strict.h"
 #include "poly/device/types.h"
 
 // Defines `name` for both types by a function of the C library, which CUDA has too.
@@ -51,10 +52,10 @@ POLY_EXACT_2(max, fmax)
 
 #else
 
-POLY_INLINE f32 fmul(f32 a, f32 b) { return a * b; }
-POLY_INLINE f64 fmul(f64 a, f64 b) { return a * b; }
-POLY_INLINE f32 fdiv(f32 a, f32 b) { return a / b; }
-POLY_INLINE f64 fdiv(f64 a, f64 b) { return a / b; }
+POLY_INLINE f32 fmul(f32 a, f32 b) { return unfused<u32>(a * b); }
+POLY_INLINE f64 fmul(f64 a, f64 b) { return unfused<u64>(a * b); }
+POLY_INLINE f32 fdiv(f32 a, f32 b) { return unfused<u32>(a / b); }
+POLY_INLINE f64 fdiv(f64 a, f64 b) { return unfused<u64>(a / b); }
 
 namespace floats {
 
@@ -78,6 +79,20 @@ POLY_INLINE f32 max(f32 a, f32 b) { return floats::extreme<false>(a, b); }
 POLY_INLINE f64 max(f64 a, f64 b) { return floats::extreme<false>(a, b); }
 
 #endif
+
+// `-x` and `abs(x)` that keep a NaN's other bits, as Rust's do. A GPU's own are free inside another operation, but
+// give one fixed NaN.
+template <class Float>
+POLY_INLINE Float flip_sign(Float x) {
+  using Bits = traits::Word<Float>;
+  return bit_cast<Float>(opaque(bit_cast<Bits>(x)) ^ ~(~Bits{0} >> 1));
+}
+
+template <class Float>
+POLY_INLINE Float clear_sign(Float x) {
+  using Bits = traits::Word<Float>;
+  return bit_cast<Float>(opaque(bit_cast<Bits>(x)) & ~Bits{0} >> 1);
+}
 
 /// Rust's `as` from a float to an integer.
 template <class Integer, class Float>

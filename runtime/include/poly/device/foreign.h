@@ -9,6 +9,15 @@
 struct __half;         // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): CUDA's.
 struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): CUDA's.
 
+#ifdef __CUDACC__
+/// A header's function may end its thread too, and needs the same guard as a fault.
+POLY_INLINE void poly_guarded_trap() {
+  poly::device::message::prepare_to_end();
+  __trap();
+}
+#define __trap poly_guarded_trap  // NOLINT(bugprone-reserved-identifier): CUDA's.
+#endif
+
 namespace poly::device::foreign {
 
 /// Adds to the message of a fault that has begun. It is small and inline, since a call would cost a kernel a stack.

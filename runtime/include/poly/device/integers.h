@@ -2,6 +2,7 @@
 #pragma once
 
 #include "poly/device/context.h"
+#include "poly/device/opaque.h"
 #include "poly/device/types.h"
 
 namespace poly::device {
@@ -48,17 +49,17 @@ POLY_MEMBER To bit_cast(From value) {
 
 template <class T>
 POLY_INLINE T wrap_add(T a, traits::Same<T> b) {
-  return T(traits::Word<T>(a) + traits::Word<T>(b));
+  return truncate<T>(traits::Word<T>(a) + traits::Word<T>(b));
 }
 
 template <class T>
 POLY_INLINE T wrap_sub(T a, traits::Same<T> b) {
-  return T(traits::Word<T>(a) - traits::Word<T>(b));
+  return truncate<T>(traits::Word<T>(a) - traits::Word<T>(b));
 }
 
 template <class T>
 POLY_INLINE T wrap_mul(T a, traits::Same<T> b) {
-  return T(traits::Word<T>(a) * traits::Word<T>(b));
+  return truncate<T>(traits::Word<T>(a) * traits::Word<T>(b));
 }
 
 template <class T>
@@ -84,6 +85,17 @@ POLY_INLINE T min(T a, traits::Same<T> b) {
 template <class T>
 POLY_INLINE T max(T a, traits::Same<T> b) {
   return b < a ? a : b;
+}
+
+/// `min` and `max`, as a comparison and a choice, which ptxas gets right.
+template <class T>
+POLY_INLINE T lesser(T a, traits::Same<T> b) {
+  return opaque(b) < a ? b : a;
+}
+
+template <class T>
+POLY_INLINE T greater(T a, traits::Same<T> b) {
+  return opaque(b) < a ? a : b;
 }
 
 template <class T>

@@ -19,17 +19,20 @@ namespace poly::device {
 #ifdef __CUDACC__
 
 // CUDA's functions may end in a product, which must not be fused with the caller's sum in one schedule and not in
-// another. Adding -0 changes no value. A factor of a product needs no such fence.
+// another. Adding -0 changes no value. A factor of a product needs no such fence. Under their
+// names in libdevice, `--use_fast_math` doesn't swap them for rougher ones.
 #define POLY_DEFINE_1(name, function)                                         \
+  extern "C" __device__ f32 __nv_##function##f(f32 x);                        \
   namespace unfenced {                                                        \
-  POLY_INLINE f32 name(f32 x) { return ::function##f(x); }                    \
+  POLY_INLINE f32 name(f32 x) { return __nv_##function##f(x); }               \
   POLY_INLINE f64 name(f64 x) { return ::function(x); }                       \
   }                                                                           \
   POLY_INLINE f32 name(f32 x) { return __fadd_rn(unfenced::name(x), -0.0F); } \
   POLY_INLINE f64 name(f64 x) { return __dadd_rn(unfenced::name(x), -0.0); }
 #define POLY_DEFINE_2(name, function)                                                   \
+  extern "C" __device__ f32 __nv_##function##f(f32 a, f32 b);                           \
   namespace unfenced {                                                                  \
-  POLY_INLINE f32 name(f32 a, f32 b) { return ::function##f(a, b); }                    \
+  POLY_INLINE f32 name(f32 a, f32 b) { return __nv_##function##f(a, b); }               \
   POLY_INLINE f64 name(f64 a, f64 b) { return ::function(a, b); }                       \
   }                                                                                     \
   POLY_INLINE f32 name(f32 a, f32 b) { return __fadd_rn(unfenced::name(a, b), -0.0F); } \

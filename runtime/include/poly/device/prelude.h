@@ -1,14 +1,8 @@
 // All that generated device code is written in.
 #pragma once
 
-#if (defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)) && !defined(POLY_FOLLOWS_FLAGS)
-#error "-ffast-math would change what this code computes. Compile it without, and ask for fp = \"fast\" in the kernel."
-#endif
-
-// A product is never fused with a sum. Clang fuses only within an expression, which `fmul` ends; GCC goes further.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#pragma GCC optimize("fp-contract=off")
-#endif
+// First, since its pragmas hold for what follows.
+#include "poly/device/strict.h"
 
 // These warnings are about the program's logic, in one instance of it: a comparison that a type or a constant decides,
 // a division or index that its check never lets through, or a variable that only feeds itself.
@@ -34,5 +28,6 @@
 #include "poly/device/halves.h"
 #include "poly/device/integers.h"
 #include "poly/device/math.h"
+#include "poly/device/opaque.h"
 #include "poly/device/sequences.h"
 #include "poly/device/types.h"

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include "poly/device/strict.h"
 #include "poly/entry/table.h"
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): weak, so that one of the program's copies stays.
@@ -24,9 +25,27 @@ inline const char* failure_of(cudaError_t status) {
   return cudaGetErrorString(status);
 }
 
+/// Is never launched. It is compiled with the flags of the file's kernels.
+[[maybe_unused]] __global__ void check_flags() { device::refuse_fast_math(); }
+
+/// Null, or why this card must not run `kernel`. Code for sm_6x and before lacks the guard of `prepare_to_end`.
+inline const char* why_unsafe(const void* kernel) {
+  constexpr int kArchitectures[] = {__CUDA_ARCH_LIST__};
+  if constexpr (kArchitectures[0] < 700) {
+    cudaFuncAttributes code{};
+    if (const char* failure = failure_of(cudaFuncGetAttributes(&code, kernel))) return failure;
+    if (code.ptxVersion < 70 && code.binaryVersion >= 75) {
+      return "its code is for an architecture before sm_70, which this card may run wrongly; compile it with "
+             "-arch=sm_70 or later";
+    }
+  }
+  return nullptr;
+}
+
 template <class Function>
 const char* launch(Grid grid, Call call, Function* compact, Function* general) {
   const auto* kernel = reinterpret_cast<const void*>(call.layout == device::Layout::Compact ? compact : general);
+  if (const char* reason = why_unsafe(kernel)) return reason;
   const char* failure = failure_of(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), call.slots, 0,
                                                     static_cast<cudaStream_t>(grid.stream)));
   if (failure == nullptr) return nullptr;

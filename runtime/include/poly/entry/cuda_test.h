@@ -24,6 +24,7 @@ inline cudaError_t run_test_in(TestMemory* remote, TestMemory& local, const void
 }
 
 inline const char* run_test(const void* test, device::Listener& listener) {
+  if (const char* reason = why_unsafe(test)) return reason;
   static TestMemory local;
   static TestMemory* remote = nullptr;
   cudaError_t status = remote != nullptr ? cudaSuccess : cudaMalloc(&remote, sizeof(TestMemory));

@@ -113,3 +113,18 @@ pub extern "C" fn spilled(a: &[u64], b: &[u64], c: &[u64], d: &[u64], e: &mut [u
     e[0] = a[0] + b[0] + c[0] + d[2] + f + g.1 as u64;
     d.len() * 10 + e.len()
 }
+
+#[no_mangle]
+pub extern "C" fn negated(x: i16) -> i64 {
+    x.wrapping_neg().into()
+}
+
+#[no_mangle]
+pub extern "C" fn magnitude(x: i32) -> f32 {
+    x.unsigned_abs() as f32
+}
+
+#[no_mangle]
+pub extern "C" fn largest(a: i32, b: i32, c: i32) -> i32 {
+    a.max(b.wrapping_neg()).max(c)
+}
