@@ -54,6 +54,12 @@ add_test(NAME includes
 
 add_subdirectory(differential)
 add_subdirectory(jit)
+# Running these kernels takes a GPU, and scripts/test-gpu.
+if(POLYC_PYTHON_WITH_NUMPY)
+  add_test(NAME operations.valid
+           COMMAND "${POLYC_PYTHON_WITH_NUMPY}" -B -m operations "$<TARGET_FILE:polyc>" --only-check
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
 add_subdirectory(lsp)
 add_subdirectory(runtime)
 if(POLYC_INSTALL)
