@@ -27,8 +27,9 @@ class ClosureSummarizer {
     }
     for (const Constraint& relation : assumptions_.unproven_relations()) pass_on(relation);
     for (const TypeRequirement& requirement : assumptions_.unproven_types()) pass_on(requirement);
-    // Two lifetimes that must be equal are one mistake.
+    // One error for each place.
     std::erase_if(summary_.requirements, [&](const Constraint& each) { return blamed_.contains(each.cause.span); });
+    std::erase_if(summary_.type_requirements, [&](const TypeRequirement& each) { return blamed_.contains(each.span); });
     return std::move(summary_);
   }
 
