@@ -63,9 +63,10 @@ std::map<std::string, Plan> find_plans(ir::Module& module, const File& file, std
     Entries renamed;
     for (const Entry& entry : file.entries) {
       if (entry.kernel != name) continue;
-      const bool is_current = entry.fingerprint == fingerprint;
-      if (entry.source == source) (is_current ? current : outdated).push_back(&entry);
-      if (entry.source != source && is_current) renamed.push_back(&entry);
+      // No plan changes a result, so one that may be current is used.
+      const Likeness likeness = compare_fingerprints(entry.fingerprint, fingerprint);
+      if (entry.source == source) (likeness == Likeness::Changed ? outdated : current).push_back(&entry);
+      if (entry.source != source && likeness == Likeness::Same) renamed.push_back(&entry);
     }
     current.insert(current.end(), renamed.begin(), renamed.end());
     knows_program |= !current.empty() || !outdated.empty();

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,23 +13,8 @@
 namespace polyc::tuning {
 namespace {
 
-/// A method of the library's iterators counts as its trait's, so that no file is outdated when an adaptor gets its own.
-/// Those in `kCountedAsTheirOwn` are in users' files under the adaptor's name.
-std::string counted_name(const ir::Function& function) {
-  constexpr std::array kProvided{"count", "fold", "is_sorted", "last", "max", "min", "nth", "nth_back", "rfold"};
-  constexpr std::string_view kCountedAsTheirOwn =
-      " Chunks::nth ChunksExact::nth ChunksExactMut::nth ChunksMut::nth Copied::fold Copied::nth Enumerate::nth"
-      " Filter::fold Iter::fold Iter::nth Iter::nth_back IterMut::fold IterMut::nth IterMut::nth_back Map::fold"
-      " Range::count Range::fold Range::last Range::nth Range::nth_back RangeFrom::nth RangeInclusive::count"
-      " RangeInclusive::last RangeInclusive::nth RangeInclusive::nth_back Rev::nth Rev::nth_back Windows::nth "
-      "Zip::fold nth nth_back ";
-  const Def& def = *function.source.def;
-  const auto* impl = def.is_library && def.parent != nullptr ? def.parent->as<ImplDef>() : nullptr;
-  const bool is_override = impl != nullptr && impl->trait != nullptr && impl->trait->name.ends_with("Iterator") &&
-                           std::ranges::count(kProvided, def.name) != 0;
-  const bool is_own = kCountedAsTheirOwn.find(' ' + function.name + ' ') != std::string_view::npos;
-  return is_override && !is_own ? impl->trait->name + "::" + def.name : function.name;
-}
+/// Starts each fingerprint. Raise it with any change to the compiler or the library that gives a kernel another digest.
+constexpr std::string_view kEdition = "2-";
 
 /// It has nothing that depends on addresses or on the C++ library, since users keep it in files.
 class Digest {
@@ -94,7 +76,7 @@ class Digest {
     number(expr.flag);
     if (expr.op == ir::Op::Constant && !expr.type->is_scalar()) text(expr.text);
     if (expr.function != nullptr) {
-      text(counted_name(*expr.function));
+      text(expr.function->name);
       number(expr.function->source.variant);
     }
     if (expr.global != nullptr && is_new(globals_, expr.global)) constant(expr.global->value);
@@ -128,7 +110,12 @@ class Digest {
 std::string fingerprint_of(const ir::Kernel& kernel) {
   Digest digest;
   digest.add(kernel);
-  return fmt::format("{:016x}", digest.value());
+  return fmt::format("{}{:016x}", kEdition, digest.value());
+}
+
+Likeness compare_fingerprints(std::string_view stored, std::string_view current) {
+  if (stored.ends_with(current.substr(kEdition.size()))) return Likeness::Same;
+  return stored.starts_with(kEdition) ? Likeness::Changed : Likeness::Unknown;
 }
 
 }  // namespace polyc::tuning
