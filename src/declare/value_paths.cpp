@@ -124,6 +124,14 @@ ValuePath resolve_struct(const ast::Path& path, const NameContext& context, Quer
   const Resolution start = queries.paths.resolve(path, count, Role::Struct, context);
   if (start.kind == Kind::Error) return {};
   if (start.last + 1 < count && !names_own_alias(path, start, queries)) {
+    const std::optional<ast::GenericArgs>& args = path.segments[start.last].args;
+    if (start.item<AdtDef>() != nullptr && args && !args->lifetimes.empty()) {
+      queries.diagnostics
+          .error(codes::kUnexpectedGenericArgs, args->span,
+                 "Rust takes no lifetime arguments before a case with braces")
+          .help("write the arguments after the case");
+      return {};
+    }
     return member_after(path, start, lowering);
   }
   if (start.item<CaseDef>() != nullptr) return instance_of(*start.def, path.segments.back(), lowering);
