@@ -1,6 +1,7 @@
 #include "instantiate/known_values.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "instantiate/context.h"
@@ -13,6 +14,29 @@ using ir::Expr;
 using ir::Op;
 using ir::StmtKind;
 
+namespace {
+
+/// The statements that run only if a pattern with no test fails. rustc drops them before it counts assignments.
+std::unordered_set<const ir::Stmt*> find_unmatched(const ir::Function& function) {
+  std::unordered_set<const ir::Stmt*> found;
+  const ir::Stmt* previous = nullptr;
+  ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+    const ir::Stmt* before = std::exchange(previous, &stmt);
+    if (stmt.kind != StmtKind::If || before == nullptr || before->kind != StmtKind::Assign) return;
+    const Expr& result = before->operands[0];
+    const Expr& value = before->operands[1];
+    if (result.op != Op::Local || stmt.operands[0].op != Op::Local || result.number != stmt.operands[0].number) return;
+    // A `true` that the program wrote has a node of its own.
+    const bool is_implied = function.locals[result.number].origin.node == before->origin.node;
+    if (is_implied && value.op == Op::Constant && value.number != 0) {
+      ir::for_each_stmt(stmt.arms[1].body, [&](const ir::Stmt& dead) { found.insert(&dead); });
+    }
+  });
+  return found;
+}
+
+}  // namespace
+
 KnownValues::KnownValues(Context& context, const ir::Function& function)
     : context_(context), locals_(function.locals.size()) {
   survey(function);
@@ -24,7 +48,9 @@ void KnownValues::survey(const ir::Function& function) {
   const auto distrust = [&](const Expr& place) {
     if (Local* local = holder_of(place)) local->trust = Trust::Never;
   };
+  const std::unordered_set<const ir::Stmt*> unmatched = find_unmatched(function);
   ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+    if (unmatched.contains(&stmt)) return;
     // Rust borrows what it prints, and what a guard's variable stands for.
     if (stmt.kind == StmtKind::Write || stmt.kind == StmtKind::Inspect) distrust(stmt.operands[0]);
     if (stmt.kind != StmtKind::Assign) return;

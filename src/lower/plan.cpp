@@ -192,7 +192,11 @@ class Planner {
     if (const auto* named = bound.as<ast::PathExpr>()) ascribe(bound.id, named->path, place);
     const auto* boolean = bound.as<ast::BoolLiteral>();
     const auto value = boolean != nullptr ? Value{boolean->value ? 1U : 0U, {}} : value_of(site, body_[bound.id]);
-    if (value) plan_.tests.push_back({site, Test::Subject::Value, place, op, ir::constant(place.type, value->bits)});
+    if (!value) return;
+    const bool always_holds = place.type->is_integer() && ((op == Op::Ge && value->bits == min_bits(place.type)) ||
+                                                           (op == Op::Le && value->bits == max_bits(place.type)));
+    if (always_holds) return;
+    plan_.tests.push_back({site, Test::Subject::Value, place, op, ir::constant(place.type, value->bits)});
   }
 
   void add_value(Site site, const Expr& place, const Value& value) {
