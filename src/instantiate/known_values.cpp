@@ -6,6 +6,7 @@
 
 #include "instantiate/context.h"
 #include "ir/arithmetic.h"
+#include "ir/build.h"
 #include "ir/queries.h"
 
 namespace polyc::instantiate {
