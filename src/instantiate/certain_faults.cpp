@@ -12,6 +12,7 @@
 #include "instantiate/codes.h"
 #include "instantiate/context.h"
 #include "instantiate/known_values.h"
+#include "ir/build.h"
 #include "ir/queries.h"
 #include "model/value_text.h"
 #include "syntax/items.h"
