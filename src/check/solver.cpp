@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "check/implied.h"
 #include "check/trait_cache.h"
 #include "declare/items.h"
 #include "declare/lifetimes.h"
@@ -55,7 +56,16 @@ bool Solver::is_open_to_others(const TraitRef& goal) const {
 
 Answer Solver::step(const Goal& goal, Goals& nested) {
   const TraitRef trait{goal.trait.trait, inference_.resolve(goal.trait.args)};
-  if (allows_for_future_ && is_open_to_others(trait)) return Answer::Maybe;
+  if (allows_for_future_ && is_open_to_others(trait)) {
+    // No crate can implement a trait for a type that lacks a supertrait.
+    const auto is_lacking = [&](const Bound& super) {
+      if (std::ranges::any_of(super.trait.args, &TypeNode::has_projection)) return false;
+      Goals implied;
+      add_bound({super.trait}, trait.args, implied);
+      return evaluate(implied[0].trait) == Answer::No;
+    };
+    return std::ranges::any_of(items_.supertraits(*trait.trait), is_lacking) ? Answer::No : Answer::Maybe;
+  }
   Goals added;
   if (goal.alias != nullptr) {
     Type projected = nullptr;

@@ -32,7 +32,4 @@ struct Traits::Cache {
   std::unordered_map<const TraitDef*, ImplIndex> impls;
 };
 
-/// Adds `bound` with `args` substituted, and all that it implies through supertraits, erased.
-void elaborate(Items& items, const Bound& bound, const TypeList& args, std::vector<Bound>& implied);
-
 }  // namespace polyc

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "check/codes.h"
+#include "check/implied.h"
 #include "check/solver.h"
 #include "check/trait_cache.h"
 #include "declare/definitions.h"
@@ -74,6 +75,13 @@ void elaborate(Items& items, const Bound& bound, const TypeList& args, std::vect
   for (const Bound& super : items.supertraits(*trait.trait)) elaborate(items, super, trait.args, implied);
 }
 
+bool are_projections_sound(Type type, Environment environment, Traits& traits) {
+  if (!type->has_projection) return true;
+  return (!type->is(TypeKind::Projection) ||
+          traits.holds({type->def->parent->as<TraitDef>(), type->args}, environment)) &&
+         std::ranges::all_of(type->args, [&](Type arg) { return are_projections_sound(arg, environment, traits); });
+}
+
 Traits::Traits(Items& items) : items_(items), cache_(std::make_unique<Cache>()) {}
 Traits::~Traits() = default;
 
@@ -90,7 +98,11 @@ EnvironmentFacts& Traits::facts(Environment environment) {
   facts.assumptions = elaborate_all(items_, environment);
   // One bound may decide a projection in another, as in `I: Iterator<Item = T>, I::Item: Copy`.
   std::vector<Bound> normal = facts.assumptions;
-  const auto normalize_arg = [&](Type arg) { return normalize(arg, environment); };
+  // An `impl` that doesn't apply must not decide one, or the bound could become the proof that it does.
+  const auto normalize_arg = [&](Type arg) {
+    const Type decided = normalize(arg, environment);
+    return decided == arg || are_projections_sound(arg, environment, *this) ? decided : arg;
+  };
   for (Bound& bound : normal) {
     std::ranges::transform(bound.trait.args, bound.trait.args.begin(), normalize_arg);
     for (ProjectionBound& equal : bound.projections) {

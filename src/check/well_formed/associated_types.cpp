@@ -3,6 +3,7 @@
 #include <span>
 #include <unordered_set>
 
+#include "check/implied.h"
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
 #include "declare/privacy.h"
@@ -18,14 +19,6 @@ bool is_endless(Type type, Environment environment, Traits& traits, std::unorder
   if (type->is(TypeKind::Projection) && traits.find_impl({type->def->parent->as<TraitDef>(), type->args}, environment))
     return true;
   return std::ranges::any_of(type->args, [&](Type arg) { return is_endless(arg, environment, traits, seen); });
-}
-
-/// Whether the `impl`s that are named in `type` all apply, so that no other mistake keeps it from being normalised.
-bool are_projections_sound(Type type, Environment environment, Traits& traits) {
-  if (!type->has_projection) return true;
-  return (!type->is(TypeKind::Projection) ||
-          traits.holds({type->def->parent->as<TraitDef>(), type->args}, environment)) &&
-         std::ranges::all_of(type->args, [&](Type arg) { return are_projections_sound(arg, environment, traits); });
 }
 
 /// Where the trait and every type of the header can be named.

@@ -26,6 +26,8 @@ void check_fields_for(const ImplDef& impl, Traits& traits);
 
 /// That the `impl` provides what its trait declares.
 void check_against_trait(const ImplDef& impl, Traits& traits);
+/// That the supertraits of what it must meet hold too. The `impl`s that prove those bounds may rest on this one.
+void check_implied_bounds(const ImplDef& impl, Traits& traits);
 /// That an `impl`'s associated type is finite, as visible as the `impl`, and asks for no more than `declared`. False if
 /// not.
 bool check_associated_type(const AliasDef& own, const AliasDef& declared, Traits& traits);

@@ -166,6 +166,10 @@ void check_impls(std::span<const Def* const> defs, Traits& traits) {
     check_fields_for(*impl, traits);
   }
   check_overlap(valid, traits);
+  // Last, since a bound that another `impl` misses is that one's mistake.
+  for (const ImplDef* impl : valid) {
+    if (impl->trait != nullptr && !traits.items().diagnostics().has_errors()) check_implied_bounds(*impl, traits);
+  }
 }
 
 }  // namespace

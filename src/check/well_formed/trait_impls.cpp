@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/implied.h"
 #include "check/well_formed/checks.h"
 #include "check/well_formed/codes.h"
 #include "model/members.h"
@@ -216,6 +217,26 @@ void check_against_trait(const ImplDef& impl, Traits& traits) {
     }
   }
   if (!impl.is_derived) check_members(impl, args, traits);
+}
+
+void check_implied_bounds(const ImplDef& impl, Traits& traits) {
+  Items& items = traits.items();
+  TypeList args = items.trait_of(impl).args;
+  std::ranges::transform(args, args.begin(), &TypeNode::erased);
+  std::vector<Bound> implied;
+  for (const Bound& bound : items.supertraits(*impl.trait)) elaborate(items, bound, args, implied);
+  for (const Def* member : impl.trait->members) {
+    const auto* alias = member->as<AliasDef>();
+    if (alias == nullptr || !alias->item->as<ast::Alias>()->generics.clauses.empty()) continue;
+    for (const Bound& bound : items.alias_bounds(*alias)) elaborate(items, bound, args, implied);
+  }
+  Obligations obligations(traits, {&impl});
+  for (const Bound& bound : implied) {
+    if (Diagnostic* error = obligations.require(bound, self_span(impl, items))) {
+      error->note(fmt::format("`{}` implies it, through supertraits", impl.trait->name));
+      return;
+    }
+  }
 }
 
 }  // namespace polyc::well_formed
