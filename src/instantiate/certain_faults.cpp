@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "declare/definitions.h"
@@ -24,11 +26,23 @@ using ir::Expr;
 using ir::Op;
 using ir::StmtKind;
 
+struct Finding {
+  Code code;
+  Span span;
+  std::string message;
+  std::string_view help;
+  bool is_conditional = false;  ///< Whether a run of the function may pass it by.
+};
+
 /// Visits the statements that known values don't rule out. Each `walk` gives whether control can get past them.
 class FaultFinder {
  public:
-  FaultFinder(Context& context, const Lowered& owner, const ir::Function& function)
-      : context_(context), owner_(owner), known_(context, function), first_breaks_(function.labels.size()) {}
+  FaultFinder(Context& context, const Lowered& owner, const ir::Function& function, std::vector<Finding>& findings)
+      : context_(context),
+        owner_(owner),
+        findings_(findings),
+        known_(context, function),
+        first_breaks_(function.labels.size()) {}
 
   bool walk(const ir::Block& block) {
     return std::ranges::all_of(block, [this](const ir::Stmt& stmt) { return walk(stmt); });
@@ -68,6 +82,21 @@ class FaultFinder {
     return ends;
   }
 
+  bool walk_if_taken(const ir::Arm& arm) {
+    ++open_branches_;
+    const bool ends = walk_arm(arm);
+    --open_branches_;
+    return ends;
+  }
+
+  /// Rust has a profile that runs it and one that doesn't, so it rules code out, but has no faults of its own.
+  bool walk_debug_assertion(const ir::Arm& arm) {
+    const std::size_t count = findings_.size();
+    const bool ends = walk_arm(arm);
+    findings_.resize(count);
+    return ends;
+  }
+
   bool walk_labelled(const ir::Stmt& stmt) {
     const bool falls_through = walk_arm(stmt.arms[0]) && stmt.kind == StmtKind::Block;
     const std::optional<KnownValues::Horizon> at_break = first_breaks_[stmt.label];
@@ -76,6 +105,9 @@ class FaultFinder {
   }
 
   bool walk_branch(const ir::Stmt& stmt) {
+    if (owner_.debug_assertions.contains(stmt.span) && stmt.operands[0].op == Op::Constant &&
+        !stmt.arms[0].body.empty())
+      return walk_debug_assertion(stmt.arms[0]);
     const KnownValues::Bits value = known_.of(stmt.operands[0]);
     const bool is_evident = known_.is_evident(stmt.operands[0]);
     if (stmt.kind == StmtKind::If && owner_.conditions.contains(stmt.span) && !value)
@@ -91,10 +123,10 @@ class FaultFinder {
 
   bool walk_in_order(const ir::Arm& first, const ir::Arm& second) {
     const std::size_t jumps_before = jumps_;
-    const bool first_ends = walk_arm(first);
+    const bool first_ends = walk_if_taken(first);
     const KnownValues::Horizon after_first = known_.horizon();
     if (first_ends || jumps_ != jumps_before) known_.move_horizon_here();
-    const bool second_ends = walk_arm(second);
+    const bool second_ends = walk_if_taken(second);
     if (first_ends) known_.restore_horizon(after_first);
     return first_ends || second_ends;
   }
@@ -104,14 +136,18 @@ class FaultFinder {
     const KnownValues::Horizon before = known_.horizon();
     known_.move_horizon_here();
     bool ends = false;
-    for (const ir::Arm& arm : arms) ends = walk_arm(arm) || ends;
+    for (const ir::Arm& arm : arms) ends = walk_if_taken(arm) || ends;
     if (jumps_ == jumps_before) known_.restore_horizon(before);
     return ends;
   }
 
   void visit_item(const Expr& expr) {
     if (expr.op != Op::Item) return;
-    if (expr.function != nullptr) FaultFinder(context_, owner_, *expr.function).walk(expr.function->body);
+    if (expr.function != nullptr) {
+      FaultFinder promoted(context_, owner_, *expr.function, findings_);
+      promoted.open_branches_ = is_conditional() ? 1 : 0;
+      promoted.walk(expr.function->body);
+    }
     known_.of(expr);
   }
 
@@ -129,17 +165,20 @@ class FaultFinder {
   void report_overflow(const Expr& value) {
     const std::string type = to_string(value.type);
     const std::string right = show(value.operands.back());
-    Diagnostics& diagnostics = context_.diagnostics();
     if (value.op == Op::Shl || value.op == Op::Shr) {
-      diagnostics
-          .error(codes::kCertainOverflow, value.span, "this shift by {} overflows `{}`, which has {} bits", right, type,
-                 value.type->bits())
-          .help("to mask the amount, use `wrapping_shl` or `wrapping_shr`");
-      return;
+      return add(codes::kCertainOverflow, value.span,
+                 fmt::format("this shift by {} overflows `{}`, which has {} bits", right, type, value.type->bits()),
+                 "to mask the amount, use `wrapping_shl` or `wrapping_shr`");
     }
     const std::string operands = value.op == Op::Neg ? right : fmt::format("{} and {}", show(value.operands[0]), right);
-    diagnostics.error(codes::kCertainOverflow, value.span, "this arithmetic on {} overflows `{}`", operands, type)
-        .help("to wrap on purpose, use a method such as `wrapping_add`");
+    add(codes::kCertainOverflow, value.span, fmt::format("this arithmetic on {} overflows `{}`", operands, type),
+        "to wrap on purpose, use a method such as `wrapping_add`");
+  }
+
+  bool is_conditional() const { return open_branches_ != 0 || jumps_ != 0; }
+
+  void add(Code code, Span span, std::string message, std::string_view help = {}) {
+    findings_.push_back({code, span, std::move(message), help, is_conditional()});
   }
 
   void check(const ir::Stmt& stmt) {
@@ -160,7 +199,7 @@ class FaultFinder {
       fault = fmt::format("the index {} is out of bounds for the length {}", *first, *second);
     }
     if (!fault.empty() && owner_.operations.contains(stmt.span)) {
-      context_.diagnostics().error(codes::kCertainFault, stmt.span, "this operation will always panic: {}", fault);
+      add(codes::kCertainFault, stmt.span, "this operation will always panic: " + fault);
     }
     known_.end_straight_line();
   }
@@ -173,17 +212,39 @@ class FaultFinder {
 
   Context& context_;
   const Lowered& owner_;
+  std::vector<Finding>& findings_;
   KnownValues known_;
   std::vector<std::optional<KnownValues::Horizon>> first_breaks_;  ///< By label.
   std::size_t jumps_ = 0;
+  std::size_t open_branches_ = 0;
 };
 
-void find_faults(Context& context, const Def& owner, VariantIndex variant) {
+std::vector<Finding> find_faults(Context& context, const Def& owner, VariantIndex variant) {
+  std::vector<Finding> findings;
   const Lowered* lowered = context.lowering.lower(owner, variant);
-  if (lowered == nullptr) return;
+  if (lowered == nullptr) return findings;
   const Diagnostics::VariantScope scope(context.diagnostics(), context.items().variant_context(owner, variant));
-  FaultFinder(context, *lowered, lowered->function).walk(lowered->function.body);
-  for (const auto& closure : lowered->closures) FaultFinder(context, *lowered, *closure).walk(closure->body);
+  for (const auto& closure : lowered->closures) FaultFinder(context, *lowered, *closure, findings).walk(closure->body);
+  for (Finding& in_closure : findings) in_closure.is_conditional = true;
+  FaultFinder(context, *lowered, lowered->function, findings).walk(lowered->function.body);
+  return findings;
+}
+
+// One body serves all variants, so a condition that can't be decided here may be what keeps one of them from a fault.
+void report_faults(Context& context, const Def& owner, VariantIndex variant_count) {
+  std::vector<std::vector<Finding>> by_variant;
+  std::map<Span, VariantIndex> counts;
+  for (VariantIndex variant = 0; variant < variant_count; ++variant) {
+    for (const Finding& finding : by_variant.emplace_back(find_faults(context, owner, variant))) ++counts[finding.span];
+  }
+  for (VariantIndex variant = 0; variant < variant_count; ++variant) {
+    const Diagnostics::VariantScope scope(context.diagnostics(), context.items().variant_context(owner, variant));
+    for (const Finding& finding : by_variant[variant]) {
+      if (finding.is_conditional && counts[finding.span] < variant_count) continue;
+      Diagnostic& error = context.diagnostics().error(finding.code, finding.span, "{}", finding.message);
+      if (!finding.help.empty()) error.help(std::string(finding.help));
+    }
+  }
 }
 
 }  // namespace
@@ -193,14 +254,14 @@ void report_certain_faults(Context& context) {
     const auto* function = def->as<FnDef>();
     if (def->is_library || function == nullptr || function->syntax == nullptr || function->syntax->body == nullptr)
       continue;
-    for (VariantIndex variant = 0; variant < function->body_count(); ++variant) find_faults(context, *def, variant);
+    report_faults(context, *def, function->body_count());
   }
   // Last, since one whose evaluation failed has been reported. A free constant is always evaluated.
   for (const Def* def : context.items().defs()) {
     const auto* constant = def->as<ConstDef>();
     if (constant != nullptr && !def->is_library && constant->value != nullptr && declare::is_member(*def) &&
         !context.constants.has_failed(*def))
-      find_faults(context, *def, 0);
+      report_faults(context, *def, 1);
   }
 }
 

@@ -20,6 +20,8 @@ struct Lowered {
   std::set<Span> operations;
   /// Where it branches on a condition that is no pattern and no negation.
   std::set<Span> conditions;
+  /// Where it has a `debug_` assertion, which is lowered as a branch that is never taken.
+  std::set<Span> debug_assertions;
 };
 
 /// Turns checked bodies into generic IR, on demand and once each.

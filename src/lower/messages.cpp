@@ -35,7 +35,9 @@ void BodyLowerer::lower_assert(const ast::Expr& expr, const ast::Assert& asserti
       branch_on(site, *assertion.left, {}, [&] { lower_message(site, StmtKind::Fault, assertion.message); });
     });
   };
-  return assertion.is_debug ? out_.branch(site.as(Role::Guard), out_.boolean(false), check) : check();
+  if (!assertion.is_debug) return check();
+  context_.lowered.debug_assertions.insert(site.span);
+  out_.branch(site.as(Role::Guard), out_.boolean(false), check);
 }
 
 void BodyLowerer::lower_comparing_assert(const ast::Expr& expr, const ast::Assert& assertion) {
