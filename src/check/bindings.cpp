@@ -47,6 +47,14 @@ void BodyChecker::check_binding(const ast::Pattern& pattern, const ast::NamePatt
   // In edition 2021, `ref` and `mut` both set the default binding mode aside.
   BindingMode mode = name.is_mutable ? BindingMode::Move : place.mode;
   if (name.is_ref) mode = name.is_mutable ? BindingMode::RefMut : BindingMode::Ref;
+  if (mode != BindingMode::Move && name.name.text.find('#') != std::string::npos) {
+    // A name that no source can spell stands for a part of a destructuring assignment.
+    if (!is_tainted()) {
+      error(codes::kMismatchedTypes, pattern.span, "an assignment can't take apart a value that is behind a reference")
+          .help("dereference the value with `*`");
+    }
+    place.type = failed();
+  }
   const Type type = mode == BindingMode::Move ? place.type : types_.ref(place.type, mode == BindingMode::RefMut);
   const NodeId binding = place.state.first.at(name.name.text);
   info(pattern.id).meaning = LocalUse{binding};

@@ -38,6 +38,7 @@ void BodyChecker::check_format(const ast::Format& format) {
     if (!piece.arg) continue;
     const ast::Expr& arg = *format.args[*piece.arg];
     require_printable(info(arg.id).type, piece.is_debug, arg.span);
+    if (!arg.is<ast::StringLiteral>() && !is_tainted()) require_const(arg.span, "formatting");
   }
 }
 

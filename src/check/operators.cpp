@@ -184,6 +184,7 @@ std::optional<Type> BodyChecker::check_builtin_index(Type sequence, const ast::E
   if (inference_.is_integral(type) && inference_.unify(type, types_.usize())) return sequence->element();
   if (ast::without_parens(index).is<ast::Range>() && type->is(TypeKind::Adt) &&
       (type->args.empty() || inference_.unify(type->args[0], types_.usize()))) {
+    require_const(index.span, "indexing by a range");
     return types_.slice(sequence->element());
   }
   return std::nullopt;

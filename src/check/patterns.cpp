@@ -281,9 +281,10 @@ void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::Str
 }
 
 void BodyChecker::check_pattern_form(const ast::Pattern& pattern, const ast::SlicePattern& form, PatternPlace& place) {
+  const bool is_mutable = settled(place.type)->is_mutable;
   peel(pattern, place);
-  if (form.is_byte_string && place.type->is_sequence() && info(pattern.id).adjustments.size() != 1) {
-    error(codes::kMismatchedTypes, pattern.span, "a byte string matches bytes that are behind one reference");
+  if (form.is_byte_string && place.type->is_sequence() && (is_mutable || info(pattern.id).adjustments.size() != 1)) {
+    error(codes::kMismatchedTypes, pattern.span, "a byte string matches bytes that are behind one shared reference");
   }
   const std::size_t rests = count_rests(form.elements);
   const std::size_t fixed = form.elements.size() - rests;

@@ -103,7 +103,8 @@ void Names::check_resolved(const Import& import) {
     diagnostics_.error(codes::kUnresolvedImport, path.span, "unresolved import: a module can't import all of itself");
   }
   check_first_segment(import);
-  bool is_exportable = import.syntax->is_glob;
+  // `a::{}` imports nothing, and a glob only what it may.
+  bool is_exportable = import.syntax->is_glob || (import.syntax->is_self && import.syntax->name.text == "_");
   for (const Namespace space : kNamespaces) {
     const std::optional<Entry>& entry = import.targets[space].entry;
     if (!entry) continue;

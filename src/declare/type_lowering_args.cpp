@@ -155,9 +155,15 @@ Type TypeLowering::lower_const_arg(const ast::GenericArg& arg, Type expected) {
   if (arg.type->is<ast::InferType>()) return placeholder(arg.type->span);
   if (arg.type->is<ast::Error>()) return types_.error();
   const auto* path = arg.type->as<ast::PathType>();
-  if (path != nullptr && path->path.bare_name() != nullptr) return lower_const(queries_.as_expr(*arg.type), expected);
+  const ast::Name* name = path != nullptr ? path->path.bare_name() : nullptr;
+  // As in Rust, a bare name is a type if there is one of that name.
+  if (name != nullptr && !queries_.paths.find_generic(*name, Namespace::Types, context_) &&
+      !queries_.names.find_around(*context_.scope, name->text, Namespace::Types)) {
+    return lower_const(queries_.as_expr(*arg.type), expected);
+  }
   diagnostics_.error(codes::kGenericArgKind, span_of(arg), "expected a constant, found a type")
-      .help("a constant that is more than a literal or a name stands in braces");
+      .help(name != nullptr ? fmt::format("for a constant of this name, write `{{ {} }}`", name->text)
+                            : "a constant that is more than a literal or a name stands in braces");
   return types_.error();
 }
 

@@ -27,11 +27,12 @@ bool is_operand(const Expr& value) {
   return value.is_place() || value.op == Op::Constant || value.op == Op::Zeroed || value.op == Op::Move;
 }
 
-bool is_in_constant(const Expr& place) {
+bool can_leave_constant(const Expr& place) {
   const Expr& root = root_of(place);
   if (root.op != Op::Item || (root.instance != nullptr && root.instance->def->as<ConstDef>()->is_static)) return false;
   const auto path = path_of(place);
-  return std::ranges::all_of(path.begin() + 1, path.end(), [](const Expr* step) { return step->op != Op::Deref; });
+  return std::ranges::all_of(path.begin() + 1, path.end(),
+                             [](const Expr* step) { return step->op != Op::Deref && step->op != Op::Index; });
 }
 
 bool ends_path(StmtKind kind) {
@@ -62,7 +63,7 @@ Expr Builder::unit() const { return ir::make(Op::Zeroed, types_.unit()); }
 
 Expr Builder::consume(Expr place) {
   // Each use of a `const` is a new value, so there is nothing to leave behind.
-  if (context_.is_copy(place.type) || is_in_constant(place)) return place;
+  if (context_.is_copy(place.type) || can_leave_constant(place)) return place;
   Expr moved{.op = Op::Move, .type = place.type, .span = place.span};
   moved.operands.push_back(std::move(place));
   return moved;

@@ -118,6 +118,12 @@ void BodyLowerer::initialize(const ast::Pattern& pattern, const ast::Expr& initi
       lower_full({}, *stmt.otherwise);
       out_.emit(site, StmtKind::Unreachable);
     });
+  } else {
+    // Rust tests an or-pattern even where it can't fail.
+    for (const Choice& choice : planned.choices) {
+      const std::vector<Test>& tests = choice.alternatives[0].tests;
+      if (!has_binds(choice) && !tests.empty()) out_.emit(choice.site, StmtKind::Inspect, {tests[0].place});
+    }
   }
   bind(planned);
 }

@@ -1,5 +1,6 @@
 #include "lower/interior_mutability.h"
 
+#include <unordered_map>
 #include <unordered_set>
 
 #include "check/checker.h"
@@ -18,8 +19,14 @@ class AtomicSearch {
     if (!context_.may_hold_atomics(node.type)) return false;
     const Def* named = node.as<Instance>() != nullptr ? node.as<Instance>()->def : nullptr;
     if (named != nullptr && named->kind == DefKind::Const) return finds_in(*named->as<ConstDef>());
-    if (const auto* block = expr.as<ast::Block>())
+    if (const auto* variable = node.as<LocalUse>()) {
+      const auto value = values_.find(variable->binding);
+      return value == values_.end() || finds_in_once(body, *value->second);
+    }
+    if (const auto* block = expr.as<ast::Block>()) {
+      for (const ast::Stmt& stmt : block->stmts) note_variable(stmt);
       return block->tail == nullptr || !block->label.text.empty() || finds_in(body, *block->tail);
+    }
     if (const auto* repeat = expr.as<ast::Repeat>()) return finds_in(body, *repeat->element);
 
     const bool is_made_of_parts =
@@ -34,13 +41,23 @@ class AtomicSearch {
  private:
   bool finds_in(const ConstDef& constant) {
     if (constant.is_static || constant.value == nullptr || constant.parent->kind == DefKind::Trait) return true;
-    if (!seen_.insert(&constant).second) return false;
     const Body& body = context_.checker.body(constant);
-    return !body.has_errors && finds_in(body, *constant.value);
+    return !body.has_errors && finds_in_once(body, *constant.value);
+  }
+
+  /// The first find ends the search, so a value that was met before holds none.
+  bool finds_in_once(const Body& body, const ast::Expr& value) {
+    return seen_.insert(value.id).second && finds_in(body, value);
+  }
+
+  void note_variable(const ast::Stmt& stmt) {
+    const auto* name = stmt.pattern != nullptr ? stmt.pattern->as<ast::NamePattern>() : nullptr;
+    if (name != nullptr && !name->is_mutable && stmt.value != nullptr) values_.emplace(stmt.pattern->id, stmt.value);
   }
 
   Context& context_;
-  std::unordered_set<const ConstDef*> seen_;
+  std::unordered_set<NodeId> seen_;
+  std::unordered_map<NodeId, const ast::Expr*> values_;  ///< Of the variables that never change.
 };
 
 }  // namespace

@@ -157,7 +157,8 @@ class Sifter {
   void keep_doc(std::string_view comment) {
     if (comment.size() < 3) return;
     const bool is_inner = comment[2] == '!';
-    const bool is_outer = comment[2] == comment[1] && (comment.size() == 3 || comment[3] != comment[1]);
+    const bool is_outer =
+        comment[2] == comment[1] && (comment.size() == 3 ? comment[1] == '/' : comment[3] != comment[1]);
     if (!is_inner && !is_outer) return;
     comment.remove_prefix(3);
     if (comment.starts_with(' ')) comment.remove_prefix(1);

@@ -37,6 +37,8 @@ Builder::ItemForm Builder::function(Node node, Container container) {
   if (!variants(node, result) || !parameters(node[Rule::parameters], result)) return ast::Error{};
   result.result = type(node[Rule::returnType][Rule::type]);
   if (const Node body = node[Rule::block]) {
+    // They are the function's own, and so cover its signature.
+    inner_attributes(body[Rule::statementList], node.span());
     const bool is_lost = tokens_.is_damaged(body.span().begin) && !tokens_.is_hopeful;
     result.body = is_lost ? add(body.span(), ast::Error{}) : block(body);
   }

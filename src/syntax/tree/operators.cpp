@@ -165,6 +165,10 @@ class Builder::Run {
     if (op.is(Rule::cast)) return add(left.span, ast::Cast{&left, builder_.type(op[Rule::simpleType])});
     if (op.is(Rule::range)) return range(&left, op);
     const std::string_view text = op.text();
+    if (text == "<" && peek().is(Rule::prefix) && peek().has(Tok::Minus) && peek().span().begin == op.span().end) {
+      builder_.diagnostics_.error(codes::kMalformed, op.span().to(peek().span()), "`<-` is not an operator")
+          .fix("to compare with a negative number, add a space", op.span(), "< ");
+    }
     if (const Infix* binary = find_infix(text)) {
       return add(left.span, ast::Binary{binary->op, op.span(), &left, operation(above(binary->precedence))});
     }
