@@ -47,7 +47,7 @@ filecheck = find("filecheck", "FileCheck", "/usr/lib/llvm-*/bin/FileCheck")
 
 config.name = "polyc"
 config.suffixes = {".poly", ".test"}
-config.excludes = {"Inputs", "bench", "differential", "harness", "jit", "operations", "package", "python", "runtime", "unit"}
+config.excludes = {"Inputs", "bench", "differential", "harness", "jit", "package", "python", "runtime", "unit"}
 config.test_source_root = str(tests)
 config.test_exec_root = os.path.abspath(lit_config.params.get("output", build / "tests" / "lit"))
 config.test_format = PolyTest(tools)

@@ -133,8 +133,9 @@ void Names::check_first_segment(const Import& import) {
     for (const Scope* around = scope->outer(); around != nullptr && !outer; around = around->outer()) {
       outer = find_in(*around, first.text, Namespace::Types);
     }
-    if (!outer || outer->def == nullptr || globbed->def == nullptr || outer->def == globbed->def) return;
-    globbed->rival = outer->def;
+    const Def* rival = outer.value_or(Entry{}).def;
+    if (rival == nullptr || globbed->def == nullptr || rival == globbed->def) return;
+    globbed->rival = rival;
     return report_access(path, {.entry = globbed});
   }
 }

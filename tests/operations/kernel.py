@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from operations.chains import chains
 from operations.consumers import Consumer, consumers
 from operations.producers import Producer, producers
 from operations.scalars import ATOMICS, SCALARS, Scalar
@@ -18,7 +19,7 @@ RESULTS = np.dtype([(f"bits{width}", f"u{width // 8}") for width in (64, 32, 16,
 LAST_PLACES = 16
 
 SOURCE = """\
-#![allow(unused_variables)]
+#![allow(unused_variables, arithmetic_overflow)]
 use core::sync::atomic::Ordering::Relaxed;
 
 type T = {scalar.name};
@@ -103,6 +104,7 @@ class Kernel:
 
 def kernels(scalar: Scalar, size: int) -> list[Kernel]:
     pairs = [Pair(producer, consumer) for producer in producers(scalar) for consumer in consumers(producer)]
+    pairs += [Pair(chain, Consumer("r", scalar.name)) for chain in chains(scalar, size)]
     # Dealt out in turn, so that neighbouring arms have no operation in common that a compiler could share.
     count = -(-len(pairs) // size)
     return [Kernel(scalar, pairs[first::count]) for first in range(count)]

@@ -46,7 +46,8 @@ POLY_INLINE f64 mul_add(f64 a, f64 b, f64 c) { return POLY_LIBM(fma)(a, b, c); }
 POLY_INLINE f32 fmul(f32 a, f32 b) { return __fmul_rn(a, b); }
 POLY_INLINE f64 fmul(f64 a, f64 b) { return __dmul_rn(a, b); }
 POLY_INLINE f32 fdiv(f32 a, f32 b) { return __fdiv_rn(a, b); }
-POLY_INLINE f64 fdiv(f64 a, f64 b) { return __ddiv_rn(a, b); }
+/// nvcc takes `__ddiv_rn` for a plain `/`. Adding -0 changes no value.
+POLY_INLINE f64 fdiv(f64 a, f64 b) { return __dadd_rn(__ddiv_rn(a, b), -0.0); }
 POLY_EXACT_2(min, fmin)
 POLY_EXACT_2(max, fmax)
 
