@@ -88,6 +88,17 @@ TEST_F(CudaFaults, OneComesThroughAChainOfStreams) {
   EXPECT_TRUE(fault_of(streams[0])) << "its own thread hears of it too";
 }
 
+TEST_F(CudaFaults, OneComesFromEitherStreamThatWritesABuffer) {
+  const poly::Stream slow = device.create_stream();
+  const poly::Stream quick = device.create_stream();
+  Buffer<float> halves(device, 2);
+  delay(slow.handle());
+  spoil(slow, halves.element(0));
+  copy(quick, table.element(0), halves.element(1));
+  quick.synchronize();
+  EXPECT_THROW(halves.to_host(), poly::Fault);
+}
+
 TEST_F(CudaFaults, OneThatAnotherThreadsWaitThrowsReachesItsOwnThreadToo) {
   const poly::Stream own = device.create_stream();
   Buffer<float> bad(device, 1);

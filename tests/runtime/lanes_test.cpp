@@ -159,6 +159,15 @@ TEST_F(Lanes, TwoStreamsThatWriteOneBufferAreBothWaitedFor) {
   EXPECT_FALSE(lanes.needs_device_wait(y));
 }
 
+TEST_F(Lanes, AWriterThatEndsFirstDoesNotHideAnothersFault) {
+  detail::Lane& slow = launch(new_stream(1, false), x, y);
+  const detail::Origin quick = new_stream(1, false);
+  launch(quick, x, y);
+  lanes.settle(quick.stream, lanes.last_number());
+  lanes.set_fault(slow, slow.last);
+  EXPECT_EQ(raised_by_use(quick, y), &slow);
+}
+
 TEST_F(Lanes, OneThatServesAnotherOriginForgetsTheLast) {
   const detail::Lane* first = &launch(new_stream(1, false), x, y);
   lanes.settle(0, lanes.last_number());

@@ -1,6 +1,7 @@
 // What a launch tells a GPU's `Lanes` about its memory, and what they note there.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -40,17 +41,21 @@ struct Trail {
 };
 
 struct History {
+  static constexpr std::size_t kUsualWriters = 4;
+
   struct Graph {
     Lane* lane;
     bool writes;
   };
+
+  History() { writers.reserve(kUsualWriters); }
 
   /// What a copy of that kind must wait for.
   const Trail& ahead_of(Use::Kind kind) const { return kind == Use::Kind::Read ? changes : uses; }
 
   Trail uses;
   Trail changes;
-  Mark written;  ///< By a kernel.
+  std::vector<Mark> writers;  ///< The latest launch of each lane. They may run side by side, and end in any order.
   /// The last store for which the runtime chose the stream, so that the user can't order a launch after it.
   Mark loose_store;
   std::vector<Graph> graphs;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -214,20 +215,25 @@ class Lanes {
 
   template <class Action>
   static void for_each_writer(const History& history, const Action& action) {
-    action(history.written);
+    for (const Mark writer : history.writers) action(writer);
     for (const History::Graph graph : history.graphs) {
       if (graph.writes) action(Mark{graph.lane, graph.lane->last});
     }
   }
 
-  static void add_input(Lane& lane, Mark input) {
-    if (input.lane == &lane || !is_pending(input)) return;
-    for (Mark& known : lane.inputs) {
-      if (known.lane != input.lane) continue;
-      known.number = std::max(known.number, input.number);
+  /// Keeps one pending mark of each lane.
+  static void add_latest(std::vector<Mark>& marks, Mark mark) {
+    for (Mark& known : marks) {
+      if (known.lane != mark.lane) continue;
+      known.number = std::max(known.number, mark.number);
       return;
     }
-    lane.inputs.push_back(input);
+    marks.erase(std::remove_if(marks.begin(), marks.end(), std::not_fn(is_pending)), marks.end());
+    marks.push_back(mark);
+  }
+
+  static void add_input(Lane& lane, Mark input) {
+    if (input.lane != &lane && is_pending(input)) add_latest(lane.inputs, input);
   }
 
   static void keep(Lane& lane, const Use& use) {
@@ -244,7 +250,7 @@ class Lanes {
     for_each_writer(history, [&](Mark writer) { add_input(*mark.lane, writer); });
     extend(history.uses, mark);
     if (use.kind != Use::Kind::Read) extend(history.changes, mark);
-    if (use.kind == Use::Kind::Write) history.written = mark;
+    if (use.kind == Use::Kind::Write) add_latest(history.writers, mark);
   }
 
   void extend(Trail& trail, Mark mark) const {
