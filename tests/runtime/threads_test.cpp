@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <cstdlib>
 #include <functional>
+#include <future>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <stdexcept>
@@ -85,6 +87,27 @@ TEST(Threads, AnInterruptEndsALaunchOfCellsThatWereCheap) {
   const poly::detail::InterruptScope scope([] { throw std::domain_error("stop"); });
   EXPECT_THROW(kernel.run(kCells), std::domain_error);
   EXPECT_LT(slow_cells, kCells / 1000);
+}
+
+TEST(Threads, ADeputyPassesOnWhatItsCallThrows) {
+  poly::detail::Deputy deputy;
+  EXPECT_THROW(deputy.run([] { throw std::domain_error("failed"); }), std::domain_error);
+  int calls = 0;
+  for (int i = 0; i < 100; ++i) deputy.run([&] { ++calls; });
+  EXPECT_EQ(calls, 100);
+}
+
+TEST(Threads, AnInterruptLeavesADeputyToFinishItsCall) {
+  std::promise<void> release;
+  const auto ended = std::make_shared<std::promise<void>>();
+  const auto call = [released = release.get_future().share(), ended] {
+    released.wait();
+    ended->set_value();
+  };
+  const poly::detail::InterruptScope scope([] { throw std::domain_error("stop"); });
+  EXPECT_THROW(poly::detail::Deputy().run(call), std::domain_error);
+  release.set_value();
+  ended->get_future().wait();
 }
 
 // ThreadSanitizer can't follow a child that starts threads.

@@ -3,16 +3,14 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
+#include <atomic>
 #include <cstddef>
-#include <exception>
 #include <memory>
-#include <mutex>
 #include <string>
-#include <thread>
 
 #include "poly/host/cuda_driver.h"
 #include "poly/host/cuda_stream.h"
+#include "poly/host/deputy.h"
 #include "poly/host/interrupt.h"
 
 namespace poly::detail {
@@ -117,28 +115,10 @@ class CudaContext {
 
   /// CUDA has no way to poll a whole device.
   void wait_on_another_thread() const {
-    struct Outcome {
-      std::mutex mutex;
-      std::condition_variable ended;
-      bool has_ended = false;
-      std::exception_ptr failure;
-    };
-    const auto outcome = std::make_shared<Outcome>();
-    std::thread([this, outcome] {
-      try {
-        block();
-      } catch (const Error&) {
-        outcome->failure = std::current_exception();
-      }
-      const std::lock_guard<std::mutex> lock(outcome->mutex);
-      outcome->has_ended = true;
-      outcome->ended.notify_one();
-    }).detach();
-    std::unique_lock<std::mutex> lock(outcome->mutex);
-    while (!outcome->ended.wait_for(lock, InterruptTimer::kPeriod, [&] { return outcome->has_ended; })) {
-      InterruptScope::check();
-    }
-    if (outcome->failure) std::rethrow_exception(outcome->failure);
+    std::unique_ptr<Deputy> deputy(idle_deputy_.exchange(nullptr));
+    if (deputy == nullptr) deputy = std::make_unique<Deputy>();
+    deputy->run([this] { block(); });
+    deputy.reset(idle_deputy_.exchange(deputy.release()));
   }
 
   int ordinal_;
@@ -146,6 +126,7 @@ class CudaContext {
   unsigned multiprocessors_;
   void* service_;  ///< The stream of the copies.
   std::string model_;
+  mutable std::atomic<Deputy*> idle_deputy_{nullptr};  ///< To start a thread takes longer than most waits.
 };
 
 }  // namespace poly::detail

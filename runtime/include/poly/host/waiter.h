@@ -14,11 +14,14 @@ class Waiter {
  public:
   template <class Condition>
   void wait_until(const Condition& holds) {
-    if (spin_until(holds)) return;
-    std::unique_lock<std::mutex> lock(mutex_);
-    is_asleep_ = true;
-    alarm_.wait(lock, holds);
-    is_asleep_ = false;
+    if (!spin_until(holds)) sleep([&](Lock& lock) { alarm_.wait(lock, holds); });
+  }
+
+  /// Says whether it holds.
+  template <class Condition>
+  bool wait_for(std::chrono::milliseconds most, const Condition& holds) {
+    if (!spin_until(holds)) sleep([&](Lock& lock) { alarm_.wait_for(lock, most, holds); });
+    return holds();
   }
 
   /// To follow a change that may make the condition hold. It costs next to nothing unless the thread sleeps.
@@ -31,6 +34,7 @@ class Waiter {
 
  private:
   using Clock = std::chrono::steady_clock;
+  using Lock = std::unique_lock<std::mutex>;
   /// After the first, it lets other threads have its core, in case the one that it waits for has none.
   static constexpr std::chrono::microseconds kGreedyTime{20};
   static constexpr std::chrono::microseconds kSpinTime{300};
@@ -47,6 +51,14 @@ class Waiter {
       }
     }
     return false;
+  }
+
+  template <class Wait>
+  void sleep(const Wait& wait) {
+    Lock lock(mutex_);
+    is_asleep_ = true;
+    wait(lock);
+    is_asleep_ = false;
   }
 
   static void relax() {
