@@ -1,5 +1,5 @@
 import pytest
-from frameworks import need
+from frameworks import OnlyDlpack, need
 
 import polyc
 
@@ -97,6 +97,12 @@ def test_a_tensor_that_is_not_its_memory_is_refused(kernels, torch, device, kind
     ]:
         with pytest.raises(polyc.Error, match=f"`{name}` .*{reason}"):
             launch()
+
+
+def test_a_freed_tensor_is_refused_behind_dlpack(kernels, torch, device):
+    freed = OnlyDlpack(with_storage_of(0)(torch, torch.ones(4, device=device)))
+    with pytest.raises(polyc.Error, match=r"`x` points to memory that (can't be read|is on no GPU)"):
+        kernels.scale.run(freed, 1, torch.zeros(3, device=device))
 
 
 def test_a_storage_need_hold_only_the_view(kernels, torch, device):

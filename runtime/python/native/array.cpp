@@ -9,6 +9,7 @@
 #include "dlpack.h"
 #include "errors.h"
 #include "frameworks.h"
+#include "poly/host/readable.h"
 #include "tensor.h"
 #include "text.h"
 
@@ -141,6 +142,15 @@ void Array::open(nb::handle object, bool is_written) {
 
 void Array::export_for(nb::handle stream) {
   read_capsule(*this, Known::instance().helpers.attr("export_dlpack")(source, stream));
+}
+
+void Array::require_memory() const {
+  if (is_empty() || data == nullptr) return;  // The runtime refuses the latter.
+  if (device != poly::detail::Backend::kCpu) {
+    gpu_holding(data);
+  } else if (poly::detail::is_unreadable(data)) {
+    throw Refusal{"points to memory that can't be read"};
+  }
 }
 
 void Array::note_write() const {

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -26,6 +27,8 @@ struct Array {
   bool is_exported_late() const { return framework == Framework::Jax || framework == Framework::Dlpack; }
   /// Reads the rest of such a one. `stream` is as DLPack takes it.
   void export_for(nb::handle stream);
+  /// For a producer that passes on what it is given, as a wrapper does a slice of a freed tensor.
+  void require_memory() const;
   /// Tells autograd, which must know if what it saved has changed.
   void note_write() const;
   /// A device scalar remembers where it was last used.
@@ -33,6 +36,7 @@ struct Array {
 
   void set_rank(std::size_t axes);
   std::span<const std::int64_t> shape() const { return std::span(extents).first(rank); }
+  bool is_empty() const { return std::ranges::count(shape(), 0) != 0; }
 
   Framework framework = Framework::None;
   nb::handle source;

@@ -95,6 +95,8 @@ Call::Call(Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
   if (device_.is_cuda()) choose_stream();
   for_each_array([&](std::size_t, const jit::Parameter& param, Array& array) {
     if (array.is_exported_late()) order_ ? order_->export_array(array) : array.export_for(nb::none());
+    // The driver doesn't know the memory that a graph under capture allocates.
+    if (array.framework == Framework::Dlpack && !(order_ && order_->is_in_graph())) array.require_memory();
     if (array.is_read_only && param.is_written()) throw Refusal{"is read-only, but the kernel writes it"};
   });
   choice_ = signature.choose(given_);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -45,7 +44,7 @@ void require_no_derivative(const Torch& torch, nb::handle tensor, bool is_writte
 
 /// A storage can be freed or shrunk under its views, as FSDP and offloading do.
 void require_storage(const Array& array) {
-  if (std::ranges::count(array.shape(), 0) != 0) return;
+  if (array.is_empty()) return;
   const TensorNames& names = TensorNames::instance();
   const nb::object storage = array.source.attr(names.untyped_storage)();
   const auto start = nb::cast<std::uintptr_t>(storage.attr(names.data_ptr)());

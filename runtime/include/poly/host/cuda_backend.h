@@ -1,11 +1,7 @@
 // A GPU, as `Device` sees it.
 #pragma once
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <array>
-#include <cerrno>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -19,6 +15,7 @@
 #include "poly/host/cuda_ledger.h"
 #include "poly/host/cuda_locals.h"
 #include "poly/host/cuda_queue.h"
+#include "poly/host/readable.h"
 
 namespace poly::detail {
 
@@ -73,7 +70,7 @@ class CudaBackend final : public Backend {
     // Registered and write-combined memory may have another address on the device.
     if (type == kPinnedMemory) return on_device == pointer;
     // The driver doesn't know what a graph under capture allocates, so the most that can be said is that it isn't ours.
-    return type == kUnknownMemory ? is_unreadable_here(pointer) : owner == ordinal();
+    return type == kUnknownMemory ? is_unreadable(pointer) : owner == ordinal();
   }
 
   void upload(void* target, const void* source, std::size_t size) override { context_.upload(target, source, size); }
@@ -140,13 +137,6 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  static bool is_unreadable_here(const void* pointer) {
-    char byte = 0;
-    const iovec to{&byte, 1};
-    const iovec from{const_cast<void*>(pointer), 1};
-    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
-  }
-
   CudaQueue::Gpu gpu() { return {*this, context_, locals_, ledger_}; }
 
   std::unique_lock<std::mutex> lock_queues() {
