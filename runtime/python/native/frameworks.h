@@ -17,6 +17,12 @@ struct Torch {
 
   StreamHandle current_stream(int device) const { return to_stream(stream(device)); }
 
+  bool uses_cuda() const {
+    if (!has_used_cuda) has_used_cuda = is_cuda_initialized().is(Py_True);
+    return has_used_cuda;
+  }
+
+  mutable bool has_used_cuda = false;
   nb::object helpers = nb::module_::import_("polyc._torch");
   nb::object hooks = helpers.attr("hooks")();
   ViewFunction view = view_function_of(nb::module_::import_(kModule).attr("Tensor"));

@@ -70,7 +70,7 @@ std::vector<StreamHandle> Order::other_current_streams() const {
     if (stream != kLegacyStream) streams.push_back(stream);
   };
   if (const Torch* torch = if_imported<Torch>(); torch != nullptr && !of_torch_) {
-    if (torch->is_cuda_initialized().is(Py_True)) add_chosen(torch->current_stream(device_));
+    if (torch->uses_cuda()) add_chosen(torch->current_stream(device_));
   }
   if (const Cupy* cupy = if_imported<Cupy>(); cupy != nullptr && !of_cupy_) add_chosen(cupy->current_stream(device_));
   return streams;

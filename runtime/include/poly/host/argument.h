@@ -40,13 +40,14 @@ class Argument {
     } else {
       bind_run(space, cells);
     }
+    if (footprint_.element_size == 0) return;
+    const auto kind = is_written() ? detail::Use::Kind::Write : detail::Use::Kind::Read;
+    use_ = {memory_.allocation, footprint_.start, footprint_.last() + 1, kind};
   }
 
   /// Throws `Error` if one of two bound arguments is written where the other lies.
   void check_apart_from(const Argument& other) const {
-    if ((!is_written() && !other.is_written()) || !detail::may_overlap(footprint_, other.footprint_)) return;
-    refuse(std::string("overlaps `") + other.param_->name + "`, and the kernel writes " +
-           (is_written() && other.is_written() ? "both" : "one of them"));
+    if (use_.start < other.use_.end && other.use_.start < use_.end) check_interleaved_with(other);
   }
 
   /// Appends the slots that `ParamKind` describes, which point into this argument. Returns their end.
@@ -95,8 +96,7 @@ class Argument {
   /// Puts what the launch does with its memory in front of `others`. The list points into this argument.
   const detail::Use* add_use(const detail::Use* others) {
     if (footprint_.element_size == 0) return others;
-    const auto kind = is_written() ? detail::Use::Kind::Write : detail::Use::Kind::Read;
-    use_ = {memory_.allocation, footprint_.start, footprint_.last() + 1, kind, others};
+    use_.next = others;
     return &use_;
   }
 
@@ -115,6 +115,12 @@ class Argument {
 
   [[noreturn]] void refuse_length(const std::string& need) const {
     refuse("has length " + std::to_string(memory_.length) + ", but " + need);
+  }
+
+  [[gnu::noinline]] void check_interleaved_with(const Argument& other) const {
+    if ((!is_written() && !other.is_written()) || !detail::may_overlap(footprint_, other.footprint_)) return;
+    refuse(std::string("overlaps `") + other.param_->name + "`, and the kernel writes " +
+           (is_written() && other.is_written() ? "both" : "one of them"));
   }
 
   void check_memory(Device device) const {

@@ -58,7 +58,7 @@ class CudaDriver {
 
   /// Comes before any lock, which in the child of a fork may be held for good.
   void require_usable() const {
-    if (!is_usable()) throw Error(failure_);
+    if (!is_usable()) fail();
   }
 
   int device_at(int ordinal) const {
@@ -85,7 +85,7 @@ class CudaDriver {
   }
 
   void check(Status status, const char* call) const {
-    if (status != 0) throw Error(describe(status, call));
+    if (status != 0) fail(status, call);
   }
 
   Function<int*, int> get_device{"cuDeviceGet"};
@@ -156,6 +156,10 @@ class CudaDriver {
     ((functions.unchecked = reinterpret_cast<decltype(functions.unchecked)>(dlsym(library, functions.name))), ...);
     return ((functions.unchecked != nullptr) && ...);
   }
+
+  // Apart, so that the checks are small enough to be inlined.
+  [[noreturn, gnu::cold]] void fail() const { throw Error(failure_); }
+  [[noreturn, gnu::cold]] void fail(Status status, const char* call) const { throw Error(describe(status, call)); }
 
   std::string describe(Status status, const char* call) const {
     const char* text = nullptr;

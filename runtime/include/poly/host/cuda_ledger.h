@@ -24,6 +24,14 @@ namespace poly::detail {
 /// Its lock is never held while a kernel is launched or waited for.
 class CudaLedger {
  public:
+  /// Where work goes.
+  struct Place {
+    Queue& queue;
+    bool is_ours;          ///< The stream is in the primary context, and the user can't destroy it.
+    std::uint64_t stream;  ///< Its `id`, or zero under a capture.
+    CudaStream::Capture capture;
+  };
+
   struct Work {
     const Use* uses;
     const Kernel* kernel = nullptr;  ///< Null for a store.
@@ -33,38 +41,31 @@ class CudaLedger {
   CudaLedger(const CudaContext& context, CudaLocals& locals, Queue& default_queue)
       : context_(context), locals_(locals), default_queue_(default_queue), alarm_(context), log_(context) {}
 
-  /// Calls `enqueue` with a `Report` and a `Ticket`, unless there is a fault to throw. `stream` is `queue`'s. `is_ours`
-  /// says that it is in the primary context, and that the user can't destroy it.
+  /// Calls `enqueue` with a `Report` and a `Ticket`, unless there is a fault to throw.
   template <class Enqueue>
-  void submit(Queue& queue, const CudaStream& stream, bool is_ours, const Work& work, const Enqueue& enqueue) {
-    const CudaStream::State state = stream.state();
-    if (state == CudaStream::State::Barred) {
-      throw Error("the default stream can't be used while a stream that waits for it is being captured");
-    }
-    const bool is_captured = state == CudaStream::State::Captured;
-    const CudaStream::Capture capture = is_captured ? stream.capture() : CudaStream::Capture{};
-    const Origin origin{this_thread(), &queue, is_captured ? 0 : stream.id(), is_captured ? capture.id + 1 : 0};
+  void submit(const Place& place, const Work& work, const Enqueue& enqueue) {
+    const bool is_captured = place.capture.graph != nullptr;
+    const Origin origin{this_thread(), &place.queue, place.stream, is_captured ? place.capture.id + 1 : 0};
     if (is_captured) free_what_graphs_kept();
 
     Lock lock(mutex_);
     follow_loose_stores(lock, origin, work.uses);
     // What is captured doesn't run yet, and so depends on nothing.
-    if (!is_captured) throw_fault(lock, {Inquiry::Kind::Data, origin, work.uses});
+    if (!is_captured && has_faults(lock)) throw_fault(lock, {Inquiry::Kind::Data, origin, work.uses});
     if (!is_captured && log_.is_filling()) settle(catch_up(lock, nullptr));
-    Lane& lane = prepare_lane(lock, origin, capture.graph, work.kernel != nullptr && work.kernel->prints);
+    Lane& lane = prepare_lane(lock, origin, place.capture.graph, work.kernel != nullptr && work.kernel->prints);
     const device::Tables* const tables = work.kernel != nullptr ? work.kernel->tables : nullptr;
-    const bool is_new_module = !tickets_.knows(tables);
-    const device::Ticket ticket = tickets_.issue(tables, lanes_.last_number() + 1);
+    const auto [ticket, is_new_module] = tickets_.issue(tables, lanes_.last_number() + 1);
     ++lane.under_way;
     lock.unlock();
     if (is_new_module) keep_loaded(tables);  // A message may be read against them at any later time.
     try {
       enqueue(lane.report, ticket);
     } catch (...) {
-      note(lane, work, is_ours);  // A part of it may be on the stream.
+      note(lane, work, place.is_ours);  // A part of it may be on the stream.
       throw;
     }
-    note(lane, work, is_ours);
+    note(lane, work, place.is_ours);
   }
 
   /// Waits for the stream. With `use`, only the faults that bear on that memory are thrown.
@@ -142,10 +143,7 @@ class CudaLedger {
   }
 
   /// It asks nothing of CUDA.
-  bool has_faults() {
-    const Lock lock(mutex_);
-    return alarm_.is_raised() || lanes_.has_faults();
-  }
+  bool has_faults() { return has_faults(Lock(mutex_)); }
 
   bool is_context_intact() const { return alarm_.is_mapped(); }
   bool was_interrupted() const { return was_interrupted_; }
@@ -183,6 +181,8 @@ class CudaLedger {
   static const CudaStream* if_running(const CudaStream& stream) {
     return stream.state() == CudaStream::State::Running ? &stream : nullptr;
   }
+
+  bool has_faults(const Lock& /*held*/) const { return alarm_.is_raised() || lanes_.has_faults(); }
 
   LastUse last_use(const Use& use) {
     cuda().require_usable();

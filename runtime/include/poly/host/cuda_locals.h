@@ -35,7 +35,7 @@ class CudaLocals {
     if (after > before) {
       if (before != raised_) original_ = before;
       raised_ = after;
-    } else if (raised_ == 0 && !stream.is_captured()) {
+    } else if (!is_worth_giving_back() && !stream.is_captured()) {
       modest.store(instance, std::memory_order_relaxed);
     }
   }
@@ -50,7 +50,7 @@ class CudaLocals {
   /// The round trip takes milliseconds, so a loop that launches and waits mustn't make it each time.
   void give_back_if_worthwhile() {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if ((raised_ - original_) * threads_ < kWorthwhileBytes) return;
+    if (!is_worth_giving_back()) return;
     const Clock::time_point now = Clock::now();
     if (times_given_back_ >= kPromptTimes && now - last_given_back_ < kPause) return;
     ++times_given_back_;
@@ -94,15 +94,19 @@ class CudaLocals {
     return text.data();
   }
 
+  bool is_worth_giving_back() const { return (raised_ - original_) * threads_ >= kWorthwhileBytes; }
+
   void lower_limit() {
+    if (raised_ == 0) return;
     const OutsideCapture scope(context_.handle());
-    if (raised_ != 0 && limit() == raised_) cuda().set_limit(kStackLimit, original_);
+    if (limit() == raised_) cuda().set_limit(kStackLimit, original_);
     raised_ = original_ = 0;
+    for (std::atomic<std::uintptr_t>& modest : modest_) modest.store(0, std::memory_order_relaxed);
   }
 
   const CudaContext& context_;
   std::size_t threads_;
-  /// Kernels that were seen to need no more room, and so are spared the two looks at the limit.
+  /// Kernels that were seen to fit a limit that is low enough to stay, and so are spared the two looks at it.
   std::array<std::atomic<std::uintptr_t>, kModestPlaces> modest_{};
   std::mutex mutex_;
   std::size_t original_ = 0;

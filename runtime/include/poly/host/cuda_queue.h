@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -73,25 +74,41 @@ class CudaQueue final : public Queue {
     return {gpu_.context.handle(), gpu_.context.ordinal(), handle()};
   }
 
+  CudaLedger::Place place_of(const CudaStream& stream, const CurrentContext& current) {
+    const bool is_ours = !is_borrowed_ && stream.context() == gpu_.context.handle();
+    const CudaStream::State state = stream.state(current);
+    if (state == CudaStream::State::Barred) {
+      throw Error("the default stream can't be used while a stream that waits for it is being captured");
+    }
+    if (state == CudaStream::State::Captured) return {*this, is_ours, 0, stream.capture()};
+    if (!is_ours) return {*this, false, stream.id(current), {}};
+    if (own_id_ == 0) own_id_ = stream.id(current);
+    return {*this, true, own_id_, {}};
+  }
+
   /// Calls `enqueue` with a handle of the current context, and what the ledger gives.
   template <class Enqueue>
   void submit(const CudaStream& stream, const CudaLedger::Work& work, const Enqueue& enqueue) {
     const CurrentContext current(stream.context());
-    const bool is_primary = stream.context() == gpu_.context.handle();
-    gpu_.ledger.submit(
-        *this, stream, is_primary && !is_borrowed_, work, [&](device::Report* report, device::Ticket ticket) {
-          if (is_primary || stream.is_green()) return enqueue(stream.handle(), report, ticket);
-          // Another context lacks the code, and a wait for the device would miss its work. So the primary one stands
-          // in.
-          const CudaStream stand_in = gpu_.ledger.stream_of(backend().default_queue());
-          if (stream.is_captured() || stand_in.state() != CudaStream::State::Running) {
-            throw Error("during a capture, a stream must be of the device's primary context, or of a green one");
-          }
-          const CurrentContext primary(stand_in.context());
-          stand_in.follow(stream);
-          enqueue(stand_in.handle(), report, ticket);
-          stream.follow(stand_in);
-        });
+    gpu_.ledger.submit(place_of(stream, current), work, [&](device::Report* report, device::Ticket ticket) {
+      if (stream.context() == gpu_.context.handle() || stream.is_green()) {
+        return enqueue(stream.handle(), report, ticket);
+      }
+      stand_in_for(stream, [&](void* handle) { enqueue(handle, report, ticket); });
+    });
+  }
+
+  /// Another context lacks the code, and a wait for the device would miss its work. So the primary one does it.
+  template <class Enqueue>
+  [[gnu::cold]] void stand_in_for(const CudaStream& stream, const Enqueue& enqueue) const {
+    const CudaStream stand_in = gpu_.ledger.stream_of(backend().default_queue());
+    if (stream.is_captured() || stand_in.state() != CudaStream::State::Running) {
+      throw Error("during a capture, a stream must be of the device's primary context, or of a green one");
+    }
+    const CurrentContext primary(stand_in.context());
+    stand_in.follow(stream);
+    enqueue(stand_in.handle());
+    stream.follow(stand_in);
   }
 
   void launch_grids(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
@@ -134,6 +151,7 @@ class CudaQueue final : public Queue {
 
   Gpu gpu_;
   bool is_borrowed_;
+  std::atomic<std::uint64_t> own_id_{0};  ///< Zero until it is known.
 };
 
 }  // namespace poly::detail

@@ -57,9 +57,10 @@ class CudaStream {
   void* context() const { return context_; }
   void* handle() const { return handle_; }
 
-  State state() const {
+  State state() const { return state(CurrentContext(context_)); }
+
+  State state(const CurrentContext& /*its_own*/) const {
     constexpr CudaDriver::Status kImplicitCapture = 906;
-    const CurrentContext current(context_);
     int is_captured = 0;
     const CudaDriver::Status status = cuda().is_capturing.unchecked(handle_, &is_captured);
     if (status == kImplicitCapture) return State::Barred;
@@ -82,17 +83,17 @@ class CudaStream {
   // The rest would ruin a capture, unless the stream is `Running`.
 
   /// Never zero, and never another stream's.
-  std::uint64_t id() const {
-    const CurrentContext current(context_);
+  std::uint64_t id(const CurrentContext& /*its_own*/) const {
     unsigned long long id = 0;
     cuda().get_stream_id(handle_, &id);
     return id + 1;
   }
 
+  std::uint64_t id() const { return id(CurrentContext(context_)); }
+
   void wait() const {
     const OutsideCapture scope(context_);
-    if (InterruptScope::is_active()) poll();
-    cuda().synchronize_stream(handle_);
+    InterruptScope::is_active() ? poll() : cuda().synchronize_stream(handle_);
   }
 
   /// A green context is a part of the primary one, and has its code and its memory.
@@ -108,12 +109,19 @@ class CudaStream {
   void follow(const CudaStream& earlier) const;
 
  private:
+  bool is_busy() const {
+    const CudaDriver::Status status = cuda().query_stream.unchecked(handle_);
+    if (status == CudaDriver::kNotReady) return true;
+    cuda().check(status, cuda().query_stream.name);
+    return false;
+  }
+
   void poll() const {
     using Clock = InterruptTimer::Clock;
     constexpr std::chrono::milliseconds kSpinTime{5};
     const Clock::time_point start = Clock::now();
     InterruptTimer timer(start);
-    while (cuda().query_stream.unchecked(handle_) == CudaDriver::kNotReady) {
+    while (is_busy()) {
       const Clock::time_point now = Clock::now();
       timer.check_if_due(now);
       // Sleeping adds at most a hundredth to a wait.

@@ -11,12 +11,15 @@ namespace poly::detail {
 /// Makes and reads the `device::Ticket`s of one GPU. Each holds a launch's number, and an index to its module's tables.
 class Tickets {
  public:
-  bool knows(const device::Tables* tables) const { return indices_.find(tables) != indices_.end(); }
+  struct Issued {
+    device::Ticket ticket;
+    bool is_modules_first;
+  };
 
-  device::Ticket issue(const device::Tables* tables, std::uint64_t number) {
+  Issued issue(const device::Tables* tables, std::uint64_t number) {
     const auto [known, is_new] = indices_.try_emplace(tables, tables_.size());
     if (is_new) tables_.push_back(tables);
-    return number * kMostModules + known->second;
+    return {number * kMostModules + known->second, is_new};
   }
 
   static std::uint64_t number_of(device::Ticket ticket) { return ticket / kMostModules; }
