@@ -5,6 +5,7 @@
 
 #include "declare/codes.h"
 #include "declare/generics.h"
+#include "declare/lifetimes.h"
 #include "declare/privacy.h"
 #include "declare/substitute.h"
 #include "model/type_limits.h"
@@ -12,6 +13,21 @@
 namespace polyc::declare {
 
 using Kind = Resolution::Kind;
+
+namespace {
+
+/// A function's body may use a `Self` that has lifetimes in a constant, as Rust allows in the length of `[x; N]`.
+bool is_generic_in_constant(Type self, const Def* owner) {
+  if (!is_in_unnamed_const(owner)) return false;
+  const Def& item = enclosing_item(*owner);
+  const ast::Expr* body = item.kind == DefKind::Fn ? item.as<FnDef>()->syntax->body : nullptr;
+  if (item.kind == DefKind::Const || (body != nullptr && owner->span.begin >= body->span.begin)) return false;
+  bool is_generic = false;
+  for_each_region(self, Occurrence::Any, [&](Region region) { is_generic |= region.kind == Region::Kind::Param; });
+  return is_generic;
+}
+
+}  // namespace
 
 TypeLowering::TypeLowering(Queries& queries, NameContext context)
     : queries_(queries), types_(queries.types), diagnostics_(queries.diagnostics), context_(std::move(context)) {
@@ -119,7 +135,15 @@ Type TypeLowering::lower_start(const Resolution& start, const ast::PathSegment& 
   switch (start.kind) {
     case Kind::Primitive: return start.type;
     case Kind::Param: return start.def->as<ParamDef>()->type;
-    case Kind::SelfType: return queries_.type_of(*start.def);
+    case Kind::SelfType: {
+      const Type self = queries_.type_of(*start.def);
+      if (!is_generic_in_constant(self, context_.owner)) return self;
+      diagnostics_
+          .error(codes::kGenericInConstant, segment.name.span,
+                 "`Self` has lifetimes, so it can't be used in a constant expression")
+          .help("write the type's name");
+      return types_.error();
+    }
     case Kind::VariantGeneric: return lower_variant_generic(*start.def->as<FnDef>(), start.index);
     case Kind::Repeated: return lower_repeated(start);
     default: return types_.error();
