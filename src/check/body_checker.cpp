@@ -88,6 +88,8 @@ void BodyChecker::finish() {
   is_defaulted.reserve(unannotated_.size());
   for (const ast::Pattern* pattern : unannotated_) is_defaulted.push_back(shallow(info(pattern->id).type)->has_infer);
 
+  obligations_.default_floats_to_f32();
+  obligations_.advance();
   inference_.apply_defaults();
   obligations_.advance();
   for (const Type target : never_targets_) {

@@ -97,6 +97,21 @@ Goals Obligations::about(Type variable) {
   return goals;
 }
 
+void Obligations::default_floats_to_f32() {
+  for (const Entry& entry : entries_) {
+    if (entry.is_done) continue;
+    for (const Type arg : entry.goal.trait.args) {
+      if (!inference_.shallow(arg)->is(TypeKind::Infer) || !inference_.is_floating(arg)) continue;
+      const auto may_be = [&](TypeKind kind) {
+        const Inference::Trial trial(inference_);
+        inference_.unify(arg, items_.types().simple(kind));
+        return solver_.evaluate(entry.goal.trait) != Answer::No;
+      };
+      if (!may_be(TypeKind::F64) && may_be(TypeKind::F32)) inference_.unify(arg, items_.types().simple(TypeKind::F32));
+    }
+  }
+}
+
 void Obligations::report_undecided() {
   const auto entry = std::ranges::find(entries_, false, &Entry::is_done);
   if (entry == entries_.end()) return;

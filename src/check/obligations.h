@@ -36,6 +36,9 @@ class Obligations {
   Goals about(Type variable);
   /// Reports the first goal that is still undecided, if there is one.
   void report_undecided();
+  /// For a float literal that a goal won't let be `f64`, as in `f32::from(0.5)`. Rust has no 16-bit floats to leave
+  /// that undecided.
+  void default_floats_to_f32();
 
   /// A type for a message, with `{integer}` and `{float}` for the variables of literals.
   std::string show(Type type);
