@@ -24,30 +24,46 @@ void Constraints::add(RegionId longer, RegionId shorter, Cause cause) {
 }
 
 void Constraints::for_all(std::size_t count, const Leak& leak, const std::function<void(const Regions&)>& prove) {
-  const std::size_t constraints_before = history_.size();
-  const std::size_t tests_before = type_tests_.size();
+  const Mark before = mark();
   const Regions placeholders = add_regions(count);
   placeholders_.insert(placeholders.begin(), placeholders.end());
-  ++open_binders_;
+  open_binders_.push_back(placeholders);
   prove(placeholders);
-  --open_binders_;
+  open_binders_.pop_back();
 
-  bool has_leaked = false;
-  for (const RegionId placeholder : placeholders) {
-    search(placeholder, [&](RegionId shorter, Cause) {
-      has_leaked = has_leaked || (shorter != placeholder && shorter <= placeholders.back());
-      return has_leaked ? Step::Stop : Step::Continue;
-    });
-  }
-  if (!has_leaked) {
+  if (!has_leaked(placeholders)) {
     // Only `'static` outlives every lifetime.
     for (const RegionId placeholder : placeholders) add(placeholder, kStaticRegion, {.span = leak.span});
     return;
   }
-  for (; history_.size() > constraints_before; history_.pop_back()) outlived_[history_.back()].pop_back();
-  type_tests_.resize(tests_before);
+  go_back(before);
   // Each later use of a value that holds the subject asks again.
   if (std::ranges::count(leaks_, leak.subject, &Leak::subject) == 0) leaks_.push_back(leak);
+}
+
+bool Constraints::would_leak(const std::function<void()>& relate) {
+  if (!is_quantifying()) return false;
+  const Mark before = mark();
+  relate();
+  const bool leaks = has_leaked(open_binders_.back());
+  go_back(before);
+  return leaks;
+}
+
+bool Constraints::has_leaked(const Regions& placeholders) const {
+  bool is_found = false;
+  for (const RegionId placeholder : placeholders) {
+    search(placeholder, [&](RegionId shorter, Cause) {
+      is_found = is_found || (shorter != placeholder && shorter <= placeholders.back());
+      return is_found ? Step::Stop : Step::Continue;
+    });
+  }
+  return is_found;
+}
+
+void Constraints::go_back(Mark to) {
+  for (; history_.size() > to.constraints; history_.pop_back()) outlived_[history_.back()].pop_back();
+  type_tests_.resize(to.type_tests);
 }
 
 void Constraints::search(RegionId start, const std::function<Step(RegionId, Cause)>& visit) const {

@@ -87,6 +87,8 @@ class Constraints {
   /// Runs `prove` with `count` regions that stand for any lifetimes at all. If it needs one of them to outlive another,
   /// or an older region, then `leak` is all that is kept.
   void for_all(std::size_t count, const Leak& leak, const std::function<void(const Regions&)>& prove);
+  /// Whether `relate` would make the innermost `for_all` fail. None of its constraints is kept.
+  bool would_leak(const std::function<void()>& relate);
 
   std::span<const TypeTest> type_tests() const { return type_tests_; }
   std::span<const Leak> leaks() const { return leaks_; }
@@ -95,7 +97,7 @@ class Constraints {
   bool is_universal(RegionId region) const { return region < universal_count_; }
   bool is_placeholder(RegionId region) const { return placeholders_.contains(region); }
   /// Whether `for_all` is running.
-  bool is_quantifying() const { return open_binders_ != 0; }
+  bool is_quantifying() const { return !open_binders_.empty(); }
   std::span<const Constraint> outlived_by(RegionId longer) const { return outlived_[longer]; }
 
   /// What `visit` wants of a search.
@@ -107,13 +109,22 @@ class Constraints {
   Regions nearest_universals(RegionId region) const;
 
  private:
+  struct Mark {
+    std::size_t constraints = 0;
+    std::size_t type_tests = 0;
+  };
+
+  Mark mark() const { return {history_.size(), type_tests_.size()}; }
+  void go_back(Mark to);
+  bool has_leaked(const Regions& placeholders) const;
+
   std::vector<std::vector<Constraint>> outlived_;
   /// The longer region of each constraint, in the order in which they came.
   Regions history_;
   std::vector<TypeTest> type_tests_;
   std::vector<Leak> leaks_;
   std::unordered_set<RegionId> placeholders_;
-  std::uint32_t open_binders_ = 0;
+  std::vector<Regions> open_binders_;
   RegionId universal_count_ = 0;
 };
 

@@ -69,23 +69,23 @@ class ItemCheck {
 
   /// Types are inferred without their lifetimes, so nothing could choose between two such bounds.
   bool has_ambiguous_bounds() {
-    Predicates written = items_.predicates(def_, variant_);
-    const std::vector<Bound> all = elaborated(items_, written).bounds;
-    if (def_.kind == DefKind::Trait)
-      std::ranges::copy(items_.promises(def_).bounds, std::back_inserter(written.bounds));
-    for (const Bound& bound : written.bounds) {
+    const std::vector<Bound> all = elaborated(items_, items_.predicates(def_, variant_)).bounds;
+    std::vector<Bound> needed = all;
+    if (def_.kind == DefKind::Trait) std::ranges::copy(items_.promises(def_).bounds, std::back_inserter(needed));
+    for (const Bound& bound : needed) {
       const TraitRef& own = bound.trait;
       const auto is_rival = [&](const Bound& other) {
-        return other.trait.trait == own.trait && other.trait != own && !declare::is_global(other) &&
+        return other.trait.trait == own.trait && other.trait != own && (is_own(bound.span) || is_own(other.span)) &&
                std::ranges::equal(other.trait.args, own.args, {}, &TypeNode::erased, &TypeNode::erased);
       };
-      if (!is_own(bound.span) || own.trait == &items_.lang_trait(Lang::Sized) || declare::is_global(bound) ||
+      if (own.trait == &items_.lang_trait(Lang::Sized) || declare::is_global(bound) ||
           declare::binder_size(bound) != 0 || std::ranges::none_of(all, is_rival)) {
         continue;
       }
       items_.diagnostics()
-          .error(codes::kAmbiguousBounds, bound.span, "two bounds `{}: {}` differ only in their lifetimes",
-                 to_string(bound.trait.self()), to_string(bound.trait))
+          .error(codes::kAmbiguousBounds, is_own(bound.span) ? bound.span : def_.span,
+                 "two bounds `{}: {}` differ only in their lifetimes", to_string(bound.trait.self()),
+                 to_string(bound.trait))
           .help("write one bound, with `for<'a>`");
       return true;
     }

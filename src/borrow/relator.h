@@ -103,7 +103,12 @@ class Relator {
     Substitution substitution;
     /// For a closure or function: its result.
     std::optional<Regions> output;
+    /// The `impl`'s associated types. An adaptor's item is its inner iterator's, all the way down.
+    std::map<const Def*, Regions> members = {};
+    bool is_asked_again = false;
   };
+  /// How far to look into a type. What a well-formed reference refers to outlives it, and so needs no look.
+  enum class Reach : std::uint8_t { All, ToReferences };
   using OutlivesVisitor = std::function<void(const Components&, RegionId)>;
   /// Gives whether it has found what it was looking for.
   using BoundVisitor = std::function<bool(const Bound&, const Substitution&)>;
@@ -123,11 +128,11 @@ class Relator {
                   Substitution& substitution);
 
   // relator_outlives.cpp
-  void add_components(const Typed& typed, Components& out);
+  void add_components(const Typed& typed, Components& out, Reach reach);
   Components components(const Typed& typed);
   Components components(const Outlives& bound, Substitution& substitution);
   Regions declared_bounds(const Typed& projection);
-  void assume_outlives(const Components& longer, RegionId shorter, bool is_quantified = false);
+  void assume_outlives(const Components& longer, RegionId shorter);
   void require_outlives(const Components& longer, RegionId shorter);
   void for_each_implied(const Typed& typed, const OutlivesVisitor& visit);
   void for_each_implied(Type declared, Substitution& substitution, const OutlivesVisitor& visit);
@@ -142,7 +147,10 @@ class Relator {
   void quantify(std::uint32_t count, Type subject, const Def* trait, Substitution& substitution,
                 const std::function<void()>& prove);
   Selection& select(const Goal& goal);
+  void apply_assumed(const TraitRef& assumed, const Substitution& generics, const Goal& goal,
+                     const Selection& selection);
   void select_impl(const Goal& goal, Selection& selection);
+  void apply_impl(const Instance& impl, const Goal& goal, Selection& selection);
   const Predicates& promises(const Def& alias);
   bool find_assumed(const Goal& goal, const BoundVisitor& visit);
   bool has_types(const Goal& goal, const TypeList& declared, const Substitution& substitution);
@@ -153,6 +161,8 @@ class Relator {
   // relator_calls.cpp
   void adopt(const Def& item, const Annotation& written, Substitution& substitution);
   std::vector<Typed> function_signature(const Typed& function);
+  /// Normalises and erases the parts that name no quantified region.
+  Type only_quantified(Type declared);
   /// Gives the regions of the result.
   Regions apply(const Typed& callable, const Typed& args);
   Regions output_of(const Typed& callable, const Typed& args);

@@ -5,30 +5,17 @@
 
 #include "borrow/relator.h"
 #include "declare/definitions.h"
+#include "declare/lifetimes.h"
 
 namespace polyc::borrow {
-namespace {
-
-/// Makes a new parameter of each lifetime that was left to inference, so that it is one region wherever it is needed.
-Type with_named_regions(Types& types, Type type, Substitution& substitution) {
-  if (type->is(TypeKind::Closure) || (type->args.empty() && own_slots(type) == 0)) return type;
-  TypeNode node{.kind = type->kind, .is_mutable = type->is_mutable, .number = type->number, .def = type->def};
-  node.regions = type->regions;
-  node.regions.resize(own_slots(type));
-  for (Region& region : node.regions) {
-    if (region.kind != Region::Kind::Unknown) continue;
-    region = {Region::Kind::Param, static_cast<std::uint32_t>(substitution.lifetimes.size())};
-    substitution.lifetimes.emplace_back();
-  }
-  for (const Type arg : type->args) node.args.push_back(with_named_regions(types, arg, substitution));
-  return types.intern(std::move(node));
-}
-
-}  // namespace
 
 Typed Relator::annotated(Type written) {
   Substitution substitution = identity_;
-  written = with_named_regions(items_.types(), written, substitution);
+  // Each lifetime that was left to inference becomes a new parameter, so that it is one region wherever it is needed.
+  written = declare::name_unknown_regions(items_.types(), written, [&] {
+    substitution.lifetimes.emplace_back();
+    return Region{Region::Kind::Param, static_cast<std::uint32_t>(substitution.lifetimes.size() - 1)};
+  });
   require_well_formed(written, substitution);
   return instantiate(written, substitution);
 }
@@ -122,6 +109,13 @@ std::vector<Typed> Relator::function_signature(const Typed& function) {
   return signature;
 }
 
+/// Projecting the rest would prove the whole chain of adaptors before the closure once more, and theirs in turn.
+Type Relator::only_quantified(Type declared) {
+  if (declare::binder_size(declared) == 0) return erase(declared, identity_);
+  if (declared->is(TypeKind::Projection)) return declared;
+  return declare::map_args(items_.types(), declared, [this](Type arg) { return only_quantified(arg); });
+}
+
 std::vector<Typed> Relator::closure_signature(const Typed& closure, const Regions& quantified) {
   const auto& def = *closure.type->def->as<ClosureDef>();
   std::vector<Typed> signature = shapes_.split(closure);
@@ -132,7 +126,7 @@ std::vector<Typed> Relator::closure_signature(const Typed& closure, const Region
   Substitution substitution = identity_;
   substitution.bound.assign(quantified.begin(), quantified.end());
   for (std::size_t i = 0; i < signature.size(); ++i) {
-    const Typed declared = instantiate(def.quantified->args[i], substitution);
+    const Typed declared = instantiate(only_quantified(def.quantified->args[i]), substitution);
     if (declared.type != signature[i].type) continue;
     for (std::size_t slot = 0; slot < declared.regions.size(); ++slot) {
       const bool is_quantified = std::ranges::count(substitution.bound, std::optional(declared.regions[slot])) != 0;

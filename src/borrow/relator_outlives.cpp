@@ -16,7 +16,7 @@ bool is_static_type(const Typed& typed) { return typed.regions.empty() && !typed
 
 }  // namespace
 
-void Relator::add_components(const Typed& typed, Components& out) {
+void Relator::add_components(const Typed& typed, Components& out, Reach reach) {
   const Type type = typed.type;
   if (is_static_type(typed)) return;
   if (type->is(TypeKind::Param)) {
@@ -28,13 +28,15 @@ void Relator::add_components(const Typed& typed, Components& out) {
   // As in Rust, a function outlives its own lifetime arguments.
   if (!type->is(TypeKind::FnItem))
     std::copy_n(typed.regions.begin(), own_slots(type), std::back_inserter(into.regions));
-  for (const Typed& part : type->is(TypeKind::Closure) ? contents(typed) : shapes_.split(typed))
-    add_components(part, into);
+  if (type->is(TypeKind::Ref) && reach == Reach::ToReferences) return;
+  const bool is_closure = type->is(TypeKind::Closure);
+  if (is_closure || type->is(TypeKind::Projection)) reach = Reach::All;
+  for (const Typed& part : is_closure ? contents(typed) : shapes_.split(typed)) add_components(part, into, reach);
 }
 
 Components Relator::components(const Typed& typed) {
   Components found;
-  add_components(typed, found);
+  add_components(typed, found, Reach::All);
   return found;
 }
 
@@ -96,16 +98,20 @@ void Relator::assume(Predicates predicates) {
   for (const Outlives& bound : predicates.outlives) {
     Substitution substitution = identity_;
     const Components longer = components(bound, substitution);
-    assume_outlives(longer, region(bound.shorter, substitution), bound.shorter.kind == Region::Kind::Bound);
+    const RegionId shorter = region(bound.shorter, substitution);
+    if (bound.shorter.kind != Region::Kind::Bound) {
+      assume_outlives(longer, shorter);
+    } else if (longer.opaque.size() == 1 && longer.opaque[0].typed.type == erase(bound.type, identity_)) {
+      // What outlives every lifetime, and doesn't depend on it, is `'static`. Rust concludes nothing about its parts.
+      const Typed& subject = longer.opaque[0].typed;
+      assumptions_.add(subject, contains(subject.regions, shorter) ? shorter : kStaticRegion);
+    }
   }
 }
 
-void Relator::assume_outlives(const Components& longer, RegionId shorter, bool is_quantified) {
-  // What outlives every lifetime, and doesn't depend on it, is `'static`.
-  for (const RegionId region : longer.regions) assumptions_.add(region, is_quantified ? kStaticRegion : shorter);
-  for (const Opaque& type : longer.opaque) {
-    assumptions_.add(type.typed, is_quantified && !contains(type.typed.regions, shorter) ? kStaticRegion : shorter);
-  }
+void Relator::assume_outlives(const Components& longer, RegionId shorter) {
+  for (const RegionId region : longer.regions) assumptions_.add(region, shorter);
+  for (const Opaque& type : longer.opaque) assumptions_.add(type.typed, shorter);
 }
 
 void Relator::assume_well_formed(Type declared) {
@@ -154,7 +160,11 @@ void Relator::for_each_implied(const Typed& typed, const OutlivesVisitor& visit)
   const Type type = typed.type;
   if (is_static_type(typed) || type->is(TypeKind::Closure)) return;
   const std::vector<Typed> parts = shapes_.split(typed);
-  if (type->is(TypeKind::Ref)) visit(components(parts[0]), typed.regions[0]);
+  if (type->is(TypeKind::Ref)) {
+    Components held;
+    add_components(parts[0], held, Reach::ToReferences);
+    visit(held, typed.regions[0]);
+  }
   if (type->is(TypeKind::Adt)) for_each_outlives(shapes_.facts().of(*type->def).outlives, typed, visit);
   for (const Typed& part : parts) for_each_implied(part, visit);
 }

@@ -88,6 +88,7 @@ void Relator::quantify(std::uint32_t count, Type subject, const Def* trait, Subs
 Relator::Selection& Relator::select(const Goal& goal) {
   const auto [entry, is_new] = selections_.try_emplace({goal.type->id, goal.regions});
   Selection& selection = entry->second;
+  selection.is_asked_again = !is_new;
   const bool is_plain = goal.type->def->is_library && std::ranges::all_of(goal.type->args, &TypeNode::is_scalar);
   if (!is_new || is_plain || goal.type->has_error) return selection;
   const OpenGoal open(open_goals_, goal.type);
@@ -95,8 +96,7 @@ Relator::Selection& Relator::select(const Goal& goal) {
 
   const bool is_assumed = find_assumed(goal, [&](const Bound& bound, const Substitution& generics) {
     if (bound.trait.trait != goal.type->def || !has_types(goal, bound.trait.args, generics)) return false;
-    Substitution substitution = generics;
-    match_args(bound.trait.args, bound.trait.regions, goal, substitution);
+    apply_assumed(bound.trait, generics, goal, selection);
     return true;
   });
   if (is_assumed) return selection;
@@ -113,6 +113,25 @@ Relator::Selection& Relator::select(const Goal& goal) {
   return selection;
 }
 
+void Relator::apply_assumed(const TraitRef& assumed, const Substitution& generics, const Goal& goal,
+                            const Selection& selection) {
+  const auto relate = [&] {
+    Substitution substitution = generics;
+    match_args(assumed.args, assumed.regions, goal, substitution);
+  };
+  // As in Rust, a bound that isn't general enough gives way to an `impl`. What projecting selects can't be undone.
+  if (std::ranges::none_of(assumed.args, &TypeNode::has_projection) &&
+      std::ranges::count(open_goals_, goal.type) == 1 && constraints_.would_leak(relate)) {
+    if (const auto impl = traits_.find_hidden_impl({assumed.trait, goal.type->args}, environment_)) {
+      Selection unused;
+      apply_impl(*impl, goal, unused);
+      // An `impl` that needs this very goal proves nothing.
+      if (!selection.is_asked_again) return;
+    }
+  }
+  relate();
+}
+
 void Relator::select_impl(const Goal& goal, Selection& selection) {
   const auto [entry, is_new] = impls_.try_emplace(goal.type);
   std::optional<Instance>& impl = entry->second;
@@ -120,8 +139,11 @@ void Relator::select_impl(const Goal& goal, Selection& selection) {
     impl = traits_.find_impl({goal.type->def->as<TraitDef>(), goal.type->args},
                              goal.type->has_param ? environment_ : Environment{});
   }
-  if (!impl) return;
-  selection = {impl->def->as<ImplDef>(), Substitution(*impl->def, impl->args)};
+  if (impl) apply_impl(*impl, goal, selection);
+}
+
+void Relator::apply_impl(const Instance& impl, const Goal& goal, Selection& selection) {
+  selection = {impl.def->as<ImplDef>(), Substitution(*impl.def, impl.args)};
   const TraitRef& header = items_.trait_of(*selection.impl);
   match_args(header.args, header.regions, goal, selection.substitution);
   require(items_.predicates(*selection.impl), selection.substitution);
@@ -157,6 +179,7 @@ Typed Relator::project(Type projection, Substitution& substitution) {
 Regions Relator::project(const Def& alias, const Goal& goal) {
   Selection& selection = select(goal);
   if (selection.output) return *selection.output;
+  if (const auto known = selection.members.find(&alias); known != selection.members.end()) return known->second;
   const OpenGoal open(open_goals_, items_.types().named(TypeKind::Projection, alias, goal.type->args));
   // What stays a projection has the slots of its goal.
   Regions regions = goal.regions;
@@ -175,7 +198,9 @@ Regions Relator::project(const Def& alias, const Goal& goal) {
   if (selection.impl == nullptr && find_assumed(goal, says_what_it_is)) return regions;
   if (selection.impl == nullptr && !goal.type->has_param) select_impl(goal, selection);
   const Def* member = selection.impl != nullptr ? find_like(selection.impl->members, alias) : nullptr;
-  return member != nullptr ? instantiate(items_.type_of(*member), selection.substitution).regions : regions;
+  if (member == nullptr) return regions;
+  regions = instantiate(items_.type_of(*member), selection.substitution).regions;
+  return selection.members[&alias] = std::move(regions);
 }
 
 }  // namespace polyc::borrow

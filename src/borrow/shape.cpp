@@ -17,13 +17,6 @@ TypeList parts_of(Type type) {
 
 }  // namespace
 
-std::size_t own_slots(Type type) {
-  if (type->is(TypeKind::Adt) || type->is(TypeKind::FnItem) || type->is(TypeKind::Projection)) {
-    return type->def->generics.lifetimes.size();
-  }
-  return type->is(TypeKind::Ref) ? 1 : 0;
-}
-
 const Shape& Shapes::of(Type type) {
   static const Shape kEmpty;
   if (type->kind < TypeKind::Ref) return kEmpty;

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "borrow/constraints.h"
-#include "borrow/item_facts.h"
+#include "declare/item_facts.h"
+#include "declare/lifetimes.h"
 
 namespace polyc::borrow {
 
@@ -19,8 +20,7 @@ struct Shape {
   std::size_t size() const { return is_invariant.size(); }
 };
 
-/// The number of slots that come before those of its parts.
-std::size_t own_slots(Type type);
+using declare::own_slots;
 
 class Shapes {
  public:
@@ -30,14 +30,14 @@ class Shapes {
   bool has_regions(Type type) { return of(type).size() != 0; }
   std::vector<Typed> split(const Typed& whole);
   Typed part(const Typed& whole, std::size_t index);
-  FactTable& facts() { return facts_; }
+  declare::FactTable& facts() { return facts_; }
 
  private:
   Shape compute(Type type);
   /// `input` counts its own slots, and then its parts.
   bool is_invariant_in(Type type, std::size_t input);
 
-  FactTable facts_;
+  declare::FactTable facts_;
   std::unordered_map<Type, Shape> shapes_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
 
 #include "declare/lifetimes.h"
 #include "ir/build.h"
@@ -38,14 +39,22 @@ class Typer {
     for (const ir::Ascription& ascription : function.ascriptions) {
       relator_.blame({Cause::Kind::Annotation, ascription.span});
       const Typed value = type_place(ascription.value);
-      // A closure's signature is assumed to be well-formed, and each call sees to that.
-      const bool is_signature =
-          ascription.is_exact && ascription.value.op == Op::Local && ascription.value.number <= function.param_count;
-      const Typed target = is_signature ? relator_.instantiate(ascription.target.annotation->type, relator_.identity())
-                                        : type_place(ascription.target);
+      const Typed target = type_target(ascription, function);
       relator_.flow(value, target);
       if (ascription.is_exact) relator_.flow(target, value);
     }
+  }
+
+  Typed type_target(const ir::Ascription& ascription, const ir::Function& function) {
+    if (!ascription.is_exact) return type_place(ascription.target);
+    const Place part(ascription.target);
+    // A closure's signature is assumed to be well-formed, and each call sees to that.
+    if (ascription.value.op == Op::Local && ascription.value.number <= function.param_count) {
+      return relator_.instantiate(part.root->annotation->type, relator_.identity());
+    }
+    const auto [entry, is_new] = written_.try_emplace(part.root->annotation);
+    if (is_new) entry->second = type_value(*part.root);
+    return type_part(entry->second, part);
   }
 
   void type_assignment(const Assignment& assignment) {
@@ -149,6 +158,11 @@ class Typer {
   }
 
   void meet_requirements(const Typed& closure) {
+    // As in Rust, a closure asks for its function's bounds again, and a `for<'a> &'a T: 'a` doesn't prove itself.
+    const Environment& environment = subject_.environment;
+    for (const Outlives& bound : subject_.items().predicates(*environment.owner, environment.variant).outlives) {
+      if (declare::binder_size(bound) != 0) relator_.require(bound, relator_.identity());
+    }
     const auto found = closures_.find(closure.type->def->as<ClosureDef>());
     if (found == closures_.end()) return;
     const ClosureSummary& summary = found->second;
@@ -191,7 +205,11 @@ class Typer {
 
   Typed type_place(const Expr& expr, Regions* through = nullptr) {
     const Place place(expr);
-    Typed typed = place.is_local() ? typing_.locals[place.local()] : type_value(*place.root);
+    return type_part(place.is_local() ? typing_.locals[place.local()] : type_value(*place.root), place, through);
+  }
+
+  /// `typed` is the root of `place`.
+  Typed type_part(Typed typed, const Place& place, Regions* through = nullptr) {
     for (const Expr* step : place.steps) {
       if (step->op == Op::Deref && through != nullptr) {
         if (is_shared_deref(*step)) through->clear();
@@ -214,6 +232,8 @@ class Typer {
   const Summaries& closures_;
   Relator& relator_;
   Typing& typing_;
+  /// The variables of a pattern share the regions of the type that was written for it.
+  std::unordered_map<const Annotation*, Typed> written_;
 };
 
 std::vector<Typed> owner_signature(const Subject& subject, Relator& relator) {

@@ -189,6 +189,8 @@ class BodyChecker {
   Type autoderef(const ast::Expr& expr);
   bool demand(Type expected, Type found, Span span);
   Diagnostic& mismatch(Type expected, Type found, Span span);
+  /// As in Rust, a type that is still unknown tells the parts of a join nothing, not even a closure's signature.
+  Expected for_joined(Expected expected);
   Join start_join(Expected expected);
   void join(Join& all, const ast::Expr& expr);
   void join_unit(Join& all, Span span);

@@ -132,6 +132,10 @@ Diagnostic& BodyChecker::mismatch(Type expected, Type found, Span span) {
   return wrong;
 }
 
+Expected BodyChecker::for_joined(Expected expected) {
+  return expected.type != nullptr && inference_.is_unknown(expected.type) ? Expected{} : expected;
+}
+
 Join BodyChecker::start_join(Expected expected) {
   if (!expected.is_firm || inference_.is_unknown(expected.type)) return {};
   return {.type = expected.type, .is_fixed = true};

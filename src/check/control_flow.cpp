@@ -128,6 +128,7 @@ Type BodyChecker::check_form(const ast::Expr&, const ast::Let& form, Expected) {
 }
 
 Type BodyChecker::check_form(const ast::Expr& expr, const ast::If& form, Expected expected) {
+  expected = for_joined(expected);
   Join all = start_join(expected);
   bool condition_diverges = false;
   {
@@ -169,6 +170,7 @@ Type BodyChecker::check_form(const ast::Expr&, const ast::Match& form, Expected 
     note_names(*form.arms[i].pattern, variables[i]);
     check_pattern(*form.arms[i].pattern, value, BindingMode::Move, variables[i]);
   }
+  expected = for_joined(expected);
   Join all = start_join(expected);
   bool all_diverge = true;
   for (std::size_t i = 0; i < form.arms.size(); ++i) {

@@ -164,7 +164,7 @@ Type BodyChecker::check_form(const ast::Expr& expr, const ast::Array& form, Expe
   const Expected element = expected_element(expected);
   Join all = start_join(element);
   for (const ast::Expr* value : form.elements) {
-    check(*value, element);
+    check(*value, for_joined(element));
     join(all, *value);
   }
   if (all.type == nullptr) {

@@ -215,7 +215,14 @@ std::optional<TypeList> Solver::match_impl(const ImplDef& impl, const TraitRef& 
 }
 
 std::optional<Instance> Solver::select_impl(const TraitRef& goal, Goals& nested) {
-  const Selection selection = select(goal);
+  return instance_of(select(goal), goal, nested);
+}
+
+std::optional<Instance> Solver::select_hidden_impl(const TraitRef& goal, Goals& nested) {
+  return instance_of(select_among_impls(goal), goal, nested);
+}
+
+std::optional<Instance> Solver::instance_of(const Selection& selection, const TraitRef& goal, Goals& nested) {
   if (selection.impl == nullptr) return std::nullopt;
   std::optional<TypeList> args = match_impl(*selection.impl, goal, nested);
   if (!args) return std::nullopt;

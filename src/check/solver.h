@@ -61,6 +61,8 @@ class Solver {
 
   /// The `impl` that `goal` selects, with its arguments.
   std::optional<Instance> select_impl(const TraitRef& goal, Goals& nested);
+  /// Likewise, though a bound in view hides it.
+  std::optional<Instance> select_hidden_impl(const TraitRef& goal, Goals& nested);
   /// Whether a bound in view gives `type` this trait, with any arguments.
   bool is_assumed(Type type, const TraitDef& trait);
   /// Which of `Fn`, `FnMut` and `FnOnce` this is, if any.
@@ -84,6 +86,7 @@ class Solver {
   Selection select(const TraitRef& goal);
   Selection select_assumption(const TraitRef& goal);
   Selection select_among_impls(const TraitRef& goal);
+  std::optional<Instance> instance_of(const Selection& selection, const TraitRef& goal, Goals& nested);
   /// Nothing if no built-in rule covers the goal.
   std::optional<Answer> step_builtin(const TraitRef& goal, Goals& nested);
   Answer step_callable(const TraitRef& goal, CallMode mode, Goals& nested);

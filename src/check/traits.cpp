@@ -180,6 +180,14 @@ std::optional<Instance> Traits::find_impl(const TraitRef& goal, Environment envi
   return std::ranges::any_of(impl->args, &TypeNode::has_infer) ? std::nullopt : impl;
 }
 
+std::optional<Instance> Traits::find_hidden_impl(const TraitRef& goal, Environment environment) {
+  Query query(*this, environment);
+  std::optional<Instance> impl = query.solver.select_hidden_impl(goal, query.goals);
+  if (!impl || query.solver.solve(query.goals) != Answer::Yes) return std::nullopt;
+  impl->args = query.inference.resolve(impl->args);
+  return std::ranges::any_of(impl->args, &TypeNode::has_infer) ? std::nullopt : impl;
+}
+
 Instance Traits::resolve(const Instance& member) {
   const TraitDef* trait = declare::is_member(*member.def) ? member.def->parent->as<TraitDef>() : nullptr;
   if (trait == nullptr) return member;

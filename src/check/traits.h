@@ -38,6 +38,8 @@ class Traits {
 
   /// The `impl` that proves `goal`, with its arguments. Nothing if a bound or a built-in rule does, or none.
   std::optional<Instance> find_impl(const TraitRef& goal, Environment environment = {});
+  /// The `impl` that would prove a normalised `goal`, if no bound in view did.
+  std::optional<Instance> find_hidden_impl(const TraitRef& goal, Environment environment);
   /// For a trait's member with concrete arguments: the `impl`'s member, or else the instance itself. The latter is the
   /// trait's default, or `Clone::clone` on a closure or function, which copies. Other instances stay as they are.
   Instance resolve(const Instance& member);

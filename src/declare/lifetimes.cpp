@@ -1,11 +1,32 @@
 #include "declare/lifetimes.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "declare/definitions.h"
 
 namespace polyc::declare {
+namespace {
+
+Type rebuilt(Types& types, Type type, std::vector<Region> regions, const std::function<Type(Type)>& change) {
+  TypeNode node{.kind = type->kind, .is_mutable = type->is_mutable, .number = type->number, .def = type->def};
+  node.regions = std::move(regions);
+  for (const Type arg : type->args) node.args.push_back(change(arg));
+  return types.intern(std::move(node));
+}
+
+/// Gives `change` the erased regions too.
+Type map_slots(Types& types, Type type, const std::function<Region(Region)>& change) {
+  if (type->is(TypeKind::Closure) || (type->args.empty() && own_slots(type) == 0)) return type;
+  std::vector<Region> regions = type->regions;
+  regions.resize(own_slots(type));
+  for (Region& region : regions) region = change(region);
+  return rebuilt(types, type, std::move(regions), [&](Type arg) { return map_slots(types, arg, change); });
+}
+
+}  // namespace
 
 void for_each_region(Type type, Occurrence which, const RegionVisitor& visit) {
   if (type == type->erased || (which == Occurrence::Constraining && type->is(TypeKind::Projection))) return;
@@ -32,10 +53,13 @@ void for_each_region(const Outlives& bound, Occurrence which, const RegionVisito
   visit(bound.shorter);
 }
 
-bool names_lifetime(Type type) {
-  bool is_named = false;
-  for_each_region(type, Occurrence::Any, [&](Region region) { is_named |= region.kind != Region::Kind::Unknown; });
-  return is_named;
+bool ties_lifetimes(Type type) {
+  bool is_tied = false;
+  std::set<std::uint32_t> unknown;
+  for_each_region(type, Occurrence::Any, [&](Region region) {
+    is_tied |= region.kind != Region::Kind::Unknown || (region != Region{} && !unknown.insert(region.index).second);
+  });
+  return is_tied;
 }
 
 bool is_global(const Bound& bound) {
@@ -46,12 +70,32 @@ bool is_global(const Bound& bound) {
   return !is_generic;
 }
 
+std::size_t own_slots(Type type) {
+  if (type->is(TypeKind::Adt) || type->is(TypeKind::FnItem) || type->is(TypeKind::Projection)) {
+    return type->def->generics.lifetimes.size();
+  }
+  return type->is(TypeKind::Ref) ? 1 : 0;
+}
+
+Type map_args(Types& types, Type type, const std::function<Type(Type)>& change) {
+  return rebuilt(types, type, type->regions, change);
+}
+
 Type map_regions(Types& types, Type type, const std::function<Region(Region)>& change) {
   if (type == type->erased) return type;
-  TypeNode node{.kind = type->kind, .is_mutable = type->is_mutable, .number = type->number, .def = type->def};
-  for (const Region region : type->regions) node.regions.push_back(change(region));
-  for (const Type arg : type->args) node.args.push_back(map_regions(types, arg, change));
-  return types.intern(std::move(node));
+  std::vector<Region> regions = type->regions;
+  for (Region& region : regions) region = change(region);
+  return rebuilt(types, type, std::move(regions), [&](Type arg) { return map_regions(types, arg, change); });
+}
+
+Type name_unknown_regions(Types& types, Type type, const std::function<Region()>& make) {
+  std::map<std::uint32_t, Region> named;
+  return map_slots(types, type, [&](Region region) {
+    if (region.kind != Region::Kind::Unknown) return region;
+    const auto [entry, is_new] = named.try_emplace(region.index);
+    if (is_new || region == Region{}) entry->second = make();
+    return entry->second;
+  });
 }
 
 OwnLifetimes classify_lifetimes(const FnDef& function, const Signature& signature, const Predicates& predicates) {

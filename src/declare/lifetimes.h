@@ -1,6 +1,7 @@
 // Where regions occur in what was declared.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -38,12 +39,19 @@ std::uint32_t binder_size(const Declared& declared) {
   return size;
 }
 
-/// Whether it names `'static`, or a lifetime of the item.
-bool names_lifetime(Type type);
+/// Whether it names `'static` or a lifetime of the item, or repeats one that is left to inference.
+bool ties_lifetimes(Type type);
 /// Whether it names no parameter, and no lifetime but `'static`.
 bool is_global(const Bound& bound);
 
+/// How many regions a type has besides those of its arguments, whether or not they are erased.
+std::size_t own_slots(Type type);
+
+/// Keeps the type's own regions.
+Type map_args(Types& types, Type type, const std::function<Type(Type)>& change);
 Type map_regions(Types& types, Type type, const std::function<Region(Region)>& change);
+/// Replaces each region that is erased or left to inference by `make()`. One that an alias repeats stays one.
+Type name_unknown_regions(Types& types, Type type, const std::function<Region()>& make);
 
 OwnLifetimes classify_lifetimes(const FnDef& function, const Signature& signature, const Predicates& predicates);
 

@@ -31,7 +31,8 @@ bool is_generic_in_constant(Type self, const Def* owner) {
 
 TypeLowering::TypeLowering(Queries& queries, NameContext context)
     : queries_(queries), types_(queries.types), diagnostics_(queries.diagnostics), context_(std::move(context)) {
-  if (context_.infer) elision_.kind = Elision::Kind::Fixed;
+  // They are numbered, so that one which an alias repeats can be recognised.
+  if (context_.infer) elision_ = {Elision::Kind::Fresh, {Region::Kind::Unknown, 1}};
 }
 
 Type TypeLowering::lower(const ast::Type& type) {

@@ -88,6 +88,7 @@ Expr BodyLowerer::test(Site site, const Plan& pattern) {
 
 void BodyLowerer::bind(const Plan& pattern) {
   for_each_taken(pattern, [&](const Bind& bound) {
+    for (const Expr& written : bound.written) ascribe_variable(bound, written);
     Expr source = bound_place(bound);
     const BindingMode mode = bound.binding.mode;
     out_.assign({bound.pattern->id, bound.pattern->span}, variables_.at(bound.variable),

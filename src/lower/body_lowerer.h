@@ -199,6 +199,10 @@ class BodyLowerer {
   // ascriptions.cpp. `written` is optional.
   void ascribe(const Expr& place, const ast::Type* written, bool is_exact);
   void ascribe_variables(const ast::Pattern& pattern, const ast::Type* written);
+  /// `written` is the variable's part of a type that the user wrote.
+  void ascribe_variable(const Bind& bound, const Expr& written);
+  /// For a comparison that needs no call: what the call would ask of the lifetimes of `sides`.
+  void ascribe_comparison(const ast::Expr& expr, const Instance& callee, std::vector<Expr> sides);
   /// The value of a cast that converts nothing.
   Expr ascribed_value(Term source, const ast::Type& written);
 

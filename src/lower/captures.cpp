@@ -69,7 +69,10 @@ class CaptureResolver {
     for_each_use(function_.body, [&](Expr& place, Use /*use*/) {
       if (is_outer_variable(root_of(place))) redirect(place);
     });
-    redirect_ascriptions();
+    for (ir::Ascription& ascription : function_.ascriptions) {
+      redirect_ascribed(ascription.value);
+      redirect_ascribed(ascription.target);
+    }
     return std::move(captures_);
   }
 
@@ -190,17 +193,13 @@ class CaptureResolver {
   }
 
   /// Nor does giving it a type.
-  void redirect_ascriptions() {
-    for (ir::Ascription& ascription : function_.ascriptions) {
-      for (auto [place, other] :
-           {std::pair(&ascription.value, &ascription.target), {&ascription.target, &ascription.value}}) {
-        if (!is_outer_variable(root_of(*place))) continue;
-        if (holder_of(*place)) {
-          redirect(*place);
-        } else {
-          *place = *other;
-        }
-      }
+  void redirect_ascribed(Expr& expr) {
+    if (!is_outer_variable(root_of(expr))) {
+      for (Expr& operand : expr.operands) redirect_ascribed(operand);
+    } else if (holder_of(expr)) {
+      redirect(expr);
+    } else {
+      expr = ir::make(Op::Zeroed, expr.type);
     }
   }
 

@@ -1,5 +1,6 @@
 // Temporaries that outlive their statement: promoted constants, and those that a `let` or a `const` extends.
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <utility>
 
@@ -152,6 +153,10 @@ void BodyLowerer::extend_borrows_in(const ast::Expr& expr, std::size_t scope) {
     for (const PolyArm& reached : body_.polymatches.at(expr.id)) extend(reached.arm->body);
   } else if (const auto* call = expr.as<ast::Call>()) {
     if (is_constructor_call(info(expr))) std::ranges::for_each(call->args, extend);
+  } else if (const auto* range = expr.as<ast::Range>()) {
+    // `a..=b` is a call, and the other ranges are struct literals.
+    if (!range->is_inclusive || range->low == nullptr)
+      std::ranges::for_each(std::array{range->low, range->high}, extend);
   } else if (expr.is<ast::Paren>() || expr.is<ast::Cast>() || expr.is<ast::Tuple>() || expr.is<ast::Array>() ||
              expr.is<ast::StructLiteral>()) {
     ast::for_each_child(expr, [&](const ast::Expr& part) { extend(&part); });

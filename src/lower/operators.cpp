@@ -57,12 +57,15 @@ Expr BodyLowerer::binary_value(const ast::Expr& expr, const ast::Binary& binary)
   const auto* callee = info(expr).as<Instance>();
   const std::array sides{binary.left, binary.right};
   if (callee != nullptr && compares_cases(*callee, binary)) {
+    std::vector<Expr> compared;
     std::vector<Expr> tags;
     for (const ast::Expr* side : sides) {
       const CaseDef* named = unit_case(info(*side));
-      tags.push_back(named != nullptr ? context_.tag_of(*named)
-                                      : out_.tag(site_of(*side), place(term(*side), Access::Read)));
+      compared.push_back(named != nullptr ? path_value(*side) : place(term(*side), Access::Read));
+      if (named != nullptr) compared.back().annotation = body_.annotation_of(*side);
+      tags.push_back(named != nullptr ? context_.tag_of(*named) : out_.tag(site_of(*side), compared.back()));
     }
+    ascribe_comparison(expr, *callee, std::move(compared));
     return ir::make(operation_for(binary.op), types_.boolean(), std::move(tags));
   }
   if (callee != nullptr && ast::is_comparison(binary.op)) {

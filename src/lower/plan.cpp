@@ -6,8 +6,10 @@
 #include <unordered_set>
 #include <utility>
 
+#include "declare/lifetimes.h"
 #include "ir/build.h"
 #include "lower/nested_bindings.h"
+#include "lower/places.h"
 #include "support/internal_error.h"
 
 namespace polyc::lower {
@@ -38,10 +40,18 @@ class Planner {
   void add(const ast::Pattern& pattern, Expr place) {
     if (pattern.is<ast::WildcardPattern>() || pattern.is<ast::RestPattern>()) return;
     for (std::size_t i = body_[pattern.id].adjustments.size(); i > 0; --i) place = ir::deref(std::move(place));
+    const std::size_t outer = written_.size();
     std::visit([&](const auto& form) { add_form(pattern, form, place); }, pattern.form);
+    written_.resize(outer);
   }
 
  private:
+  /// A type that the user wrote for the place that is `depth` steps from its root.
+  struct Written {
+    Expr type;
+    std::size_t depth = 0;
+  };
+
   template <typename Form>
   void add_form(const ast::Pattern& /*pattern*/, const Form& /*form*/, const Expr& /*place*/) {
     internal_error("a pattern with errors reached lowering");
@@ -118,7 +128,10 @@ class Planner {
     Choice choice{.site = site_of(pattern)};
     for (const ast::Pattern* alternative : either.alternatives) {
       if (body_.inapplicable.contains(alternative->id)) continue;
-      choice.alternatives.push_back(plan_pattern(context_, builder_, *alternative, place));
+      Planner inner(context_, builder_, choice.alternatives.emplace_back());
+      inner.written_ = written_;
+      inner.declares_ = declares_ && choice.alternatives.size() == 1;
+      inner.add(*alternative, place);
     }
     plan_.choices.push_back(std::move(choice));
   }
@@ -129,7 +142,13 @@ class Planner {
     if (annotation == nullptr) return;
     Expr written = Builder::written(place.type, *annotation);
     const Instance& named = *body_[node].as<Instance>();
-    if (named.def->kind == DefKind::Case) return builder_.ascribe({place, std::move(written), false, path.span});
+    if (named.def->kind == DefKind::Case) {
+      const auto has_lifetimes = [](Type arg) { return arg != arg->erased; };
+      if (declare::ties_lifetimes(annotation->type) || std::ranges::any_of(annotation->type->args, has_lifetimes)) {
+        written_.push_back({at(path.span, written), path_of(place).size() - 1});
+      }
+      return builder_.ascribe({place, std::move(written), false, path.span});
+    }
     written.op = Op::Item;
     written.instance = std::make_shared<const Instance>(named);
     builder_.ascribe({std::move(written), place, false, path.span});
@@ -138,6 +157,10 @@ class Planner {
   void add_bind(const ast::Pattern& pattern, const Expr& place, std::optional<Bind::Margins> margins = {}) {
     const NodeId variable = body_[pattern.id].as<LocalUse>()->binding;
     plan_.binds.push_back({&pattern, variable, body_.bindings.at(pattern.id), at(pattern.span, place), margins});
+    if (!declares_) return;
+    for (const auto& [type, depth] : written_) {
+      plan_.binds.back().written.push_back(at(type.span, rebased(place, depth, type)));
+    }
   }
 
   void add_rest(const ast::Pattern& pattern, const Expr& place, Bind::Margins margins) {
@@ -222,6 +245,10 @@ class Planner {
   const Body& body_;
   Builder& builder_;
   Plan& plan_;
+  /// Those around the current pattern.
+  std::vector<Written> written_;
+  /// As in Rust, a variable takes its type from the first alternative.
+  bool declares_ = true;
 };
 
 }  // namespace

@@ -31,6 +31,8 @@ struct Bind {
   Binding binding;
   Expr place;
   std::optional<Margins> margins;
+  /// Its part of each type around it that the pattern gives lifetimes, as in `Self { .. }`.
+  std::vector<Expr> written = {};
 };
 
 struct Plan;

@@ -9,6 +9,7 @@
 #include "check/well_formed/codes.h"
 #include "check/well_formed/param_set.h"
 #include "declare/definitions.h"
+#include "declare/item_facts.h"
 #include "syntax/items.h"
 
 namespace polyc::well_formed {
@@ -74,6 +75,16 @@ void check_params_are_used(const AdtDef& adt, Items& items) {
   };
   if (std::ranges::any_of(adt.cases, has_error)) return;
   ParamSet used = ParamUse(items).of(adt);
+  // As in Rust, being invariant is a use, even if it comes of being handed on.
+  declare::FactTable facts(items);
+  const std::size_t lifetimes = adt.generics.lifetimes.size();
+  for (const std::size_t input : facts.of(adt).invariant) {
+    if (input < lifetimes) {
+      used.add({Region{Region::Kind::Param, static_cast<std::uint32_t>(input)}});
+    } else {
+      used.add(adt.generics.identity[input - lifetimes], declare::Occurrence::Any);
+    }
+  }
   used.add_determined(items.predicates(adt));
   const ast::Generics& syntax = *declare::generics_syntax(adt);
   for (const ParamSet::Missing& missing : used.missing()) {

@@ -8,7 +8,7 @@
 
 #include "declare/items.h"
 
-namespace polyc::borrow {
+namespace polyc::declare {
 
 struct ItemFacts {
   /// Among its lifetimes, and then its other generic arguments. The rest are covariant.
@@ -35,4 +35,4 @@ class FactTable {
   bool has_grown_ = false;
 };
 
-}  // namespace polyc::borrow
+}  // namespace polyc::declare

@@ -1,4 +1,4 @@
-#include "borrow/item_facts.h"
+#include "declare/item_facts.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include "declare/lifetimes.h"
 #include "declare/substitute.h"
 
-namespace polyc::borrow {
+namespace polyc::declare {
 namespace {
 
 /// A type that refers to itself with ever deeper projections would need bounds without end.
@@ -80,8 +80,8 @@ void FactTable::gather(const Def& owner, Type type, bool is_invariant) {
   // A copy, since a type may add to its own.
   const std::vector<Outlives> needed = inner != nullptr ? inner->outlives : items_.predicates(*type->def).outlives;
   for (const Outlives& each : needed) {
-    if (declare::binder_size(each) != 0) continue;
-    add_outlives(owner, declare::Substitution{items_.types(), type->args, type->regions}(each));
+    if (binder_size(each) != 0) continue;
+    add_outlives(owner, Substitution{items_.types(), type->args, type->regions}(each));
   }
 }
 
@@ -103,4 +103,4 @@ void FactTable::add_outlives(const Def& owner, const Outlives& needed) {
   has_grown_ = true;
 }
 
-}  // namespace polyc::borrow
+}  // namespace polyc::declare
