@@ -48,20 +48,8 @@ class ParamUse {
       if (inner == nullptr || inner->has_lifetime(i)) used.add({type->regions[i]});
     }
     for (std::size_t i = 0; i < type->args.size(); ++i) {
-      if (is_own && is_projected(*type->def->as<AdtDef>(), i)) used.add(type->args[i], declare::Occurrence::Any);
       if (inner == nullptr || inner->has_param(i)) add(type->args[i], used);
     }
-  }
-
-  /// A field such as `T::Item` may depend on all that the argument for `T` names.
-  bool is_projected(const AdtDef& adt, std::size_t param) const {
-    ParamSet projected(adt);
-    for (const CaseDef* each : adt.cases) {
-      for (const Type field : items_.field_types(*each)) {
-        if (field->has_projection) projected.add(field, declare::Occurrence::Any);
-      }
-    }
-    return projected.has_param(param);
   }
 
   Items& items_;
