@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "emit/device/function_printer.h"
+#include "emit/device/running_totals.h"
 #include "emit/device/wrap.h"
 #include "ir/index_type.h"
 #include "ir/logic.h"
@@ -220,6 +221,7 @@ void FunctionPrinter::print_for(const Stmt& stmt) {
 
 /// The rest of a loop that has been opened.
 void FunctionPrinter::print_rounds(const Stmt& loop, Stmts body) {
+  if (target_ != Target::Cuda && has_running_total(loop, declarations_)) line("round_by_round();");
   const bool has_label = gotos_.continued.contains(&loop);
   if (has_label) out_.open("");
   print_block(body);
