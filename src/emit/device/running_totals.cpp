@@ -9,6 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "ir/build.h"
 #include "ir/queries.h"
 #include "model/record.h"
 
