@@ -119,6 +119,8 @@ void Rewriter::visit(const ast::Item& item) {
   } else {
     const auto* constant = def->as<ConstDef>();
     if (constant != nullptr && constant->value != nullptr) at_.body = &checker_.body(*def);
+    const auto plain = std::ranges::find(item.attributes, "plain_data", &ast::Attribute::text);
+    if (plain != item.attributes.end()) remove_attribute(plain->span);
     descend(item);
   }
   at_ = outer;

@@ -273,7 +273,7 @@ class Launches(RunCase):
 
     def test_an_input_of_any_name_can_be_saved_in_place(self) -> None:
         with (self.folder / "data").open("wb") as file:
-            np.save(file, np.float32([0]))
+            np.save(file, np.zeros(1, np.float32))
         self.launch("scale", "x=[3]", "factor=2", "y=./data", "--out", "y=data")
         self.assertEqual(np.load(self.folder / "data").tolist(), [6])
 

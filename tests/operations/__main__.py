@@ -48,7 +48,7 @@ def through_jit(kernel: Kernel, folder: Path, polyc: str, device: str) -> np.nda
     arguments = [f"{name}={name}.npy" for name in ("values", "others", "atomics")]
     arguments += [f"--space={len(values)}x{len(kernel.pairs)}", f"--device={device}", "--out=out=out.npy"]
     run(folder, polyc, "run", "operations.poly", *arguments)
-    return np.load(folder / "out.npy")
+    return np.asarray(np.load(folder / "out.npy"))
 
 
 def disagreements(kernel: Kernel, polyc: str, only_check: bool) -> list[str]:

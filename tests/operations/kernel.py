@@ -64,12 +64,12 @@ class Pair:
         stored = self.stored
         one, other = expected[f"bits{stored.width}"], found[f"bits{stored.width}"]
         if not stored.is_float:
-            return one != other
+            return np.asarray(one != other)
         size, other_size = one & stored.sign_bit - 1, other & stored.sign_bit - 1
         is_nan, other_is_nan = size > stored.infinity, other_size > stored.infinity
         distance = np.maximum(one, other) - np.minimum(one, other)
         allowed = (LAST_PLACES if stored.width > 16 else 1) if self.producer.is_approximate else 0
-        return np.where(is_nan | other_is_nan, is_nan != other_is_nan, distance > allowed)
+        return np.asarray(np.where(is_nan | other_is_nan, is_nan != other_is_nan, distance > allowed))
 
 
 @dataclass(frozen=True)
