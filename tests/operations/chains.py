@@ -1,5 +1,6 @@
 """Random expressions of several operations, since a GPU has instructions that do up to three at once."""
 
+from collections.abc import Callable
 from random import Random
 
 from operations.producers import Producer
@@ -23,7 +24,7 @@ def _expression(scalar: Scalar, random: Random, depth: int) -> str:
     if depth == 0:
         return constant() if random.random() < 0.2 else random.choice("abc")
     other = random.choice(INTEGERS + FLOATS if scalar.is_float else INTEGERS).name
-    parts = {
+    parts: dict[str, Callable[[], str]] = {
         "X": lambda: _expression(scalar, random, random.choice([0, depth - 1, depth - 1])),
         "K": constant,
         "B": lambda: str(random.randrange(scalar.width)),
