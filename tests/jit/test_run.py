@@ -268,8 +268,9 @@ class Launches(RunCase):
                 self.assertIn("which is an input", self.polyc(*words, f"y={name}", status=1))
         self.assertIn("which is an input", self.polyc(*words, "y=y.npy", "-o", "part.poly", status=1))
         self.assertIn("named twice", self.polyc(*words, "y=y.npy", "-o", "y.npy", status=1))
-        left = {path.name: path.read_text() for path in self.folder.iterdir() if not path.is_symlink()}
-        self.assertEqual(left, sources)
+        # CUDA's driver keeps a folder of its own here.
+        files = [path for path in self.folder.iterdir() if path.is_file() and not path.is_symlink()]
+        self.assertEqual({path.name: path.read_text() for path in files}, sources)
 
     def test_an_input_of_any_name_can_be_saved_in_place(self) -> None:
         with (self.folder / "data").open("wb") as file:

@@ -94,9 +94,13 @@ TEST_F(CudaFaults, OneComesFromEitherStreamThatWritesABuffer) {
   Buffer<float> halves(device, 2);
   delay(slow.handle());
   spoil(slow, halves.element(0));
-  copy(quick, table.element(0), halves.element(1));
-  quick.synchronize();
-  EXPECT_THROW(halves.to_host(), poly::Fault);
+  // Where launches take turns, as under a sanitizer, the fault has happened by the time of the copy.
+  const auto read_after_quick = [&] {
+    copy(quick, table.element(0), halves.element(1));
+    quick.synchronize();
+    halves.to_host();
+  };
+  EXPECT_THROW(read_after_quick(), poly::Fault);
 }
 
 TEST_F(CudaFaults, OneThatAnotherThreadsWaitThrowsReachesItsOwnThreadToo) {
