@@ -34,15 +34,16 @@ void compile_kernels(const std::string& kernels, std::span<const EmbeddedFile> h
 }
 
 /// Respells the instructions that ptxas gets wrong, which the prelude's `opaque` can't keep out of a crate's code.
+/// Each `selp` is untyped, as nvcc's are: ptxas would make a `max` of a signed one again.
 void avoid_ptxas_faults(std::string& line) {
   static const std::array<std::pair<std::regex, const char*>, 4> spellings = {{
       {std::regex(R"(\tneg\.s16\s+(\S+), (\S+);)"), "mul.lo.s16 $1, $2, -1;"},
-      {std::regex(R"(\tabs\.(s\d+)\s+(\S+), (\S+);)"),
-       "{ .reg .pred p; .reg .$1 minus; setp.lt.$1 p, $3, 0; mul.lo.$1 minus, $3, -1; selp.$1 $2, minus, $3, p; }"},
+      {std::regex(R"(\tabs\.s(\d+)\s+(\S+), (\S+);)"),
+       "{ .reg .pred p; .reg .b$1 m; setp.lt.s$1 p, $3, 0; mul.lo.s$1 m, $3, -1; selp.b$1 $2, m, $3, p; }"},
       {std::regex(R"(\tmax\.s32\s+(\S+), (\S+), (\S+);)"),
-       "{ .reg .pred p; setp.lt.s32 p, $2, $3; selp.s32 $1, $3, $2, p; }"},
+       "{ .reg .pred p; setp.lt.s32 p, $2, $3; selp.b32 $1, $3, $2, p; }"},
       {std::regex(R"(\tmin\.s32\s+(\S+), (\S+), (\S+);)"),
-       "{ .reg .pred p; setp.lt.s32 p, $2, $3; selp.s32 $1, $2, $3, p; }"},
+       "{ .reg .pred p; setp.lt.s32 p, $2, $3; selp.b32 $1, $2, $3, p; }"},
   }};
   for (const auto& [faulty, safe] : spellings) {
     if (std::regex_match(line, faulty)) line = std::regex_replace(line, faulty, safe);

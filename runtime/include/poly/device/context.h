@@ -86,7 +86,7 @@ POLY_INLINE void prepare_to_end() {
 #if __CUDA_ARCH__ >= 700
   asm volatile("nanosleep.u32 0;" ::: "memory");
 #elif defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
-#pragma message("Poly: a card of sm_75 or later may run this code wrongly. Compile for the card, as with -arch=native.")
+#pragma message("Poly: this code won't launch on a card of sm_75 or later. Compile for the card, as with -arch=native.")
 #endif
 }
 
@@ -97,7 +97,8 @@ POLY_INLINE void prepare_to_end() {
   __builtin_unreachable();
 }
 
-POLY_INLINE void raise_alarm(volatile u32* alarm) { *alarm = 1; }
+/// A store through a generic address would keep the arrays of CUDA's own functions, such as `sin`, in local memory.
+POLY_INLINE void raise_alarm(volatile u32* alarm) { asm volatile("st.volatile.global.u32 [%0], 1;" : : "l"(alarm)); }
 
 /// Only the record's first fault goes on from here.
 POLY_INLINE void claim(Context cx) {
