@@ -14,6 +14,8 @@ function(polyc_add_package_test way generator nvcc)
                    -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
 endfunction()
 
+add_test(NAME package.architectures COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/architectures.cmake")
+
 find_program(POLYC_MAKE make)
 set(make Ninja)
 if(POLYC_MAKE)

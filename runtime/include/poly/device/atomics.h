@@ -20,20 +20,11 @@ POLY_INLINE T* as_global(T* address) {
   return static_cast<T*>(__cvta_global_to_generic(global));
 }
 
-/// Likewise. Only an export can be given shared memory.
-template <class T>
-POLY_INLINE T* as_shared(T* address) {
-  u64 shared;
-  asm("cvta.to.shared.u64 %0, %1;" : "=l"(shared) : "l"(address));
-  return static_cast<T*>(__cvta_shared_to_generic(shared));
-}
-
 /// CUDA's atomic instructions don't work on a thread's own variables, which need none.
 template <class T, class Change, class Instruction>
 POLY_INLINE T update(const T* address, Change change, Instruction instruction) {
   T* const target = const_cast<T*>(address);
   if (__isGlobal(target)) return instruction(as_global(target));
-  if (__isShared(target)) return instruction(as_shared(target));
   const T old = *target;
   *target = change(old);
   return old;

@@ -77,7 +77,7 @@ POLY_INLINE Context begin_fault(Context cx) {
     poly_guarded_trap();
 #else
     // Older code has no safe way to end a thread. A bad address stops the kernel as a trap does.
-    asm volatile("st.global.u32 [0], 0;" ::: "memory");
+    asm volatile("st.global.u32 [%0], 0;" : : "l"(u64{0}) : "memory");
     return cx;
 #endif
   }
