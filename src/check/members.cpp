@@ -193,11 +193,21 @@ void BodyChecker::report_no_member(const Lookup& lookup, const TypeList& types) 
     return;
   }
 
-  Diagnostic& wrong = error(codes::kNoMember, name.span, "`{}` has no {} `{}`", show(type),
-                            lookup.is_method ? "method" : "function, constant or case", name.text);
   const auto is_implemented = [&](const Def* member) {
     return std::ranges::any_of(types, [&](Type each) { return suits(*member, each, false); });
   };
+  const auto overflows = [&](const Def* member) {
+    const std::size_t before = solver_.overflows();
+    return !is_implemented(member) && solver_.overflows() != before;
+  };
+  if (std::ranges::any_of(lookup.ranks, [&](const auto& rank) { return std::ranges::any_of(rank, overflows); })) {
+    error(codes::kProofOverflow, name.span, "finding `{}` needs `impl`s nested more than {} deep, or over 16,384 steps",
+          name.text, Solver::kMaxDepth);
+    return;
+  }
+
+  Diagnostic& wrong = error(codes::kNoMember, name.span, "`{}` has no {} `{}`", show(type),
+                            lookup.is_method ? "method" : "function, constant or case", name.text);
   if (const auto hidden = std::ranges::find_if(lookup.out_of_scope, is_implemented);
       hidden != lookup.out_of_scope.end()) {
     wrong.help(

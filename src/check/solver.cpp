@@ -95,6 +95,7 @@ Answer Solver::prove(const Goal& goal, Goals& undecided) {
   const bool is_cycle = is_plain && std::ranges::find(stack_, trait) != stack_.end();
   if (stack_.size() >= kMaxDepth || steps_ > kMaxSteps || is_cycle) {
     ++provisional_;
+    if (!is_cycle) ++overflows_;
     // A type that refers to itself is `Send` unless another part says otherwise.
     return is_cycle && is_auto(*trait.trait) ? Answer::Yes : Answer::No;
   }

@@ -49,6 +49,8 @@ class Solver {
   Answer solve(Goals& goals);
   /// Binds nothing.
   Answer evaluate(const TraitRef& goal);
+  /// How many goals have failed only by passing `kMaxDepth` or `kMaxSteps`.
+  std::size_t overflows() const { return overflows_; }
 
   /// Replaces each projection by its type, or by a variable that a goal added to `nested` will decide.
   Type normalize(Type type, Goals& nested);
@@ -118,6 +120,7 @@ class Solver {
   std::size_t projections_ = 0;  ///< Under the outermost one that is being normalised.
   /// Counts the answers that depend on more than their goal, and so must not be remembered.
   std::size_t provisional_ = 0;
+  std::size_t overflows_ = 0;
 };
 
 }  // namespace polyc
