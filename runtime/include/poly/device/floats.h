@@ -100,6 +100,10 @@ template <class Integer, class Float>
 POLY_INLINE Integer saturate(Float x) {
   // Each limit is exact as a float, or else rounds up to the first value that is too large.
   if (x >= Float(traits::kMax<Integer>)) return traits::kMax<Integer>;
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+  // GCC 12 turns `Float(Integer(x))` into a truncation, which keeps the sign of a zero.
+  if (traits::kMin<Integer> != 0 && abs(x) < 1) return 0;
+#endif
   if (x > Float(traits::kMin<Integer>)) return Integer(x);
   return x < 0 ? traits::kMin<Integer> : Integer(0);
 }

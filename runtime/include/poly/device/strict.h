@@ -16,13 +16,16 @@
 
 #if defined(__clang__) && !defined(__CUDACC__)
 
-// Clang has no macros for the parts of -ffast-math. It can warn of two, and a pragma undoes most of the others.
+// Clang has no macros for the parts of -ffast-math. It can warn of two, and refuses a pragma under the others.
 #if __has_warning("-Wnan-infinity-disabled")
 #pragma clang diagnostic push
 #pragma clang diagnostic error "-Wnan-infinity-disabled"
-static_assert(__builtin_isnan(__builtin_nan("")) && __builtin_isinf(__builtin_inf()));
+static_assert(__builtin_isnan(__builtin_nan("")));
+static_assert(__builtin_isinf(__builtin_inf()));
 #pragma clang diagnostic pop
 #endif
+#pragma float_control(except, on, push)  // If this fails, put -fno-fast-math after the other flags for this file.
+#pragma float_control(pop)
 #pragma float_control(precise, on)
 #pragma clang fp contract(off)
 
