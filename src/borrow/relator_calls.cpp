@@ -96,6 +96,8 @@ std::vector<Typed> Relator::function_signature(const Typed& function) {
     declared = {items_.field_types(*constructor), items_.type_of(def)};
   } else {
     declared = items_.signature(*def.as<FnDef>());
+    // Its lifetimes may have shrunk since it was named, and must still meet its bounds.
+    require(items_.predicates(def), substitution);
     for (const std::uint32_t late : items_.own_lifetimes(*def.as<FnDef>()).late) substitution.lifetimes[late].reset();
   }
   declared.params.push_back(declared.result);

@@ -43,7 +43,8 @@ POLY_INLINE f16 rounded(f32 x, f16 /*kind*/) {
 #else
   // With no branches, so that a loop over it can be vectorised.
   const u32 sign = bit_cast<u32>(x) >> 31 << 15;
-  const i32 bits = bit_cast<i32>(abs(x));
+  // Not by `abs`, which a compiler drops from a square, though a NaN's may have a sign.
+  const i32 bits = bit_cast<i32>(x) & 0x7fffffff;
   // Adding a half leaves just the bits of a subnormal, rounded.
   const i32 subnormal = bit_cast<i32>(abs(x) + 0.5F) & 0x7ff;
   const i32 normal = (bits - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
