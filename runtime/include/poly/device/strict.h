@@ -16,14 +16,14 @@
 
 #if defined(__clang__) && !defined(__CUDACC__)
 
-// Clang has no macros for the parts of -ffast-math. It can warn of two, and refuses a pragma under the others.
-#if __has_warning("-Wnan-infinity-disabled")
-#pragma clang diagnostic push
-#pragma clang diagnostic error "-Wnan-infinity-disabled"
-static_assert(__builtin_isnan(__builtin_nan("")));
-static_assert(__builtin_isinf(__builtin_inf()));
-#pragma clang diagnostic pop
-#endif
+// Clang has no macros for the parts of -ffast-math. Under two it knows what it can't, and under the rest a pragma
+// fails.
+namespace poly::device {
+[[gnu::error("-ffast-math and its parts would change what this code computes")]] void nans_are_assumed_away();
+[[gnu::used]] static void check_flags(float x) {
+  if (__builtin_constant_p(x != x) || __builtin_constant_p(__builtin_isinf(x))) nans_are_assumed_away();
+}
+}  // namespace poly::device
 #pragma float_control(except, on, push)  // If this fails, put -fno-fast-math after the other flags for this file.
 #pragma float_control(pop)
 #pragma float_control(precise, on)
