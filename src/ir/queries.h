@@ -10,6 +10,8 @@ namespace polyc::ir {
 
 /// The `Local`, `Global` or `Deref` that `place` is a part of.
 const Expr& root_of(const Expr& place);
+/// What is left after taking the first operand for as long as there is one.
+inline const Expr& first_leaf(const Expr& expr) { return expr.operands.empty() ? expr : first_leaf(expr.operands[0]); }
 /// The local whose own storage `place` is a part of.
 std::optional<LocalId> owner_of(const Expr& place);
 

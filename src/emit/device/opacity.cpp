@@ -83,12 +83,6 @@ bool chooses_no_value(const ir::Stmt& branch) {
          (condition.op == Op::Intrinsic && static_cast<ir::Intrinsic>(condition.number) == ir::Intrinsic::whole_warp);
 }
 
-std::uint64_t leftmost_number(const Expr& expr) {
-  const Expr* leaf = &expr;
-  while (!leaf->operands.empty()) leaf = &leaf->operands[0];
-  return leaf->number;
-}
-
 }  // namespace
 
 Opacity::Opacity(const ir::Function& function, std::span<const ir::LocalUsage> usage)
@@ -120,7 +114,7 @@ Opacity::Opacity(const ir::Function& function, std::span<const ir::LocalUsage> u
 
 void Opacity::note_choice(const Expr& value) {
   if (value.op == Op::Local) is_chosen_[value.number] = true;
-  if (is_arithmetic(value) && is_wide_variable(value)) chosen_arithmetic_.emplace(leftmost_number(value), &value);
+  if (is_arithmetic(value) && is_wide_variable(value)) chosen_arithmetic_.emplace(ir::first_leaf(value).number, &value);
 }
 
 void Opacity::note_test(const Expr& condition) {
@@ -137,7 +131,7 @@ bool Opacity::may_be_chosen(const Expr& expr) const {
   if (expr.op == Op::Local) return is_chosen_[expr.number];
   if (!is_arithmetic(expr)) return true;
   if (expr.op == Op::Cast && may_be_chosen(expr.operands[0])) return true;
-  const auto [first, last] = chosen_arithmetic_.equal_range(leftmost_number(expr));
+  const auto [first, last] = chosen_arithmetic_.equal_range(ir::first_leaf(expr).number);
   return std::any_of(first, last, [&](const auto& chosen) { return ir::are_alike(expr, *chosen.second); });
 }
 

@@ -33,7 +33,7 @@ class Opacity {
 
   std::vector<bool> is_chosen_;                                      ///< By local.
   std::vector<bool> is_small_;                                       ///< By local.
-  std::multimap<std::uint64_t, const ir::Expr*> chosen_arithmetic_;  ///< By the number of its leftmost leaf.
+  std::multimap<std::uint64_t, const ir::Expr*> chosen_arithmetic_;  ///< By the number of its first leaf.
   std::unordered_set<const ir::Expr*> tests_;                        ///< The comparisons that choose no value.
 };
 

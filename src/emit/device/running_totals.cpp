@@ -51,8 +51,6 @@ void for_each_part(const Stmt& stmt, const Visit& visit) {
   for (const Expr& operand : stmt.operands) ir::for_each_expr(operand, visit);
 }
 
-const Expr& first_leaf(const Expr& expr) { return expr.operands.empty() ? expr : first_leaf(expr.operands[0]); }
-
 bool calls_a_loop(const Stmt& caller) {
   std::unordered_set<const ir::Function*> seen;
   std::vector<const ir::Function*> waiting;
@@ -111,7 +109,8 @@ struct RoundUsage {
 void follow_copies(const ir::Block& body, RoundUsage& usage) {
   std::set<std::uint64_t> kept;
   for (const Expr* place : usage.changed) {
-    if (usage.outlasts_round(*place) && first_leaf(*place).op == Op::Local) kept.insert(first_leaf(*place).number);
+    if (usage.outlasts_round(*place) && ir::first_leaf(*place).op == Op::Local)
+      kept.insert(ir::first_leaf(*place).number);
   }
   ir::for_each_stmt(body, [&](const Stmt& stmt) {
     const auto target = stmt.kind == ir::StmtKind::Assign ? ir::owner_of(stmt.operands[0]) : std::nullopt;
@@ -136,7 +135,7 @@ bool has_running_total(const Stmt& loop, const Declarations& declarations) {
     if (is_found || !ir::is_loop(stmt)) return;
     RoundUsage inner(stmt.arms[0].body, declarations);
     const auto is_read_outside = [&](const Expr* place) {
-      const Expr& root = first_leaf(*place);
+      const Expr& root = ir::first_leaf(*place);
       if (root.op != Op::Local) return false;
       // A reference that is made in the round has another name there.
       return outer.reads[root.number] > inner.reads[root.number] ||
