@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Polyc VERSION 0.1.0 LANGUAGES CXX)
 
 option(POLYC_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(POLYC_INSTALL "Install polyc, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(POLYC_WERROR "Treat the C++ compiler's warnings as errors" OFF)
 option(POLYC_PYTHON "Build the Python package too, which needs nanobind" OFF)
 option(POLYC_FUZZ "Build for libFuzzer with clang, as scripts/fuzz does" OFF)
@@ -27,9 +28,6 @@ endif()
 
 add_subdirectory(src)
 include(PolycPackage)
-if(POLYC_PYTHON)
-  add_subdirectory(runtime/python)
-endif()
 
 if(POLYC_BUILD_TESTS)
   # Without nvcc, the tests and examples build only their CPU code.

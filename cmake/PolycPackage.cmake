@@ -15,7 +15,6 @@ foreach(file PolycConfig.cmake PolycFunctions.cmake PolycListTests.cmake generat
                  COPYONLY)
 endforeach()
 
-option(POLYC_INSTALL "Install polyc, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(POLYC_INSTALL)
   # pip unpacks a wheel's data into the environment, which then is a prefix like any other.
   set(root "")

@@ -1,7 +1,7 @@
 // The words of Poly. They are Rust's, and include some that the compiler only recognises in order to refuse them.
 lexer grammar PolyLexer;
 
-// A token's neighbours can give it a finer kind (src/syntax/lex/refine.cpp), which keeps the parser to short lookahead.
+// A token's neighbours can give it a finer kind (src/front/syntax/lex/refine.cpp), which keeps the parser to short lookahead.
 tokens {
   // The first character of `>>`, `>=`, `>>=`, `<<`, `&&` or `||`. These are split, as they may be two tokens.
   JointGt, JointLt, JointAnd, JointOr,
@@ -74,7 +74,7 @@ Float: Digits ('.' Digits Exponent? | Exponent) (NameStart NamePart*)?;
 Integer: [0-9] NamePart*;
 Character: 'b'? '\'' (~['\\\r\n] | '\\' ~[\r\n] [0-9a-fA-F_{}]* | NamePart+) '\'';
 String: [bc]? '"' StringPart* '"';
-// src/syntax/lex/scan.cpp finds its end, and makes it one of the two beside it. A rule that counts `#` is slow.
+// src/front/syntax/lex/scan.cpp finds its end, and makes it one of the two beside it. A rule that counts `#` is slow.
 RawStringStart: [bc]? 'r' '#'* '"';
 UnclosedString: [bc]? '"' StringPart* '\\'? EOF;
 

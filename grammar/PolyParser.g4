@@ -157,7 +157,7 @@ armList: arm*;
 arm: attribute* pattern guard? '=>' (plainExpr (',' | Last) | blockLike (continuation (',' | Last) | ',')?);
 guard: 'if' expr;
 
-// Expressions are flat runs of operands and operators; src/syntax/tree/operators.cpp applies Rust's precedence.
+// Expressions are flat runs of operands and operators; src/front/syntax/tree/operators.cpp applies Rust's precedence.
 // A run recurses to the right, so that closures and jumps, which take all that follows, need no special case.
 
 expr: plainExpr | blockLike postfix* rest? | (attribute | letHead) expr;

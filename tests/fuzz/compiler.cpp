@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "compile/compile.h"
-#include "support/internal_error.h"
-#include "support/render.h"
+#include "base/support/internal_error.h"
+#include "base/support/render.h"
+#include "driver/compile/compile.h"
 #include "target.h"
 
 namespace polyc::fuzz {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string>
 
-#include "lsp/protocol/framing.h"
-#include "lsp/server/session.h"
-#include "support/internal_error.h"
+#include "base/support/internal_error.h"
+#include "driver/lsp/protocol/framing.h"
+#include "driver/lsp/server/session.h"
 #include "target.h"
 
 namespace polyc::fuzz {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "forms.h"
-#include "syntax/parser/parse_tree.h"
+#include "front/syntax/parser/parse_tree.h"
 #include "target.h"
 
 namespace polyc::fuzz {

@@ -2,9 +2,9 @@
 #include <optional>
 #include <string>
 
-#include "npy/array.h"
-#include "npy/header.h"
-#include "support/internal_error.h"
+#include "base/support/internal_error.h"
+#include "driver/npy/array.h"
+#include "driver/npy/header.h"
 #include "target.h"
 
 namespace polyc::fuzz {

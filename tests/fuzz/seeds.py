@@ -139,10 +139,10 @@ def quoted_in(quote: str, *patterns: str) -> set[str]:
 
 # Each target's inputs, and its dictionary.
 TARGETS: dict[str, tuple[Callable[[], Iterable[bytes]], Callable[[], set[str]]]] = {
-    "compiler": (programs, lambda: quoted_in("'", "grammar/*.g4") | quoted_in('"', "src/declare/attributes.cpp")),
-    "npy": (arrays, lambda: quoted_in('"', "src/npy/*.cpp")),
-    "tuning": (tuning_files, lambda: quoted_in('"', "src/tuning/file.cpp")),
-    "lsp": (sessions, lambda: quoted_in('"', "src/lsp/protocol/*.cpp", "src/lsp/server/*.cpp")),
+    "compiler": (programs, lambda: quoted_in("'", "grammar/*.g4") | quoted_in('"', "src/front/declare/attributes.cpp")),
+    "npy": (arrays, lambda: quoted_in('"', "src/driver/npy/*.cpp")),
+    "tuning": (tuning_files, lambda: quoted_in('"', "src/middle/tuning/file.cpp")),
+    "lsp": (sessions, lambda: quoted_in('"', "src/driver/lsp/protocol/*.cpp", "src/driver/lsp/server/*.cpp")),
 }
 NUMBERS = {str(2**bits + step) for bits in (31, 32, 63, 64) for step in (-1, 0)} | {"-1", "1e999"}
 

@@ -1,9 +1,9 @@
 // Any bytes are refused, or give sound plans that can be written and read again.
 #include <optional>
 
-#include "support/internal_error.h"
+#include "base/support/internal_error.h"
+#include "middle/tuning/file.h"
 #include "target.h"
-#include "tuning/file.h"
 
 namespace polyc::fuzz {
 namespace {

@@ -3,7 +3,7 @@ add_executable(polyc_jit_tests library_test.cpp npy_test.cpp tune_test.cpp)
 set_target_properties(polyc_jit_tests PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF)
 target_compile_options(polyc_jit_tests PRIVATE -O0)
 polyc_compile_options(polyc_jit_tests)
-target_link_libraries(polyc_jit_tests PRIVATE polyc_run GTest::gtest_main)
+target_link_libraries(polyc_jit_tests PRIVATE polyc_run polyc_tuner GTest::gtest_main)
 add_test(NAME jit.library COMMAND polyc_jit_tests WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 
 function(polyc_add_jit_test name python)

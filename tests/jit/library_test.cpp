@@ -9,9 +9,9 @@
 #include <thread>
 #include <vector>
 
-#include "jit/program.h"
+#include "base/system/files.h"
+#include "driver/jit/program.h"
 #include "poly/poly.h"
-#include "system/files.h"
 
 namespace polyc::jit {
 namespace {

@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include "npy/array.h"
+#include "driver/npy/array.h"
 
 namespace polyc::npy {
 namespace {

@@ -9,12 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "jit/program.h"
-#include "jit/tune/candidates.h"
-#include "jit/tune/standings.h"
-#include "jit/tune/workload.h"
+#include "base/system/files.h"
+#include "driver/jit/program.h"
+#include "driver/tuner/candidates.h"
+#include "driver/tuner/standings.h"
+#include "driver/tuner/workload.h"
 #include "poly/poly.h"
-#include "system/files.h"
 
 namespace polyc::jit {
 namespace {

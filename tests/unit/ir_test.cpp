@@ -4,10 +4,10 @@
 #include <string>
 #include <utility>
 
-#include "ir/build.h"
-#include "ir/print.h"
-#include "ir/verify.h"
-#include "support/internal_error.h"
+#include "base/ir/build.h"
+#include "base/ir/print.h"
+#include "base/ir/verify.h"
+#include "base/support/internal_error.h"
 
 namespace polyc::ir {
 namespace {

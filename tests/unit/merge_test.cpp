@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/build.h"
-#include "opt/merge/weave.h"
+#include "base/ir/build.h"
+#include "middle/merge/weave.h"
 
-namespace polyc::opt::merge {
+namespace polyc::middle::merge {
 namespace {
 
 using ir::StmtKind;
@@ -126,4 +126,4 @@ TEST_F(Weave, EveryVariantMeetsItsOwnBodyWhateverTheOthersHold) {
 }
 
 }  // namespace
-}  // namespace polyc::opt::merge
+}  // namespace polyc::middle::merge

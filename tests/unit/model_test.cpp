@@ -3,10 +3,10 @@
 #include <cmath>
 #include <cstdint>
 
-#include "model/defs.h"
-#include "model/record.h"
-#include "model/type.h"
-#include "model/value.h"
+#include "base/model/defs.h"
+#include "base/model/record.h"
+#include "base/model/type.h"
+#include "base/model/value.h"
 
 namespace polyc {
 namespace {

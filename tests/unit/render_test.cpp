@@ -1,4 +1,4 @@
-#include "support/render.h"
+#include "base/support/render.h"
 
 #include <gtest/gtest.h>
 

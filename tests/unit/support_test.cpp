@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "support/diagnostics.h"
-#include "support/source.h"
-#include "support/suggest.h"
-#include "support/unicode.h"
+#include "base/support/diagnostics.h"
+#include "base/support/source.h"
+#include "base/support/suggest.h"
+#include "base/support/unicode.h"
 
 namespace polyc {
 namespace {

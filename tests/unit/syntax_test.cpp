@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include "syntax/archive.h"
-#include "syntax/modules.h"
-#include "syntax/parse.h"
-#include "syntax/print.h"
-#include "syntax/walk.h"
+#include "front/syntax/archive.h"
+#include "front/syntax/modules.h"
+#include "front/syntax/parse.h"
+#include "front/syntax/print.h"
+#include "front/syntax/walk.h"
 
 namespace polyc {
 namespace {

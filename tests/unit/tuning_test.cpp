@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compile/compile.h"
-#include "tuning/file.h"
+#include "driver/compile/compile.h"
+#include "middle/tuning/file.h"
 
 namespace polyc::tuning {
 namespace {

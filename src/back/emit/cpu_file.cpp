@@ -1,0 +1,190 @@
+#include "back/emit/cpu_file.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "back/emit/entries.h"
+#include "back/emit/foreign/functions.h"
+#include "back/emit/writer.h"
+#include "base/model/record.h"
+#include "base/support/internal_error.h"
+
+namespace polyc::emit {
+namespace {
+
+bool has_print(const ir::Block& block) {
+  return std::ranges::any_of(block, [](const ir::Stmt& stmt) {
+    return stmt.kind == ir::StmtKind::Print ||
+           std::ranges::any_of(stmt.arms, [](const ir::Arm& arm) { return has_print(arm.body); });
+  });
+}
+
+std::string_view name_of(ParamKind kind) {
+  switch (kind) {
+    case ParamKind::Value: return "Value";
+    case ParamKind::Cell: return "Cell";
+    case ParamKind::CellMut: return "CellMut";
+    case ParamKind::Row: return "Row";
+    case ParamKind::RowMut: return "RowMut";
+    case ParamKind::Shared: return "Shared";
+    case ParamKind::Atomic: return "Atomic";
+    case ParamKind::Scalar: return "Scalar";
+    case ParamKind::Unchecked: return "Unchecked";
+    case ParamKind::Space: break;
+  }
+  internal_error("a parameter that takes no argument has no row in the table");
+}
+
+std::string param_row(const ir::KernelParam& param) {
+  // In a buffer, an element of no size takes the room of an empty C++ struct.
+  const std::uint64_t size = size_of(param.element);
+  const std::uint64_t align = align_of(param.element);
+  return fmt::format("{{{}, poly::ParamKind::{}, {}, {}}}", string_literal(param.name), name_of(param.kind),
+                     param.kind == ParamKind::Value ? size : std::max(size, std::uint64_t{1}), size == 0 ? 1 : align);
+}
+
+class CpuFile {
+ public:
+  explicit CpuFile(const Unit& unit)
+      : unit_(unit), out_(unit.options.stem + ".poly.cpp"), prints_(prints(unit.module)) {}
+
+  std::string print() {
+    print_cpu_kernels(out_, unit_);
+    if (unit_.kernels.empty() && !has_main()) return out_.take();
+
+    out_.blank();
+    out_.comment("These come last, to keep their macros away from the program's names.");
+    if (!unit_.kernels.empty()) out_.directive("#include <poly/entry/cpu.h>");
+    if (has_main()) out_.directive("#include <poly/entry/test_main.h>");
+    in_namespace(fmt::format("poly::{}", unit_.build), [&] {
+      in_namespace("cuda", [&] { declare_cuda_code(); });
+      in_namespace("", [&] { print_private_tables(); });
+      if (!unit_.kernels.empty()) in_namespace("tables", [&] { print_kernel_tables(); });
+    });
+    if (has_main()) print_main();
+    return out_.take();
+  }
+
+ private:
+  bool has_main() const { return unit_.options.is_test_program; }
+
+  template <typename Print>
+  void in_namespace(std::string_view name, const Print& print_contents) {
+    const std::string head = fmt::format("namespace{}{}", name.empty() ? "" : " ", name);
+    out_.blank();
+    out_.line(head + " {");
+    out_.blank();
+    print_contents();
+    out_.blank();
+    out_.line("}  // " + head);
+  }
+
+  void declare_cuda_code() {
+    for (const KernelEntry& entry : unit_.kernels) {
+      out_.line(fmt::format("POLY_IF_LINKED const char* launch_{}(poly::Grid grid, poly::Call call);", entry.name));
+    }
+    if (!unit_.tests.empty()) out_.line("POLY_IF_LINKED poly::entry::CudaTestRunner run_test;");
+  }
+
+  /// Returns its name, or `nullptr` if there are no rows: C++ has no empty arrays.
+  std::string print_array(std::string_view type, const std::string& name, const std::vector<std::string>& rows) {
+    if (rows.empty()) return "nullptr";
+    out_.blank();
+    out_.open(fmt::format("constexpr {} {}[] =", type, name));
+    for (const std::string& row : rows) out_.line(row + ",");
+    out_.close(";");
+    return name;
+  }
+
+  std::string print_strings(const std::string& name, const std::vector<std::string>& strings) {
+    std::vector<std::string> rows;
+    rows.reserve(strings.size());
+    for (const std::string& text : strings)
+      rows.push_back(fmt::format("{{{}, {}}}", string_literal(text), text.size()));
+    return print_array("poly::device::Tables::String", name, rows);
+  }
+
+  void print_private_tables() {
+    const MessageTables& tables = unit_.code.tables();
+    const std::vector<std::string> parts = {print_strings("texts", tables.texts), print_strings("files", tables.files),
+                                            print_strings("variants", tables.variants)};
+    out_.blank();
+    out_.line(fmt::format("constexpr poly::device::Tables messages = {{{}}};", fmt::join(parts, ", ")));
+
+    for (const KernelEntry& entry : unit_.kernels) {
+      std::vector<std::string> rows;
+      for (const ir::KernelParam& param : entry.kernel->params) {
+        if (param.kind != ParamKind::Space) rows.push_back(param_row(param));
+      }
+      params_.push_back(fmt::format("{}, {}", print_array("poly::Param", "params_" + entry.name, rows), rows.size()));
+    }
+    if (has_main()) print_suite();
+  }
+
+  void print_suite() {
+    std::vector<std::string> rows;
+    rows.reserve(unit_.tests.size());
+    for (const auto& [test, name] : unit_.tests) {
+      const std::string expected = test->should_panic ? string_literal(test->expected) : "nullptr";
+      rows.push_back(fmt::format("{{{}, {}, {}}}", string_literal(test->name), expected, unit_.qualified(name)));
+    }
+    const std::string tests = print_array("poly::entry::Test", "tests", rows);
+    out_.blank();
+    out_.line(fmt::format("const poly::entry::TestSuite suite = {{{}, {}, &messages, {}}};", tests, rows.size(),
+                          rows.empty() ? "nullptr" : "cuda::run_test"));
+  }
+
+  void print_kernel_tables() {
+    for (std::size_t i = 0; i < unit_.kernels.size(); ++i) {
+      const KernelEntry& entry = unit_.kernels[i];
+      out_.blank();
+      out_.open(fmt::format("POLY_EXPORT extern const poly::Kernel kernel_{} =", entry.name));
+      out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*prints=*/{}, &messages,",
+                            string_literal(fmt::to_string(fmt::join(entry.kernel->path, "::"))), params_[i],
+                            entry.kernel->plan.block, entry.kernel->plan.cells_per_block(),
+                            entry.kernel->key != nullptr, prints_));
+      out_.line(fmt::format("poly::entry::run_on_cpu<{}>,", unit_.instances(entry)));
+      out_.line(fmt::format("cuda::launch_{},", entry.name));
+      const std::string& card = entry.kernel->tuned_for;
+      if (!card.empty()) out_.line(fmt::format("/*tuned_for=*/{},", string_literal(card)));
+      if (const std::string lacking = device_only_callee(*entry.kernel->function); !lacking.empty()) {
+        out_.line(fmt::format("{}/*device_only=*/{},", card.empty() ? "nullptr, " : "", string_literal(lacking)));
+      }
+      out_.close(";");
+    }
+  }
+
+  void print_main() {
+    out_.blank();
+    out_.line(
+        fmt::format("int main(int argc, char** argv) {{ return poly::entry::test_main(poly::{}::suite, argc, argv); }}",
+                    unit_.build));
+  }
+
+  const Unit& unit_;
+  Writer out_;
+  bool prints_;
+  std::vector<std::string> params_;  ///< For each kernel, its array of parameters and their count.
+};
+
+}  // namespace
+
+bool prints(const ir::Module& module) {
+  return std::ranges::any_of(module.functions, [](const auto& each) { return has_print(each->body); });
+}
+
+void print_cpu_kernels(Writer& out, const Unit& unit) {
+  unit.print_notice(out, "The CPU code");
+  out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>\n#include <poly/device/rows.h>");
+  print_device_code(out, unit, Target::Cpu);
+}
+
+std::string print_cpu_file(const Unit& unit) { return CpuFile(unit).print(); }
+
+}  // namespace polyc::emit

@@ -1,0 +1,257 @@
+// Operators, casts and intrinsics. An operation is a C++ operator where that means what Rust's does, and otherwise a
+// function of the prelude.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "back/emit/device/expr_printer.h"
+#include "base/ir/queries.h"
+#include "base/model/scalars.h"
+#include "base/model/value.h"
+#include "base/support/internal_error.h"
+
+namespace polyc::emit {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+struct Operator {
+  std::string_view symbol;
+  Binding binding = Binding::Postfix;
+};
+
+Operator operator_of(Op op) {
+  switch (op) {
+    case Op::Add: return {"+", Binding::Sum};
+    case Op::Sub: return {"-", Binding::Sum};
+    case Op::Mul: return {"*", Binding::Product};
+    case Op::Div: return {"/", Binding::Product};
+    case Op::Rem: return {"%", Binding::Product};
+    case Op::BitAnd: return {"&", Binding::Bits};
+    case Op::BitOr: return {"|", Binding::Bits};
+    case Op::BitXor: return {"^", Binding::Bits};
+    case Op::Shl: return {"<<", Binding::Shift};
+    case Op::Shr: return {">>", Binding::Shift};
+    case Op::Eq: return {"==", Binding::Comparison};
+    case Op::Ne: return {"!=", Binding::Comparison};
+    case Op::Lt: return {"<", Binding::Comparison};
+    case Op::Le: return {"<=", Binding::Comparison};
+    case Op::Gt: return {">", Binding::Comparison};
+    case Op::Ge: return {">=", Binding::Comparison};
+    case Op::And: return {"&&", Binding::And};
+    case Op::Or: return {"||", Binding::Or};
+    default: internal_error("an operation has no C++ form");
+  }
+}
+
+/// C++ computes with these in `int`.
+bool is_promoted(Type type) { return type->is_scalar() && !type->is_float() && type->bits() < 32; }
+bool wraps_by_itself(Type type) { return type->is_unsigned() && !is_promoted(type); }
+bool is_shift(Op op) { return op == Op::Shl || op == Op::Shr; }
+
+/// nvcc doesn't see that `fdiv` by a power of two is a product.
+bool has_exact_reciprocal(const Expr& divisor) {
+  if (divisor.op != Op::Constant || !divisor.type->is_float() || divisor.type->is_half()) return false;
+  constexpr int kSafeExponent = 120;
+  int exponent = 0;
+  const double fraction = std::frexp(float_from_bits(divisor.number, divisor.type), &exponent);
+  return std::abs(fraction) == 0.5 && std::abs(exponent) < kSafeExponent;
+}
+
+/// The function that does a binary operation, or nothing where the operator will do.
+std::string_view function_for(const Expr& expr) {
+  const Type type = expr.type;
+  if (type->is_float()) {
+    if (expr.op == Op::Div) return expr.flag ? "fast_div" : "fdiv";
+    if (expr.op == Op::Mul) return "fmul";
+    return expr.op == Op::Rem ? "fmod" : "";
+  }
+  if (is_shift(expr.op)) {
+    const Expr& amount = expr.operands[1];
+    const bool is_in_range = amount.op == Op::Constant && amount.number < type->bits();
+    if (expr.op == Op::Shr) return is_in_range ? "" : "shr";
+    return is_in_range && wraps_by_itself(type) ? "" : "shl";
+  }
+  if (wraps_by_itself(type)) return "";
+  switch (expr.op) {
+    case Op::Add: return "wrap_add";
+    case Op::Sub: return "wrap_sub";
+    case Op::Mul: return "wrap_mul";
+    default: return "";
+  }
+}
+
+/// The loosest operand that needs no parentheses, for a reader as well as for C++.
+Binding loosest_operand(const Expr& expr, std::size_t side) {
+  const Binding binding = operator_of(expr.op).binding;
+  const bool continues_chain = expr.operands[side].op == expr.op;
+  switch (binding) {
+    case Binding::Product: return side == 0 ? binding : Binding::Prefix;
+    case Binding::Sum: return side == 0 ? binding : Binding::Product;
+    case Binding::Comparison: return Binding::Sum;
+    case Binding::Bits: return continues_chain && side == 0 ? binding : Binding::Prefix;
+    case Binding::And:
+    case Binding::Or: return continues_chain ? binding : Binding::Comparison;
+    default: return Binding::Prefix;
+  }
+}
+
+Code joined(const Expr& expr, const Code& left, const Code& right) {
+  const Operator op = operator_of(expr.op);
+  // `!a == b` is easily misread.
+  const bool is_misleading = expr.operands[0].op == Op::Not && op.binding <= Binding::Bits && left.text[0] == '!';
+  return {fmt::format("{} {} {}", left.within(is_misleading ? Binding::Postfix : loosest_operand(expr, 0)), op.symbol,
+                      right.within(loosest_operand(expr, 1))),
+          op.binding};
+}
+
+/// `i32(f(u64(a[i])))` also reads as declaring a function, so a cast with another inside it is written out.
+Code converted(Type type, const Code& code) {
+  const auto has_cast_to = [&](const ScalarInfo& scalar) {
+    return code.text.find(fmt::format("{}(", scalar.name)) != std::string::npos;
+  };
+  if (std::ranges::any_of(kScalars, has_cast_to) || has_cast_to({"Index"})) {
+    return {fmt::format("static_cast<{}>({})", to_string(type), code.text)};
+  }
+  return {fmt::format("{}({})", to_string(type), code.text)};
+}
+
+/// The prelude's function for a float's `-` or `abs` that keeps a NaN's bits; nothing for any other operation.
+std::string_view sign_function_for(const Expr& expr) {
+  if (!expr.type->is_float() || expr.type->is_half()) return "";
+  if (expr.op == Op::Intrinsic && static_cast<ir::Intrinsic>(expr.number) == ir::Intrinsic::abs) return "clear_sign";
+  return expr.op == Op::Neg ? "flip_sign" : "";
+}
+
+/// Whether the prelude spends an instruction to keep the result of `expr` from being fused with a sum.
+bool is_fenced(const Expr& expr) {
+  using enum ir::Intrinsic;
+  const auto which = static_cast<ir::Intrinsic>(expr.number);
+  return expr.op == Op::Intrinsic && !expr.flag && !expr.type->is_half() &&
+         (which == rsqrt || which == cbrt || (which >= exp && which <= cos_pi));
+}
+
+}  // namespace
+
+std::string ExprPrinter::arguments(std::span<const Expr> operands) const {
+  std::vector<std::string> texts;
+  for (const Expr& operand : operands) {
+    texts.push_back(value(operand, texts.empty() ? Typing::Exact : Typing::Convertible).text);
+  }
+  return fmt::format("{}", fmt::join(texts, ", "));
+}
+
+Code ExprPrinter::operand_of(const Expr& expr, std::size_t side, Typing typing) const {
+  if (!opacity_.hides(expr, side)) return value(expr.operands[side], typing);
+  return {fmt::format("opaque({})", value(expr.operands[side], Typing::Exact).text)};
+}
+
+Code ExprPrinter::binary(const Expr& expr) const {
+  if (expr.op == Op::Div && has_exact_reciprocal(expr.operands[1])) {
+    return {fmt::format("fmul({}, 1 / {})", value(expr.operands[0]).text, value(expr.operands[1]).text)};
+  }
+  if (function_for(expr) == "fmul") {
+    const auto factor = [&](const Expr& operand, Typing typing) {
+      return (is_fenced(operand) ? "unfenced::" : "") + value(operand, typing).text;
+    };
+    return {fmt::format("fmul({}, {})", factor(expr.operands[0], Typing::Exact),
+                        factor(expr.operands[1], Typing::Convertible))};
+  }
+  if (const std::string_view function = function_for(expr); !function.empty()) {
+    return {fmt::format("{}({}, {})", function, operand_of(expr, 0, Typing::Exact).text, value(expr.operands[1]).text)};
+  }
+  const Expr& left = expr.operands[0];
+  const Expr& right = expr.operands[1];
+  if (expr.op == Op::And || expr.op == Op::Or) return joined(expr, value(left), value(right));
+  const bool gives_type = is_shift(expr.op) || right.op == Op::Constant || right.op == Op::Zeroed;
+  const Code result =
+      joined(expr, operand_of(expr, 0, gives_type ? Typing::Exact : Typing::Convertible), operand_of(expr, 1));
+  return is_promoted(expr.type) ? converted(expr.type, result) : result;
+}
+
+Code ExprPrinter::comparison(const Expr& expr, bool ends_loop) const {
+  const Expr& left = expr.operands[0];
+  const Expr& right = expr.operands[1];
+  if (left.op == Op::Tag && right.op == Op::Constant) return joined(expr, selector(left), case_value(left, right));
+  if (left.op == Op::Tag && right.op == Op::Tag && left.operands[0].type == right.operands[0].type) {
+    return joined(expr, selector(left), selector(right));
+  }
+  const Typing typing = left.type->is(TypeKind::Bool) ? Typing::Exact : Typing::Convertible;
+  const Typing left_typing = right.op == Op::Constant ? Typing::Exact : typing;
+  if (ends_loop) return joined(expr, value(left, left_typing), value(right, typing));
+  return joined(expr, operand_of(expr, 0, left_typing), operand_of(expr, 1, typing));
+}
+
+Code ExprPrinter::loop_condition(const Expr& expr) const {
+  return ir::is_comparison(expr.op) ? comparison(expr, true) : value(expr);
+}
+
+std::optional<Code> ExprPrinter::exact_sign_change(const Expr& expr, bool is_stored) const {
+  const std::string_view function = sign_function_for(expr);
+  if (function.empty() || !(is_stored || symbols_.tells_nans_apart())) return std::nullopt;
+  return Code{fmt::format("{}({})", function, arguments(expr.operands))};
+}
+
+Code ExprPrinter::unary(const Expr& expr) const {
+  if (const auto exact = exact_sign_change(expr, false)) return *exact;
+  const Type type = expr.type;
+  if (expr.op == Op::Neg && type->is_integer()) return {fmt::format("wrap_neg({})", arguments(expr.operands))};
+  if (type->is(TypeKind::Bool)) return {'!' + value(expr.operands[0]).within(Binding::Prefix), Binding::Prefix};
+  const Code operand = value(expr.operands[0], Typing::Exact);
+  if (expr.op == Op::Neg) {
+    return {'-' + operand.within(operand.text[0] == '-' ? Binding::Postfix : Binding::Prefix), Binding::Prefix};
+  }
+  const Code result = {'~' + operand.within(Binding::Prefix), Binding::Prefix};
+  return is_promoted(type) ? converted(type, result) : result;
+}
+
+Code ExprPrinter::cast(const Expr& expr) const {
+  const Type from = expr.operands[0].type;
+  const Type to = expr.type;
+  Code operand = operand_of(expr, 0, Typing::Exact);
+  if (from->is_half()) operand = {fmt::format("widen({})", operand.text)};
+  if (to->is_half()) return {fmt::format("narrow<{}>({})", to_string(to), operand.text)};
+  if (from->is_float() && to->is_integer()) return {fmt::format("saturate<{}>({})", to_string(to), operand.text)};
+  return from->is_half() && to->is(TypeKind::F32) ? operand : converted(to, operand);
+}
+
+Code ExprPrinter::intrinsic(const Expr& expr) const {
+  if (const auto exact = exact_sign_change(expr, false)) return *exact;
+  const auto which = static_cast<ir::Intrinsic>(expr.number);
+  const std::string_view name = ir::name_of(which);
+  if (which == ir::Intrinsic::has_faulted) return {"has_faulted(cx)"};
+  if (needs_plain_choice(expr)) {
+    return {fmt::format("{}({})", which == ir::Intrinsic::min ? "lesser" : "greater", arguments(expr.operands))};
+  }
+  if (which == ir::Intrinsic::bit_cast) {
+    return {fmt::format("bit_cast<{}>({})", to_string(expr.type), arguments(expr.operands))};
+  }
+  if (!ir::is_atomic(which) || expr.operands.empty()) {
+    return {fmt::format("{}{}({})", expr.flag ? "fast_" : "", name, arguments(expr.operands))};
+  }
+  const Expr& pointer = expr.operands[0];
+  const Type atomic = pointer.type->pointee();
+  const Expr target = pointer.op == Op::Ref ? pointer.operands[0] : Expr{Op::Deref, atomic, {pointer}};
+  std::string text = fmt::format("{}(&{}", name, member(target, types_.field_path(*atomic->record, 0, 0)).text);
+  for (const Expr& operand : std::span(expr.operands).subspan(1)) text += ", " + value(operand).text;
+  return {text + ')'};
+}
+
+std::string ExprPrinter::assignment(const Expr& target, const Expr& source) const {
+  const bool has_compound_form = source.op >= Op::Add && source.op <= Op::Shr && function_for(source).empty() &&
+                                 !is_promoted(source.type) && !source.type->is_half() && !opacity_.hides(source, 0);
+  if (has_compound_form && ir::are_alike(target, source.operands[0]) && !ir::has_call(target)) {
+    return fmt::format("{} {}= {}", place(target).text, operator_of(source.op).symbol, value(source.operands[1]).text);
+  }
+  const auto exact = exact_sign_change(source, !ir::owner_of(target));
+  return fmt::format("{} = {}", place(target).text, (exact ? *exact : value(source)).text);
+}
+
+}  // namespace polyc::emit

@@ -1,0 +1,188 @@
+// Places, references, aggregates and calls.
+#include "back/emit/device/expr_printer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <utility>
+
+#include "base/ir/queries.h"
+#include "base/model/foreign.h"
+#include "base/support/internal_error.h"
+
+namespace polyc::emit {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+Code literal(std::string text) {
+  const Binding binding = text.starts_with('-') ? Binding::Prefix : Binding::Postfix;
+  return {std::move(text), binding};
+}
+
+bool is_pointer(Type type) { return type->is(TypeKind::Ref) && !type->is_slice_ref(); }
+
+}  // namespace
+
+Code ExprPrinter::value(const Expr& expr, Typing typing) const {
+  if (expr.is_place()) return load(expr, typing);
+  if (ir::is_comparison(expr.op)) return comparison(expr);
+  switch (expr.op) {
+    case Op::Constant: return literal(symbols_.constant(expr, typing));
+    case Op::Zeroed: return zeroed(expr.type, typing);
+    case Op::Ref: return reference(expr);
+    case Op::Unsize: return unsize(expr);
+    case Op::Length: return {slice_of(expr.operands[0]).within(Binding::Postfix) + ".length"};
+    case Op::Tag:
+      if (!is_stored(expr.operands[0].type)) return zeroed(expr.type, typing);
+      return {fmt::format("{}({})", types_.value_type(expr.type), selector(expr).text)};
+    case Op::Aggregate: return aggregate(expr, typing);
+    case Op::Repeat: return repeat(expr, typing);
+    case Op::Cast: return cast(expr);
+    case Op::Select: return choice(expr);
+    case Op::Neg:
+    case Op::Not: return unary(expr);
+    case Op::Intrinsic: return intrinsic(expr);
+    case Op::Call: return call(expr);
+    default: return binary(expr);
+  }
+}
+
+Code ExprPrinter::place(const Expr& expr) const {
+  switch (expr.op) {
+    case Op::Local: return {around_.local_names[expr.number]};
+    case Op::Global: return {symbols_.global_name(*expr.global)};
+    case Op::Deref: {
+      const Code pointer = value(expr.operands[0], Typing::Exact);
+      return expr.type->is(TypeKind::Slice) ? pointer : Code{'*' + pointer.within(Binding::Prefix), Binding::Prefix};
+    }
+    case Op::Field: {
+      const Expr& record = expr.operands[0];
+      return member(record, types_.field_path(*record.type->record, expr.case_number, expr.number));
+    }
+    case Op::Index:
+    case Op::Element: return element(expr);
+    case Op::Subslice: return subslice(expr);
+    default: internal_error("a value stands where a place must");
+  }
+}
+
+Code ExprPrinter::load(const Expr& expr, Typing typing) const {
+  const bool is_byte = expr.type->is(TypeKind::Bool) && (expr.op != Op::Local || around_.is_borrowed[expr.number]);
+  return is_byte && typing == Typing::Exact ? Code{fmt::format("bool({})", place(expr).text)} : place(expr);
+}
+
+Code ExprPrinter::member(const Expr& record, std::string_view path) const {
+  if (record.op != Op::Deref) return {fmt::format("{}.{}", place(record).within(Binding::Postfix), path)};
+  return {fmt::format("{}->{}", value(record.operands[0], Typing::Exact).within(Binding::Postfix), path)};
+}
+
+Code ExprPrinter::slice_of(const Expr& sequence) const {
+  if (sequence.type->is(TypeKind::Slice)) return place(sequence);
+  if (is_stored(sequence.type)) return member(sequence, "slice()");
+  return {fmt::format("Slice<{}>{{nullptr, {}u}}", types_.storage_type(sequence.type->element()),
+                      sequence.type->length()->number)};
+}
+
+Code ExprPrinter::element(const Expr& expr) const {
+  if (ir::is_lookup(expr)) {
+    std::vector<std::string> entries;
+    for (const Expr& entry : expr.operands[0].operands) entries.push_back(value(entry, Typing::Exact).text);
+    return {fmt::format("pick<{}>({})", fmt::join(entries, ", "), value(expr.operands[1]).text)};
+  }
+  const Expr& sequence = expr.operands[0];
+  const bool is_from_end = expr.op == Op::Element && expr.flag;
+  if (is_from_end && sequence.type->is(TypeKind::Slice)) {
+    return {fmt::format("from_end({}, {})", place(sequence).text, expr.number)};
+  }
+  const std::string index =
+      expr.op == Op::Index ? value(expr.operands[1]).text
+                           : std::to_string(is_from_end ? sequence.type->length()->number - expr.number : expr.number);
+  const Code elements = is_stored(sequence.type) ? place(sequence) : slice_of(sequence);
+  return {fmt::format("{}[{}]", elements.within(Binding::Postfix), index)};
+}
+
+Code ExprPrinter::subslice(const Expr& expr) const {
+  const Code whole = slice_of(expr.operands[0]);
+  const std::string bounds = fmt::format("{}, {}", value(expr.operands[1]).text, value(expr.operands[2]).text);
+  if (!is_stored(expr.type->element())) return {fmt::format("empty_range({}, {})", whole.text, bounds)};
+  const std::string part = fmt::format("{}.range({})", whole.within(Binding::Postfix), bounds);
+  return {expr.type->is(TypeKind::Slice) ? part : fmt::format("as_array<{}>({})", expr.type->length()->number, part)};
+}
+
+/// It may be more mutable than its type, to which C++ converts it.
+Code ExprPrinter::reference(const Expr& expr) const {
+  const Expr& target = expr.operands[0];
+  if (target.op == Op::Deref) return value(target.operands[0], Typing::Exact);
+  if (target.type->is(TypeKind::Slice)) return place(target);
+  return {'&' + place(target).within(Binding::Prefix), Binding::Prefix};
+}
+
+Code ExprPrinter::unsize(const Expr& expr) const {
+  const Expr& pointer = expr.operands[0];
+  if (pointer.op == Op::Ref) return slice_of(pointer.operands[0]);
+  return slice_of({.op = Op::Deref, .type = pointer.type->pointee(), .operands = {pointer}});
+}
+
+Code ExprPrinter::zeroed(Type type, Typing typing) const {
+  if (type->is_scalar()) return {scalar_literal(0, type, typing)};
+  if (!is_pointer(type)) return {(typing == Typing::Initializer ? "" : types_.value_type(type)) + "{}"};
+  return {typing == Typing::Exact ? fmt::format("static_cast<{}>(nullptr)", types_.value_type(type)) : "nullptr"};
+}
+
+Code ExprPrinter::aggregate(const Expr& expr, Typing typing) const {
+  std::vector<std::string> parts;
+  for (const Expr& operand : expr.operands) {
+    if (is_stored(operand.type)) parts.push_back(value(operand).text);
+  }
+  return {types_.construct(expr.type, expr.case_number, parts, typing)};
+}
+
+Code ExprPrinter::repeat(const Expr& expr, Typing typing) const {
+  const Expr& element = expr.operands[0];
+  if (element.op == Op::Constant && element.type->is_scalar() && element.number == 0) return zeroed(expr.type, typing);
+  return {fmt::format("filled<{}, {}>({})", types_.storage_type(element.type), expr.type->length()->number,
+                      value(element).text)};
+}
+
+Code ExprPrinter::choice(const Expr& expr) const {
+  const Expr& then = expr.operands[1];
+  const Expr& otherwise = expr.operands[2];
+  // One side that is at least as wide as `int` gives its type to a literal on the other.
+  const bool is_wide = expr.type->is_integer() && expr.type->bits() >= 32;
+  const bool is_then_loose = is_wide && otherwise.op != Op::Constant;
+  const auto side = [&](const Expr& operand, bool is_loose) {
+    return value(operand, is_loose ? Typing::Convertible : Typing::Exact);
+  };
+  return {fmt::format("{} ? {} : {}", value(expr.operands[0]).within(Binding::Or),
+                      side(then, is_then_loose).within(Binding::Or), side(otherwise, is_wide && !is_then_loose).text),
+          Binding::Choice};
+}
+
+Code ExprPrinter::call(const Expr& expr) const {
+  const Callee& callee = symbols_.callee(*expr.function);
+  std::vector<std::string> arguments;
+  if (callee.takes_context) {
+    const Span span = expr.span.end != 0 ? expr.span : around_.span;
+    const bool has_no_lines = is_library(*expr.function) || as_foreign(expr.function->source.def) != nullptr;
+    arguments.push_back(has_no_lines ? symbols_.context_at(around_.context, span) : around_.context);
+  }
+  for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+    if (callee.is_passed[i]) arguments.push_back(value(expr.operands[i]).text);
+  }
+  return {fmt::format("{}({})", callee.instance(), fmt::join(arguments, ", "))};
+}
+
+Code ExprPrinter::selector(const Expr& selector) const {
+  if (selector.op != Op::Tag || !is_stored(selector.operands[0].type)) return value(selector, Typing::Exact);
+  const Expr& holder = selector.operands[0];
+  return types_.names_of(*holder.type->record).is_plain_enum ? place(holder) : member(holder, "tag");
+}
+
+Code ExprPrinter::case_value(const Expr& compared, const Expr& constant) const {
+  if (compared.op != Op::Tag || !is_stored(compared.operands[0].type)) return value(constant);
+  return {types_.tag_constant(*compared.operands[0].type->record, constant.number)};
+}
+
+}  // namespace polyc::emit

@@ -1,0 +1,150 @@
+#include "back/emit/device/running_totals.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <unordered_set>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/queries.h"
+#include "base/model/record.h"
+
+namespace polyc::emit {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Stmt;
+
+/// Whether `is_wanted` accepts `type`, a part of it, or what a mutable reference among those leads to.
+bool reaches(Type type, bool (*is_wanted)(Type)) {
+  std::unordered_set<Type> seen;
+  for (TypeList waiting{type}; !waiting.empty();) {
+    const Type part = waiting.back();
+    waiting.pop_back();
+    if (!seen.insert(part).second) continue;
+    if (is_wanted(part)) return true;
+    if (part->is(TypeKind::Ref) && part->is_mutable) waiting.push_back(part->pointee());
+    if (part->is_sequence()) waiting.push_back(part->element());
+    if (!part->is(TypeKind::Record)) continue;
+    for (const RecordCase& each : part->record->cases) {
+      for (const RecordField& field : each.fields) waiting.push_back(field.type);
+    }
+  }
+  return false;
+}
+
+bool holds_integer(Type type) {
+  return reaches(type, [](Type part) { return part->is_integer(); });
+}
+
+bool lends_integer(Type type) {
+  return reaches(type, [](Type part) { return part->is(TypeKind::Ref) && holds_integer(part); });
+}
+
+template <typename Visit>
+void for_each_part(const Stmt& stmt, const Visit& visit) {
+  for (const Expr& operand : stmt.operands) ir::for_each_expr(operand, visit);
+}
+
+bool calls_a_loop(const Stmt& caller) {
+  std::unordered_set<const ir::Function*> seen;
+  std::vector<const ir::Function*> waiting;
+  const auto note_call = [&](const Expr& part) {
+    if (part.op == Op::Call && seen.insert(part.function).second) waiting.push_back(part.function);
+  };
+  for_each_part(caller, note_call);
+  bool has_loop = false;
+  while (!has_loop && !waiting.empty()) {
+    const ir::Function& callee = *waiting.back();
+    waiting.pop_back();
+    ir::for_each_stmt(callee.body, [&](const Stmt& stmt) {
+      has_loop = has_loop || ir::is_loop(stmt);
+      for_each_part(stmt, note_call);
+    });
+  }
+  return has_loop;
+}
+
+/// What the statements of a loop's body do with integers.
+struct RoundUsage {
+  RoundUsage(const ir::Block& body, const Declarations& declarations) {
+    ir::for_each_stmt(body, [&](const Stmt& stmt) {
+      if (const auto before = declarations.before.find(&stmt); before != declarations.before.end())
+        declared.insert(before->second.begin(), before->second.end());
+      if (declarations.declaring.contains(&stmt)) declared.insert(stmt.operands[0].number);
+      for_each_part(stmt, [&](const Expr& part) {
+        if (part.op == Op::Local && (!ir::stores(stmt) || &part != stmt.operands.data())) ++reads[part.number];
+      });
+      for_each_change(stmt, [&](const Expr& place) { changed.push_back(&place); });
+    });
+  }
+
+  template <typename Visit>
+  static void for_each_change(const Stmt& stmt, const Visit& visit) {
+    if (ir::stores(stmt) && holds_integer(stmt.operands[0].type)) visit(stmt.operands[0]);
+    for_each_part(stmt, [&](const Expr& part) {
+      if (part.op != Op::Call) return;
+      for (const Expr& arg : part.operands) {
+        if (lends_integer(arg.type)) visit(arg.op == Op::Ref ? arg.operands[0] : arg);
+      }
+    });
+  }
+
+  bool outlasts_round(const Expr& place) const {
+    const auto owner = place.is_place() && !lends_integer(place.type) ? ir::owner_of(place) : std::nullopt;
+    return !owner || !declared.contains(*owner);
+  }
+
+  std::set<std::uint64_t> declared;
+  std::map<std::uint64_t, std::size_t> reads;  ///< By local.
+  std::vector<const Expr*> changed;
+};
+
+/// Counts a local as kept if it is computed from one that is.
+void follow_copies(const ir::Block& body, RoundUsage& usage) {
+  std::set<std::uint64_t> kept;
+  for (const Expr* place : usage.changed) {
+    if (usage.outlasts_round(*place) && ir::first_leaf(*place).op == Op::Local)
+      kept.insert(ir::first_leaf(*place).number);
+  }
+  ir::for_each_stmt(body, [&](const Stmt& stmt) {
+    const auto target = stmt.kind == ir::StmtKind::Assign ? ir::owner_of(stmt.operands[0]) : std::nullopt;
+    if (!target || lends_integer(stmt.operands[0].type)) return;
+    ir::for_each_expr(stmt.operands[1], [&](const Expr& part) {
+      if (part.op == Op::Local && kept.contains(part.number) && usage.declared.erase(*target) != 0)
+        kept.insert(*target);
+    });
+  });
+}
+
+}  // namespace
+
+bool has_running_total(const Stmt& loop, const Declarations& declarations) {
+  RoundUsage outer(loop.arms[0].body, declarations);
+  follow_copies(loop.arms[0].body, outer);
+  const auto is_kept = [&](const Expr* place) { return outer.outlasts_round(*place); };
+  bool is_found = false;
+  ir::for_each_stmt(loop.arms[0].body, [&](const Stmt& stmt) {
+    RoundUsage::for_each_change(
+        stmt, [&](const Expr& place) { is_found = is_found || (is_kept(&place) && calls_a_loop(stmt)); });
+    if (is_found || !ir::is_loop(stmt)) return;
+    RoundUsage inner(stmt.arms[0].body, declarations);
+    const auto is_read_outside = [&](const Expr* place) {
+      const Expr& root = ir::first_leaf(*place);
+      if (root.op != Op::Local) return false;
+      // A reference that is made in the round has another name there.
+      return outer.reads[root.number] > inner.reads[root.number] ||
+             (outer.declared.contains(root.number) && !inner.declared.contains(root.number) &&
+              lends_integer(root.type));
+    };
+    is_found = std::ranges::any_of(inner.changed, is_kept) && std::ranges::any_of(inner.changed, is_read_outside);
+  });
+  return is_found;
+}
+
+}  // namespace polyc::emit

@@ -1,0 +1,73 @@
+#include "back/emit/device_code.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "back/emit/device/function_printer.h"
+#include "back/emit/device/symbols.h"
+#include "back/emit/device/wrap.h"
+
+namespace polyc::emit {
+namespace {
+
+void print_variants(const Symbols& symbols, Writer& out) {
+  if (symbols.variant_identifiers().empty()) return;
+  out.blank();
+  out.comment("Which variant of a `poly fn` a thread runs.", "///");
+  out.line(wrapped(fmt::format("enum class Variant {{ {} }};", fmt::join(symbols.variant_identifiers(), ", ")), out));
+}
+
+void print_constants(const Symbols& symbols, Target target, Writer& out) {
+  out.blank();
+  for (const NamedConstant& constant : symbols.named_constants()) {
+    out.line(fmt::format("constexpr {} {} = {};", to_string(constant.type), constant.name,
+                         scalar_literal(constant.bits, constant.type, Typing::Convertible)));
+  }
+  out.blank();
+  const std::string_view space = target == Target::Cuda ? "__device__ " : "";
+  for (const Table& table : symbols.tables()) {
+    out.line(wrapped(fmt::format("{}{} {} = {};", space, table.type, table.name, table.initializer), out));
+  }
+}
+
+}  // namespace
+
+struct DeviceCode::State {
+  State(const ir::Module& printed, const Sources& sources) : module(printed), symbols(printed, sources) {}
+
+  const ir::Module& module;
+  Symbols symbols;
+};
+
+DeviceCode::DeviceCode(const ir::Module& module, const Sources& sources)
+    : state_(std::make_unique<State>(module, sources)) {}
+
+DeviceCode::~DeviceCode() = default;
+
+void DeviceCode::print(Writer& out, Target target) const {
+  const Symbols& symbols = state_->symbols;
+  print_variants(symbols, out);
+  print_records(symbols.types(), out);
+  print_constants(symbols, target, out);
+  for (const auto& function : state_->module.functions) FunctionPrinter(*function, symbols, target, out).print();
+  out.leave_source();
+  out.blank();
+}
+
+std::string DeviceCode::type_name(Type type) const { return state_->symbols.types().value_type(type); }
+
+std::string DeviceCode::storage_name(Type type) const { return state_->symbols.types().storage_type(type); }
+
+const std::string& DeviceCode::field_name(const Record& record, std::size_t field) const {
+  return state_->symbols.types().names_of(record).cases[0].fields[field];
+}
+
+const Callee& DeviceCode::callee(const ir::Function& function) const { return state_->symbols.callee(function); }
+
+const MessageTables& DeviceCode::tables() const { return state_->symbols.message_tables(); }
+
+const Sources& DeviceCode::sources() const { return state_->symbols.sources(); }
+
+Namer& DeviceCode::names() { return state_->symbols.names(); }
+
+}  // namespace polyc::emit

@@ -1,0 +1,178 @@
+#include "back/emit/header_file.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "back/emit/host_types.h"
+#include "back/emit/namer.h"
+#include "back/emit/writer.h"
+
+namespace polyc::emit {
+namespace {
+
+/// A Poly module's kernels, each with its overloads, and its inner modules.
+struct Scope {
+  std::map<std::string, std::vector<const KernelEntry*>> kernels;
+  std::map<std::string, Scope> modules;
+};
+
+Scope arrange(const std::vector<KernelEntry>& entries) {
+  Scope root;
+  for (const KernelEntry& entry : entries) {
+    const std::vector<std::string>& path = entry.kernel->path;
+    Scope* scope = &root;
+    for (std::size_t i = 0; i + 1 < path.size(); ++i) scope = &scope->modules[path[i]];
+    scope->kernels[path.back()].push_back(&entry);
+  }
+  return root;
+}
+
+/// What the host must pass, beyond its type.
+std::string_view requirement(ParamKind kind) {
+  switch (kind) {
+    case ParamKind::Cell: return "One element per cell, to read.";
+    case ParamKind::CellMut: return "One element per cell, to write.";
+    case ParamKind::Row: return "One row per cell, to read.";
+    case ParamKind::RowMut: return "One row per cell, to write.";
+    case ParamKind::Shared: return "Any length. Every cell may read all of it.";
+    case ParamKind::Atomic: return "Any length. Every cell may update all of it, atomically.";
+    case ParamKind::Scalar: return "A `poly::Scalar`, or one element of a buffer.";
+    case ParamKind::Unchecked: return "Any length. No cell may touch an element that another writes.";
+    default: return {};
+  }
+}
+
+class Header {
+ public:
+  Header(const Unit& unit, const HostTypes& types) : unit_(unit), types_(types) {}
+
+  std::string print() {
+    unit_.print_notice(out_, "The types and kernels");
+    out_.directive(
+        "#pragma once\n\n#include <poly/poly.h>\n\n#include <array>\n#include <cstddef>\n#include <cstdint>");
+    out_.directive("#include <cstring>\n#include <optional>");
+    if (!unit_.kernels.empty()) declare_tables();
+    out_.blank();
+    out_.line(fmt::format("namespace {} {{", unit_.options.name_space));
+    types_.print(out_);
+    if (!unit_.kernels.empty()) {
+      out_.blank();
+      out_.comment("Keeps these apart from any other file's kernels of the same names.");
+      out_.line(fmt::format("inline namespace {} {{", unit_.build));
+      print_scope(arrange(unit_.kernels));
+      out_.blank();
+      out_.line("}  // namespace " + unit_.build);
+    }
+    out_.blank();
+    out_.line("}  // namespace " + unit_.options.name_space);
+    return out_.take();
+  }
+
+ private:
+  void declare_tables() {
+    out_.blank();
+    out_.line(fmt::format("namespace {} {{", unit_.linked_namespace("tables")));
+    for (const KernelEntry& entry : unit_.kernels) {
+      out_.line(fmt::format("POLY_EXPORT extern const poly::Kernel kernel_{};", entry.name));
+    }
+    out_.line("}  // namespace " + unit_.linked_namespace("tables"));
+  }
+
+  void print_scope(const Scope& scope) {
+    // The user's names come first, so that they stay as they are.
+    Namer names(Namer::Kind::Member, &types_.names());
+    std::vector<std::string> claimed;
+    claimed.reserve(scope.kernels.size() + scope.modules.size());
+    for (const auto& [name, overloads] : scope.kernels) claimed.push_back(names.claim(name));
+    for (const auto& [name, inner] : scope.modules) claimed.push_back(names.claim(name));
+
+    auto name = claimed.begin();
+    for (const auto& [wanted, overloads] : scope.kernels)
+      print_kernel(*name++, names.claim(wanted + "_kernel"), overloads);
+    for (const auto& [wanted, inner] : scope.modules) {
+      out_.blank();
+      out_.line(fmt::format("namespace {} {{", *name));
+      print_scope(inner);
+      out_.blank();
+      out_.line("}  // namespace " + *name++);
+    }
+  }
+
+  void print_kernel(const std::string& name, const std::string& type,
+                    const std::vector<const KernelEntry*>& overloads) {
+    std::map<std::string, int> uses;
+    for (const KernelEntry* entry : overloads) ++uses[signature(*entry->kernel)];
+
+    out_.blank();
+    out_.open("struct " + type);
+    Namer methods(Namer::Kind::Member, &types_.names());
+    for (const KernelEntry* entry : overloads) {
+      const ir::Kernel& kernel = *entry->kernel;
+      const std::string method = kernel.is_unchecked ? "run_unchecked" : "run";
+      // Overloads that C++ can't tell apart are named for their types.
+      const bool is_ambiguous = uses[signature(kernel)] > 1;
+      print_stub(*entry, is_ambiguous ? methods.claim(identifier_for(method, kernel.type_args)) : method);
+    }
+    out_.close(";");
+    out_.blank();
+    out_.comment(overloads.front()->kernel->doc, "///");
+    out_.line(fmt::format("inline constexpr {} {}{{}};", type, name));
+  }
+
+  std::string signature(const ir::Kernel& kernel) const {
+    std::string text;
+    for (const ir::KernelParam& param : kernel.params) {
+      if (param.kind != ParamKind::Space) text += types_.identity(param.host_element) + ",";
+    }
+    return text;
+  }
+
+  std::string param_type(const ir::KernelParam& param) const {
+    const std::string element = types_.name(param.host_element);
+    switch (param.kind) {
+      case ParamKind::Value: return param.element->is_scalar() ? element : fmt::format("const {}&", element);
+      case ParamKind::Cell: return fmt::format("const poly::View<const {}>&", element);
+      case ParamKind::CellMut: return fmt::format("const poly::View<{}>&", element);
+      case ParamKind::Row:
+      case ParamKind::Shared:
+      case ParamKind::Scalar: return fmt::format("poly::Span<const {}>", element);
+      default: return fmt::format("poly::Span<{}>", element);
+    }
+  }
+
+  void print_stub(const KernelEntry& entry, const std::string& method) {
+    out_.blank();
+    out_.comment(entry.kernel->doc, "///");
+    Namer names(Namer::Kind::Member, &types_.names());
+    const std::string stream = names.claim("stream");
+    const std::string space = names.claim("space");
+    std::vector<std::string> params = {"const poly::Stream& " + stream, "const poly::Space& " + space};
+    std::vector<std::string> arguments = {stream, space,
+                                          fmt::format("{}::kernel_{}", unit_.linked_namespace("tables"), entry.name)};
+    for (const ir::KernelParam& param : entry.kernel->params) {
+      if (param.kind == ParamKind::Space) continue;
+      const std::string name = names.claim(param.name);
+      const bool is_value = param.kind == ParamKind::Value;
+      if (!is_value) out_.comment(fmt::format("\\param {} {}", name, requirement(param.kind)), "///");
+      params.push_back(fmt::format("{} {}", param_type(param), name));
+      arguments.push_back(is_value ? fmt::format("poly::Argument::value(&{})", name) : name);
+    }
+    out_.open(wrap_list(out_, fmt::format("void {}(", method), params, ") const"));
+    out_.line(wrap_list(out_, "poly::detail::run(", arguments, ");"));
+    out_.close();
+  }
+
+  const Unit& unit_;
+  const HostTypes& types_;
+  Writer out_;
+};
+
+}  // namespace
+
+std::string print_header(const Unit& unit, const HostTypes& types) { return Header(unit, types).print(); }
+
+}  // namespace polyc::emit

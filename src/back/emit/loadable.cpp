@@ -1,0 +1,31 @@
+#include "back/emit/loadable.h"
+
+#include "back/emit/cpu_file.h"
+#include "back/emit/cuda_file.h"
+#include "back/emit/foreign/rust_calls.h"
+#include "back/emit/unit.h"
+
+namespace polyc::emit {
+
+Loadable print_loadable(const ir::Module& module, const Sources& sources) {
+  const Options options = {.stem = "kernel"};
+  DeviceCode code(module, sources);
+  const Unit unit(module, code, options);
+  Writer cuda("kernel.poly.cu");
+  print_cuda_kernels(cuda, unit);
+  Writer cpu("kernel.poly.cpp");
+  print_cpu_kernels(cpu, unit);
+
+  Loadable result = {.cuda = cuda.take(), .cpu = cpu.take(), .tables = code.tables(), .prints = prints(module)};
+  for (const KernelEntry& entry : unit.kernels) result.entries.push_back(unit.qualified(entry.name));
+  for (const TestEntry& entry : unit.tests) result.entries.push_back(unit.qualified(entry.name));
+  for (const ir::Kernel& kernel : module.kernels) result.device_only.push_back(device_only_callee(*kernel.function));
+  for (const ForeignFunction& foreign : foreign_functions(module, Language::Cuda)) {
+    result.includes_headers = true;
+    result.has_unknown_headers |= foreign.def->linked->has_unknown_files;
+  }
+  result.rust = describe_rust(unit, result.cuda);
+  return result;
+}
+
+}  // namespace polyc::emit

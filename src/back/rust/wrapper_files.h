@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "base/support/embedded.h"
+
+namespace polyc::rust {
+
+/// runtime/wrapper_crate/panic.rs.
+std::span<const EmbeddedFile> wrapper_files();
+
+}  // namespace polyc::rust

@@ -1,0 +1,6 @@
+polyc_stage(support polyc_fmt nlohmann_json::nlohmann_json)
+target_include_directories(polyc_support SYSTEM PRIVATE "${POLYC_UTF8PROC_INCLUDE_DIR}")
+target_link_libraries(polyc_support PRIVATE "${POLYC_UTF8PROC_LIBRARY}")
+polyc_stage(system polyc_support)
+polyc_stage(model polyc_support)
+polyc_stage(ir polyc_model)

@@ -1,0 +1,62 @@
+#include "base/ir/loops.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/ir/build.h"
+#include "base/ir/queries.h"
+#include "base/model/value.h"
+
+namespace polyc::ir {
+namespace {
+
+/// Whether `step` moves an integer that has failed the test `exit` closer to passing it, with no wrapping on the way.
+bool approaches(const Expr& step, const Expr& exit) {
+  if (step.op < Op::Add || step.op > Op::Shr) return false;
+  const Expr& counter = exit.operands[0];
+  const Expr& bound = exit.operands[1];
+  const Expr& amount = step.operands[1];
+  if (!are_alike(step.operands[0], counter) || amount.op != Op::Constant) return false;
+  const bool ends_at_zero = counter.type->is_unsigned() &&
+                            (exit.op == Op::Le || (exit.op == Op::Eq && bound.op == Op::Constant && bound.number == 0));
+  const bool has_room = bound.op == Op::Constant && extend(bound.number, bound.type) >= 0 && amount.number != 0 &&
+                        amount.number <= max_bits(counter.type) - bound.number;
+  switch (step.op) {
+    case Op::Add: return exit.op == Op::Ge ? amount.number == 1 || has_room : exit.op == Op::Gt && has_room;
+    case Op::Sub: return amount.number == 1 && (exit.op == Op::Le || ends_at_zero);
+    case Op::Div: return amount.number >= 2 && ends_at_zero;
+    case Op::Shr: return amount.number % counter.type->bits() != 0 && ends_at_zero;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+const Expr* exit_condition(const Stmt& loop) {
+  const Block& body = loop.arms[0].body;
+  if (body.empty() || body[0].kind != StmtKind::If || !body[0].arms[1].body.empty()) return nullptr;
+  const Block& then = body[0].arms[0].body;
+  const bool leaves = then.size() == 1 && then[0].kind == StmtKind::Break && then[0].label == loop.label;
+  return leaves ? body[0].operands.data() : nullptr;
+}
+
+bool is_finite(const Stmt& loop, const std::vector<LocalUsage>& usage) {
+  const Expr* exit = exit_condition(loop);
+  if (exit == nullptr || !is_comparison(exit->op)) return false;
+  const Expr& counter = exit->operands[0];
+  if (counter.op != Op::Local || !counter.type->is_integer() || usage[counter.number].is_aliased) return false;
+
+  const auto writes_counter = [&](const Stmt& stmt) { return stores(stmt) && are_alike(stmt.operands[0], counter); };
+  const Block& body = loop.arms[0].body;
+  std::size_t writes = 0;
+  bool may_skip = false;
+  for_each_stmt(body, [&](const Stmt& stmt) {
+    if (writes_counter(stmt)) ++writes;
+    may_skip |= stmt.kind == StmtKind::Continue && stmt.label == loop.label && writes == 0;
+  });
+  return writes == 1 && !may_skip && std::ranges::any_of(body, [&](const Stmt& stmt) {
+           return stmt.kind == StmtKind::Assign && writes_counter(stmt) && approaches(stmt.operands[1], *exit);
+         });
+}
+
+}  // namespace polyc::ir

@@ -1,0 +1,32 @@
+#include "base/ir/module.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/model/foreign.h"
+
+namespace polyc::ir {
+
+std::string Kernel::overload_name() const {
+  std::vector<std::string> args;
+  args.reserve(type_args.size());
+  for (const Type arg : type_args) args.push_back(to_string(arg));
+  const std::string name = fmt::to_string(fmt::join(path, "::"));
+  return args.empty() ? name : fmt::format("{}<{}>", name, fmt::join(args, ", "));
+}
+
+std::vector<const Function*> Module::roots() const {
+  std::vector<const Function*> all;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.key != nullptr) all.push_back(kernel.key);
+    all.push_back(kernel.function);
+  }
+  for (const Test& test : tests) all.push_back(test.function);
+  for (const Export& exported : exports) all.push_back(exported.function);
+  for (const auto& function : functions) {
+    if (as_foreign(function->source.def) != nullptr) all.push_back(function.get());
+  }
+  return all;
+}
+
+}  // namespace polyc::ir

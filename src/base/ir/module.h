@@ -1,0 +1,93 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/ir/ir.h"
+#include "base/model/kernel.h"
+#include "base/model/record.h"
+#include "base/model/value.h"
+
+namespace polyc::ir {
+
+/// A `static`, a `const` that is not a scalar, or a promoted constant.
+struct Global {
+  std::string name;
+  Type type = nullptr;
+  Value value;
+};
+
+struct KernelParam {
+  std::string name;
+  ParamKind kind = ParamKind::Value;
+  /// The machine type of the value, or of one element in the host's buffer: `u32` for `&[AtomicU32]`. Null for `Space`.
+  Type element = nullptr;
+  /// The same layout as the host sees it, where an enumset's members are records of their own, with only their cases.
+  Type host_element = nullptr;
+};
+
+/// One overload of a `#[kernel]`.
+struct Kernel {
+  std::vector<std::string> path;  ///< Its modules, then its name.
+  TypeList type_args;
+  std::string doc;
+  KernelOptions asked;  ///< By its attribute, or else by the command line.
+  FloatMode fp = FloatMode::Strict;
+  std::vector<KernelParam> params;
+  /// It is an `unsafe fn` or takes a `&mut [T]`, so that the host must vouch for each launch.
+  bool is_unchecked = false;
+  /// Runs one cell. It has one parameter for each of `params`, even one of no size.
+  const Function* function = nullptr;
+  /// The card for which a tuning file has the plan; empty if the plan is from elsewhere.
+  std::string tuned_for;
+
+  // `plan_kernels` sets the rest.
+  Plan plan;
+  std::string reason;  ///< Why it has that plan, for people.
+  /// Where the plan regroups: takes what `function` does, has no effects, and gives the cell's group as a `u32`.
+  const Function* key = nullptr;
+  std::uint32_t groups = 0;
+  /// Where a thread has several cells: whether they move as vectors, each with its own copy of the code.
+  bool packs_cells = true;
+
+  /// Such as `maths::add<f32>`.
+  std::string overload_name() const;
+};
+
+struct Test {
+  std::string name;  ///< With its modules: `tests::ramp`.
+  bool should_panic = false;
+  std::string expected;  ///< What the message of that fault must contain.
+  Schedule bodies = Schedule::Merged;
+  FloatMode fp = FloatMode::Strict;
+  const Function* function = nullptr;
+};
+
+/// An `#[export]`. A `poly fn`'s first parameter is an enum of its variants.
+struct Export {
+  std::vector<std::string> path;  ///< Its modules, then its name.
+  /// The result's type and then the parameters', as `KernelParam::host_element` has them.
+  TypeList host_types;
+  Schedule bodies = Schedule::Merged;
+  FloatMode fp = FloatMode::Strict;
+  /// It keeps all its parameters, as a kernel's does.
+  const Function* function = nullptr;
+};
+
+/// A concrete program. Callees stand before their callers.
+struct Module {
+  std::vector<std::unique_ptr<Function>> functions;
+  std::vector<std::unique_ptr<Global>> globals;
+  /// The records that passes made. Those of the source's types belong to the `Instantiator`.
+  std::vector<std::unique_ptr<Record>> records;
+  std::vector<Kernel> kernels;
+  std::vector<Test> tests;
+  /// A module that has these has no kernels or tests, because its faults return to the caller.
+  std::vector<Export> exports;
+
+  /// The functions that code outside the module calls, and the `extern` ones: all whose signatures are fixed.
+  std::vector<const Function*> roots() const;
+};
+
+}  // namespace polyc::ir

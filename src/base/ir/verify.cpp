@@ -1,0 +1,285 @@
+#include "base/ir/verify.h"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/print.h"
+#include "base/ir/verify_expr.h"
+#include "base/support/internal_error.h"
+
+namespace polyc::ir {
+namespace {
+
+[[noreturn]] void report(std::string_view pass, std::string_view where, const Violation& violation) {
+  throw InternalError(fmt::format("the IR is invalid after `{}`: {}\n  in {}", pass, violation.what(), where));
+}
+
+bool is_allowed(StmtKind kind, Form form) {
+  switch (kind) {
+    case StmtKind::Live:
+    case StmtKind::Dead:
+    case StmtKind::Inspect: return form == Form::Generic;
+    case StmtKind::Evaluate: return form != Form::Generic;
+    case StmtKind::Dispatch: return form <= Form::Concrete;
+    default: return true;
+  }
+}
+
+std::size_t operand_count(CheckKind kind) {
+  if (kind == CheckKind::Range) return 3;
+  return kind == CheckKind::Neg || kind == CheckKind::Tag ? 1 : 2;
+}
+
+void require_shape(const Stmt& stmt, std::size_t operands, std::size_t arms) {
+  require(stmt.operands.size() == operands, "wrong number of operands");
+  require(stmt.arms.size() == arms, "wrong number of arms");
+}
+
+bool is_break_target(StmtKind kind) { return kind >= StmtKind::Block && kind <= StmtKind::For; }
+
+/// Under a `Dispatch`, a variant may return a member of the enumset that the place holds.
+bool widens_result(Type place, const Expr& value) {
+  return value.op == Op::Call && value.type->is(TypeKind::Adt) && place->is(TypeKind::Adt) &&
+         value.type->def->as<AdtDef>()->set == place->def;
+}
+
+class FunctionVerifier {
+ public:
+  FunctionVerifier(const Function& function, Form form, std::string_view pass)
+      : function_(function),
+        form_(form),
+        pass_(pass),
+        exprs_(function, form),
+        enclosing_(function.labels.size()),
+        loop_holds_(function.locals.size()) {}
+
+  void run() {
+    try {
+      require(function_.locals.size() > function_.param_count, "the result and each parameter have a local");
+      for (const Local& local : function_.locals) {
+        exprs_.type(local.type);
+        require(!local.type->is(TypeKind::Slice), "a local has a size");
+      }
+    } catch (const Violation& violation) {
+      report(pass_, fmt::format("the locals of `{}`", function_.name), violation);
+    }
+    block(function_.body);
+  }
+
+ private:
+  void block(const Block& stmts) {
+    for (const Stmt& stmt : stmts) {
+      try {
+        head(stmt);
+      } catch (const Violation& violation) {
+        report(pass_, fmt::format("`{}`: {}", function_.name, print_head(function_, stmt)), violation);
+      }
+      note_inside(stmt, true);
+      for (const Arm& arm : stmt.arms) block(arm.body);
+      note_inside(stmt, false);
+    }
+  }
+
+  void note_inside(const Stmt& stmt, bool is_inside) {
+    if (is_break_target(stmt.kind)) enclosing_[stmt.label] = is_inside ? &stmt : nullptr;
+    if (stmt.kind != StmtKind::For) return;
+    for (const Expr& operand : stmt.operands) {
+      const bool is_read_once = form_ == Form::Folded && &operand == &stmt.operands[1];
+      if (operand.op == Op::Local && !is_read_once) loop_holds_[operand.number] += is_inside ? 1 : -1;
+    }
+  }
+
+  void head(const Stmt& stmt) const {
+    require(is_allowed(stmt.kind, form_), "this form of the IR lacks the statement");
+    if (has_label(stmt)) label(stmt);
+    switch (stmt.kind) {
+      case StmtKind::Assign: assign(stmt); break;
+      case StmtKind::Evaluate:
+        require_shape(stmt, 1, 0);
+        require(stmt.operands[0].op == Op::Call || stmt.operands[0].op == Op::Intrinsic, "only calls have effects");
+        exprs_.value(stmt.operands[0]);
+        break;
+      case StmtKind::Check: check(stmt); break;
+      case StmtKind::If:
+        simple(stmt, 1, 2);
+        require(stmt.operands[0].type->is(TypeKind::Bool), "a condition is `bool`");
+        break;
+      case StmtKind::Switch: switch_arms(stmt); break;
+      case StmtKind::Dispatch: dispatch(stmt); break;
+      case StmtKind::For: counted_loop(stmt); break;
+      case StmtKind::Block:
+      case StmtKind::Loop:
+      case StmtKind::Fault:
+      case StmtKind::Print: require_shape(stmt, 0, 1); break;
+      case StmtKind::Break:
+      case StmtKind::Continue:
+      case StmtKind::Unreachable: require_shape(stmt, 0, 0); break;
+      case StmtKind::Return:
+        simple(stmt, form_ == Form::Folded && !stmt.operands.empty() ? 1 : 0, 0);
+        for (const Expr& result : stmt.operands) require_type(function_.result_type(), result.type);
+        break;
+      case StmtKind::Write:
+        simple(stmt, 1, 0);
+        require(stmt.operands[0].type->is_scalar() || stmt.operands[0].type->is(TypeKind::Text),
+                "only scalars and texts are written");
+        break;
+      case StmtKind::Style:
+        simple(stmt, 2, 0);
+        require(stmt.operands[0].op == Op::Constant && stmt.operands[1].op == Op::Constant, "a style is constant");
+        break;
+      case StmtKind::Live:
+      case StmtKind::Dead:
+      case StmtKind::Inspect:
+        require_shape(stmt, 1, 0);
+        exprs_.place(stmt.operands[0]);
+        require(stmt.kind == StmtKind::Inspect || stmt.operands[0].op == Op::Local, "only a local has storage");
+        break;
+    }
+  }
+
+  void simple(const Stmt& stmt, std::size_t operands, std::size_t arms) const {
+    require_shape(stmt, operands, arms);
+    for (const Expr& operand : stmt.operands) exprs_.operand(operand);
+  }
+
+  void label(const Stmt& stmt) const {
+    require(stmt.label < enclosing_.size(), "no such label");
+    const Stmt* target = enclosing_[stmt.label];
+    if (is_break_target(stmt.kind)) {
+      require(target == nullptr, "a label stands inside itself");
+      return;
+    }
+    require(target != nullptr, "a jump stands inside its label");
+    require(stmt.kind == StmtKind::Break || target->kind != StmtKind::Block, "only a loop can be continued");
+  }
+
+  void assign(const Stmt& stmt) const {
+    require_shape(stmt, 2, 0);
+    const Expr& target = stmt.operands[0];
+    exprs_.place(target);
+    exprs_.value(stmt.operands[1]);
+    if (!widens_result(target.type, stmt.operands[1])) require_type(target.type, stmt.operands[1].type);
+    require(target.op != Op::Local || loop_holds_[target.number] == 0, "a `for` keeps its counter and bounds");
+  }
+
+  void check(const Stmt& stmt) const {
+    const bool is_tag = stmt.check == CheckKind::Tag;
+    require(!is_tag || form_ != Form::Generic, "this form of the IR lacks the check");
+    simple(stmt, operand_count(stmt.check), is_tag ? 1 : 0);
+    for (const Expr& operand : stmt.operands) {
+      require(operand.type->is_integer(), "a check takes integers");
+      if (stmt.check != CheckKind::Shift) require_type(stmt.operands[0].type, operand.type);
+    }
+    if (is_tag) arm_values(stmt);
+  }
+
+  void arm_values(const Stmt& stmt) const {
+    const Type subject = stmt.operands[0].type;
+    std::set<std::pair<std::uint64_t, std::string_view>> seen;
+    for (const Arm& arm : stmt.arms) {
+      require(!arm.values.empty() || &arm == &stmt.arms.back(), "only the last arm takes the rest");
+      for (const Expr& value : arm.values) {
+        require(value.op == Op::Constant, "an arm's values are constants");
+        exprs_.value(value);
+        require_type(subject, value.type);
+        const bool is_new = (subject->is(TypeKind::Variant) ? seen.emplace(0, value.text)
+                                                            : seen.emplace(value.number, std::string_view()))
+                                .second;
+        require(is_new, "the arms' values are distinct");
+      }
+    }
+  }
+
+  void switch_arms(const Stmt& stmt) const {
+    simple(stmt, 1, stmt.arms.size());
+    const Type subject = stmt.operands[0].type;
+    require(subject->is_integer() || subject->is(TypeKind::Variant), "a switch is on an integer or a variant");
+    arm_values(stmt);
+  }
+
+  void dispatch(const Stmt& stmt) const {
+    switch_arms(stmt);
+    for (const Arm& arm : stmt.arms) {
+      const bool is_call = arm.body.size() == 1 && arm.body[0].kind == StmtKind::Assign &&
+                           arm.body[0].operands.size() == 2 && arm.body[0].operands[1].op == Op::Call;
+      require(is_call, "each arm of a dispatch assigns one call");
+    }
+  }
+
+  void counted_loop(const Stmt& stmt) const {
+    simple(stmt, 3, 1);
+    const Expr& counter = stmt.operands[0];
+    require(counter.op == Op::Local && counter.type->is_integer(), "a counter is an integer local");
+    require_type(counter.type, stmt.operands[1].type);
+    require_type(counter.type, stmt.operands[2].type);
+  }
+
+  const Function& function_;
+  Form form_;
+  std::string_view pass_;
+  ExprVerifier exprs_;
+  std::vector<const Stmt*> enclosing_;  ///< By label.
+  std::vector<int> loop_holds_;         ///< By local: how many enclosing `For`s count with it.
+};
+
+class ModuleVerifier {
+ public:
+  ModuleVerifier(const Module& module, Form form, std::string_view pass) : module_(module), form_(form), pass_(pass) {}
+
+  void run() {
+    for (const auto& global : module_.globals) globals_.insert(global.get());
+    for (const auto& function : module_.functions) {
+      // First, because the types of a callee that has been freed can't be read.
+      within(function->name, [&] { for_each_expr_in(function->body, [&](const Expr& expr) { references(expr); }); });
+      verify(*function, form_, pass_);
+      functions_.insert(function.get());
+    }
+    for (const Kernel& kernel : module_.kernels) {
+      within(kernel.path.back(), [&] { entry(kernel.function, kernel.params.size()); });
+      if (kernel.key != nullptr) within(kernel.key->name, [&] { entry(kernel.key, kernel.params.size()); });
+    }
+    for (const Test& test : module_.tests) within(test.name, [&] { entry(test.function, 0); });
+  }
+
+ private:
+  template <typename Check>
+  void within(std::string_view name, const Check& check) const {
+    try {
+      check();
+    } catch (const Violation& violation) {
+      report(pass_, fmt::format("`{}`", name), violation);
+    }
+  }
+
+  void references(const Expr& expr) const {
+    require(expr.op != Op::Call || functions_.contains(expr.function), "a callee stands before its caller");
+    require(expr.op != Op::Global || globals_.contains(expr.global), "a global is in the module");
+  }
+
+  void entry(const Function* function, std::size_t param_count) const {
+    require(functions_.contains(function), "an entry's function is in the module");
+    require(function->param_count == param_count, "an entry's function has the entry's parameters");
+  }
+
+  const Module& module_;
+  Form form_;
+  std::string_view pass_;
+  std::unordered_set<const Function*> functions_;
+  std::unordered_set<const Global*> globals_;
+};
+
+}  // namespace
+
+void verify(const Function& function, Form form, std::string_view pass) {
+  FunctionVerifier(function, form, pass).run();
+}
+
+void verify(const Module& module, Form form, std::string_view pass) { ModuleVerifier(module, form, pass).run(); }
+
+}  // namespace polyc::ir

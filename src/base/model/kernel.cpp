@@ -1,0 +1,61 @@
+#include "base/model/kernel.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+
+namespace polyc {
+
+std::string_view name_of(Schedule schedule) {
+  constexpr auto kNames = std::to_array<std::string_view>({"merged", "split", "regroup", "auto"});
+  return kNames.at(static_cast<std::size_t>(schedule));
+}
+
+std::string_view name_of(FloatMode mode) {
+  constexpr auto kNames = std::to_array<std::string_view>({"strict", "contract", "fast"});
+  return kNames.at(static_cast<std::size_t>(mode));
+}
+
+std::optional<std::string> flaw_of(const Plan& plan) {
+  if (plan.bodies != Schedule::Merged && plan.bodies != Schedule::Split) return "`bodies` is `merged` or `split`";
+  if (auto flaw = flaw_of(&Plan::block, plan.block)) return flaw;
+  if (auto flaw = flaw_of(&Plan::cells, plan.cells)) return flaw;
+  if (plan.tile == 0) return std::nullopt;
+  if (auto flaw = flaw_of(&Plan::tile, plan.tile)) return flaw;
+  if (plan.cells != 1) return "`cells` is 1 where there is a `tile`";
+  if (plan.block % Plan::kWarp != 0) return "`block` is a multiple of 32 where there is a `tile`";
+  if (plan.tile % plan.block != 0 || plan.tile / plan.block > Plan::kMaxRounds) {
+    return fmt::format("`tile` is 1 to {} times `block`", Plan::kMaxRounds);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> flaw_of(std::uint32_t Plan::* field, std::uint64_t size) {
+  if (field == &Plan::block && (size == 0 || size > Plan::kMaxBlock)) {
+    return fmt::format("`block` is a number of threads from 1 to {}", Plan::kMaxBlock);
+  }
+  if (field == &Plan::tile && (size < Plan::kWarp || size > Plan::kMaxTile)) {
+    return fmt::format("`tile` is a number of cells from {} to {}", Plan::kWarp, Plan::kMaxTile);
+  }
+  if (field == &Plan::cells && (!std::has_single_bit(size) || size > Plan::kMaxCells)) {
+    return "`cells` is 1, 2, 4, 8 or 16";
+  }
+  return std::nullopt;
+}
+
+std::string to_string(const Plan& plan) {
+  if (plan.tile != 0) {
+    return fmt::format("regroup, tile {}, {} bodies, block {}", plan.tile, name_of(plan.bodies), plan.block);
+  }
+  const std::string text = fmt::format("{}, block {}", name_of(plan.bodies), plan.block);
+  return plan.cells == 1 ? text : fmt::format("{}, {} cells per thread", text, plan.cells);
+}
+
+KernelOptions KernelOptions::over(const KernelOptions& defaults) const {
+  const auto pick = [&](auto option) { return this->*option ? this->*option : defaults.*option; };
+  return {pick(&KernelOptions::schedule), pick(&KernelOptions::fp),    pick(&KernelOptions::bodies),
+          pick(&KernelOptions::tile),     pick(&KernelOptions::block), pick(&KernelOptions::cells)};
+}
+
+}  // namespace polyc

@@ -1,9 +1,0 @@
-// polyc lsp
-#include "cli/commands.h"
-#include "lsp/serve.h"
-
-namespace polyc::cli {
-
-ExitStatus serve_editor() { return lsp::serve(POLYC_VERSION) ? ExitStatus::Success : ExitStatus::UserError; }
-
-}  // namespace polyc::cli

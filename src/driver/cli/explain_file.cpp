@@ -1,0 +1,114 @@
+// polyc explain FILE
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/support/suggest.h"
+#include "base/system/files.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/compile_file.h"
+#include "driver/jit/program.h"
+#include "middle/explain/listing.h"
+#include "poly/host/device.h"
+
+namespace polyc::cli {
+namespace {
+
+constexpr std::size_t kFactColumn = 14;
+constexpr std::size_t kPageWidth = 100;
+
+/// One row of a kernel's table, wrapped at spaces.
+void write_fact(StyledText& out, std::string_view label, std::string_view text, TextStyle style = TextStyle::Plain) {
+  while (!text.empty()) {
+    std::size_t end = text.size();
+    if (end > kPageWidth - kFactColumn) end = std::min(end, text.rfind(' ', kPageWidth - kFactColumn));
+    out.add(fmt::format("  {:{}}", std::exchange(label, ""), kFactColumn - 2), TextStyle::Margin);
+    out.add(text.substr(0, end), style);
+    out.end_line();
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
+void write_loop_checks(StyledText& out, const KernelReport& kernel, const Sources& sources) {
+  std::map<std::pair<FileId, std::uint32_t>, std::vector<std::string_view>> lines;
+  for (const explain::LoopCheck& check : kernel.loop_checks) {
+    lines[{check.span.file, sources.locate(check.span).line}].push_back(check.kind);
+  }
+  write_fact(out, "checks",
+             lines.empty() ? "none inside loops" : fmt::format("inside loops, on {}:", counted(lines.size(), "line")));
+  for (const auto& [place, kinds] : lines) {
+    const SourceFile& file = sources.file(place.first);
+    std::string_view text = file.line_text(place.second);
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    const std::string where = place.first == kernel.name_span.file ? "line " : file.path + ":";
+    out.add(fmt::format("{:{}}{}{}", "", kFactColumn, where, place.second), TextStyle::Margin);
+    out.add(fmt::format(" ({})  ", fmt::join(kinds, ", ")), TextStyle::Warning);
+    out.add(text);
+    out.end_line();
+  }
+}
+
+std::string resources_text(const jit::Resources& used, int architecture) {
+  std::string text = fmt::format("{} on sm_{}, ", used.registers, architecture);
+  text += used.spill_store_bytes + used.spill_load_bytes == 0
+              ? "no spills"
+              : fmt::format("spills of {} bytes stored and {} loaded", used.spill_store_bytes, used.spill_load_bytes);
+  if (used.local_bytes != 0) text += fmt::format(", {} bytes of local memory", used.local_bytes);
+  if (used.shared_bytes != 0) text += fmt::format(", {} bytes of shared memory", used.shared_bytes);
+  return text;
+}
+
+void write_resources(StyledText& out, const Arguments& arguments, std::size_t overload) try {
+  constexpr int kArchitectureWithNoGpu = 90;
+  if (!jit::has_nvrtc()) return write_fact(out, "registers", "unknown, since NVRTC isn't installed");
+  const int architecture = poly::Device::cuda_count() > 0 ? jit::architecture_of(0) : kArchitectureWithNoGpu;
+  const jit::Resources used = jit::Program::load(arguments.file, arguments.options).resources(overload, architecture);
+  write_fact(out, "registers", resources_text(used, architecture),
+             used.spill_store_bytes != 0 ? TextStyle::Warning : TextStyle::Plain);
+} catch (const jit::InternalError&) {
+  throw;
+} catch (const poly::Error& failure) {
+  const std::string_view text = failure.what();
+  write_fact(out, "registers", fmt::format("unknown: {}", text.substr(0, text.find('\n'))));
+}
+
+}  // namespace
+
+ExitStatus explain_file(const Arguments& arguments) {
+  if (arguments.options.goal != Goal::Code) return check(arguments);
+  CompileOptions options = arguments.options;
+  options.goal = Goal::Explanation;
+  const auto compilation = compile_file(arguments, options);
+  if (!compilation) return ExitStatus::UserError;
+
+  if (compilation->divergence.empty() && compilation->kernels.empty()) {
+    print(stdout, "The program has no `poly fn` and no kernel.\n");
+  }
+  const bool has_color = wants_color(arguments.color, stdout);
+  StyledText listings(has_color);
+  explain::write_listings(listings, compilation->divergence, compilation->sources);
+  print(stdout, std::move(listings).take());
+
+  for (std::size_t i = 0; i < compilation->kernels.size(); ++i) {
+    // NVRTC takes a while over each.
+    std::fflush(stdout);
+    const KernelReport& kernel = compilation->kernels[i];
+    StyledText out(has_color);
+    if (i != 0) out.end_line();
+    explain::write_heading(out, "kernel " + kernel.name, kernel.name_span, compilation->sources);
+    write_fact(out, "schedule", to_string(kernel.plan), TextStyle::Bold);
+    write_fact(out, "why", kernel.reason);
+    write_loop_checks(out, kernel, compilation->sources);
+    write_resources(out, arguments, i);
+    print(stdout, std::move(out).take());
+  }
+  return ExitStatus::Success;
+}
+
+}  // namespace polyc::cli

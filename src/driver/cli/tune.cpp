@@ -1,0 +1,106 @@
+// polyc tune FILE
+#include "driver/tuner/tune.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <new>
+#include <optional>
+#include <string>
+
+#include "base/support/suggest.h"
+#include "base/system/files.h"
+#include "base/system/process.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/compile_file.h"
+#include "driver/cli/run.h"
+#include "driver/cli/run_outputs.h"
+#include "driver/jit/tuning_files.h"
+
+namespace polyc::cli {
+namespace {
+
+/// One line on a terminal, which is gone at the end. Elsewhere, nothing.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ~ProgressLine() { write(""); }
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+
+  void show(const jit::TuneProgress& progress) const {
+    constexpr std::size_t kBarWidth = 24;
+    const std::size_t done = kBarWidth * (progress.compiled + progress.timed) / (2 * progress.planned);
+    const std::string best =
+        progress.best != nullptr ? fmt::format(", best {:.4g} ms", progress.best->milliseconds) : "";
+    write(fmt::format("[{:<{}}] {} of {} compiled, {} timed{}", std::string(done, '='), kBarWidth, progress.compiled,
+                      progress.planned, progress.timed, best));
+  }
+
+ private:
+  void write(const std::string& text) const {
+    if (is_shown_) print(stderr, "\r\x1b[K" + text);
+  }
+
+  bool is_shown_ = isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb";
+};
+
+std::string tuning_target(const Arguments& arguments) {
+  const std::filesystem::path given = arguments.tuning_file;
+  std::error_code ignored;
+  if (given.has_filename() && !is_directory(given, ignored)) return given.string();
+  return (given / std::filesystem::path(arguments.file).stem()).string() + ".tuning.json";
+}
+
+std::optional<jit::TuneResult> search_plans(const Arguments& arguments) {
+  const std::optional<jit::Program> program = load_program(arguments, arguments.options);
+  if (!program) return std::nullopt;
+  run::Invocation invocation = load_invocation(arguments, *program);
+  check_outputs(arguments, *program, program->overloads()[invocation.overload()]);
+  const ProgressLine line;
+  return jit::tune({arguments.file, read_source(arguments.file).value_or(""), arguments.options, invocation.overload(),
+                    invocation.device(), invocation.space(), invocation.arguments()},
+                   [&](const jit::TuneProgress& progress) { line.show(progress); });
+}
+
+void warn_of_differences(const jit::TuneResult& result) {
+  const auto count = std::ranges::count(result.trials, jit::Trial::Verdict::Differs, &jit::Trial::verdict);
+  if (count == 0) return;
+  std::fflush(stdout);
+  print(stderr, fmt::format("polyc: warning: {} gave another output than the untuned one, and could not win.\n"
+                            "Unless cells share an element of a `&mut [T]`, keep the bits of a NaN or call foreign "
+                            "code, this is a fault of polyc. Please report it.\n",
+                            counted(count, "plan")));
+}
+
+}  // namespace
+
+ExitStatus tune(Arguments arguments) try {
+  if (arguments.options.goal != Goal::Code) return check(arguments);
+  if (!arguments.options.card.empty()) {
+    throw Failure(ExitStatus::WrongCommandLine, "`polyc tune` takes no `--card`; it tunes for its `--device`");
+  }
+  const std::string& target = arguments.tuning_file = tuning_target(arguments);
+  jit::check_tuning_target(target);
+  const std::optional<jit::TuneResult> result = search_plans(arguments);
+  if (!result) return ExitStatus::UserError;
+
+  print(stdout, jit::results_table(*result, wants_color(arguments.color, stdout)));
+  warn_of_differences(*result);
+  jit::record_tuning(target, result->winner);
+  print(stdout, fmt::format("Wrote the winner to {0}. Compile with `--tuning {0}`.\n", target));
+  if (arguments.run.outputs.empty()) return ExitStatus::Success;
+
+  arguments.options.tuning = tuning::File{{result->winner}};
+  return run_kernel(arguments);
+} catch (const std::bad_alloc&) {
+  throw Failure(ExitStatus::UserError, "there is not enough memory for the arguments");
+} catch (const poly::Fault& fault) {
+  throw Failure(ExitStatus::UserError,
+                fmt::format("{}\nTuning needs arguments on which the kernel doesn't fault.", fault.what()));
+}
+
+}  // namespace polyc::cli

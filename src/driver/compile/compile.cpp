@@ -1,0 +1,144 @@
+#include "driver/compile/compile.h"
+
+#include <algorithm>
+#include <exception>
+#include <new>
+#include <utility>
+
+#include "back/headers/links.h"
+#include "base/ir/print.h"
+#include "base/ir/verify.h"
+#include "driver/compile/large_stack.h"
+#include "driver/compile/reported.h"
+#include "driver/compile/stages.h"
+#include "front/expand/expand.h"
+#include "front/syntax/print.h"
+#include "middle/passes.h"
+
+namespace polyc {
+namespace {
+
+class Pipeline {
+ public:
+  Pipeline(const CompileOptions& options, Diagnostics& diagnostics, Compilation& result)
+      : options_(options), diagnostics_(diagnostics), result_(result) {}
+
+  void run(const std::string& path, std::string text, const FileReader& read, const ModulePrinter& printer) {
+    const auto program = parse_program(path, std::move(text), read, result_.sources, diagnostics_);
+    if (options_.goal == Goal::Ast) {
+      result_.dump = ast::dump(*program->root);
+      return;
+    }
+
+    // Up to here an error stops only the item that has it, so that one run reports every mistake.
+    Stages stages(*program, options_, diagnostics_);
+    result_.linked_files = headers::resolve_links(stages.items.defs(), result_.sources, read, diagnostics_);
+    stages.check_items(result_.dump);
+    if (diagnostics_.has_errors() || options_.goal == Goal::GenericIr) return;
+    if (options_.goal == Goal::UncheckedRust) return expand(*program, stages);
+
+    stages.instantiator.check_instances();
+    if (diagnostics_.has_errors()) return;
+    if (options_.goal == Goal::Diagnostics) return stages.check_plans(path);
+    if (options_.goal == Goal::Rust) return expand(*program, stages);
+    if (options_.goal == Goal::Divergence || options_.goal == Goal::Explanation) {
+      result_.divergence = stages.find_divergence(result_.sources);
+    }
+    if (options_.goal == Goal::Divergence) return;
+
+    const auto roots = options_.with_tests ? Instantiator::Roots::Tests : Instantiator::Roots::Kernels;
+    ir::Module module = stages.instantiator.build_module(roots, options_.defaults);
+
+    // Before any pass, because a tuning file knows a kernel by its concrete form.
+    const std::map<std::string, Plan> plans = stages.forced_plans(module, path);
+    if (options_.goal == Goal::Explanation) result_.kernels = begin_reports(module);
+
+    const bool is_finished = optimise(module, plans, stages.types);
+    ir::Module exports;
+    if (!options_.with_tests && !printer && !diagnostics_.has_errors()) {
+      exports = stages.instantiator.build_module(Instantiator::Roots::Exports, options_.defaults);
+      optimise(exports, {}, stages.types);
+    }
+    if (!is_finished) return;
+    if (options_.goal == Goal::Explanation) return finish_reports(result_.kernels, module, result_.sources);
+
+    result_.test_count = module.tests.size();
+    if (printer) return printer(module, result_.sources);
+    result_.files = emit::print(module, exports, result_.sources, options_.output);
+  }
+
+ private:
+  /// False if it stopped early.
+  bool optimise(ir::Module& module, const std::map<std::string, Plan>& plans, Types& types) {
+    if (stops_after("instantiate", module, ir::Form::Concrete, Goal::ConcreteIr)) return false;
+
+    middle::apply_float_modes(module);
+    ir::verify(module, ir::Form::Concrete, "float modes");
+
+    // While each `Dispatch` still shows where threads would part.
+    middle::plan_kernels(module, plans, types, diagnostics_);
+
+    // Before `simplify`, because variants are merged where their bodies still have one shape.
+    middle::apply_schedules(module, types);
+    if (stops_after("schedule", module, ir::Form::Scheduled, Goal::ScheduledIr)) return false;
+
+    middle::pass_faults_on(module, types);
+    middle::simplify(module, types);
+    ir::verify(module, ir::Form::Folded, "simplify");
+
+    // After `simplify`, because inlining leaves fewer locals whose address is taken.
+    middle::share_slots(module);
+    ir::verify(module, ir::Form::Folded, "share_slots");
+
+    // These rely on knowing every call, so no later pass may add one. Nothing bounds the slices of an export.
+    middle::remove_checks(module, types);
+    middle::drop_needless_guards(module);
+    ir::verify(module, ir::Form::Folded, "remove_checks");
+    if (module.exports.empty()) middle::narrow_indices(module, types);
+    ir::verify(module, ir::Form::Folded, "narrow_indices");
+
+    // Last, because other passes learn more from a branch than from a table.
+    middle::tabulate_switches(module, types);
+    return !stops_after("tabulate_switches", module, ir::Form::Folded, Goal::Ir);
+  }
+
+  void expand(const ast::Program& program, Stages& stages) {
+    std::string rust = expand_to_rust(program, result_.sources, stages.checker, options_.variant);
+    if (!diagnostics_.has_errors()) result_.dump = std::move(rust);
+  }
+
+  /// The dump comes first, so that it shows what the verifier rejects.
+  bool stops_after(std::string_view pass, const ir::Module& module, ir::Form form, Goal reached) {
+    if (diagnostics_.has_errors()) return true;
+    if (options_.goal == reached) result_.dump += ir::print(module);
+    ir::verify(module, form, pass);
+    return options_.goal == reached;
+  }
+
+  const CompileOptions& options_;
+  Diagnostics& diagnostics_;
+  Compilation& result_;
+};
+
+}  // namespace
+
+std::size_t Compilation::error_count() const {
+  return static_cast<std::size_t>(std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity));
+}
+
+Compilation compile(const std::string& path, std::string text, const FileReader& read, const CompileOptions& options,
+                    const ModulePrinter& printer) {
+  Compilation result;
+  Diagnostics diagnostics;
+  try {
+    run_on_large_stack([&] { Pipeline(options, diagnostics, result).run(path, std::move(text), read, printer); });
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& failure) {
+    result.internal_error = failure.what();
+  }
+  result.diagnostics = reported(diagnostics, result.sources, options);
+  return result;
+}
+
+}  // namespace polyc

@@ -1,0 +1,33 @@
+#include "driver/compile/kernel_report.h"
+
+#include <cstddef>
+
+#include "base/ir/module.h"
+#include "middle/tuning/fingerprint.h"
+
+namespace polyc {
+
+std::vector<KernelReport> begin_reports(const ir::Module& module) {
+  std::vector<KernelReport> reports;
+  reports.reserve(module.kernels.size());
+  for (const ir::Kernel& kernel : module.kernels) {
+    reports.push_back({.name = kernel.overload_name(),
+                       .name_span = kernel.function->source.def->span,
+                       .asked = kernel.asked,
+                       .fingerprint = tuning::fingerprint_of(kernel),
+                       .traits = tuning::traits_of(kernel)});
+  }
+  return reports;
+}
+
+void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module, const Sources& sources) {
+  for (std::size_t i = 0; i < reports.size(); ++i) {
+    const ir::Kernel& kernel = module.kernels[i];
+    reports[i].plan = kernel.plan;
+    reports[i].reason =
+        kernel.tuned_for.empty() ? kernel.reason : "it was the fastest when tuned for " + kernel.tuned_for;
+    reports[i].loop_checks = explain::find_loop_checks(kernel, sources);
+  }
+}
+
+}  // namespace polyc

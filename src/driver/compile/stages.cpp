@@ -1,0 +1,103 @@
+#include "driver/compile/stages.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/ir/print.h"
+#include "base/ir/verify.h"
+#include "front/borrow/borrow.h"
+#include "front/check/well_formed.h"
+#include "middle/explain/families.h"
+#include "middle/passes.h"
+#include "middle/tuning/apply.h"
+
+namespace polyc {
+
+VariantIndex written_bodies(const Def& def) {
+  if (const auto* constant = def.as<ConstDef>()) return constant->value != nullptr ? 1 : 0;
+  const auto* function = def.as<FnDef>();
+  const bool has_body = function != nullptr && function->syntax != nullptr && function->syntax->body != nullptr;
+  return has_body ? function->body_count() : 0;
+}
+
+Stages::Stages(const ast::Program& program, const CompileOptions& options, Diagnostics& diagnostics, Survey* survey)
+    : items(program, options.with_tests, types, diagnostics, *this, survey),
+      checker(items),
+      lowering(checker, options.overflow_checks),
+      instantiator(lowering),
+      options_(options) {}
+
+std::optional<Value> Stages::evaluate(const Instance& constant, Span used_at) {
+  if (is_unnamed_const(*constant.def) && !constant.def->is_library) unnamed_constants_.push_back(constant);
+  return instantiator.evaluate(constant, used_at);
+}
+
+void Stages::check_items(std::string& dump) {
+  check_declarations(checker.traits(), options_.check_library);
+  if (options_.goal != Goal::UncheckedRust) {
+    ill_formed_ = check_declared_lifetimes(checker.traits(), options_.check_library);
+  }
+  for (const Def* def : items.defs()) check_bodies(*def, dump);
+  // They are no items, and are known only once a type has needed their value. Checking one may find more.
+  while (!unnamed_constants_.empty()) {
+    const Instance constant = unnamed_constants_.back();
+    unnamed_constants_.pop_back();
+    check_moves_and_borrows(*constant.def, constant.variant);
+  }
+}
+
+const Lowered* Stages::check_moves_and_borrows(const Def& def, VariantIndex variant) {
+  if (options_.goal == Goal::UncheckedRust || ill_formed_.contains(&def)) return nullptr;
+  const Diagnostics::VariantScope scope(items.diagnostics(), items.variant_context(def, variant));
+  const Lowered* lowered = lowering.lower(def, variant);
+  if (lowered == nullptr) return nullptr;
+  check_borrows(checker.traits(), lowered->function, lowered->closures);
+  for (const auto& promoted : lowered->promoted) check_promoted(checker.traits(), *promoted);
+  return lowered;
+}
+
+/// Types, moves and borrows.
+void Stages::check_bodies(const Def& def, std::string& dump) {
+  const VariantIndex body_count = written_bodies(def);
+  if (body_count == 0 || (def.is_library && !options_.check_library)) return;
+
+  checker.check_all_variants(def);
+  for (VariantIndex variant = 0; variant < body_count; ++variant) {
+    // First, because a wrong program may give invalid IR, as by assigning to the variable of a `for`.
+    const Lowered* lowered = check_moves_and_borrows(def, variant);
+    if (lowered == nullptr) continue;
+    const auto finish = [&](const ir::Function& function) {
+      if (options_.goal == Goal::GenericIr) dump += ir::print(function) + "\n";
+      if (!items.diagnostics().has_errors()) ir::verify(function, ir::Form::Generic, "lower");
+    };
+    finish(lowered->function);
+    for (const auto& closure : lowered->closures) finish(*closure);
+    for (const auto& promoted : lowered->promoted) finish(*promoted);
+  }
+}
+
+void Stages::check_plans(const std::string& path) {
+  const auto asks = [&](const KernelDecl& kernel) {
+    return kernel.options.over(options_.defaults).schedule == Schedule::Regroup;
+  };
+  if (!options_.tuning && std::ranges::none_of(items.kernels(), asks)) return;
+  ir::Module module = instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
+  if (items.diagnostics().has_errors()) return;
+  middle::plan_kernels(module, forced_plans(module, path), types, items.diagnostics());
+}
+
+std::map<std::string, Plan> Stages::forced_plans(ir::Module& module, const std::string& path) {
+  std::map<std::string, Plan> plans = options_.plans;
+  if (options_.tuning) {
+    const std::string source = tuning::source_name(path);
+    plans.merge(tuning::find_plans(module, *options_.tuning, source, options_.card, items.diagnostics()));
+  }
+  return plans;
+}
+
+std::vector<explain::Divergence> Stages::find_divergence(const Sources& sources) {
+  ir::Module module = instantiator.build_module(Instantiator::Roots::Functions, {.fp = options_.defaults.fp});
+  return explain::find_divergence(std::move(module), items.defs(), types, sources);
+}
+
+}  // namespace polyc

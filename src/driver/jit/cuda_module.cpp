@@ -1,0 +1,72 @@
+#include "driver/jit/cuda_module.h"
+
+#include <string>
+
+#include "base/system/process.h"
+#include "driver/jit/program.h"
+#include "poly/host/cuda_driver.h"
+#include "poly/host/device.h"
+
+namespace polyc::jit {
+namespace {
+
+using poly::detail::cuda;
+using poly::detail::DriverCall;
+
+/// Throws if there is no such GPU.
+int checked(int ordinal) { return poly::Device::cuda(ordinal).ordinal(); }
+
+}  // namespace
+
+void* primary_context(int device) { return cuda().primary_context(checked(device)); }
+
+std::vector<void*> load_on_cuda(const CudaImage& image, int device) {
+  const poly::detail::OutsideCapture scope(primary_context(device));
+  static const DriverCall<void**, const void*> load_module("cuModuleLoadData");
+  static const DriverCall<void**, void*, const char*> get_function("cuModuleGetFunction");
+  void* module = nullptr;
+  load_module(&module, image.bytes.c_str());
+  std::vector<void*> functions;
+  for (const std::string& symbol : image.symbols) {
+    get_function(&functions.emplace_back(), module, symbol.c_str());
+  }
+  return functions;
+}
+
+const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
+  static const DriverCall<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**,
+                          void**>
+      launch("cuLaunchKernel");
+  static const DriverCall<int, const char**> get_error_string("cuGetErrorString");
+  const int status =
+      launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, 0, grid.stream, call.slots, nullptr);
+  if (status == 0) return nullptr;
+  static const DriverCall<int*, int, void*> get_attribute("cuFuncGetAttribute");
+  constexpr int kLocalSize = 3;
+  int locals = 0;
+  if (get_attribute.unchecked(&locals, kLocalSize, call.code) == 0) *grid.locals = locals;
+  const char* reason = nullptr;
+  return get_error_string.unchecked(status, &reason) == 0 ? reason : "unknown error";
+}
+
+std::optional<int> driver_major_version() {
+  const auto get_version = DriverCall<int*>("cuDriverGetVersion").unchecked;
+  int version = 0;
+  if (get_version == nullptr || get_version(&version) != 0 || version == 0) return std::nullopt;
+  return version / 1000;
+}
+
+int architecture_of(int device) {
+  constexpr int kMajorAttribute = 75;
+  constexpr int kMinorAttribute = 76;
+  const int ordinal = checked(device);
+  return 10 * cuda().attribute_of(ordinal, kMajorAttribute) + cuda().attribute_of(ordinal, kMinorAttribute);
+}
+
+int best_device() {
+  const std::string chosen = environment("POLY_DEVICE");
+  if (!chosen.empty()) return poly::Device::named(chosen).ordinal();
+  return poly::Device::cuda_count() > 0 && has_nvrtc() ? 0 : poly::detail::Backend::kCpu;
+}
+
+}  // namespace polyc::jit

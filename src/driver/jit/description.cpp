@@ -1,0 +1,87 @@
+#include "driver/jit/description.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/ir/module.h"
+#include "base/model/record.h"
+#include "driver/jit/translation.h"
+
+namespace polyc::jit {
+namespace {
+
+DataType describe(Type type);
+
+std::vector<DataField> describe_fields(const RecordCase& held) {
+  std::vector<DataField> fields;
+  for (const RecordField& field : held.fields) {
+    if (size_of(field.type) != 0) fields.push_back({field.name, field.offset, describe(field.type)});
+  }
+  return fields;
+}
+
+void describe_enum(const Record& record, DataType& result) {
+  result.kind = DataType::Kind::Enum;
+  result.inner.push_back(describe(record.tag));
+  result.payload_offset = record.size;
+  for (const RecordCase& held : record.cases) result.cases.push_back({held.name, held.tag, describe_fields(held)});
+  // A member of an enumset is laid out as the set is, whatever cases it has itself.
+  for (const RecordCase& held : (record.set != nullptr ? *record.set : record).cases) {
+    for (const RecordField& field : held.fields) {
+      if (size_of(field.type) != 0) result.payload_offset = std::min(result.payload_offset, field.offset);
+    }
+  }
+}
+
+DataType::Kind scalar_kind(Type type) {
+  if (type->is(TypeKind::Bool)) return DataType::Kind::Bool;
+  if (type->is(TypeKind::Bf16)) return DataType::Kind::BrainFloat;
+  if (type->is_float()) return DataType::Kind::Float;
+  return type->is_signed() ? DataType::Kind::Signed : DataType::Kind::Unsigned;
+}
+
+DataType describe(Type type) {
+  DataType result = {.name = to_string(type), .size = size_of(type), .align = align_of(type)};
+  if (type->is_scalar()) {
+    result.kind = scalar_kind(type);
+  } else if (type->is(TypeKind::Array)) {
+    result.kind = DataType::Kind::Array;
+    result.length = type->length()->number;
+    result.inner.push_back(describe(type->element()));
+  } else if (type->is(TypeKind::Record)) {
+    const Record& record = *type->record;
+    result.doc = record.doc;
+    if (record.is_enum()) {
+      describe_enum(record, result);
+    } else {
+      result.fields = describe_fields(record.cases.front());
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Overload> describe_kernels(const ir::Module& module) {
+  std::vector<Overload> overloads;
+  for (const ir::Kernel& kernel : module.kernels) {
+    Overload& overload = overloads.emplace_back();
+    overload.name = fmt::to_string(fmt::join(kernel.path, "::"));
+    overload.doc = kernel.doc;
+    overload.overload_name = kernel.overload_name();
+    overload.is_unchecked = kernel.is_unchecked;
+    overload.plan = kernel.plan;
+    overload.reason = kernel.reason;
+    overload.tuned_for = kernel.tuned_for;
+    for (const Type arg : kernel.type_args) overload.type_args.push_back(to_string(arg));
+    for (const ir::KernelParam& param : kernel.params) {
+      if (param.kind != ParamKind::Space)
+        overload.params.push_back({param.name, param.kind, describe(param.host_element)});
+    }
+  }
+  return overloads;
+}
+
+}  // namespace polyc::jit

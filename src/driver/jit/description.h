@@ -1,0 +1,91 @@
+// What a host must know of a program's kernels to call them. It is plain data, which the cache keeps.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/model/kernel.h"
+
+namespace polyc::jit {
+
+struct DataField;
+struct DataCase;
+
+/// A type as it lies in the host's memory.
+struct DataType {
+  enum class Kind : std::uint8_t { Bool, Signed, Unsigned, Float, BrainFloat, Array, Struct, Enum };
+
+  Kind kind = Kind::Struct;
+  std::string name;  ///< As Poly writes it: `f32`, `[u8; 4]`, `(u8, f32)`, `Option<u32>`.
+  std::string doc;
+  std::uint64_t size = 0;  ///< In a buffer, an element of no size takes one byte.
+  std::uint64_t align = 1;
+  std::uint64_t length = 0;          ///< Of an array.
+  std::vector<DataType> inner;       ///< An array's element, or an enum's tag, which is at offset 0.
+  std::vector<DataField> fields;     ///< Of a struct or tuple, without those of no size.
+  std::vector<DataCase> cases;       ///< Of an enum.
+  std::uint64_t payload_offset = 0;  ///< Where an enum's cases start. Its `size` if none has a field.
+
+  bool is_scalar() const { return kind < Kind::Array; }
+  const DataType& element() const { return inner.front(); }
+  const DataType& tag() const { return inner.front(); }
+};
+
+struct DataField {
+  std::string name;          ///< A tuple field's is its decimal index.
+  std::uint64_t offset = 0;  ///< From the start of the struct or enum.
+  DataType type;
+};
+
+struct DataCase {
+  std::string name;
+  std::uint64_t tag = 0;  ///< Its bits, in the tag's type.
+  std::vector<DataField> fields;
+};
+
+struct Parameter {
+  std::string name;
+  ParamKind kind = ParamKind::Value;  ///< Never `Space`.
+  DataType type;                      ///< Of the value, or of one element: `u32` for `&[AtomicU32]`.
+
+  bool is_per_cell() const { return polyc::is_per_cell(kind); }
+  bool is_row() const { return polyc::is_row(kind); }
+  bool is_written() const {
+    return kind == ParamKind::CellMut || kind == ParamKind::RowMut || kind == ParamKind::Atomic ||
+           kind == ParamKind::Unchecked;
+  }
+};
+
+/// A kernel, or one instance of a generic kernel.
+struct Overload {
+  std::string name;  ///< With its modules: `blur::rows`. A generic kernel's overloads share it, and stand together.
+  std::vector<std::string> type_args;
+  std::string doc;
+  std::vector<Parameter> params;  ///< One for each argument of a launch, so without `&Space`.
+  bool is_unchecked = false;      ///< As in `ir::Kernel`.
+  std::string overload_name;      ///< Such as `maths::add<f32>`: its key in `CompileOptions::plans`.
+  Plan plan;
+  std::string reason;     ///< Why it has that plan, for people.
+  std::string tuned_for;  ///< As in `ir::Kernel`.
+};
+
+/// An error or warning, in each form that a host may want to show.
+struct Message {
+  bool is_error = false;
+  std::string code;
+  std::string text;
+  std::string colored_text;
+  std::string json;
+};
+
+/// What a kernel takes of a GPU, as ptxas counts it.
+struct Resources {
+  std::uint64_t registers = 0;  ///< For each thread, as are the next three.
+  std::uint64_t local_bytes = 0;
+  std::uint64_t spill_store_bytes = 0;
+  std::uint64_t spill_load_bytes = 0;
+  std::uint64_t shared_bytes = 0;  ///< For each block.
+};
+
+}  // namespace polyc::jit

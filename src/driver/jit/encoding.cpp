@@ -1,0 +1,55 @@
+// MessagePack, whose strings hold any bytes.
+#include "driver/jit/encoding.h"
+
+#include <nlohmann/json.hpp>
+
+namespace polyc {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, bodies, tile, block, cells)
+
+}  // namespace polyc
+
+namespace polyc::emit {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageTables, texts, variants, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, includes_headers,
+                                   has_unknown_headers, header_digests, rust_library, ptx, ptx_entries, why_no_ptx)
+
+}  // namespace polyc::emit
+
+namespace polyc::jit {
+
+inline void to_json(nlohmann::json&, const DataType&);
+inline void from_json(const nlohmann::json&, DataType&);
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataField, name, offset, type)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataCase, name, tag, fields)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataType, kind, name, doc, size, align, length, inner, fields, cases, payload_offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overload, name, type_args, doc, params, is_unchecked, overload_name, plan, reason,
+                                   tuned_for)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, is_error, code, text, colored_text, json)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, path, digest)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestCase, name, should_panic, expected)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Translation, inputs, warnings, overloads, tests, code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CudaImage, bytes, symbols, log)
+
+namespace {
+
+std::string packed(const nlohmann::json& value) {
+  std::string bytes;
+  nlohmann::json::to_msgpack(value, bytes);
+  return bytes;
+}
+
+}  // namespace
+
+std::string encode(const Translation& translation) { return packed(translation); }
+std::string encode(const CudaImage& image) { return packed(image); }
+
+Translation decode_translation(const std::string& bytes) {
+  return nlohmann::json::from_msgpack(bytes).get<Translation>();
+}
+
+CudaImage decode_cuda_image(const std::string& bytes) { return nlohmann::json::from_msgpack(bytes).get<CudaImage>(); }
+
+}  // namespace polyc::jit

@@ -1,0 +1,127 @@
+#include "driver/jit/lazy_kernel.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <thread>
+
+#include "base/support/internal_error.h"
+#include "base/system/error.h"
+#include "base/system/stop.h"
+#include "driver/jit/back_ends.h"
+#include "driver/jit/background.h"
+#include "driver/jit/cpu_library.h"
+#include "driver/jit/cuda_module.h"
+#include "driver/jit/program.h"
+
+namespace polyc::jit {
+namespace {
+
+using poly::device::Layout;
+
+poly::ParamKind runtime_kind(ParamKind kind) {
+  switch (kind) {
+    case ParamKind::Value: return poly::ParamKind::Value;
+    case ParamKind::Cell: return poly::ParamKind::Cell;
+    case ParamKind::CellMut: return poly::ParamKind::CellMut;
+    case ParamKind::Row: return poly::ParamKind::Row;
+    case ParamKind::RowMut: return poly::ParamKind::RowMut;
+    case ParamKind::Shared: return poly::ParamKind::Shared;
+    case ParamKind::Atomic: return poly::ParamKind::Atomic;
+    case ParamKind::Scalar: return poly::ParamKind::Scalar;
+    case ParamKind::Unchecked: return poly::ParamKind::Unchecked;
+    case ParamKind::Space: break;
+  }
+  internal_error("a parameter that takes no argument has no row in the table");
+}
+
+poly::Param runtime_param(const Parameter& param) {
+  const std::uint64_t size = param.type.size;
+  return {param.name.c_str(), runtime_kind(param.kind),
+          param.kind == ParamKind::Value ? size : std::max<std::uint64_t>(size, 1), size == 0 ? 1 : param.type.align};
+}
+
+void* load_lazily(const poly::Kernel& kernel, int device, Layout layout) {
+  return static_cast<const LazyKernel&>(kernel).code_for(device, layout);
+}
+
+/// A lock that names the process that holds it. The child of a fork lacks the thread, and so takes it over.
+class Turn {
+ public:
+  explicit Turn(std::atomic<pid_t>& holder) : holder_(holder) {
+    while (holder_.exchange(getpid()) == getpid()) {
+      StopScope::check();
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+  ~Turn() { holder_ = 0; }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+ private:
+  std::atomic<pid_t>& holder_;
+};
+
+}  // namespace
+
+RuntimeTables::RuntimeTables(const emit::MessageTables& tables) : Tables{} {
+  for (const auto* table : {&tables.texts, &tables.files, &tables.variants}) {
+    for (const std::string& text : *table) strings_.push_back({text.c_str(), text.size()});
+  }
+  texts = strings_.data();
+  files = texts + tables.texts.size();
+  variants = files + tables.files.size();
+}
+
+LazyKernel::LazyKernel(const Overload& overload, const std::string& entry, const emit::Loadable& code,
+                       const RuntimeTables& messages)
+    : Kernel{}, entry_(entry), code_(code) {
+  for (const Parameter& param : overload.params) params_.push_back(runtime_param(param));
+  name = overload.name.c_str();
+  params = params_.data();
+  param_count = params_.size();
+  block = overload.plan.block;
+  cells_per_block = overload.plan.cells_per_block();
+  regroups = overload.plan.tile != 0;
+  prints = code.prints;
+  tables = &messages;
+  run_on_cpu = run_loaded_on_cpu;
+  launch_on_cuda = launch_loaded_on_cuda;
+  tuned_for = overload.tuned_for.empty() ? nullptr : overload.tuned_for.c_str();
+  load = load_lazily;
+  const std::string& lacking = code.device_only[std::ranges::find(code.entries, entry) - code.entries.begin()];
+  if (!lacking.empty()) device_only = lacking.c_str();
+}
+
+std::string LazyKernel::instance(Layout layout) const {
+  return entry_ + "<poly::device::Layout::" + (layout == Layout::Compact ? "Compact>" : "General>");
+}
+
+void* LazyKernel::find(int device, Layout layout) const {
+  for (const Loaded* each = newest_.load(std::memory_order_acquire); each != nullptr; each = each->next) {
+    if (each->device == device && each->layout == layout) return each->code;
+  }
+  return nullptr;
+}
+
+void* LazyKernel::code_for(int device, Layout layout) const {
+  if (void* code = find(device, layout)) return code;
+  return compute_in_background([this, device, layout] { return load_once(device, layout); });
+}
+
+void* LazyKernel::load_once(int device, Layout layout) const try {
+  const Turn turn(loader_);
+  if (void* code = find(device, layout)) return code;
+
+  const std::array entries = {instance(layout)};
+  void* const code = device < 0 ? load_on_cpu(compile_for_cpu(code_, entries[0]))
+                                : load_on_cuda(compile_for_cuda(code_, entries, architecture_of(device)), device)[0];
+  newest_ = new Loaded{device, layout, code, newest_};
+  return code;
+} catch (const SystemError& failure) {
+  throw poly::Error(failure.what());
+}
+
+}  // namespace polyc::jit

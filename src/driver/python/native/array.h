@@ -1,0 +1,56 @@
+// The arrays of every framework, read into one form with no copy.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "driver/python/native/streams.h"
+#include "poly/host/span.h"
+
+namespace polyc::python {
+
+/// As `polyc._frameworks.Framework` numbers them.
+enum class Framework : std::uint8_t { None, Numpy, Torch, Cupy, Jax, Dlpack, CudaInterface, Buffer, Scalar };
+
+/// What is wrong with one is thrown as a `Refusal`.
+struct Array {
+  static constexpr std::size_t kMaxRank = 16;
+
+  /// Reads all of `object`, or only its device if that is all that can be known before the stream is.
+  void open(nb::handle object, bool is_written);
+  bool is_exported_late() const { return framework == Framework::Jax || framework == Framework::Dlpack; }
+  /// Reads the rest of such a one. `stream` is as DLPack takes it.
+  void export_for(nb::handle stream);
+  /// For a producer that passes on what it is given, as a wrapper does a slice of a freed tensor.
+  void require_memory() const;
+  /// Tells autograd, which must know if what it saved has changed.
+  void note_write() const;
+  /// A device scalar remembers where it was last used.
+  void note_stream(StreamHandle stream) const;
+
+  void set_rank(std::size_t axes);
+  std::span<const std::int64_t> shape() const { return std::span(extents).first(rank); }
+  bool is_empty() const { return std::ranges::count(shape(), 0) != 0; }
+
+  Framework framework = Framework::None;
+  nb::handle source;
+  nb::object owner;  ///< Keeps the memory.
+  nb::object dtype;  ///< NumPy's, or a name where it has none. Compared by identity, so the same one is likely again.
+  int device = poly::detail::Backend::kCpu;
+  char* data = nullptr;
+  std::int64_t item_size = 0;  ///< Known only through DLPack.
+  std::size_t rank = 0;
+  std::array<std::int64_t, kMaxRank> extents{};
+  std::array<std::int64_t, kMaxRank> strides{};  ///< In bytes.
+  bool is_read_only = false;
+  std::optional<StreamHandle> named_stream;        ///< By `__cuda_array_interface__`, or by a device scalar.
+  poly::detail::Allocation* allocation = nullptr;  ///< Of a device scalar.
+};
+
+}  // namespace polyc::python

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <vector>
+
+#include "driver/jit/description.h"
+
+namespace polyc::python {
+
+/// As dictionaries with the same members, which `polyc._module` reads.
+nanobind::list describe(const std::vector<jit::Overload>& overloads);
+
+}  // namespace polyc::python

@@ -1,0 +1,64 @@
+#include "driver/run/invocation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "poly/host/launch.h"
+
+namespace polyc::run {
+
+Invocation::Invocation(const jit::Overload& overload, Binding binding, poly::Device device)
+    : overload_(&overload), binding_(std::move(binding)), device_(device) {
+  for (std::size_t i = 0; i < overload.params.size(); ++i) {
+    const jit::Parameter& param = overload.params[i];
+    const std::uint64_t size = npy::count_of(binding_.arguments[i].shape) * std::max<std::uint64_t>(param.type.size, 1);
+    try {
+      buffers_.emplace_back(device, param.kind == ParamKind::Value ? 0 : size);
+    } catch (const poly::Error& failure) {
+      throw poly::Error(fmt::format("`{}`: {}", param.name, failure.what()));
+    }
+    std::string& bytes = binding_.arguments[i].bytes;
+    if (param.kind == ParamKind::Value || bytes.empty()) continue;
+    device.backend().upload(buffers_[i].data(), bytes.data(), bytes.size());
+    std::string().swap(bytes);
+  }
+}
+
+poly::Space Invocation::space() const {
+  const npy::Shape& shape = binding_.space;
+  const auto extent = [&](std::size_t axis) { return axis < shape.size() ? shape[shape.size() - 1 - axis] : 1; };
+  return {extent(0), extent(1), extent(2)};
+}
+
+std::vector<poly::Argument> Invocation::arguments() {
+  std::vector<poly::Argument> arguments;
+  arguments.reserve(buffers_.size());
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const Elements& elements = binding_.arguments[i];
+    if (overload_->params[i].kind == ParamKind::Value) {
+      arguments.push_back(poly::Argument::value(elements.bytes.data()));
+    } else {
+      arguments.emplace_back(
+          poly::detail::Memory{&device_.backend(), buffers_[i].data(), npy::count_of(elements.shape)});
+    }
+  }
+  return arguments;
+}
+
+void Invocation::launch(const poly::Kernel& kernel) {
+  std::vector<poly::Argument> all = arguments();
+  std::vector<void*> slots(poly::slots_for(all.size()));
+  poly::launch(device_, space(), kernel, all.data(), slots.data());
+}
+
+Elements Invocation::result(std::size_t param) const {
+  device_.synchronize();
+  Elements elements = zeros(overload_->params[param].type, binding_.arguments[param].shape);
+  std::string& bytes = elements.bytes;
+  if (!bytes.empty()) device_.backend().download(bytes.data(), buffers_[param].data(), bytes.size());
+  return elements;
+}
+
+}  // namespace polyc::run

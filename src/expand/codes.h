@@ -1,9 +1,0 @@
-#pragma once
-
-#include "support/code.h"
-
-namespace polyc::expand::codes {
-
-inline constexpr Code kNotExpandable{"P0720"};
-
-}  // namespace polyc::expand::codes

@@ -1,0 +1,236 @@
+#include "front/declare/kernels.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <string>
+#include <unordered_set>
+
+#include "base/support/suggest.h"
+#include "front/declare/attributes.h"
+#include "front/declare/codes.h"
+#include "front/declare/type_lowering.h"
+
+namespace polyc::declare {
+namespace {
+
+constexpr std::size_t kMaxOverloads = 256;
+
+std::optional<std::uint64_t> integer_of(const ast::Attribute& value) {
+  std::uint64_t number = 0;
+  const char* text = value.text.data();
+  if (value.kind != ast::Attribute::Kind::Integer) return std::nullopt;
+  if (std::from_chars(text, text + value.text.size(), number).ec != std::errc()) return std::nullopt;
+  return number;
+}
+
+ast::Path path_of(const ast::Attribute& word) {
+  ast::Path path{.span = word.span};
+  for (std::size_t start = 0; start <= word.text.size();) {
+    const std::size_t end = std::min(word.text.find("::", start), word.text.size());
+    path.segments.push_back({{word.text.substr(start, end - start), word.span}});
+    start = end + 2;
+  }
+  return path;
+}
+
+class KernelReader {
+ public:
+  KernelReader(const FnDef& function, Queries& queries)
+      : function_(function),
+        queries_(queries),
+        diagnostics_(queries.diagnostics),
+        kernel_{.function = &function},
+        choices_(function.generics.params.size()) {}
+
+  std::optional<KernelDecl> read() {
+    const std::size_t errors = diagnostics_.error_count();
+    if (function_.is_poly()) {
+      diagnostics_
+          .error(codes::kKernelSignature, function_.span, "the kernel `{}` can't be a `poly fn`", function_.name)
+          .help("call it with a selector from an ordinary kernel");
+      return std::nullopt;
+    }
+    read_options(*find_attribute(function_.item->attributes, "kernel"));
+    if (diagnostics_.error_count() == errors) combine_choices();
+    read_signature();
+    if (diagnostics_.error_count() != errors || has_error_type_) return std::nullopt;
+    return std::move(kernel_);
+  }
+
+ private:
+  void read_options(const ast::Attribute& attribute) {
+    if (attribute.is_assignment) return;
+    std::unordered_set<std::string_view> seen;
+    for (const ast::Attribute& option : attribute.args) {
+      if (!option.is_assignment) {
+        diagnostics_.error(codes::kKernelOption, option.span, "a kernel's option has the form `name = value`");
+      } else if (!seen.insert(option.text).second) {
+        diagnostics_.error(codes::kKernelOption, option.span, "`{}` is given twice", option.text);
+      } else {
+        read_option(option, option.args[0]);
+      }
+    }
+  }
+
+  void read_option(const ast::Attribute& option, const ast::Attribute& value) {
+    const auto& params = function_.generics.params;
+    if (const auto param = std::ranges::find(params, option.text, &Def::name); param != params.end()) {
+      read_choices(**param, value);
+    } else if (option.text == "schedule") {
+      if (const auto index = choose(value, "schedule", {"merged", "split", "regroup", "auto"})) {
+        kernel_.options.schedule = static_cast<Schedule>(*index);
+      }
+    } else if (option.text == "fp") {
+      if (const auto index = choose(value, "fp", {"strict", "contract", "fast"})) {
+        kernel_.options.fp = std::array{FloatMode::Strict, FloatMode::Contract, FloatMode::Fast}[*index];
+      }
+    } else if (option.text == "bodies") {
+      if (const auto index = choose(value, "bodies", {"merged", "split"})) {
+        kernel_.options.bodies = static_cast<Schedule>(*index);
+      }
+    } else if (option.text == "block") {
+      kernel_.options.block = read_size(value, &Plan::block);
+    } else if (option.text == "tile") {
+      kernel_.options.tile = read_size(value, &Plan::tile);
+    } else if (option.text == "cells") {
+      kernel_.options.cells = read_size(value, &Plan::cells);
+    } else {
+      diagnostics_
+          .error(codes::kKernelOption, option.span, "`{}` is neither an option nor a generic parameter of `{}`",
+                 option.text, function_.name)
+          .note("the options are `schedule`, `fp`, `block`, `tile`, `bodies` and `cells`");
+    }
+  }
+
+  std::uint32_t read_size(const ast::Attribute& value, std::uint32_t Plan::* field) {
+    const std::uint64_t size = integer_of(value).value_or(0);
+    if (const auto flaw = flaw_of(field, size)) diagnostics_.error(codes::kKernelOption, value.span, "{}", *flaw);
+    return static_cast<std::uint32_t>(size);
+  }
+
+  std::optional<std::size_t> choose(const ast::Attribute& value, std::string_view option,
+                                    std::vector<std::string> words) {
+    const auto found = std::ranges::find(words, value.text);
+    if (value.kind == ast::Attribute::Kind::String && found != words.end()) return found - words.begin();
+    for (std::string& word : words) word = fmt::format("\"{}\"", word);
+    diagnostics_.error(codes::kKernelOption, value.span, "`{}` is one of {}", option, quoted_list(words));
+    return std::nullopt;
+  }
+
+  void read_choices(const ParamDef& param, const ast::Attribute& list) {
+    if (list.kind != ast::Attribute::Kind::List || list.args.empty()) {
+      diagnostics_.error(codes::kKernelOption, list.span, "`{0}` takes a list, as in `{0} = [{1}]`", param.name,
+                         param.is_const ? "4, 8" : "f32, f64");
+      return;
+    }
+    TypeList& choices = choices_[param.type->number];
+    for (const ast::Attribute& value : list.args) {
+      const Type choice = param.is_const ? read_constant(value, queries_.type_of(param)) : read_type(value);
+      has_error_type_ = has_error_type_ || choice->has_error;
+      if (!choice->has_error && std::ranges::count(choices, choice) != 0) {
+        diagnostics_.error(codes::kKernelOption, value.span, "`{}` is listed twice", to_string(choice));
+      }
+      choices.push_back(choice);
+    }
+  }
+
+  Type read_constant(const ast::Attribute& value, Type type) {
+    if (type->is(TypeKind::Bool) && (value.text == "true" || value.text == "false")) {
+      return queries_.types.value(value.text == "true" ? 1 : 0, type);
+    }
+    const std::optional<std::uint64_t> number = integer_of(value);
+    if (type->is_integer() && number && *number <= max_bits(type)) return queries_.types.value(*number, type);
+    if (!type->has_error) {
+      diagnostics_.error(codes::kKernelOption, value.span, "expected a literal of type `{}`", to_string(type));
+    }
+    return queries_.types.error();
+  }
+
+  Type read_type(const ast::Attribute& value) {
+    if (value.kind == ast::Attribute::Kind::Word && value.args.empty()) {
+      const ast::Type type{{0, value.span, ast::PathType{path_of(value)}}};
+      return TypeLowering(queries_, {function_.scope}).lower(type)->erased;
+    }
+    diagnostics_.error(codes::kKernelOption, value.span, "expected the name of a type")
+        .help("give a longer type a name with `type`");
+    return queries_.types.error();
+  }
+
+  /// Makes an overload of every combination.
+  void combine_choices() {
+    kernel_.overloads = {{}};
+    for (const ParamDef* param : function_.generics.params) {
+      const TypeList& choices = choices_[param->type->number];
+      if (choices.empty()) {
+        diagnostics_
+            .error(codes::kKernelSignature, param->span, "the kernel `{}` doesn't say what `{}` can be", function_.name,
+                   param->name)
+            .help(param->is_impl_trait ? "use a named generic parameter, and list its types in `#[kernel(…)]`"
+                                       : fmt::format("list the choices: `#[kernel({} = […])]`", param->name));
+      } else if (kernel_.overloads.size() * choices.size() > kMaxOverloads) {
+        diagnostics_.error(codes::kKernelOption, function_.span, "`{}` is past the limit of {} overloads",
+                           function_.name, kMaxOverloads);
+        return;
+      }
+      std::vector<TypeList> longer;
+      for (const TypeList& overload : kernel_.overloads) {
+        for (const Type choice : choices) longer.emplace_back(overload).push_back(choice);
+      }
+      kernel_.overloads = std::move(longer);
+    }
+  }
+
+  void read_signature() {
+    const Signature& signature = queries_.signature(function_, 0);
+    if (!signature.result->is_unit() && !signature.result->has_error) {
+      diagnostics_.error(codes::kKernelSignature, function_.syntax->result->span, "a kernel can't return a value")
+          .help("write the result through a `&mut` parameter");
+    }
+    for (std::size_t index = 0; index < signature.params.size(); ++index) {
+      const Type type = signature.params[index];
+      const ast::Param& param = function_.syntax->params[index];
+      has_error_type_ = has_error_type_ || type->has_error;
+      if (type->has_error) continue;
+      const ParamKind kind = classify(type, param);
+      kernel_.params.push_back(kind);
+      if (kind == ParamKind::Space && index != 0) {
+        diagnostics_.error(codes::kKernelSignature, param.type->span, "`&Space` must be a kernel's first parameter");
+      }
+    }
+  }
+
+  bool is(Type type, Lang item) { return type->is(TypeKind::Adt) && type->def == queries_.names.lang_item(item); }
+
+  ParamKind classify(Type type, const ast::Param& param) {
+    if (const ast::Attribute* row = find_attribute(param.attributes, "row")) {
+      if (!type->is_slice_ref()) {
+        diagnostics_.error(codes::kKernelSignature, row->span, "a `#[row]` is `&[T]` or `&mut [T]`, not `{}`",
+                           to_string(type->erased));
+      }
+      return type->is_mutable ? ParamKind::RowMut : ParamKind::Row;
+    }
+    if (!type->is(TypeKind::Ref)) return ParamKind::Value;
+    if (type->is_mutable) return type->is_slice_ref() ? ParamKind::Unchecked : ParamKind::CellMut;
+    const Type pointee = type->pointee();
+    if (type->is_slice_ref()) return is(pointee->element(), Lang::Atomic) ? ParamKind::Atomic : ParamKind::Shared;
+    if (is(pointee, Lang::Space)) return ParamKind::Space;
+    return is(pointee, Lang::Scalar) ? ParamKind::Scalar : ParamKind::Cell;
+  }
+
+  const FnDef& function_;
+  Queries& queries_;
+  Diagnostics& diagnostics_;
+  KernelDecl kernel_;
+  std::vector<TypeList> choices_;  ///< For each generic parameter.
+  bool has_error_type_ = false;
+};
+
+}  // namespace
+
+std::optional<KernelDecl> declare_kernel(const FnDef& function, Queries& queries) {
+  const Diagnostics::VariantScope scope(queries.diagnostics, std::nullopt);
+  return KernelReader(function, queries).read();
+}
+
+}  // namespace polyc::declare

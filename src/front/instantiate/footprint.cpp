@@ -1,0 +1,124 @@
+#include "front/instantiate/footprint.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/queries.h"
+#include "base/model/record.h"
+#include "base/model/value.h"
+#include "front/instantiate/codes.h"
+#include "front/instantiate/limits.h"
+
+namespace polyc::instantiate {
+namespace {
+
+using ir::Op;
+
+std::uint64_t trip_count(const ir::Stmt& loop) {
+  const ir::Expr& start = loop.operands[1];
+  const ir::Expr& end = loop.operands[2];
+  if (start.op != Op::Constant || end.op != Op::Constant) return 1;
+  const std::int64_t first = extend(start.number, start.type);
+  const std::int64_t last = extend(end.number, end.type);
+  if (start.type->is_signed() ? first > last : start.number > end.number) return 0;
+  return saturating_sum(static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first),
+                        loop.is_inclusive ? 1 : 0);
+}
+
+/// Counts the copies of the innermost unrolled bodies.
+class CopyCounter {
+ public:
+  /// Whether `block`, of which there are `copies`, holds an unrolled loop.
+  bool count(const ir::Block& block, std::uint64_t copies) {
+    bool has_unrolled = false;
+    for (const ir::Stmt& stmt : block) {
+      const std::uint64_t inner = stmt.is_unrolled ? saturating_product(copies, trip_count(stmt)) : copies;
+      bool holds_unrolled = false;
+      for (const ir::Arm& arm : stmt.arms) holds_unrolled |= count(arm.body, inner);
+      if (stmt.is_unrolled && (!holds_unrolled || inner > kMaxUnrolledCopies)) {
+        total_ = saturating_sum(total_, inner);
+        if (total_ > kMaxUnrolledCopies && culprit_ == nullptr) culprit_ = &stmt;
+      }
+      has_unrolled |= holds_unrolled || stmt.is_unrolled;
+    }
+    return has_unrolled;
+  }
+
+  const ir::Stmt* culprit() const { return culprit_; }
+
+ private:
+  std::uint64_t total_ = 0;
+  const ir::Stmt* culprit_ = nullptr;
+};
+
+// As the runtime's `Launch` and `ParamKind` lay them out.
+constexpr std::uint64_t kSlotSize = 8;
+constexpr std::uint64_t kLaunchSize = 12 * kSlotSize;
+
+std::uint64_t argument_size(ParamKind kind, Type type) {
+  switch (kind) {
+    case ParamKind::Space: return 0;
+    case ParamKind::Value: return size_of(type);
+    case ParamKind::Scalar: return kSlotSize;
+    case ParamKind::Cell:
+    case ParamKind::CellMut: return 4 * kSlotSize;
+    default: return 2 * kSlotSize;
+  }
+}
+
+}  // namespace
+
+std::uint64_t frame_size(const ir::Function& function) {
+  std::vector<bool> is_addressed(function.locals.size());
+  ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) {
+    if (expr.op != Op::Ref && expr.op != Op::Index) return;
+    if (const auto owner = ir::owner_of(expr.operands[0])) is_addressed[*owner] = true;
+  });
+
+  std::uint64_t total = 0;
+  std::uint64_t largest = 0;
+  for (std::size_t id = 1; id < function.locals.size(); ++id) {
+    const ir::Local& local = function.locals[id];
+    if (!local.name.empty() || is_addressed[id]) total = saturating_sum(total, size_of(local.type));
+    largest = std::max(largest, size_of(local.type));
+  }
+  return std::max(total, largest);
+}
+
+void check_unrolling(const ir::Function& function, Diagnostics& diagnostics) {
+  CopyCounter counter;
+  counter.count(function.body, 1);
+  if (counter.culprit() == nullptr) return;
+  diagnostics
+      .error(codes::kUnrolledTooFar, counter.culprit()->span,
+             "unrolling this loop passes the limit of 65,536 unrolled copies in a function")
+      .note("the counts of nested loops multiply, and those of neighbouring loops add up")
+      .help("take `#[unroll]` off this loop, or off one around it");
+}
+
+bool check_kernel_arguments(const ir::Function& kernel, std::span<const ParamKind> kinds, Diagnostics& diagnostics) {
+  std::uint64_t total = kLaunchSize;
+  std::uint64_t largest = 0;
+  const ir::Local* culprit = nullptr;
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    const ir::Local& param = kernel.locals[i + 1];
+    const std::uint64_t size = argument_size(kinds[i], param.type);
+    if (size == 0) continue;
+    const std::uint64_t align = kinds[i] == ParamKind::Value ? align_of(param.type) : kSlotSize;
+    total = saturating_sum(total, (align - total % align) % align + size);
+    if (size > largest) {
+      largest = size;
+      culprit = &param;
+    }
+  }
+  if (total <= kMaxKernelArguments) return true;
+  diagnostics
+      .error(codes::kArgumentsTooLarge, culprit->span,
+             "the arguments of kernel `{}` take {} bytes, past CUDA's limit of 32,764", kernel.name, total)
+      .caret(fmt::format("{} takes {} bytes", culprit->name.empty() ? "this" : "`" + culprit->name + "`", largest))
+      .help("keep a large value in device memory, and take it as `&[T]` or `&Scalar<T>`");
+  return false;
+}
+
+}  // namespace polyc::instantiate

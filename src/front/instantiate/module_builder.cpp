@@ -1,0 +1,216 @@
+#include "front/instantiate/module_builder.h"
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/calls.h"
+#include "base/model/foreign.h"
+#include "base/support/internal_error.h"
+#include "front/declare/attributes.h"
+#include "front/instantiate/context.h"
+#include "front/instantiate/foreign_arguments.h"
+#include "front/instantiate/interop.h"
+#include "front/instantiate/tag_checks.h"
+#include "front/syntax/items.h"
+
+namespace polyc::instantiate {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+std::vector<std::string> path_of(const Def& def) {
+  std::vector<std::string> path;
+  for (const Def* part = &def; part->parent != nullptr; part = part->parent) {
+    if (!part->name.empty()) path.push_back(part->name);
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
+/// The source type of one of the values that the host passes for a parameter; null for the space.
+Type host_value_type(ParamKind kind, Type param) {
+  switch (kind) {
+    case ParamKind::Space: return nullptr;
+    case ParamKind::Value: return param;
+    case ParamKind::Cell:
+    case ParamKind::CellMut: return param->pointee();
+    case ParamKind::Scalar: return param->pointee()->args[0];
+    case ParamKind::Atomic: return param->pointee()->element()->args[0];
+    default: return param->pointee()->element();
+  }
+}
+
+class ModuleBuilder {
+ public:
+  explicit ModuleBuilder(Context& context) : context_(context) {
+    for (const KernelDecl& kernel : context.items().kernels()) {
+      for (const TypeList& args : kernel.overloads) {
+        for (const Type type : host_value_types(kernel, args)) {
+          if (type != nullptr) note_host_type(type, kernel.function->span);
+        }
+      }
+    }
+    for (const Def* def : context.items().defs()) {
+      if (as_foreign(def) == nullptr) continue;
+      for (const Type type : result_and_params(*as_foreign(def))) note_parts(type, def->span, checked_types_);
+    }
+  }
+
+  void add_kernel(const KernelDecl& declared, const TypeList& args, const KernelOptions& defaults) {
+    const FnDef& source = *declared.function;
+    const ir::Function& function = add_root({&source, args});
+    const KernelOptions asked = declared.options.over(defaults);
+    ir::Kernel kernel = {
+        .path = path_of(source),
+        .doc = function.doc,
+        .asked = asked,
+        .fp = asked.fp.value_or(FloatMode::Strict),
+        .is_unchecked = source.is_unsafe || std::ranges::count(declared.params, ParamKind::Unchecked) != 0,
+        .function = &function};
+    for (const Type arg : args) kernel.type_args.push_back(context_.machine_types.for_host(arg, source.span));
+    const TypeList types = host_value_types(declared, args);
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      ir::KernelParam param = {function.locals[i + 1].name, declared.params[i]};
+      if (param.name.empty()) param.name = fmt::format("argument{}", i + 1);
+      if (types[i] != nullptr) {
+        param.element = context_.machine_types.of(types[i], source.span);
+        param.host_element = context_.machine_types.for_host(types[i], source.span);
+      }
+      kernel.params.push_back(std::move(param));
+    }
+    module_.kernels.push_back(std::move(kernel));
+  }
+
+  void add_test(const TestDecl& test, const KernelOptions& defaults) {
+    // A test is one cell, so only the bodies differ by schedule.
+    Schedule bodies = defaults.schedule.value_or(Schedule::Merged);
+    if (bodies == Schedule::Regroup) bodies = defaults.bodies.value_or(Schedule::Split);
+    if (bodies == Schedule::Auto) bodies = defaults.bodies.value_or(Schedule::Merged);
+    std::string expected = declare::expected_panic(test.function->item->attributes).value_or("");
+    module_.tests.push_back({qualified_name(*test.function), test.should_panic, std::move(expected), bodies,
+                             defaults.fp.value_or(FloatMode::Strict), &add_root({test.function})});
+  }
+
+  void add_exports(const KernelOptions& defaults) {
+    std::vector<const FnDef*> exported;
+    for (const Def* def : context_.items().defs()) {
+      if (def->kind != DefKind::Fn || def->item == nullptr || !declare::is_exported(*def->item)) continue;
+      exported.push_back(def->as<FnDef>());
+      for (const Type type : result_and_params(*exported.back())) note_host_type(type, def->span);
+    }
+    for (const FnDef* function : exported) add_export(*function, defaults);
+  }
+
+  void add_plain_functions() {
+    for (const Def* def : context_.items().defs()) {
+      const auto* function = def->as<FnDef>();
+      if (function == nullptr || def->is_library || !def->generics.params.empty()) continue;
+      if (function->syntax == nullptr || function->syntax->body == nullptr) continue;
+      for (VariantIndex variant = 0; variant < function->body_count(); ++variant) add_root({def, {}, variant});
+    }
+  }
+
+  ir::Module finish() { return std::move(module_); }
+
+ private:
+  TypeList result_and_params(const FnDef& function) const {
+    const Signature& signature = context_.items().signature(function);
+    TypeList types = signature.params;
+    types.insert(types.begin(), signature.result);
+    for (Type& type : types) type = context_.traits().normalize(type->erased);
+    return types;
+  }
+
+  void add_export(const FnDef& source, const KernelOptions& defaults) {
+    std::vector<const ir::Function*> variants;
+    for (VariantIndex variant = 0; variant < source.body_count(); ++variant) {
+      variants.push_back(&add_root({&source, {}, variant}));
+    }
+    ir::Export exported = {.path = path_of(source),
+                           .host_types = result_and_params(source),
+                           .bodies = defaults.schedule == Schedule::Split ? Schedule::Split : Schedule::Merged,
+                           .fp = defaults.fp.value_or(FloatMode::Strict),
+                           .function = variants.front()};
+    for (Type& type : exported.host_types) type = context_.machine_types.for_host(type, source.span);
+    if (source.is_poly()) {
+      exported.function = &add_selecting_function(module_, variants, context_.types());
+      exported.host_types.insert(exported.host_types.begin() + 1, exported.function->locals[1].type);
+    }
+    module_.exports.push_back(std::move(exported));
+  }
+
+  TypeList host_value_types(const KernelDecl& kernel, const TypeList& args) const {
+    TypeList types = context_.types().substitute(context_.items().signature(*kernel.function).params, args);
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      types[i] = host_value_type(kernel.params[i], context_.traits().normalize(types[i]->erased));
+    }
+    return types;
+  }
+
+  void note_host_type(Type type, Span used_at) {
+    note_parts(type, used_at, host_types_);
+    note_parts(type, used_at, checked_types_);
+  }
+
+  void note_parts(Type type, Span used_at, std::unordered_set<Type>& noted) {
+    if (!noted.insert(type).second) return;
+    context_.machine_types.of(type, used_at);
+    for (const Type part : context_.machine_types.parts_of(type)) note_parts(part, used_at, noted);
+  }
+
+  const ir::Function& add_root(const Instance& instance) {
+    const ir::Function& root = context_.instances.declare(instance);
+    ensure(context_.call_graph.complete(root), "a function has no body, though the program has no errors");
+    for (const ir::Function* function : ir::callees_first(root, visited_)) add_function(*function);
+    return *functions_.at(&root);
+  }
+
+  void add_function(const ir::Function& original) {
+    ir::Function& copy = *module_.functions.emplace_back(std::make_unique<ir::Function>(original));
+    functions_[&original] = &copy;
+    read_tags_of_foreign_arguments(copy, host_types_, context_);
+    add_tag_checks(copy, checked_types_, context_.items());
+    ir::for_each_expr_in(copy.body, [&](Expr& expr) {
+      expr.instance = nullptr;
+      if (expr.op == Op::Call) expr.function = functions_.at(expr.function);
+      if (expr.op != Op::Global) return;
+      const ir::Global*& owned = globals_[expr.global];
+      if (owned == nullptr) owned = module_.globals.emplace_back(std::make_unique<ir::Global>(*expr.global)).get();
+      expr.global = owned;
+    });
+  }
+
+  Context& context_;
+  ir::Module module_;
+  std::unordered_set<Type> host_types_;     ///< What kernels and exports share with the host, and all its parts.
+  std::unordered_set<Type> checked_types_;  ///< Those, and what is shared with foreign functions.
+  std::unordered_set<const ir::Function*> visited_;
+  std::unordered_map<const ir::Function*, const ir::Function*> functions_;
+  std::unordered_map<const ir::Global*, const ir::Global*> globals_;
+};
+
+}  // namespace
+
+ir::Module build_module(Context& context, Instantiator::Roots roots, const KernelOptions& defaults) {
+  ModuleBuilder builder(context);
+  if (roots == Instantiator::Roots::Tests) {
+    for (const TestDecl& test : context.items().tests()) builder.add_test(test, defaults);
+  } else if (roots == Instantiator::Roots::Exports) {
+    builder.add_exports(defaults);
+  } else {
+    for (const KernelDecl& kernel : context.items().kernels()) {
+      for (const TypeList& args : kernel.overloads) builder.add_kernel(kernel, args, defaults);
+    }
+  }
+  if (roots == Instantiator::Roots::Functions) builder.add_plain_functions();
+  return builder.finish();
+}
+
+}  // namespace polyc::instantiate

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "support/code.h"
-
-namespace polyc::headers::codes {
-
-inline constexpr Code kMissingLink{"P0801"};
-
-}  // namespace polyc::headers::codes

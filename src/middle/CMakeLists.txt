@@ -1,0 +1,8 @@
+polyc_stage(analysis polyc_ir)
+polyc_stage(merge polyc_analysis)
+polyc_stage(simplify polyc_merge)
+polyc_stage(rewrites polyc_simplify)
+polyc_stage(ranges polyc_simplify)
+polyc_stage(plan polyc_simplify)
+polyc_stage(explain polyc_merge)
+polyc_stage(tuning polyc_ir)

@@ -1,0 +1,99 @@
+#include "middle/merge/constants.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/queries.h"
+
+namespace polyc::middle::merge {
+namespace {
+
+using ir::LocalId;
+using ir::Op;
+using ir::Stmt;
+
+struct Setting {
+  std::size_t lane = 0;
+  const Stmt* stmt = nullptr;
+};
+
+/// By local: where each lane gives it its one value, if that is a scalar constant in all of them. Otherwise empty.
+std::vector<std::vector<Setting>> find_settings(std::span<const Lane> lanes, const ir::Function& function) {
+  std::vector<std::vector<Setting>> settings(function.locals.size());
+  std::vector<bool> varies(function.locals.size());
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    ir::for_each_stmt(lanes[lane].body, [&](const Stmt& stmt) {
+      if (!ir::stores(stmt)) return;
+      const ir::Expr& target = stmt.operands[0];
+      const ir::Expr& value = stmt.operands[1];
+      if (value.op == Op::Ref && value.operands[0].op == Op::Local) varies[value.operands[0].number] = true;
+      if (target.op != Op::Local) return;
+      std::vector<Setting>& own = settings[target.number];
+      const bool is_constant = stmt.kind == ir::StmtKind::Assign && value.op == Op::Constant && value.type->is_scalar();
+      if (!is_constant || (!own.empty() && own.back().lane == lane)) varies[target.number] = true;
+      own.push_back({lane, &stmt});
+    });
+  }
+  for (LocalId id = 0; id < settings.size(); ++id) {
+    if (varies[id] || id <= function.param_count || !function.locals[id].name.empty()) settings[id].clear();
+  }
+  return settings;
+}
+
+/// The locals that have one type and one value in each lane, which is not the same in all.
+std::vector<std::vector<LocalId>> find_twins(const std::vector<std::vector<Setting>>& settings,
+                                             const ir::Function& function) {
+  using Values = std::vector<std::pair<std::size_t, std::uint64_t>>;
+  std::map<std::pair<std::uint32_t, Values>, std::size_t> group_of;
+  std::vector<std::vector<LocalId>> groups;
+  for (LocalId id = 0; id < settings.size(); ++id) {
+    Values values;
+    for (const auto [lane, stmt] : settings[id]) values.emplace_back(lane, stmt->operands[1].number);
+    if (std::ranges::adjacent_find(values, std::not_equal_to(), &Values::value_type::second) == values.end()) continue;
+    const auto [group, is_new] = group_of.try_emplace({function.locals[id].type->id, std::move(values)}, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[group->second].push_back(id);
+  }
+  std::erase_if(groups, [](const std::vector<LocalId>& group) { return group.size() < 2; });
+  return groups;
+}
+
+}  // namespace
+
+void hoist_variant_constants(std::span<Lane> lanes, const ir::Function& function) {
+  const std::vector<std::vector<Setting>> settings = find_settings(lanes, function);
+  const std::vector<std::vector<LocalId>> groups = find_twins(settings, function);
+  if (groups.empty()) return;
+
+  std::vector<std::optional<LocalId>> homes(function.locals.size());
+  std::vector<ir::Block> starts(lanes.size());
+  for (const std::vector<LocalId>& twins : groups) {
+    for (const LocalId id : twins) homes[id] = twins[0];
+    for (const auto [lane, stmt] : settings[twins[0]]) starts[lane].push_back(*stmt);
+  }
+
+  const auto home_of = [&](const ir::Expr& expr) { return expr.op == Op::Local ? homes[expr.number] : std::nullopt; };
+  const auto drop_settings = [&](ir::Block& block) {
+    std::erase_if(block, [&](const Stmt& stmt) { return ir::stores(stmt) && home_of(stmt.operands[0]); });
+  };
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    ir::Block& body = lanes[lane].body;
+    drop_settings(body);
+    ir::for_each_stmt(body, [&](Stmt& stmt) {
+      for (ir::Arm& arm : stmt.arms) drop_settings(arm.body);
+    });
+    ir::for_each_expr_in(body, [&](ir::Expr& expr) {
+      if (const auto home = home_of(expr)) expr.number = *home;
+    });
+    body.insert(body.begin(), starts[lane].begin(), starts[lane].end());
+  }
+}
+
+}  // namespace polyc::middle::merge

@@ -1,0 +1,139 @@
+#include "middle/plan/costs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/ir/queries.h"
+#include "base/ir/usage.h"
+#include "base/model/value.h"
+
+namespace polyc::middle::plan {
+namespace {
+
+using ir::Expr;
+using ir::Intrinsic;
+using ir::Op;
+using ir::Stmt;
+using ir::StmtKind;
+
+constexpr double kGuessedRounds = 16;
+/// Keeps the product of nested loops finite.
+constexpr double kMostCost = 1e15;
+constexpr double kBranchCost = 2;
+constexpr double kLoadCost = 3;
+
+/// The lengths of CUDA's `f32` functions, roughly.
+double intrinsic_cost(Intrinsic intrinsic) {
+  switch (intrinsic) {
+    case Intrinsic::powf: return 60;
+    case Intrinsic::tan:
+    case Intrinsic::atan2: return 35;
+    case Intrinsic::sin:
+    case Intrinsic::cos: return 25;
+    case Intrinsic::sqrt:
+    case Intrinsic::exp: return 8;
+    case Intrinsic::rsqrt:
+    case Intrinsic::exp2: return 4;
+    case Intrinsic::cbrt: return 12;
+    default:
+      if (intrinsic > Intrinsic::exp && intrinsic <= Intrinsic::cos_pi) return 18;
+      return ir::is_atomic(intrinsic) ? 20 : 1;
+  }
+}
+
+double operation_cost(const Expr& expr) {
+  if (expr.op == Op::Index) return expr.operands[0].type->is(TypeKind::Slice) ? kLoadCost : 1;
+  if (expr.op != Op::Cast && (expr.op < Op::Neg || expr.op > Op::Intrinsic)) return 0;
+  double cost = 1;
+  if (expr.op == Op::Intrinsic) {
+    cost = expr.flag ? 2 : intrinsic_cost(static_cast<Intrinsic>(expr.number));
+  } else if (expr.op == Op::Div || expr.op == Op::Rem) {
+    const bool is_quick = expr.flag || expr.operands[1].op == Op::Constant;
+    cost = is_quick ? 3 : (expr.type->is_float() ? 8 : 20);
+  }
+  return expr.type->is(TypeKind::F64) ? 3 * cost : cost;
+}
+
+double rounds_of(const Stmt& loop) {
+  if (loop.kind != StmtKind::For) return kGuessedRounds;
+  const Expr& start = loop.operands[1];
+  const Expr& end = loop.operands[2];
+  if (start.op != Op::Constant || end.op != Op::Constant) return kGuessedRounds;
+  const auto value = [](const Expr& bound) {
+    return bound.type->is_signed() ? static_cast<double>(extend(bound.number, bound.type))
+                                   : static_cast<double>(bound.number);
+  };
+  return std::max(0.0, value(end) - value(start) + (loop.is_inclusive ? 1 : 0));
+}
+
+Cost times(const Cost& cost, double factor) {
+  const auto scaled = [&](double part) { return std::min(part * factor, kMostCost); };
+  return {scaled(cost.alike), scaled(cost.mixed), scaled(cost.loads)};
+}
+
+}  // namespace
+
+double in_all_rounds(double amount, const Stmt& stmt) {
+  return ir::is_loop(stmt) ? std::min(amount * rounds_of(stmt), kMostCost) : amount;
+}
+
+Cost& Cost::operator+=(const Cost& other) {
+  *this = times({alike + other.alike, mixed + other.mixed, loads + other.loads}, 1);
+  return *this;
+}
+
+const Cost& Costs::of(const ir::Function& function) {
+  const auto found = functions_.find(&function);
+  return found != functions_.end() ? found->second : functions_.emplace(&function, of(function.body)).first->second;
+}
+
+Cost Costs::of(const ir::Block& block) {
+  Cost cost;
+  for (const Stmt& stmt : block) cost += of(stmt);
+  return cost;
+}
+
+Cost Costs::of(const Expr& expr) {
+  const double own = operation_cost(expr);
+  Cost cost{own, own, expr.op == Op::Index && expr.operands[0].type->is(TypeKind::Slice) ? 1.0 : 0.0};
+  for (const Expr& operand : expr.operands) cost += of(operand);
+  if (expr.op == Op::Call) cost += of(*expr.function);
+  return cost;
+}
+
+Cost Costs::of(const Stmt& stmt) {
+  Cost cost;
+  for (const Expr& operand : stmt.operands) cost += of(operand);
+  switch (stmt.kind) {
+    case StmtKind::Check: return cost += {1, 1};
+    case StmtKind::If:
+    case StmtKind::Switch:
+    case StmtKind::Dispatch: return cost += of_branch(stmt);
+    case StmtKind::Block: return of(stmt.arms[0].body);
+    case StmtKind::Loop:
+    case StmtKind::For: return times(of(stmt.arms[0].body) += {kBranchCost, kBranchCost}, rounds_of(stmt));
+    default: return cost;
+  }
+}
+
+/// Any other branch than one on the variant is taken to go one way in the whole warp, and the costliest. But what
+/// mixing adds to each of its arms adds up.
+Cost Costs::of_branch(const Stmt& branch) {
+  const bool is_on_variant = branch.operands[0].type->is(TypeKind::Variant);
+  Cost sum;
+  Cost most;
+  double taken = ir::is_exhaustive(branch) ? 0 : 1;
+  for (const ir::Arm& arm : branch.arms) {
+    if (!arm.body.empty() && arm.body[0].kind == StmtKind::Unreachable) continue;
+    const Cost cost = of(arm.body);
+    sum += cost;
+    most = {std::max(most.alike, cost.alike), 0, std::max(most.loads, cost.loads)};
+    ++taken;
+  }
+  if (!is_on_variant) return Cost{most.alike, most.alike + sum.mixed - sum.alike, most.loads} += {1, 1};
+  if (branch.kind == StmtKind::Dispatch) --taken;
+  taken = std::max(taken, 1.0);
+  return {sum.alike / taken + kBranchCost * std::log2(taken + 1), sum.mixed + kBranchCost * taken, most.loads};
+}
+
+}  // namespace polyc::middle::plan

@@ -1,0 +1,34 @@
+// A static estimate of what a GPU's warp spends on concrete code, in instructions.
+#pragma once
+
+#include <unordered_map>
+
+#include "base/ir/ir.h"
+
+namespace polyc::middle::plan {
+
+struct Cost {
+  double alike = 0;  ///< If all its threads run one variant: the mean over the variants.
+  double mixed = 0;  ///< If it holds every variant, and so runs each one's code in turn.
+  double loads = 0;  ///< How many elements of slices one thread reads or writes.
+
+  Cost& operator+=(const Cost& other);
+};
+
+/// `amount` for each round of `stmt`, if that is a loop. It stays finite.
+double in_all_rounds(double amount, const ir::Stmt& stmt);
+
+class Costs {
+ public:
+  const Cost& of(const ir::Function& function);
+  Cost of(const ir::Stmt& stmt);
+
+ private:
+  Cost of(const ir::Block& block);
+  Cost of(const ir::Expr& expr);
+  Cost of_branch(const ir::Stmt& branch);
+
+  std::unordered_map<const ir::Function*, Cost> functions_;
+};
+
+}  // namespace polyc::middle::plan

@@ -1,0 +1,89 @@
+#include <utility>
+
+#include "base/ir/build.h"
+#include "base/model/record.h"
+#include "base/model/value.h"
+#include "middle/plan/key.h"
+#include "middle/simplify/rewrite.h"
+
+namespace polyc::middle::plan {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+/// Adds the tests that one statement needs before it.
+class Guards {
+ public:
+  Guards(ir::Function& key, Types& types, const ir::Stmt& stmt, ir::Block& out)
+      : key_(key), types_(types), stmt_(stmt), out_(out) {}
+
+  void guard(const Expr& expr) {
+    switch (expr.op) {
+      case Op::Index: return give_up_if(Op::Ge, as_usize(expr.operands[1]), length_of(expr.operands[0]));
+      case Op::Element:
+        return give_up_if(expr.flag ? Op::Gt : Op::Ge, ir::constant(types_.usize(), expr.number),
+                          length_of(expr.operands[0]));
+      case Op::Subslice:
+        give_up_if(Op::Gt, as_usize(expr.operands[1]), as_usize(expr.operands[2]));
+        return give_up_if(Op::Gt, as_usize(expr.operands[2]), length_of(expr.operands[0]));
+      case Op::Field: return guard_payload(expr);
+      case Op::Div:
+      case Op::Rem: return guard_divisor(expr.operands[1]);
+      default: return;
+    }
+  }
+
+ private:
+  /// Later passes take a payload to be of its own case, and would drop the tests of what is done with another's bytes.
+  void guard_payload(const Expr& field) {
+    const Record& record = *field.operands[0].type->record;
+    if (!record.is_enum()) return;
+    give_up_if(Op::Ne, named(ir::make(Op::Tag, record.tag, {field.operands[0]})),
+               ir::constant(record.tag, record.cases[field.case_number].tag));
+  }
+
+  void guard_divisor(const Expr& divisor) {
+    const Type type = divisor.type;
+    if (!type->is_integer()) return;
+    give_up_if(Op::Eq, divisor, ir::constant(type, 0));
+    if (type->is_signed()) give_up_if(Op::Eq, divisor, ir::constant(type, truncate(~std::uint64_t{0}, type)));
+  }
+
+  void give_up_if(Op comparison, Expr left, Expr right) {
+    const Expr fails = named(ir::make(comparison, types_.boolean(), list_of(std::move(left), std::move(right))));
+    ir::Stmt test = stmt_like(stmt_, ir::StmtKind::If, {fails});
+    test.arms.resize(2);
+    return_group(key_, 0, stmt_.span, test.arms[0].body);
+    out_.push_back(std::move(test));
+  }
+
+  Expr length_of(const Expr& sequence) { return named(ir::make(Op::Length, types_.usize(), {sequence})); }
+
+  Expr as_usize(const Expr& index) {
+    return index.type == types_.usize() ? index : named(ir::make(Op::Cast, types_.usize(), {index}));
+  }
+
+  Expr named(Expr value) {
+    Expr temporary = ir::local(key_, ir::add_local(key_, {.type = value.type, .span = stmt_.span}));
+    out_.push_back(stmt_like(stmt_, ir::StmtKind::Assign, list_of(temporary, std::move(value))));
+    return temporary;
+  }
+
+  ir::Function& key_;
+  Types& types_;
+  const ir::Stmt& stmt_;
+  ir::Block& out_;
+};
+
+}  // namespace
+
+void guard_accesses(ir::Function& key, Types& types) {
+  rewrite_stmts(key.body, [&](ir::Stmt& stmt, ir::Block& out) {
+    Guards guards(key, types, stmt, out);
+    for (const Expr& operand : stmt.operands) ir::for_each_expr(operand, [&](const Expr& expr) { guards.guard(expr); });
+    out.push_back(std::move(stmt));
+  });
+}
+
+}  // namespace polyc::middle::plan

@@ -1,0 +1,115 @@
+#include "middle/plan/key.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/queries.h"
+#include "base/ir/usage.h"
+#include "base/support/internal_error.h"
+#include "middle/plan/callees.h"
+#include "middle/simplify/rewrite.h"
+
+namespace polyc::middle::plan {
+
+std::string describe(Obstacle::Kind kind) {
+  switch (kind) {
+    case Obstacle::Kind::NoSelector: return "it calls no `poly fn`";
+    case Obstacle::Kind::OneGroup: return "all its cells run one variant";
+    case Obstacle::Kind::Uniform: return "its variant is the same in every cell of a launch";
+    case Obstacle::Kind::Loop: return "its variant is known only after a loop";
+    case Obstacle::Kind::Atomic: return "its variant depends on an atomic operation";
+    case Obstacle::Kind::Written: return "its variant depends on what the cell itself writes";
+    case Obstacle::Kind::Size: return "its variant is known only after much work";
+    case Obstacle::Kind::Foreign: return "its variant depends on a function in another language";
+  }
+  internal_error("unknown obstacle");
+}
+
+namespace {
+
+/// Replaces each last assignment in `block` of a variant to the selector of `choice` by what `choice` then does.
+void shorten_ends(ir::Block& block, const ir::Stmt& choice) {
+  if (block.empty()) return;
+  ir::Stmt& last = block.back();
+  for (ir::Arm& arm : last.arms) shorten_ends(arm.body, choice);
+  if (last.kind != ir::StmtKind::Assign || last.operands[1].op != ir::Op::Constant ||
+      !ir::are_alike(last.operands[0], choice.operands[0])) {
+    return;
+  }
+  const auto taken = std::ranges::find_if(choice.arms, [&](const ir::Arm& arm) {
+    return arm.values.empty() || std::ranges::count(arm.values, last.operands[1].text, &ir::Expr::text) != 0;
+  });
+  block.pop_back();
+  block.insert(block.end(), taken->body.begin(), taken->body.end());
+}
+
+bool is_choice_of_group(const ir::Stmt& stmt) {
+  const auto returns = [](const ir::Arm& arm) {
+    return arm.body.size() == 2 && arm.body[1].kind == ir::StmtKind::Return;
+  };
+  return stmt.kind == ir::StmtKind::Switch && stmt.operands[0].op == ir::Op::Local &&
+         stmt.operands[0].type->is(TypeKind::Variant) && ir::is_exhaustive(stmt) &&
+         std::ranges::all_of(stmt.arms, returns);
+}
+
+/// Returns a group where its variant is picked, so that the key branches once and not twice.
+void shorten_choices(ir::Block& body) {
+  rewrite_stmts(body, [](ir::Stmt& stmt, ir::Block& out) {
+    if (is_choice_of_group(stmt)) shorten_ends(out, stmt);
+    out.push_back(std::move(stmt));
+  });
+}
+
+bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
+  const std::vector<ir::LocalUsage> usage = ir::count_usage(key);
+  for (std::size_t i = 0; i < kernel.params.size(); ++i) {
+    if (differs_by_cell(kernel.params[i].kind) && usage[i + 1].reads != 0) return true;
+  }
+  return false;
+}
+
+Key try_key(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types) {
+  Memory memory;
+  Key key = trace_path(kernel, callees, costs, types, memory);
+  if (key.function == nullptr) return key;
+  prune_path(*key.function, memory);
+  if (!reads_own_cell(*key.function, kernel)) {
+    if (key.obstacle.kind == Obstacle::Kind::NoSelector) key.obstacle.kind = Obstacle::Kind::Uniform;
+    key.function = nullptr;
+    return key;
+  }
+  shorten_choices(key.function->body);
+  guard_accesses(*key.function, types);
+  return key;
+}
+
+}  // namespace
+
+Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types) {
+  constexpr int kMaxAttempts = 8;
+  Callees callees(*kernel.function, costs);
+  Key refusal;
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    Key key = try_key(kernel, callees, costs, types);
+    if (key.function != nullptr) return key;
+    // The first reason that points at a call is the one that a user can act on.
+    if (attempt == 0 || (refusal.selector.end == 0 && key.selector.end != 0)) {
+      refusal = {.obstacle = key.obstacle, .selector = key.selector};
+    }
+    if (key.choices.empty()) break;
+    callees.pass_over(key.choices);
+  }
+  return refusal;
+}
+
+void return_group(const ir::Function& key, std::uint32_t group, Span span, ir::Block& out) {
+  out.push_back({.kind = ir::StmtKind::Assign,
+                 .span = span,
+                 .operands = {ir::local(key, 0), ir::constant(key.result_type(), group)}});
+  out.push_back({.kind = ir::StmtKind::Return, .span = span});
+}
+
+}  // namespace polyc::middle::plan

@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <cstddef>
+#include <ranges>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "middle/plan/key.h"
+
+namespace polyc::middle::plan {
+namespace {
+
+/// Walks backwards, which meets each use before what it needs, as a key has no loops.
+class Pruner {
+ public:
+  Pruner(const ir::Function& key, const Memory& memory) : memory_(memory), kept_after_(key.labels.size()) {}
+
+  void prune(ir::Block& block) {
+    ir::Block kept;
+    for (ir::Stmt& stmt : std::views::reverse(block)) {
+      if (!is_needed(stmt)) continue;
+      ++kept_;
+      for (const ir::Expr& operand : stmt.operands) need_all_in(operand);
+      kept.push_back(std::move(stmt));
+    }
+    std::ranges::reverse(kept);
+    block = std::move(kept);
+  }
+
+ private:
+  bool is_needed(ir::Stmt& stmt) {
+    if (stmt.kind == ir::StmtKind::Return) return true;
+    if (stmt.kind == ir::StmtKind::Break) return kept_ != kept_after_[stmt.label];
+    if (stmt.kind == ir::StmtKind::Assign) {
+      return std::ranges::any_of(memory_.parts_of(stmt.operands[0]),
+                                 [&](const Part& part) { return needed_.contains(part.object); });
+    }
+    const std::size_t kept_before = kept_;
+    if (stmt.kind == ir::StmtKind::Block) kept_after_[stmt.label] = kept_;
+    for (ir::Arm& arm : stmt.arms) prune(arm.body);
+    return kept_ != kept_before;
+  }
+
+  void need_all_in(const ir::Expr& operand) {
+    ir::for_each_expr(operand, [&](const ir::Expr& expr) {
+      if (!expr.is_place()) return;
+      for (const Part& part : memory_.parts_of(expr)) needed_.insert(part.object);
+    });
+  }
+
+  const Memory& memory_;
+  std::set<Object> needed_ = {Object{0}};
+  std::size_t kept_ = 0;
+  std::vector<std::size_t> kept_after_;  ///< By label: how many statements were kept after its block.
+};
+
+}  // namespace
+
+void prune_path(ir::Function& key, const Memory& memory) { Pruner(key, memory).prune(key.body); }
+
+}  // namespace polyc::middle::plan

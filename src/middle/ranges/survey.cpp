@@ -1,0 +1,166 @@
+#include "middle/ranges/survey.h"
+
+#include <algorithm>
+
+#include "base/ir/build.h"
+#include "base/ir/queries.h"
+
+namespace polyc::middle::ranges {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Stmt;
+
+/// A slice or an array may be a part of a longer one, so they go by their elements. All references count as one type.
+Type written_key(Type type) {
+  while (type->is_sequence()) type = type->element();
+  return type->is(TypeKind::Ref) ? nullptr : type;
+}
+
+void number_stmts(const ir::Block& block, FunctionSurvey& survey) {
+  for (const Stmt& stmt : block) {
+    const auto position = static_cast<std::uint32_t>(survey.size++);
+    for (const Expr& operand : stmt.operands) {
+      ir::for_each_expr(operand, [&](const Expr& expr) {
+        if (expr.op != Op::Local) return;
+        Extent& mentions = survey.mentions[expr.number];
+        mentions = {std::min(mentions.first, position), position};
+      });
+    }
+    for (const ir::Arm& arm : stmt.arms) number_stmts(arm.body, survey);
+    if (!stmt.arms.empty()) survey.extents[&stmt] = {position, static_cast<std::uint32_t>(survey.size - 1)};
+  }
+}
+
+bool stores_no_float(const Stmt& stmt) { return ir::stores(stmt) && !stmt.operands[0].type->is_float(); }
+
+/// Adds the key of what each mutable reference leads to that `value` makes and keeps.
+void find_lent(const Expr& value, std::unordered_set<Type>& lent) {
+  if (value.op == Op::Call) return;
+  if (value.op == Op::Ref && value.type->is_mutable) lent.insert(written_key(value.type->pointee()));
+  for (const Expr& operand : value.operands) find_lent(operand, lent);
+}
+
+}  // namespace
+
+bool FunctionSurvey::is_confined(ir::LocalId id, const Stmt& stmt) const {
+  const Extent extent = extents.at(&stmt);
+  return extent.first <= mentions[id].first && mentions[id].last <= extent.last;
+}
+
+Survey::Survey(const ir::Module& module) {
+  for (const auto& function : module.functions) {
+    functions_[function.get()].usage = ir::count_usage(*function);
+    note_writes(*function);
+    note_forwarded_writes(*function);
+  }
+  for (const auto& function : module.functions) {
+    FunctionSurvey& survey = functions_[function.get()];
+    survey.mentions.resize(function->locals.size());
+    number_stmts(function->body, survey);
+    for (ir::LocalId id = 1; id <= function->param_count; ++id) survey.mentions[id] = {0, UINT32_MAX};
+    bool has_loop = false;
+    ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
+      survey.writes_memory |= writes_memory(*function, stmt);
+      survey.has_copyable_check |= has_copyable_check(stmt);
+      has_loop |= ir::is_loop(stmt);
+    });
+    survey.has_copyable_check &= !has_loop;
+  }
+}
+
+void Survey::note_writes(const ir::Function& function) {
+  std::unordered_set<Type> seen;
+  // Foreign code may write through any reference that it can reach.
+  ir::for_each_expr_in(function.body, [&](const Expr& expr) {
+    if (!ir::is_atomic(expr)) return;
+    for (const Expr& operand : expr.operands) note_reachable(operand.type, seen);
+  });
+  ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    if (!stores_no_float(stmt)) return;
+    const Expr& root = ir::root_of(stmt.operands[0]);
+    if (root.op == Op::Deref) note_written(root.type);
+  });
+}
+
+/// `r = &mut a[i]; *r = x; f(r)` may have been simplified to `r = &mut a[i]; a[i] = x; f(r)`. So a write to what a
+/// variable's reference may lead to counts as one through that reference, by whatever path it is made.
+void Survey::note_forwarded_writes(const ir::Function& function) {
+  std::unordered_set<Type> lent;
+  ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    if (stmt.kind == ir::StmtKind::Assign) find_lent(stmt.operands[1], lent);
+  });
+  ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
+    if (!stores_no_float(stmt)) return;
+    if (const auto owner = ir::owner_of(stmt.operands[0])) {
+      const ir::LocalUsage& usage = of(function).usage[*owner];
+      const bool initialises = usage.writes == 1 && !ir::is_parameter(function, *owner);
+      if (!usage.is_aliased || initialises) return;
+    }
+    for (const Expr* part = stmt.operands.data();; part = part->operands.data()) {
+      if (lent.contains(written_key(part->type))) note_written(part->type);
+      if (!ir::takes_place(*part)) return;
+    }
+  });
+}
+
+void Survey::note_written(Type type) { written_.insert(written_key(type)); }
+
+void Survey::note_reachable(Type type, std::unordered_set<Type>& seen) {
+  if (!seen.insert(type).second) return;
+  if (type->is(TypeKind::Ref) && type->is_mutable) note_written(type->pointee());
+  if (type->is(TypeKind::Ref) || type->is_sequence()) note_reachable(type->args[0], seen);
+  if (!type->is(TypeKind::Record)) return;
+  for (const RecordCase& one : type->record->cases) {
+    for (const RecordField& field : one.fields) note_reachable(field.type, seen);
+  }
+}
+
+bool Survey::is_settled(Type type) const {
+  if (const auto known = settled_.find(type); known != settled_.end()) return known->second;
+  bool is_so = !written_.contains(written_key(type)) && !ir::holds_atomic(type);
+  if (type->is_sequence()) is_so = is_so && is_settled(type->element());
+  if (type->is(TypeKind::Record)) {
+    for (const RecordCase& one : type->record->cases) {
+      for (const RecordField& field : one.fields) is_so = is_so && is_settled(field.type);
+    }
+  }
+  return settled_[type] = is_so;
+}
+
+bool Survey::is_frozen(Type reference) const {
+  if (reference->is_mutable) return is_settled(reference->pointee());
+  const auto [entry, is_new] = atomic_.try_emplace(reference);
+  if (is_new) entry->second = ir::holds_atomic(reference->pointee());
+  return !entry->second;
+}
+
+bool Survey::is_tracked(const ir::Function& function, ir::LocalId id) const {
+  return !of(function).usage[id].is_aliased || is_settled(function.locals[id].type);
+}
+
+bool Survey::writes_memory(const ir::Function& function, const Stmt& stmt) const {
+  bool writes = false;
+  if (stores_no_float(stmt)) {
+    const auto owner = ir::owner_of(stmt.operands[0]);
+    writes = !owner || !is_tracked(function, *owner);
+  }
+  for (const Expr& operand : stmt.operands) {
+    ir::for_each_expr(operand, [&](const Expr& expr) {
+      writes |= ir::is_atomic(expr) || (expr.op == Op::Call && of(*expr.function).writes_memory);
+    });
+  }
+  return writes;
+}
+
+bool Survey::has_copyable_check(const Stmt& stmt) const {
+  bool has = stmt.kind == ir::StmtKind::Check;
+  for (const Expr& operand : stmt.operands) {
+    ir::for_each_expr(operand,
+                      [&](const Expr& expr) { has |= expr.op == Op::Call && of(*expr.function).has_copyable_check; });
+  }
+  return has;
+}
+
+}  // namespace polyc::middle::ranges

@@ -1,0 +1,222 @@
+// A C++ compiler can't see that two variants never run in one thread, so it keeps a register for the state of each.
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/derive.h"
+#include "base/ir/queries.h"
+#include "base/model/record.h"
+#include "middle/analysis/variant_reach.h"
+#include "middle/passes.h"
+#include "middle/simplify/passes.h"
+
+namespace polyc::middle {
+namespace {
+
+using ir::Expr;
+using ir::LocalId;
+using ir::Op;
+using ir::Stmt;
+
+const std::vector<RecordField>& fields_of(Type type) { return type->record->cases[0].fields; }
+
+bool is_plain_struct(Type type) {
+  return type->is(TypeKind::Record) && !type->record->is_enum() &&
+         std::ranges::all_of(fields_of(type), [](const RecordField& field) { return size_of(field.type) != 0; });
+}
+
+/// Whether `value` can be taken a field at a time, with the fields of `target` changing meanwhile.
+bool is_divisible(const Expr& value, const Expr& target) {
+  bool is_independent = true;
+  ir::for_each_expr(value, [&](const Expr& part) {
+    is_independent &= part.op != Op::Deref && !ir::is_local(part, static_cast<LocalId>(target.number));
+  });
+  return is_independent && !ir::has_call(value) &&
+         (value.op == Op::Aggregate || value.op == Op::Zeroed || value.is_place());
+}
+
+/// What `state_byte` and `state_wide` have in common.
+std::string common_stem(const std::string& a, const std::string& b) {
+  if (a == b) return a;
+  const auto same_length = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  const std::size_t end = a.substr(0, same_length).rfind('_');
+  return a.substr(0, same_length == a.size() || end == std::string::npos ? same_length : end);
+}
+
+class SlotSharer {
+ public:
+  explicit SlotSharer(ir::Function& function) : function_(function), reach_(find_reach(function)) {}
+
+  void run() {
+    const std::vector<Treatment> treatments = choose_treatments();
+    std::vector<LocalId> candidates;
+    for (LocalId id = function_.param_count + 1; id < treatments.size(); ++id) {
+      if (reach_[id].spans_shared_code && treatments[id] != Treatment::Leave) candidates.push_back(id);
+    }
+    // The locals of one variable come together, and so find each other first.
+    std::ranges::sort(candidates, {}, [&](LocalId id) { return std::pair(function_.locals[id].origin, id); });
+    for (const LocalId id : candidates) {
+      const ir::Local& local = function_.locals[id];
+      if (treatments[id] == Treatment::Whole) {
+        place({id, std::nullopt}, local.type);
+        continue;
+      }
+      const std::vector<RecordField>& fields = fields_of(local.type);
+      for (std::size_t field = 0; field < fields.size(); ++field) place({id, field}, fields[field].type);
+    }
+    make_locals();
+    if (homes_.empty()) return;
+    rewrite(function_.body);
+    remove_unused_locals(function_);
+  }
+
+ private:
+  enum class Treatment : std::uint8_t { Split, Whole, Leave };
+  /// A local, or one field of it.
+  using Piece = std::pair<LocalId, std::optional<std::size_t>>;
+  struct Slot {
+    Type type = nullptr;
+    VariantSet variants;
+    std::vector<Piece> pieces;
+  };
+
+  std::vector<Treatment> choose_treatments() const {
+    std::vector<Treatment> treatments;
+    for (const ir::Local& local : function_.locals) {
+      treatments.push_back(is_plain_struct(local.type) ? Treatment::Split : Treatment::Whole);
+    }
+    const auto restrict = [&](const Expr& place, Treatment least) {
+      if (place.op == Op::Local) treatments[place.number] = std::max(treatments[place.number], least);
+    };
+    ir::for_each_expr_in(function_.body, [&](const Expr& expr) {
+      if (expr.op == Op::Ref) restrict(expr.operands[0], Treatment::Whole);
+    });
+    ir::for_each_stmt(function_.body, [&](const Stmt& stmt) {
+      if (stmt.kind == ir::StmtKind::For) restrict(stmt.operands[0], Treatment::Leave);
+    });
+    return treatments;
+  }
+
+  ir::Origin origin_of(const Piece& piece) const { return function_.locals[piece.first].origin; }
+
+  void place(Piece piece, Type type) {
+    const VariantSet& variants = reach_[piece.first].variants;
+    std::vector<std::size_t>& of_type = slots_by_type_[type];
+    const auto is_free = [&](std::size_t slot) { return (slots_[slot].variants & variants).none(); };
+    auto free = std::ranges::find_if(of_type, [&](std::size_t slot) {
+      return is_free(slot) && origin_of(slots_[slot].pieces[0]) == origin_of(piece);
+    });
+    if (free == of_type.end()) free = std::ranges::find_if(of_type, is_free);
+    if (free == of_type.end()) {
+      free = of_type.insert(free, slots_.size());
+      slots_.push_back({type});
+    }
+    slots_[*free].variants |= variants;
+    slots_[*free].pieces.push_back(piece);
+  }
+
+  /// A struct is split only if one of its fields has found company.
+  void make_locals() {
+    std::vector<bool> moves(function_.locals.size());
+    for (const Slot& slot : slots_) {
+      for (const Piece& piece : slot.pieces) moves[piece.first] = moves[piece.first] || slot.pieces.size() > 1;
+    }
+    for (const Slot& slot : slots_) {
+      const LocalId first = slot.pieces[0].first;
+      if (!moves[first]) continue;
+      const LocalId home = ir::add_local(
+          function_, {name_of(slot), slot.type, function_.locals[first].origin, function_.locals[first].span});
+      for (const Piece& piece : slot.pieces) homes_[piece] = home;
+    }
+  }
+
+  std::string name_of(const Piece& piece) const {
+    const ir::Local& local = function_.locals[piece.first];
+    if (!piece.second || local.name.empty()) return local.name;
+    return local.name + "_" + fields_of(local.type)[*piece.second].name;
+  }
+
+  /// `total_or_peak` for two variables, `state_f32` for the forms of one, and `shared_f32` for more.
+  std::string name_of(const Slot& slot) const {
+    if (slot.pieces.size() == 1) return name_of(slot.pieces[0]);
+    std::map<ir::Origin, std::string> variables;
+    for (const Piece& piece : slot.pieces) {
+      const std::string& name = function_.locals[piece.first].name;
+      if (name.empty()) continue;
+      const auto stem = variables.try_emplace(origin_of(piece), name).first;
+      stem->second = common_stem(stem->second, name);
+    }
+    if (variables.empty()) return {};
+    const std::string& first = variables.begin()->second;
+    const std::string& last = variables.rbegin()->second;
+    if (variables.size() == 2) return first == last ? first : first + "_or_" + last;
+    return (variables.size() == 1 ? first : "shared") + "_" + (slot.type->is_scalar() ? to_string(slot.type) : "slot");
+  }
+
+  bool is_split(const Expr& expr) const { return expr.op == Op::Local && homes_.contains({expr.number, 0}); }
+
+  static Expr field_of(const Expr& value, std::size_t field) {
+    const Type type = fields_of(value.type)[field].type;
+    if (value.op == Op::Aggregate) return value.operands[field];
+    return value.op == Op::Zeroed ? ir::make(Op::Zeroed, type) : ir::make(Op::Field, type, {value}, field);
+  }
+
+  void rewrite(ir::Block& block) {
+    for (Stmt& stmt : std::exchange(block, {})) {
+      const auto first = static_cast<std::ptrdiff_t>(block.size());
+      for (ir::Arm& arm : stmt.arms) rewrite(arm.body);
+      if (stmt.kind == ir::StmtKind::Assign && is_split(stmt.operands[0])) {
+        if (!is_divisible(stmt.operands[1], stmt.operands[0])) {
+          const Expr whole = ir::local(function_, ir::add_local(function_, {.type = stmt.operands[0].type}));
+          block.push_back(ir::head_of(stmt, {whole, std::exchange(stmt.operands[1], whole)}));
+        }
+        for (std::size_t field = 0; field < fields_of(stmt.operands[0].type).size(); ++field) {
+          block.push_back(ir::head_of(stmt, {field_of(stmt.operands[0], field), field_of(stmt.operands[1], field)}));
+        }
+      } else {
+        block.push_back(std::move(stmt));
+      }
+      for (auto added = block.begin() + first; added != block.end(); ++added) {
+        for (Expr& operand : added->operands) rewrite(operand);
+      }
+    }
+  }
+
+  void rewrite(Expr& expr) const {
+    if (expr.op == Op::Field && is_split(expr.operands[0])) {
+      expr = ir::local(function_, homes_.at({expr.operands[0].number, expr.number}));
+    } else if (is_split(expr)) {
+      Expr whole = ir::make(Op::Aggregate, expr.type);
+      for (std::size_t field = 0; field < fields_of(expr.type).size(); ++field) {
+        whole.operands.push_back(ir::local(function_, homes_.at({expr.number, field})));
+      }
+      expr = std::move(whole);
+    } else if (expr.op == Op::Local) {
+      if (const auto home = homes_.find({expr.number, std::nullopt}); home != homes_.end()) expr.number = home->second;
+    } else {
+      for (Expr& operand : expr.operands) rewrite(operand);
+    }
+  }
+
+  ir::Function& function_;
+  std::vector<Reach> reach_;
+  std::vector<Slot> slots_;
+  std::unordered_map<Type, std::vector<std::size_t>> slots_by_type_;
+  std::map<Piece, LocalId> homes_;
+};
+
+}  // namespace
+
+void share_slots(ir::Module& module) {
+  for (const auto& function : module.functions) {
+    if (function->variants.size() > 1) SlotSharer(*function).run();
+  }
+}
+
+}  // namespace polyc::middle

@@ -1,0 +1,107 @@
+#include <cstdint>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "base/ir/build.h"
+#include "base/ir/queries.h"
+#include "middle/simplify/passes.h"
+#include "middle/simplify/rewrite.h"
+
+namespace polyc::middle {
+namespace {
+
+using ir::Expr;
+using ir::is_hollow;
+using ir::Op;
+using ir::StmtKind;
+
+using Functions = std::unordered_set<const ir::Function*>;
+
+class Eraser {
+ public:
+  Eraser(const Functions& kernels, Types& types) : kernels_(kernels), types_(types) {}
+
+  void erase(ir::Stmt& stmt, ir::Block& out) const {
+    if (stmt.kind == StmtKind::Assign && is_hollow(stmt.operands[0].type)) {
+      if (!ir::has_call(stmt.operands[1])) return;
+      stmt = stmt_like(stmt, StmtKind::Evaluate, list_of(std::move(stmt.operands[1])));
+    }
+    if (stmt.kind == StmtKind::Evaluate) {
+      erase_operands(stmt.operands[0]);
+    } else {
+      for (Expr& operand : stmt.operands) erase_value(operand);
+    }
+    out.push_back(std::move(stmt));
+  }
+
+ private:
+  void erase_value(Expr& expr) const {
+    if (is_hollow(expr.type)) {
+      expr = ir::make(Op::Zeroed, expr.type);
+    } else {
+      erase_operands(expr);
+    }
+  }
+
+  /// A hollow place is still the base of an empty slice, or of an access that its check never lets through.
+  void erase_place(Expr& place) const {
+    if (is_hollow(place.type)) {
+      place = ir::deref(ir::make(Op::Zeroed, types_.ref(place.type, true)));
+    } else {
+      erase_operands(place);
+    }
+  }
+
+  void erase_operands(Expr& expr) const {
+    if (expr.op == Op::Call && !kernels_.contains(expr.function)) {
+      std::erase_if(expr.operands, [](const Expr& argument) { return is_hollow(argument.type); });
+    }
+    for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+      if (i == 0 && ir::takes_place(expr)) {
+        erase_place(expr.operands[i]);
+      } else {
+        erase_value(expr.operands[i]);
+      }
+    }
+  }
+
+  const Functions& kernels_;
+  Types& types_;
+};
+
+/// Nothing mentions them any more. They become unused locals.
+void remove_hollow_parameters(ir::Function& function) {
+  std::vector<ir::LocalId> order = {0};
+  std::vector<ir::LocalId> hollow;
+  for (ir::LocalId id = 1; id <= function.param_count; ++id)
+    (is_hollow(function.locals[id].type) ? hollow : order).push_back(id);
+  if (hollow.empty()) return;
+  function.param_count -= static_cast<std::uint32_t>(hollow.size());
+  order.insert(order.end(), hollow.begin(), hollow.end());
+
+  const std::vector<ir::Local> before = function.locals;
+  std::vector<ir::LocalId> new_ids(order.size());
+  for (ir::LocalId id = 0; id < order.size(); ++id) {
+    function.locals[id] = before[order[id]];
+    new_ids[order[id]] = id;
+  }
+  ir::for_each_expr_in(function.body, [&](Expr& expr) {
+    if (expr.op == Op::Local && expr.number < new_ids.size()) expr.number = new_ids[expr.number];
+  });
+}
+
+}  // namespace
+
+void erase_hollow_values(ir::Module& module, Types& types) {
+  Functions kernels;
+  for (const ir::Kernel& kernel : module.kernels) kernels.insert({kernel.function, kernel.key});
+  for (const ir::Export& exported : module.exports) kernels.insert(exported.function);
+  const Eraser eraser(kernels, types);
+  for (const auto& function : module.functions) {
+    rewrite_stmts(function->body, [&](ir::Stmt& stmt, ir::Block& out) { eraser.erase(stmt, out); });
+    if (!kernels.contains(function.get())) remove_hollow_parameters(*function);
+  }
+}
+
+}  // namespace polyc::middle

@@ -1,0 +1,97 @@
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "base/ir/build.h"
+#include "base/ir/verify.h"
+#include "middle/passes.h"
+#include "middle/simplify/passes.h"
+
+namespace polyc::middle {
+namespace {
+
+/// Each step opens the way for the others, but little is left after a few rounds, and a bound keeps the time linear.
+constexpr int kMaxRounds = 4;
+/// A function with more statements than this won't fold to few enough to be inlined.
+constexpr std::size_t kMaxCandidateStmts = 32;
+
+bool may_be_inlined(const ir::Function& function) {
+  std::size_t stmts = 0;
+  ir::for_each_stmt(function.body, [&](const ir::Stmt&) { ++stmts; });
+  return is_supplied(function) && stmts <= kMaxCandidateStmts;
+}
+
+class Simplifier {
+ public:
+  explicit Simplifier(Types& types) : types_(types) {}
+
+  /// Its callees have had their turn.
+  void simplify(ir::Function& function) {
+    function_ = &function;
+    make_returns_explicit(function);
+    verified("inline_calls", inline_calls(function, inline_bodies_));
+    clean_up();
+    std::optional<ir::Function> unfolded;
+    if (may_be_inlined(function)) unfolded = function;
+    fold();
+    remove_unused_locals(function);
+    if (!function.body.empty() && function.body.back().kind == ir::StmtKind::Return &&
+        function.body.back().operands.empty()) {
+      function.body.pop_back();
+    }
+    verified("simplify", true);
+
+    calls_.emplace(&function, EffectAnalysis(function, calls_).of_call());
+    if (unfolded && is_worth_inlining(function)) {
+      remove_unused_locals(*unfolded);
+      inline_bodies_.emplace(&function, std::move(*unfolded));
+    }
+  }
+
+ private:
+  bool verified(std::string_view pass, bool changed) const {
+    if (changed) ir::verify(*function_, ir::Form::Folded, pass);
+    return changed;
+  }
+
+  /// While each call is still a statement of its own.
+  void clean_up() {
+    bool changed = true;
+    for (int round = 0; changed && round < kMaxRounds; ++round) {
+      changed = verified("tidy_branches", tidy_branches(*function_, types_));
+      changed |= verified("forward_temporaries", forward_temporaries(*function_, calls_));
+      changed |= verified("decide_constants", decide_constants(*function_));
+      changed |= verified("remove_dead_code", remove_dead_code(*function_, calls_));
+    }
+  }
+
+  /// Folding comes before threading, so that `a && b` is made before its arms have turned into `return`s.
+  void fold() {
+    bool changed = true;
+    for (int round = 0; changed && round < kMaxRounds; ++round) {
+      changed = verified("fold_expressions", fold_expressions(*function_, calls_));
+      changed |= verified("tidy_branches", tidy_branches(*function_, types_));
+      if (round != 0 || !changed) changed |= verified("thread_jumps", thread_jumps(*function_));
+      changed |= verified("remove_dead_code", remove_dead_code(*function_, calls_));
+      changed |= verified("join_guards", join_guards(*function_));
+    }
+    if (changed) verified("tidy_branches", tidy_branches(*function_, types_));
+  }
+
+  Types& types_;
+  CallEffects calls_;
+  InlineBodies inline_bodies_;
+  ir::Function* function_ = nullptr;
+};
+
+}  // namespace
+
+void simplify(ir::Module& module, Types& types) {
+  erase_hollow_values(module, types);
+  Simplifier simplifier(types);
+  for (const auto& function : module.functions) simplifier.simplify(*function);
+  remove_unused_items(module);
+}
+
+}  // namespace polyc::middle

@@ -1,0 +1,95 @@
+#include "middle/tuning/apply.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <vector>
+
+#include "base/support/suggest.h"
+#include "middle/tuning/codes.h"
+#include "middle/tuning/fingerprint.h"
+
+namespace polyc::tuning {
+namespace {
+
+using Entries = std::vector<const Entry*>;
+
+const Entry* for_card(const Entries& entries, std::string_view card) {
+  const auto suits = [&](const Entry* entry) { return card.empty() ? entry->card != kCpu : entry->card == card; };
+  if (const auto found = std::ranges::find_if(entries, suits); found != entries.end()) return *found;
+  return card.empty() && !entries.empty() ? entries.front() : nullptr;
+}
+
+Diagnostic& warn(Diagnostics& diagnostics, Code code, const ir::Kernel& kernel, std::string_view what) {
+  return diagnostics.warning(code, kernel.function->source.def->span, "`{}` {}", kernel.overload_name(), what)
+      .note("it is compiled as it would be with no tuning file, which changes its speed and none of its results");
+}
+
+void warn_of_card(Diagnostics& diagnostics, const ir::Kernel& kernel, const Entries& entries, std::string_view card) {
+  std::vector<std::string> cards;
+  for (const Entry* entry : entries) cards.push_back(entry->card);
+  warn(diagnostics, codes::kOtherCard, kernel, fmt::format("was tuned for {}, not `{}`", quoted_list(cards), card))
+      .help("run `polyc tune` on this card too; one file keeps a plan for each");
+}
+
+}  // namespace
+
+bool respects(const Plan& plan, const KernelOptions& asked) {
+  const Schedule schedule = asked.schedule.value_or(Schedule::Auto);
+  const bool names_bodies = schedule == Schedule::Merged || schedule == Schedule::Split;
+  if (plan.tile == 0 ? schedule == Schedule::Regroup : names_bodies) return false;
+  if (plan.bodies != (names_bodies ? schedule : asked.bodies.value_or(plan.bodies))) return false;
+  if (plan.block != asked.block.value_or(plan.block)) return false;
+  if (plan.tile == 0) return plan.cells == asked.cells.value_or(plan.cells);
+  // A tile is rounded to a multiple of the block.
+  const std::uint32_t tile = asked.tile.value_or(plan.tile);
+  return std::max(tile, plan.tile) - std::min(tile, plan.tile) < plan.block;
+}
+
+std::string source_name(const std::string& path) {
+  std::string name = std::filesystem::path(path).filename().string();
+  std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '?');
+  return name.empty() ? "?" : name;
+}
+
+std::map<std::string, Plan> find_plans(ir::Module& module, const File& file, std::string_view source,
+                                       std::string_view card, Diagnostics& diagnostics) {
+  std::map<std::string, Plan> plans;
+  bool knows_program = false;
+  for (ir::Kernel& kernel : module.kernels) {
+    const std::string name = kernel.overload_name();
+    const std::string fingerprint = fingerprint_of(kernel);
+    Entries current;
+    Entries outdated;
+    Entries renamed;
+    for (const Entry& entry : file.entries) {
+      if (entry.kernel != name) continue;
+      // No plan changes a result, so one that may be current is used.
+      const Likeness likeness = compare_fingerprints(entry.fingerprint, fingerprint);
+      if (entry.source == source) (likeness == Likeness::Changed ? outdated : current).push_back(&entry);
+      if (entry.source != source && likeness == Likeness::Same) renamed.push_back(&entry);
+    }
+    current.insert(current.end(), renamed.begin(), renamed.end());
+    knows_program |= !current.empty() || !outdated.empty();
+
+    const Entry* entry = for_card(current, card);
+    if (entry != nullptr && respects(entry->plan, kernel.asked)) {
+      plans[name] = entry->plan;
+      kernel.tuned_for = entry->card;
+    } else if (entry == nullptr && !outdated.empty() && (current.empty() || for_card(outdated, card) != nullptr)) {
+      warn(diagnostics, codes::kChangedKernel, kernel, "has changed since it was tuned")
+          .note("what it calls, its `fp` and `--overflow-checks` count too")
+          .help("run `polyc tune` again");
+    } else if (entry == nullptr && !current.empty()) {
+      warn_of_card(diagnostics, kernel, current, card);
+    }
+  }
+  if (!knows_program && !module.kernels.empty()) {
+    diagnostics
+        .warning(codes::kOtherProgram, module.kernels.front().function->source.def->span,
+                 "the tuning file has no plan for any kernel of `{}`", source)
+        .help("run `polyc tune` on them, or leave out `--tuning`");
+  }
+  return plans;
+}
+
+}  // namespace polyc::tuning

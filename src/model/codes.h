@@ -1,9 +1,0 @@
-#pragma once
-
-#include "support/code.h"
-
-namespace polyc::model::codes {
-
-inline constexpr Code kTypeTooLarge{"P0603"};
-
-}  // namespace polyc::model::codes

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "support/code.h"
-
-namespace polyc::rust::codes {
-
-inline constexpr Code kCrateMismatch{"P0802"};
-
-}  // namespace polyc::rust::codes
