@@ -5,7 +5,7 @@ include(GoogleTest)
 add_library(polyc_allocations OBJECT allocations.cpp)
 
 function(polyc_add_runtime_tests target)
-  set(sources fault_test.cpp lanes_test.cpp message_test.cpp overlap_test.cpp parameter_test.cpp record_test.cpp
+  set(sources fault_test.cpp strands_test.cpp message_test.cpp overlap_test.cpp parameter_test.cpp record_test.cpp
               refusal_test.cpp schedule_test.cpp stream_test.cpp threads_test.cpp view_test.cpp)
   add_executable(${target} ${sources})
   polyc_add_kernels(${target} SOURCES kernels.poly messages.poly records.poly schedules.poly)

@@ -52,22 +52,22 @@ bool serve(const std::string& version) {
   Session session(version, folder.path().string());
   std::string inbox;
   while (!session.is_over() || !session.outbox.empty()) {
-    std::array<pollfd, 5> waits{{{session.lanes[0].descriptor(), POLLIN, 0},
-                                 {session.lanes[1].descriptor(), POLLIN, 0},
+    std::array<pollfd, 5> waits{{{session.queues[0].descriptor(), POLLIN, 0},
+                                 {session.queues[1].descriptor(), POLLIN, 0},
                                  {session.is_listening() ? STDIN_FILENO : -1, POLLIN, 0},
                                  {session.outbox.empty() ? -1 : STDOUT_FILENO, POLLOUT, 0},
                                  {end_signals.get(), POLLIN, 0}}};
     const auto& [quick, slow, input, output, signals] = waits;
-    poll(waits.data(), waits.size(), std::ranges::any_of(session.lanes, &Lane::is_busy) ? kTickMilliseconds : -1);
+    poll(waits.data(), waits.size(), std::ranges::any_of(session.queues, &JobQueue::is_busy) ? kTickMilliseconds : -1);
     if (signals.revents != 0 || (output.revents != 0 && !write_some(session.outbox))) break;
     if (input.revents != 0) {
       const bool has_more = read_some(STDIN_FILENO, inbox);
       session.receive(inbox);
       if (!has_more) session.end_input();
     }
-    if (quick.revents != 0) session.lanes[0].receive();
-    if (slow.revents != 0) session.lanes[1].receive();
-    for (Lane& lane : session.lanes) lane.keep_time();
+    if (quick.revents != 0) session.queues[0].receive();
+    if (slow.revents != 0) session.queues[1].receive();
+    for (JobQueue& queue : session.queues) queue.keep_time();
     session.advance();
   }
   return session.was_shut_down();

@@ -96,7 +96,8 @@ POLY_INLINE bool whole_warp(bool holds) {
 /// Stands in each loop that has no count, because a C++ compiler may delete an endless loop that has no effects.
 POLY_INLINE void may_not_end() { asm volatile(""); }
 
-/// Keeps GCC from vectorising the loop that it stands in, whose running total it would split among the lanes.
+/// Keeps GCC from vectorising the loop that it stands in, whose running total it would split among the elements of a
+/// vector.
 POLY_INLINE void round_by_round() {
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
   asm volatile("");

@@ -15,7 +15,7 @@
 #include "poly/host/cuda_locals.h"
 #include "poly/host/cuda_log.h"
 #include "poly/host/keep_loaded.h"
-#include "poly/host/lanes.h"
+#include "poly/host/strands.h"
 #include "poly/host/tickets.h"
 #include "poly/host/transcript.h"
 
@@ -45,27 +45,27 @@ class CudaLedger {
   template <class Enqueue>
   void submit(const Place& place, const Work& work, const Enqueue& enqueue) {
     const bool is_captured = place.capture.graph != nullptr;
-    const Origin origin{this_thread(), &place.queue, place.stream, is_captured ? place.capture.id + 1 : 0};
+    const Caller caller{this_thread(), &place.queue, place.stream, is_captured ? place.capture.id + 1 : 0};
     if (is_captured) free_what_graphs_kept();
 
     Lock lock(mutex_);
-    follow_loose_stores(lock, origin, work.uses);
+    follow_loose_stores(lock, caller, work.uses);
     // What is captured doesn't run yet, and so depends on nothing.
-    if (!is_captured && has_faults(lock)) throw_fault(lock, {Inquiry::Kind::Data, origin, work.uses});
+    if (!is_captured && has_faults(lock)) throw_fault(lock, {Inquiry::Kind::Data, caller, work.uses});
     if (!is_captured && log_.is_filling()) settle(catch_up(lock, nullptr));
-    Lane& lane = prepare_lane(lock, origin, place.capture.graph, work.kernel != nullptr && work.kernel->prints);
+    Strand& strand = prepare_strand(lock, caller, place.capture.graph, work.kernel != nullptr && work.kernel->prints);
     const device::Tables* const tables = work.kernel != nullptr ? work.kernel->tables : nullptr;
-    const auto [ticket, is_new_module] = tickets_.issue(tables, lanes_.last_number() + 1);
-    ++lane.under_way;
+    const auto [ticket, is_new_module] = tickets_.issue(tables, strands_.last_number() + 1);
+    ++strand.under_way;
     lock.unlock();
     if (is_new_module) keep_loaded(tables);  // A message may be read against them at any later time.
     try {
-      enqueue(lane.report, ticket);
+      enqueue(strand.report, ticket);
     } catch (...) {
-      note(lane, work, place.is_ours);  // A part of it may be on the stream.
+      note(strand, work, place.is_ours);  // A part of it may be on the stream.
       throw;
     }
-    note(lane, work, place.is_ours);
+    note(strand, work, place.is_ours);
   }
 
   /// Waits for the stream. With `use`, only the faults that bear on that memory are thrown.
@@ -73,8 +73,8 @@ class CudaLedger {
     const CudaStream::State state = stream.state();
     if (state == CudaStream::State::Captured) throw Error("a stream can't be waited for while it is being captured");
     const bool is_running = state == CudaStream::State::Running;
-    const Origin origin{this_thread(), &queue, is_running ? stream.id() : 0};
-    finish(is_running ? &stream : nullptr, {use != nullptr ? Inquiry::Kind::Data : Inquiry::Kind::Stream, origin, use});
+    const Caller caller{this_thread(), &queue, is_running ? stream.id() : 0};
+    finish(is_running ? &stream : nullptr, {use != nullptr ? Inquiry::Kind::Data : Inquiry::Kind::Stream, caller, use});
   }
 
   void synchronize() { finish(nullptr, {Inquiry::Kind::Device, {this_thread()}}); }
@@ -117,7 +117,8 @@ class CudaLedger {
     Lock lock(mutex_);
     settle(catch_up(lock, &stream));
     bool is_clear = true;
-    lanes_.for_each([&](const Lane& lane) { is_clear = is_clear && (lane.origin.queue != &queue || lane.is_graph()); });
+    strands_.for_each(
+        [&](const Strand& strand) { is_clear = is_clear && (strand.caller.queue != &queue || strand.is_graph()); });
     return is_clear;
   }
 
@@ -125,10 +126,10 @@ class CudaLedger {
   void free_what_graphs_kept() {
     std::vector<std::shared_ptr<Allocation>> freed;  // Outlasts the lock, since freeing waits for the device.
     const Lock lock(mutex_);
-    lanes_.for_each([&](Lane& lane) {
-      if (!lane.is_graph_gone) return;
+    strands_.for_each([&](Strand& strand) {
+      if (!strand.is_graph_gone) return;
       answer_alarm();
-      lanes_.retire(lane, freed);
+      strands_.retire(strand, freed);
     });
   }
 
@@ -138,7 +139,7 @@ class CudaLedger {
   bool has_unseen_work() {
     const Lock lock(mutex_);
     bool has_work = false;
-    lanes_.for_each([&](const Lane&) { has_work = true; });
+    strands_.for_each([&](const Strand&) { has_work = true; });
     return has_work && !has_failed_;
   }
 
@@ -158,7 +159,7 @@ class CudaLedger {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  /// What a wait has seen the end of, as `Lanes::settle` takes it.
+  /// What a wait has seen the end of, as `Strands::settle` takes it.
   struct Waited {
     std::uint64_t stream;
     std::uint64_t number;
@@ -182,7 +183,7 @@ class CudaLedger {
     return stream.state() == CudaStream::State::Running ? &stream : nullptr;
   }
 
-  bool has_faults(const Lock& /*held*/) const { return alarm_.is_raised() || lanes_.has_faults(); }
+  bool has_faults(const Lock& /*held*/) const { return alarm_.is_raised() || strands_.has_faults(); }
 
   LastUse last_use(const Use& use) {
     cuda().require_usable();
@@ -191,51 +192,53 @@ class CudaLedger {
     const auto queue_of = [&](const Trail& trail) { return trail.queue != nullptr ? trail.queue : &default_queue_; };
     const History& history = use.allocation->history;
     const Trail& trail = history.ahead_of(use.kind);
-    return {queue_of(trail), queue_of(history.uses), lanes_.may_be_running(trail.last), lanes_.needs_device_wait(use)};
+    return {queue_of(trail), queue_of(history.uses), strands_.may_be_running(trail.last),
+            strands_.needs_device_wait(use)};
   }
 
-  void note(Lane& lane, const Work& work, bool is_ours) {
+  void note(Strand& strand, const Work& work, bool is_ours) {
     const Lock lock(mutex_);
-    lanes_.note(lane, work.uses, is_ours);
-    if (work.is_loose_store) work.uses->allocation->history.loose_store = {&lane, lane.last};
+    strands_.note(strand, work.uses, is_ours);
+    if (work.is_loose_store) work.uses->allocation->history.loose_store = {&strand, strand.last};
   }
 
-  void follow_loose_stores(Lock& lock, const Origin& origin, const Use* uses) {
+  void follow_loose_stores(Lock& lock, const Caller& caller, const Use* uses) {
     for (const Use* use = uses; use != nullptr; use = use->next) {
       const Mark store = use->allocation != nullptr ? use->allocation->history.loose_store : Mark{};
-      if (!lanes_.may_be_running(store) || store.lane->origin.stream == origin.stream) continue;
-      const CudaStream stream = stream_of(*store.lane->origin.queue);
+      if (!strands_.may_be_running(store) || store.strand->caller.stream == caller.stream) continue;
+      const CudaStream stream = stream_of(*store.strand->caller.queue);
       settle(catch_up(lock, if_running(stream)));
     }
   }
 
-  Lane& prepare_lane(Lock& lock, const Origin& origin, void* graph, bool prints) {
-    Lane* lane = lanes_.lane_of(origin);
-    if (lane == nullptr) {
-      if (graph == nullptr && lanes_.is_crowded()) settle(catch_up(lock, nullptr));
-      lane = &lanes_.assign(origin);
+  Strand& prepare_strand(Lock& lock, const Caller& caller, void* graph, bool prints) {
+    Strand* strand = strands_.strand_of(caller);
+    if (strand == nullptr) {
+      if (graph == nullptr && strands_.is_crowded()) settle(catch_up(lock, nullptr));
+      strand = &strands_.assign(caller);
     }
-    if (lane->report == nullptr) {
+    if (strand->report == nullptr) {
       auto* const report = context_.allocate<device::Report>();
       context_.set(&report->head.alarm, alarm_.remote());
-      lane->report = report;
+      strand->report = report;
     }
-    if (prints && !lane->has_log) {
-      context_.set(&lane->report->head.log, log_.remote());
-      lane->has_log = true;
+    if (prints && !strand->has_log) {
+      context_.set(&strand->report->head.log, log_.remote());
+      strand->has_log = true;
     }
-    if (graph != nullptr && lane->is_idle()) watch_graph(context_.handle(), graph, lane->is_graph_gone);
-    return *lane;
+    if (graph != nullptr && strand->is_idle()) watch_graph(context_.handle(), graph, strand->is_graph_gone);
+    return *strand;
   }
 
   /// For `stream`, which is `Running`, or if that is null for the device.
   Waited wait(Lock& lock, const CudaStream* stream) {
-    const Waited waited{stream != nullptr ? stream->id() : 0, lanes_.last_number()};
+    const Waited waited{stream != nullptr ? stream->id() : 0, strands_.last_number()};
     // A wait for the device holds up other threads' launches, so as much as can be is waited for before.
     std::vector<CudaStream> streams;
     if (stream == nullptr) {
-      lanes_.for_each([&](const Lane& lane) {
-        if (lane.is_on_queue && lane.origin.thread == this_thread()) streams.push_back(stream_of(*lane.origin.queue));
+      strands_.for_each([&](const Strand& strand) {
+        if (strand.is_on_queue && strand.caller.thread == this_thread())
+          streams.push_back(stream_of(*strand.caller.queue));
       });
     }
     lock.unlock();
@@ -272,7 +275,7 @@ class CudaLedger {
 
   void settle(Waited waited) {
     answer_alarm();
-    lanes_.settle(waited.stream, waited.number);
+    strands_.settle(waited.stream, waited.number);
   }
 
   void finish(const CudaStream* stream, const Inquiry& inquiry) {
@@ -292,8 +295,9 @@ class CudaLedger {
     if (!alarm_.is_raised()) return;
     alarm_.set(false);
     try {
-      lanes_.for_each(
-          [&](Lane& lane) { lanes_.set_fault(lane, Tickets::number_of(context_.get(&lane.report->head.ticket))); });
+      strands_.for_each([&](Strand& strand) {
+        strands_.set_fault(strand, Tickets::number_of(context_.get(&strand.report->head.ticket)));
+      });
     } catch (const Error&) {
       alarm_.set(true);
       throw;
@@ -302,15 +306,15 @@ class CudaLedger {
 
   void throw_fault(Lock& lock, const Inquiry& inquiry) {
     answer_alarm();
-    while (Lane* const lane = lanes_.find_fault(inquiry)) {
+    while (Strand* const strand = strands_.find_fault(inquiry)) {
       // The cell may be halfway through its message, and the launch's other cells mustn't fault anew.
-      const std::uint64_t taken = lane->faults_taken;
+      const std::uint64_t taken = strand->faults_taken;
       const Waited waited = catch_up(lock, nullptr);
-      if (lane->faults_taken != taken) continue;  // By another thread, meanwhile.
-      const Fault fault = take_fault(*lane);
+      if (strand->faults_taken != taken) continue;  // By another thread, meanwhile.
+      const Fault fault = take_fault(*strand);
       // The thread that launched it would otherwise go on as if all were well.
-      if (lane->origin.thread != inquiry.origin.thread && !lane->is_graph())
-        owed_.try_emplace(lane->origin.thread, fault);
+      if (strand->caller.thread != inquiry.caller.thread && !strand->is_graph())
+        owed_.try_emplace(strand->caller.thread, fault);
       settle(waited);
       throw Fault(fault);
     }
@@ -320,11 +324,11 @@ class CudaLedger {
     if (auto owed = owed_.extract(this_thread())) throw Fault(owed.mapped());
   }
 
-  Fault take_fault(Lane& lane) {
-    const device::Report report = context_.get(lane.report);
-    context_.set(&lane.report->head.ticket, device::Ticket{0});
-    lanes_.set_fault(lane, 0);
-    ++lane.faults_taken;
+  Fault take_fault(Strand& strand) {
+    const device::Report report = context_.get(strand.report);
+    context_.set(&strand.report->head.ticket, device::Ticket{0});
+    strands_.set_fault(strand, 0);
+    ++strand.faults_taken;
     log_.drop_lines_of(report.head.ticket);
     Transcript transcript(tickets_.tables_of(report.head.ticket));
     device::replay_fault(report, transcript);
@@ -340,7 +344,7 @@ class CudaLedger {
   std::mutex mutex_;
   CudaAlarm alarm_;
   CudaLog log_;
-  Lanes lanes_;
+  Strands strands_;
   Tickets tickets_;
   std::map<std::uint64_t, Fault> owed_;  ///< To a thread's next wait: its own fault, which another thread has thrown.
 };

@@ -1,4 +1,4 @@
-// What a launch tells a GPU's `Lanes` about its memory, and what they note there.
+// What a launch tells a GPU's `Strands` about its memory, and what they note there.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@ namespace poly::detail {
 
 class Allocation;
 class Queue;
-struct Lane;
+struct Strand;
 
 /// One argument of a launch, or the memory of a copy.
 struct Use {
@@ -28,7 +28,7 @@ struct Use {
 
 /// One launch or store. They are numbered from 1 on each device.
 struct Mark {
-  Lane* lane = nullptr;
+  Strand* strand = nullptr;
   std::uint64_t number = 0;
 };
 
@@ -44,7 +44,7 @@ struct History {
   static constexpr std::size_t kUsualWriters = 4;
 
   struct Graph {
-    Lane* lane;
+    Strand* strand;
     bool writes;
   };
 
@@ -55,7 +55,7 @@ struct History {
 
   Trail uses;
   Trail changes;
-  std::vector<Mark> writers;  ///< The latest launch of each lane. They may run side by side, and end in any order.
+  std::vector<Mark> writers;  ///< The latest launch of each strand. They may run side by side, and end in any order.
   /// The last store for which the runtime chose the stream, so that the user can't order a launch after it.
   Mark loose_store;
   std::vector<Graph> graphs;

@@ -1,5 +1,5 @@
 // GCC 12 vectorises an outer loop wrongly if an inner one adds to an integer that the outer both keeps and reads: each
-// lane gets a total of its own.
+// element of the vector gets a total of its own.
 #pragma once
 
 #include "back/emit/device/declarations.h"

@@ -30,7 +30,7 @@ Json watch_sources() {
 }  // namespace
 
 Session::Session(std::string version, std::string folder)
-    : lanes{Lane(client_, folder_), Lane(client_, folder_)},
+    : queues{JobQueue(client_, folder_), JobQueue(client_, folder_)},
       version_(std::move(version)),
       folder_(std::move(folder)),
       publisher_([this](Json params) { notify("textDocument/publishDiagnostics", std::move(params)); }) {}
@@ -136,7 +136,7 @@ void Session::enqueue(const Method& method, const Json& id, const Json& params) 
     if (method.name == kOpenAsRust && outcome.contains("result")) show_expansion(outcome["result"]);
     reply(id, std::move(outcome));
   };
-  lanes.at(method.is_slow ? 1 : 0).add({&method, id, params, snapshot_, finish});
+  queues.at(method.is_slow ? 1 : 0).add({&method, id, params, snapshot_, finish});
 }
 
 void Session::show_expansion(const Json& result) {
@@ -153,12 +153,12 @@ void Session::handle_notification(const std::string& method, const Json& params)
   if (method == "exit") is_exiting_ = true;
   if (method == "exit" && state_ != State::ShutDown) {
     undiagnosed_.clear();
-    for (Lane& lane : lanes) lane.drop([](const Job&) { return true; }, stale_outcome());
+    for (JobQueue& queue : queues) queue.drop([](const Job&) { return true; }, stale_outcome());
   }
   if (method == "$/cancelRequest") {
     const auto is_meant = [&](const Job& job) { return !job.id.is_null() && job.id == params.at("id"); };
     if (!params.contains("id")) throw Failure(ErrorCode::InvalidParams, "it has no `id`");
-    for (Lane& lane : lanes) lane.drop(is_meant, error_outcome(ErrorCode::RequestCancelled, "cancelled"));
+    for (JobQueue& queue : queues) queue.drop(is_meant, error_outcome(ErrorCode::RequestCancelled, "cancelled"));
   }
   if (state_ != State::Running) return;
   if (method == "initialized" && client_.watches_files) ask_client("client/registerCapability", watch_sources());
@@ -185,7 +185,7 @@ void Session::note_change(const std::string& path) {
     if (job.method->name == kDiagnose) return true;
     return job.method->is_decoration && path_of_uri(job.params.at("textDocument").at("uri").get<std::string>()) == path;
   };
-  for (Lane& lane : lanes) lane.drop(is_stale, stale_outcome());
+  for (JobQueue& queue : queues) queue.drop(is_stale, stale_outcome());
 }
 
 void Session::refresh_decorations() {
@@ -204,12 +204,12 @@ void Session::diagnose_next() {
     publisher_.update(path, *document,
                       {{document->uri, Json::array({internal_error_diagnostic(outcome["error"]["message"])})}});
   };
-  lanes[0].add_first(
+  queues[0].add_first(
       {find_method(kDiagnose), nullptr, {{"textDocument", {{"uri", document->uri}}}}, snapshot_, finish});
 }
 
 void Session::advance() {
-  Lane& quick = lanes[0];
+  JobQueue& quick = queues[0];
   while (!quick.is_busy() && (quick.next() != nullptr || !undiagnosed_.empty())) {
     // A request about an earlier text goes first, while the worker still has that text's analysis.
     const Job* waiting = quick.next();
@@ -217,7 +217,7 @@ void Session::advance() {
     if (!undiagnosed_.empty() && !must_yield) diagnose_next();
     quick.start();
   }
-  if (!quick.is_busy()) lanes[1].start();
+  if (!quick.is_busy()) queues[1].start();
   if (shutdown_id_ && is_idle()) reply(*std::exchange(shutdown_id_, std::nullopt), {{"result", nullptr}});
 }
 

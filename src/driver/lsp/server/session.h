@@ -1,4 +1,4 @@
-// The protocol's state: bytes from the client go in, jobs go to the lanes, and bytes for the client come out.
+// The protocol's state: bytes from the client go in, jobs go to the queues, and bytes for the client come out.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "driver/lsp/server/lane.h"
+#include "driver/lsp/server/job_queue.h"
 #include "driver/lsp/server/publisher.h"
 
 namespace polyc::lsp {
@@ -29,12 +29,12 @@ class Session {
 
   std::string outbox;
   /// Diagnostics never wait for what is in the second.
-  std::array<Lane, 2> lanes;
+  std::array<JobQueue, 2> queues;
 
  private:
   enum class State : std::uint8_t { New, Running, ShutDown };
 
-  bool is_idle() const { return undiagnosed_.empty() && !lanes[0].has_jobs() && !lanes[1].has_jobs(); }
+  bool is_idle() const { return undiagnosed_.empty() && !queues[0].has_jobs() && !queues[1].has_jobs(); }
   void send(Json message);
   void reply(const Json& id, Json outcome);
   void notify(std::string_view method, Json params);

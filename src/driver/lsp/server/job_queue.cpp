@@ -1,4 +1,4 @@
-#include "driver/lsp/server/lane.h"
+#include "driver/lsp/server/job_queue.h"
 
 #include <fmt/core.h>
 
@@ -16,10 +16,10 @@ constexpr std::chrono::milliseconds kGrace{25};
 
 }  // namespace
 
-void Lane::start() {
-  while (!is_busy() && !queue_.empty()) {
-    running_ = std::move(queue_.front());
-    queue_.pop_front();
+void JobQueue::start() {
+  while (!is_busy() && !waiting_.empty()) {
+    running_ = std::move(waiting_.front());
+    waiting_.pop_front();
     try {
       if (!worker_) worker_ = std::make_unique<Worker>(client_, folder_);
       worker_->ask(running_->snapshot, *running_->method, running_->params);
@@ -30,21 +30,21 @@ void Lane::start() {
   }
 }
 
-void Lane::drop(const std::function<bool(const Job&)>& test, const Json& outcome) {
+void JobQueue::drop(const std::function<bool(const Job&)>& test, const Json& outcome) {
   if (running_ && test(*running_)) {
     deadline_ = Clock::now() + kGrace;
     finish_running(outcome);
   }
-  for (Job& job : std::exchange(queue_, {})) {
+  for (Job& job : std::exchange(waiting_, {})) {
     if (test(job)) {
       job.finish(outcome);
     } else {
-      queue_.push_back(std::move(job));
+      waiting_.push_back(std::move(job));
     }
   }
 }
 
-void Lane::receive() {
+void JobQueue::receive() {
   std::optional<Json> outcome = worker_->receive();
   if (worker_->has_died()) {
     worker_.reset();
@@ -55,7 +55,7 @@ void Lane::receive() {
   finish_running(std::move(*outcome));
 }
 
-void Lane::keep_time() {
+void JobQueue::keep_time() {
   if (!deadline_ || Clock::now() < *deadline_) return;
   worker_.reset();
   deadline_.reset();
@@ -63,7 +63,7 @@ void Lane::keep_time() {
       error_outcome(ErrorCode::InternalError, fmt::format("the analysis took over {} s", kLongestJob.count())));
 }
 
-void Lane::finish_running(Json outcome) {
+void JobQueue::finish_running(Json outcome) {
   if (const std::optional<Job> job = std::exchange(running_, std::nullopt)) job->finish(std::move(outcome));
 }
 

@@ -19,17 +19,17 @@ struct Job {
   std::function<void(Json outcome)> finish;
 };
 
-class Lane {
+class JobQueue {
  public:
-  Lane(const Client& client, const std::string& folder) : client_(client), folder_(folder) {}
+  JobQueue(const Client& client, const std::string& folder) : client_(client), folder_(folder) {}
 
-  void add(Job job) { queue_.push_back(std::move(job)); }
-  void add_first(Job job) { queue_.push_front(std::move(job)); }
+  void add(Job job) { waiting_.push_back(std::move(job)); }
+  void add_first(Job job) { waiting_.push_front(std::move(job)); }
   /// Null if none is waiting.
-  const Job* next() const { return queue_.empty() ? nullptr : &queue_.front(); }
+  const Job* next() const { return waiting_.empty() ? nullptr : &waiting_.front(); }
   bool is_busy() const { return deadline_.has_value(); }
   /// Whether some job, waiting or running, has yet to be finished.
-  bool has_jobs() const { return running_ || !queue_.empty(); }
+  bool has_jobs() const { return running_ || !waiting_.empty(); }
 
   /// Starts the next job, if the worker is free.
   void start();
@@ -49,7 +49,7 @@ class Lane {
 
   const Client& client_;
   const std::string& folder_;
-  std::deque<Job> queue_;
+  std::deque<Job> waiting_;
   std::optional<Job> running_;  ///< Nothing once it is dropped, though the worker may go on.
   std::unique_ptr<Worker> worker_;
   std::optional<Clock::time_point> deadline_;
