@@ -8,6 +8,15 @@
 
 namespace poly::device {
 
+namespace atomics {
+
+template <class T>
+POLY_INLINE bool is_same(T a, T b) {
+  return bit_cast<traits::Word<T>>(a) == bit_cast<traits::Word<T>>(b);
+}
+
+}  // namespace atomics
+
 #ifdef __CUDACC__
 
 namespace atomics {
@@ -56,7 +65,7 @@ template <class T>
 POLY_INLINE T atomic_compare_exchange(const T* address, traits::Same<T> expected, traits::Same<T> value) {
   using Word = traits::Word<T>;
   return atomics::update(
-      address, [=](T old) { return bit_cast<Word>(old) == bit_cast<Word>(expected) ? value : old; },
+      address, [=](T old) { return atomics::is_same(old, expected) ? value : old; },
       [=](T* target) {
         return bit_cast<T>(atomicCAS(atomics::word_at(target), bit_cast<Word>(expected), bit_cast<Word>(value)));
       });
@@ -90,11 +99,6 @@ POLY_INLINE T atomic_compare_exchange(const T* address, traits::Same<T> expected
 #endif
 
 namespace atomics {
-
-template <class T>
-POLY_INLINE bool is_same(T a, T b) {
-  return bit_cast<traits::Word<T>>(a) == bit_cast<traits::Word<T>>(b);
-}
 
 /// For an operation that has no instruction. One that would change nothing writes nothing, so it never contends.
 template <class T, class Change>
