@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/system/cuda_toolkits.h"
 #include "base/system/files.h"
 #include "base/system/process.h"
 
@@ -84,11 +85,8 @@ fs::path libdevice_of(const fs::path& toolkit) { return toolkit / "nvvm" / "libd
 
 std::optional<fs::path> find_cuda_toolkit() {
   std::error_code ignored;
-  const fs::path nvcc = fs::canonical(find_program(chosen_or("CUDACXX", "nvcc")).value_or(""), ignored);
-  for (const fs::path& folder :
-       {fs::path(environment("CUDA_HOME")), fs::path(environment("CUDA_PATH")), nvcc.parent_path().parent_path(),
-        fs::path("/usr/local/cuda"), fs::path("/usr/lib/cuda")}) {
-    if (!folder.empty() && fs::exists(libdevice_of(folder), ignored)) return fs::absolute(folder);
+  for (const fs::path& folder : cuda_toolkit_folders()) {
+    if (fs::exists(libdevice_of(folder), ignored)) return fs::absolute(folder);
   }
   return std::nullopt;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/system/cuda_toolkits.h"
 #include "base/system/process.h"
 #include "driver/jit/cuda_module.h"
 #include "driver/jit/program.h"
@@ -31,17 +32,6 @@ int add_if_nvrtc(dl_phdr_info* object, std::size_t /*size*/, void* folders) {
     static_cast<std::vector<fs::path>*>(folders)->push_back(file.parent_path());
   }
   return 0;
-}
-
-std::vector<fs::path> toolkit_roots() {
-  std::vector<fs::path> roots = {environment("CUDA_HOME"), environment("CUDA_PATH"), environment("CONDA_PREFIX")};
-  if (const auto nvcc = find_program("nvcc")) {
-    std::error_code ignored;
-    roots.push_back(fs::canonical(*nvcc, ignored).parent_path().parent_path());
-  }
-  roots.insert(roots.end(), {"/usr/local/cuda", "/opt/cuda", "/usr"});
-  std::erase(roots, fs::path());
-  return roots;
 }
 
 void add_subfolders(std::vector<fs::path>& folders, const fs::path& parent, const fs::path& inside) {
@@ -70,7 +60,7 @@ std::vector<fs::path> nvrtc_folders() {
   std::vector<fs::path> folders;
   dl_iterate_phdr(add_if_nvrtc, &folders);
   for (const std::string& folder : environment_folders("LD_LIBRARY_PATH")) folders.emplace_back(folder);
-  for (const fs::path& root : toolkit_roots()) {
+  for (const fs::path& root : cuda_toolkit_folders()) {
     for (const char* name : {"lib64", "lib", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"}) {
       folders.push_back(root / name);
     }
