@@ -8,7 +8,7 @@ set_target_properties(polyc_unit_tests PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS
 # They run in a moment, and take twice as long to compile when optimised.
 target_compile_options(polyc_unit_tests PRIVATE -O0)
 polyc_compile_options(polyc_unit_tests)
-target_link_libraries(polyc_unit_tests PRIVATE polyc_compile GTest::gtest_main)
+target_link_libraries(polyc_unit_tests PRIVATE polyc_compile polyc_rust GTest::gtest_main)
 gtest_discover_tests(polyc_unit_tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
 
 # lit, for all that runs the polyc command. Debian keeps it and FileCheck out of PATH.

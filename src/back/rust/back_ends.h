@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,13 +18,19 @@ struct Workbench {
 
   /// Runs `passes` on a module's text.
   std::string optimised(const std::string& module, const std::string& passes) const;
+  /// Gives a module's text with functions renamed. Each rule is a regular expression for whole names, and the new
+  /// name, in which `\1` is the first group.
+  std::string renamed(const std::string& module, const std::map<std::string, std::string>& rules) const;
+
+ private:
+  std::string run_opt(const std::string& module, const Command& options) const;
 };
 
 /// Leaves what the entries reach, with no debug information and no unwinding.
 std::string trimmed(const std::string& module, const Workbench& bench);
 
 /// A static library, whose only symbols are the entries, under `prefix`.
-std::string make_library(std::string module, const std::string& prefix, const Workbench& bench);
+std::string make_library(const std::string& module, const std::string& prefix, const Workbench& bench);
 
 struct Ptx {
   std::string text;

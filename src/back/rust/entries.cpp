@@ -67,6 +67,10 @@ std::optional<std::vector<Piece>> match(const emit::RustFunction& function, cons
   if (theirs.params.size() != pieces.size() + (theirs.returns_in_memory ? 1 : 0)) {
     return report("how it is called", "an `extern \"C\"` function", "one with Rust's own convention");
   }
+  if (!theirs.convention.empty()) {
+    return report("how it is called", "an `extern \"C\"` function",
+                  "one with the convention " + quoted(theirs.convention));
+  }
   return pieces;
 }
 

@@ -1,7 +1,11 @@
 #include "back/rust/llvm_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
+
+#include "base/system/error.h"
 
 namespace polyc::rust {
 namespace {
@@ -63,10 +67,8 @@ std::string_view global_name(std::string_view line) {
   return line.substr(at + 1, std::min(find_outside_brackets(line, '(', at), line.find(' ', at)) - at - 1);
 }
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
+void refuse_text(std::string_view text) {
+  throw SystemError(fmt::format("polyc can't read this part of what LLVM made of the Rust code:\n{}", text));
 }
 
 std::string with_definitions(std::string_view module, std::string_view definitions) {

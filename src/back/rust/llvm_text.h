@@ -24,7 +24,8 @@ std::string_view enclosed(std::string_view text, std::size_t open);
 /// The name after the first `@`, as it is written. Empty if there is none.
 std::string_view global_name(std::string_view line);
 
-void replace_all(std::string& text, std::string_view from, std::string_view to);
+/// Throws `SystemError`, for text that matters and has an unknown form: a guess could give wrong code.
+[[noreturn]] void refuse_text(std::string_view text);
 
 /// Adds `definitions` to a module, and takes out its declarations of the same functions.
 std::string with_definitions(std::string_view module, std::string_view definitions);

@@ -4,11 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "back/rust/entries.h"
+#include "back/rust/instructions.h"
 #include "back/rust/llvm_text.h"
 #include "base/system/error.h"
 
@@ -54,7 +55,7 @@ std::optional<std::string> with_contexts(const std::string& module, std::string&
     if (line.starts_with("define ")) function = global_name(line);
     if (!line.starts_with("  ") || !has(line, "@poly_rust_context(")) return;
     if (!function.starts_with(kEntryPrefix)) culprit = function;
-    line = line.substr(0, line.find('=')) + "= getelementptr i8, ptr %context, i64 0";
+    line = reading_entry_context(line);
   });
   return culprit.empty() ? std::optional(std::move(result)) : std::nullopt;
 }
@@ -74,53 +75,22 @@ std::string inlined_into_entries(const std::string& module, const Workbench& ben
       culprit));
 }
 
-/// Rewrites an instruction that a GPU lacks, or that LLVM would not make exact there, and adds what it then calls.
-void translate_instruction(std::string& line, std::set<std::string>& declarations) {
-  const std::vector<std::string_view> words = split_outside_brackets(line, ' ');
-  const std::string_view callee = global_name(line);
-  if (words.size() >= 6 && words[2] == "frem") {
-    const std::string_view type = words[words.size() - 3];
-    const std::string function = fmt::format("{} @{}fmod{}", type, kDevicePrefix, type == "float" ? "f" : "");
-    declarations.insert(fmt::format("declare {0}({1}, {1})\n", function, type));
-    line = fmt::format("  {0} = call {1}({2} {3} {2} {4})", words[0], function, type, words[words.size() - 2],
-                       words.back());
-  } else if (has(line, " asm ") && (has(line, "\"sqrtss ${0:x}, ${0:x}\"") || has(line, "\"sqrtsd ${0:x}, ${0:x}\""))) {
-    // This is how the crate libm takes a root.
-    const bool is_single = has(line, "sqrtss");
-    const std::string_view type = is_single ? "float" : "double";
-    const std::string function = fmt::format("{} @llvm.sqrt.f{}", type, is_single ? 32 : 64);
-    declarations.insert(fmt::format("declare {}({})\n", function, type));
-    line = fmt::format("  {} = call {}({})", words[0], function, enclosed(line, line.rfind("\"(") + 1));
-  } else if (callee.starts_with("llvm.x86.") || callee.starts_with("llvm.aarch64.") ||
-             (has(line, " asm ") && !has(line, " \"\", \""))) {
-    throw SystemError(
-        fmt::format("the Rust code uses an instruction of the CPU's, which a GPU lacks:\n{}\n"
-                    "Turn off the feature that asks for it; for libm, with `default-features = false`.",
-                    line));
-  }
-}
-
 /// The host's C library becomes CUDA's.
-std::string with_device_library(const std::string& module) {
-  std::set<std::string> external;
-  std::set<std::string> declarations;
-  std::string result = edit_lines(module, [&](std::string& line) {
-    const std::string_view name = global_name(line);
-    if (line.starts_with("declare ") && !name.starts_with("llvm.") && !name.starts_with("poly_rust_")) {
-      external.emplace(name);
-    }
-    if (line.starts_with("  ")) translate_instruction(line, declarations);
-  });
-  for (const std::string& name : external) {
-    replace_all(result, "@" + name + "(", fmt::format("@{}{}(", kDevicePrefix, name));
+std::string with_device_library(const std::string& module, const Workbench& bench) {
+  std::map<std::string, std::string> rules;
+  for (const std::string_view line : lines_of(module)) {
+    const std::string_view name = line.starts_with("declare ") ? global_name(line) : "";
+    if (name.empty() || name.starts_with("llvm.") || name.starts_with("poly_rust_")) continue;
+    if (name.find_first_of("\"$") != std::string_view::npos) refuse_text(line);
+    rules.emplace(name, fmt::format("{}{}", kDevicePrefix, name));
   }
-  return with_definitions(result, fmt::to_string(fmt::join(declarations, "")));
+  return rules.empty() ? module : bench.renamed(module, rules);
 }
 
 }  // namespace
 
 std::string moved_to_gpu(const std::string& module, const Workbench& bench) {
-  return with_device_library(inlined_into_entries(module, bench));
+  return with_gpu_instructions(with_device_library(inlined_into_entries(module, bench), bench));
 }
 
 }  // namespace polyc::rust

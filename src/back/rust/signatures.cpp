@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
+#include <span>
 
 #include "back/rust/llvm_text.h"
 
@@ -22,12 +24,13 @@ std::string_view field(std::string_view node, std::string_view name) {
   return {};
 }
 
-/// A negative one wraps.
+/// A negative one wraps. LLVM leaves out a zero.
 std::uint64_t number(std::string_view node, std::string_view name) {
   const std::string_view text = field(node, name);
   const bool is_negative = text.starts_with('-');
   std::uint64_t value = 0;
-  std::from_chars(text.data() + (is_negative ? 1 : 0), text.data() + text.size(), value);
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data() + (is_negative ? 1 : 0), end, value).ptr != end) refuse_text(node);
   return is_negative ? 0 - value : value;
 }
 
@@ -35,13 +38,33 @@ std::string_view reference_mark(std::string_view name) {
   return name.starts_with("&mut ") || name.starts_with("*mut ") ? "&mut " : "&";
 }
 
-MachineValue machine_value(const std::vector<std::string_view>& words, std::string_view type) {
+/// Empty if `word` isn't there, or is the last.
+std::string_view word_after(std::span<const std::string_view> words, std::string_view word) {
+  const auto found = std::ranges::find(words, word);
+  return words.end() - found > 1 ? found[1] : "";
+}
+
+/// Of all the attributes that change how a value is passed, rustc gives these to an `extern "C"` function.
+bool is_repeated_by_calls(std::string_view attribute) {
+  return attribute == "zeroext" || attribute == "signext" || attribute == "sret" || attribute == "byval";
+}
+
+bool is_other_way_of_passing(std::string_view attribute) {
+  constexpr auto kOthers =
+      std::to_array<std::string_view>({"inreg", "byref", "inalloca", "preallocated", "nest", "alignstack"});
+  return std::ranges::count(kOthers, attribute) != 0 || attribute.starts_with("swift");
+}
+
+MachineValue machine_value(std::string_view type, std::span<const std::string_view> words,
+                           std::string_view definition) {
   MachineValue value = {std::string(type)};
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const bool is_passing = word->starts_with("sret(") || word->starts_with("byval(");
-    if (is_passing || *word == "zeroext" || *word == "signext") value.attributes += fmt::format("{} ", *word);
-    if (*word == "align" && !value.attributes.empty()) value.attributes += fmt::format("align {} ", word[1]);
+  for (const std::string_view word : words) {
+    const std::string_view attribute = word.substr(0, word.find('('));
+    if (is_other_way_of_passing(attribute)) refuse_text(definition);
+    if (is_repeated_by_calls(attribute)) value.attributes += fmt::format("{} ", word);
   }
+  const std::string_view alignment = word_after(words, "align");
+  if (!value.attributes.empty() && !alignment.empty()) value.attributes += fmt::format("align {} ", alignment);
   return value;
 }
 
@@ -62,16 +85,21 @@ std::optional<Signature> Signatures::find(std::string_view symbol) const {
   const std::size_t name = line.find('@');
 
   Signature signature;
+  // define [LINKAGE] [CONVENTION] [ATTRIBUTES] TYPE @NAME(TYPE [ATTRIBUTES] %NAME, …) [ATTRIBUTES] !dbg !N {
   const std::vector<std::string_view> before = split_outside_brackets(line.substr(0, name), ' ');
-  signature.result = machine_value(before, before.back());
+  signature.result = machine_value(before.back(), before, line);
+  for (const std::string_view word : before) {
+    if (word.ends_with("cc") || word.starts_with("cc")) signature.convention = word;
+  }
   for (const std::string_view param : split_outside_brackets(enclosed(line, line.find('(', name)), ',')) {
     const std::vector<std::string_view> words = split_outside_brackets(param, ' ');
-    signature.params.push_back(machine_value(words, words.front()));
+    if (words.empty() || !words.back().starts_with('%')) refuse_text(line);
+    signature.params.push_back(machine_value(words.front(), words, line));
   }
   signature.returns_in_memory = !signature.params.empty() && signature.params[0].attributes.starts_with("sret");
 
-  const std::string_view rest = line.substr(line.rfind(" !") + 1);
-  const std::string_view type = node(field(node(rest.substr(0, rest.find(' '))), "type"));
+  const std::string_view subprogram = node(word_after(split_outside_brackets(line, ' '), "!dbg"));
+  const std::string_view type = node(field(subprogram, "type"));
   for (const std::string_view id : list(field(type, "types"))) signature.param_shapes.push_back(shape(id, false));
   if (signature.param_shapes.empty()) signature.param_shapes = {"a type that the crate's profile hides, with `debug`"};
   signature.result_shape = signature.param_shapes.front();
@@ -80,8 +108,10 @@ std::optional<Signature> Signatures::find(std::string_view symbol) const {
 }
 
 std::string_view Signatures::node(std::string_view id) const {
+  if (id.empty() || id == "null") return "";
   const auto found = nodes_.find(id);
-  return found != nodes_.end() ? found->second : "";
+  if (found == nodes_.end()) refuse_text(id);
+  return found->second;
 }
 
 std::vector<std::string_view> Signatures::list(std::string_view id) const {

@@ -20,6 +20,7 @@ struct Signature {
   /// As `emit::RustValue::shape` has them. A raw pointer is written as a reference.
   std::string result_shape;
   std::vector<std::string> param_shapes;
+  std::string convention;  ///< Empty for C's.
   MachineValue result;
   bool returns_in_memory = false;  ///< Through the first of `params`, which has no shape.
   std::vector<MachineValue> params;
