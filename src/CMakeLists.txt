@@ -22,10 +22,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 # How all the compiler's own code is built. GCC takes the files of a unity build for headers, and warns of their
-# private types; GCC 12 also sees overlapping copies in every `"text" + string`.
+# private types; GCC 12 also sees overlapping copies in every `"text" + string`. A `switch` with no `default`
+# must name every case, so that a new enumerator stops the build wherever it needs code.
 function(polyc_compile_options target)
-  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/src")
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/runtime/include")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Werror=switch -Wno-missing-field-initializers
                                            "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-restrict>"
                                            $<$<BOOL:${POLYC_WERROR}>:-Werror>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD "${POLYC_UNITY_BUILD}" UNITY_BUILD_BATCH_SIZE 0)

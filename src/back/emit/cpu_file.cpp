@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -13,7 +12,6 @@
 #include "back/emit/foreign/functions.h"
 #include "back/emit/writer.h"
 #include "base/model/record.h"
-#include "base/support/internal_error.h"
 
 namespace polyc::emit {
 namespace {
@@ -25,28 +23,11 @@ bool has_print(const ir::Block& block) {
   });
 }
 
-std::string_view name_of(ParamKind kind) {
-  switch (kind) {
-    case ParamKind::Value: return "Value";
-    case ParamKind::Cell: return "Cell";
-    case ParamKind::CellMut: return "CellMut";
-    case ParamKind::Row: return "Row";
-    case ParamKind::RowMut: return "RowMut";
-    case ParamKind::Shared: return "Shared";
-    case ParamKind::Atomic: return "Atomic";
-    case ParamKind::Scalar: return "Scalar";
-    case ParamKind::Unchecked: return "Unchecked";
-    case ParamKind::Space: break;
-  }
-  internal_error("a parameter that takes no argument has no row in the table");
-}
-
 std::string param_row(const ir::KernelParam& param) {
-  // In a buffer, an element of no size takes the room of an empty C++ struct.
-  const std::uint64_t size = size_of(param.element);
-  const std::uint64_t align = align_of(param.element);
-  return fmt::format("{{{}, poly::ParamKind::{}, {}, {}}}", string_literal(param.name), name_of(param.kind),
-                     param.kind == ParamKind::Value ? size : std::max(size, std::uint64_t{1}), size == 0 ? 1 : align);
+  const poly::Param row =
+      runtime_param(param.name.c_str(), param.kind, size_of(param.element), align_of(param.element));
+  return fmt::format("{{{}, poly::ParamKind::{}, {}, {}}}", string_literal(row.name),
+                     properties_of(row.kind).enumerator, row.size, row.align);
 }
 
 class CpuFile {
@@ -120,7 +101,7 @@ class CpuFile {
     for (const KernelEntry& entry : unit_.kernels) {
       std::vector<std::string> rows;
       for (const ir::KernelParam& param : entry.kernel->params) {
-        if (param.kind != ParamKind::Space) rows.push_back(param_row(param));
+        if (properties_of(param.kind).takes_argument()) rows.push_back(param_row(param));
       }
       params_.push_back(fmt::format("{}, {}", print_array("poly::Param", "params_" + entry.name, rows), rows.size()));
     }

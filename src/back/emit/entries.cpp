@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -82,6 +83,8 @@ class Entry {
   }
 
  private:
+  using SlotNames = std::map<poly::Slot, std::string>;
+
   std::string launch_param() const { return "const Launch " + launch_; }
 
   void print_loop(const ir::Kernel& kernel) {
@@ -143,47 +146,57 @@ class Entry {
     const Type type = kernel.function->locals[index + 1].type;
     const std::string name = names_.claim(param.name);
     const std::size_t first_slot = params_.size();
-    arguments_.push_back(add_slots(param.kind, type, name, is_packed(kernel, param.kind, type)));
+    SlotNames slots;
+    for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param.kind, type, name);
+    arguments_.push_back(argument(param.kind, type, name, slots, is_packed(kernel, param.kind, type)));
     if (code_.callee(*kernel.function).is_passed[index]) return;
     for (std::size_t i = first_slot; i < params_.size(); ++i) params_[i].insert(0, "[[maybe_unused]] ");
   }
 
   bool is_packed(const ir::Kernel& kernel, ParamKind kind, Type type) const {
-    if (target_ == Target::Cpu || kernel.plan.cells == 1 || !kernel.packs_cells || !is_per_cell(kind)) return false;
+    if (target_ == Target::Cpu || kernel.plan.cells == 1 || !kernel.packs_cells || !properties_of(kind).is_per_cell())
+      return false;
     const std::uint64_t size = size_of(type->pointee());
     return size != 0 && size * kernel.plan.cells <= kMaxPackSize && !ir::holds_atomic(type->pointee());
   }
 
-  /// Returns what the cell gets.
-  std::string add_slots(ParamKind kind, Type type, const std::string& name, bool is_in_pack) {
+  /// Returns its name.
+  std::string add_slot(poly::Slot slot, ParamKind kind, Type type, const std::string& name) {
+    switch (slot) {
+      case poly::Slot::Value:
+        if (size_of(type) != 0) params_.push_back(fmt::format("const {} {}", code_.storage_name(type), name));
+        return name;
+      case poly::Slot::Pointer: add_pointer(kind, type, name); return name;
+      case poly::Slot::Strides: return add_constant("Strides", name + "_strides");
+      case poly::Slot::Length: return add_constant("usize", name + "_length");
+      case poly::Slot::RowLength: return add_constant("usize", name + "_row");
+    }
+    internal_error("unknown slot");
+  }
+
+  /// What a cell gets.
+  std::string argument(ParamKind kind, Type type, const std::string& name, const SlotNames& slots, bool is_in_pack) {
     switch (kind) {
       case ParamKind::Space:
         space_ = type->pointee();
         space_name_ = name;
         return "&" + name;
       case ParamKind::Value:
-        if (size_of(type) != 0) params_.push_back(fmt::format("const {} {}", code_.storage_name(type), name));
-        return name;
-      case ParamKind::Scalar: add_pointer(kind, type, name); return name;
+      case ParamKind::Scalar: return name;
       case ParamKind::Cell:
       case ParamKind::CellMut: {
-        add_pointer(kind, type, name);
-        const std::string strides = add_slot("Strides", name + "_strides");
+        const std::string& strides = slots.at(poly::Slot::Strides);
         if (!is_in_pack) return fmt::format("{}.element<{}>({}, {}, {})", locator_, layout_, name, strides, cell_);
         packed_params_.push_back(fmt::format("{} {}", pointer_type(type), name));
         packed_arguments_.push_back(fmt::format("per_cell({}, {})", name, strides));
         return name;
       }
       case ParamKind::Row:
-      case ParamKind::RowMut: {
-        add_pointer(kind, type, name);
-        return fmt::format("{{{0} + {1} * Index({2}), Index({2})}}", name, cell_, add_slot("usize", name + "_row"));
-      }
+      case ParamKind::RowMut:
+        return fmt::format("{{{0} + {1} * Index({2}), Index({2})}}", name, cell_, slots.at(poly::Slot::RowLength));
       case ParamKind::Shared:
       case ParamKind::Atomic:
-      case ParamKind::Unchecked:
-        add_pointer(kind, type, name);
-        return fmt::format("{{{}, Index({})}}", name, add_slot("usize", name + "_length"));
+      case ParamKind::Unchecked: return fmt::format("{{{}, Index({})}}", name, slots.at(poly::Slot::Length));
     }
     internal_error("unknown kind of kernel parameter");
   }
@@ -200,14 +213,14 @@ class Entry {
   /// An atomic's pointer is const although it is written through, and the promise would make that read-only memory.
   void add_pointer(ParamKind kind, Type reference, const std::string& name) {
     params_.push_back(
-        fmt::format("{} {}{}", pointer_type(reference), kind == ParamKind::Atomic ? "" : "__restrict__ ", name));
+        fmt::format("{} {}{}", pointer_type(reference), properties_of(kind).is_atomic() ? "" : "__restrict__ ", name));
     // Only where it says something new, since nvcc then no longer marks the pointer's loads as read-only.
     const Type element = element_of(reference);
     const bool has_more = size_of(element) != 0 && size_of(element) % (2 * align_of(element)) == 0;
     if (target_ == Target::Cuda && has_more) aligned_.push_back(name);
   }
 
-  std::string add_slot(std::string_view type, const std::string& wanted) {
+  std::string add_constant(std::string_view type, const std::string& wanted) {
     std::string name = names_.claim(wanted);
     params_.push_back(fmt::format("const {} {}", type, name));
     return name;

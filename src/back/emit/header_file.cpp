@@ -10,6 +10,7 @@
 #include "back/emit/host_types.h"
 #include "back/emit/namer.h"
 #include "back/emit/writer.h"
+#include "base/support/internal_error.h"
 
 namespace polyc::emit {
 namespace {
@@ -29,21 +30,6 @@ Scope arrange(const std::vector<KernelEntry>& entries) {
     scope->kernels[path.back()].push_back(&entry);
   }
   return root;
-}
-
-/// What the host must pass, beyond its type.
-std::string_view requirement(ParamKind kind) {
-  switch (kind) {
-    case ParamKind::Cell: return "One element per cell, to read.";
-    case ParamKind::CellMut: return "One element per cell, to write.";
-    case ParamKind::Row: return "One row per cell, to read.";
-    case ParamKind::RowMut: return "One row per cell, to write.";
-    case ParamKind::Shared: return "Any length. Every cell may read all of it.";
-    case ParamKind::Atomic: return "Any length. Every cell may update all of it, atomically.";
-    case ParamKind::Scalar: return "A `poly::Scalar`, or one element of a buffer.";
-    case ParamKind::Unchecked: return "Any length. No cell may touch an element that another writes.";
-    default: return {};
-  }
 }
 
 class Header {
@@ -126,22 +112,24 @@ class Header {
   std::string signature(const ir::Kernel& kernel) const {
     std::string text;
     for (const ir::KernelParam& param : kernel.params) {
-      if (param.kind != ParamKind::Space) text += types_.identity(param.host_element) + ",";
+      if (properties_of(param.kind).takes_argument()) text += types_.identity(param.host_element) + ",";
     }
     return text;
   }
 
   std::string param_type(const ir::KernelParam& param) const {
     const std::string element = types_.name(param.host_element);
-    switch (param.kind) {
-      case ParamKind::Value: return param.element->is_scalar() ? element : fmt::format("const {}&", element);
-      case ParamKind::Cell: return fmt::format("const poly::View<const {}>&", element);
-      case ParamKind::CellMut: return fmt::format("const poly::View<{}>&", element);
-      case ParamKind::Row:
-      case ParamKind::Shared:
-      case ParamKind::Scalar: return fmt::format("poly::Span<const {}>", element);
-      default: return fmt::format("poly::Span<{}>", element);
+    const poly::ParamProperties& kind = properties_of(param.kind);
+    const std::string_view constness = kind.is_written() ? "" : "const ";
+    switch (kind.extent) {
+      case poly::Extent::Value: return param.element->is_scalar() ? element : fmt::format("const {}&", element);
+      case poly::Extent::PerCell: return fmt::format("const poly::View<{}{}>&", constness, element);
+      case poly::Extent::OneElement:
+      case poly::Extent::Rows:
+      case poly::Extent::AnyLength: return fmt::format("poly::Span<{}{}>", constness, element);
+      case poly::Extent::Nothing: break;
     }
+    internal_error("a parameter that takes no argument has no type in a stub");
   }
 
   void print_stub(const KernelEntry& entry, const std::string& method) {
@@ -154,12 +142,12 @@ class Header {
     std::vector<std::string> arguments = {stream, space,
                                           fmt::format("{}::kernel_{}", unit_.linked_namespace("tables"), entry.name)};
     for (const ir::KernelParam& param : entry.kernel->params) {
-      if (param.kind == ParamKind::Space) continue;
+      const poly::ParamProperties& kind = properties_of(param.kind);
+      if (!kind.takes_argument()) continue;
       const std::string name = names.claim(param.name);
-      const bool is_value = param.kind == ParamKind::Value;
-      if (!is_value) out_.comment(fmt::format("\\param {} {}", name, requirement(param.kind)), "///");
+      if (kind.is_buffer()) out_.comment(fmt::format("\\param {} {}", name, kind.requirement), "///");
       params.push_back(fmt::format("{} {}", param_type(param), name));
-      arguments.push_back(is_value ? fmt::format("poly::Argument::value(&{})", name) : name);
+      arguments.push_back(kind.is_value() ? fmt::format("poly::Argument::value(&{})", name) : name);
     }
     out_.open(wrap_list(out_, fmt::format("void {}(", method), params, ") const"));
     out_.line(wrap_list(out_, "poly::detail::run(", arguments, ");"));

@@ -27,7 +27,7 @@ HostTypes::HostTypes(const ir::Module& module, const ir::Module& exports, std::s
   names_.reserve("std");
   for (const ir::Kernel& kernel : module.kernels) {
     for (const ir::KernelParam& param : kernel.params) {
-      if (param.kind != ParamKind::Space) collect(param.host_element);
+      if (properties_of(param.kind).takes_argument()) collect(param.host_element);
     }
   }
   for (const ir::Export& exported : exports.exports) {

@@ -6,6 +6,7 @@
 
 #include "base/ir/ir.h"
 #include "base/model/kernel.h"
+#include "base/model/params.h"
 #include "base/model/record.h"
 #include "base/model/value.h"
 

@@ -52,22 +52,4 @@ struct KernelOptions {
   KernelOptions over(const KernelOptions& defaults) const;
 };
 
-/// What each cell gets of a kernel's parameter.
-enum class ParamKind : std::uint8_t {
-  Space,      ///< `&Space`
-  Value,      ///< `T`
-  Cell,       ///< `&T`
-  CellMut,    ///< `&mut T`
-  Row,        ///< `#[row] &[T]`
-  RowMut,     ///< `#[row] &mut [T]`
-  Shared,     ///< `&[T]`
-  Atomic,     ///< `&[AtomicU32]` and the like
-  Scalar,     ///< `&Scalar<T>`
-  Unchecked,  ///< `&mut [T]`
-};
-
-inline bool is_per_cell(ParamKind kind) { return kind == ParamKind::Cell || kind == ParamKind::CellMut; }
-inline bool is_row(ParamKind kind) { return kind == ParamKind::Row || kind == ParamKind::RowMut; }
-inline bool differs_by_cell(ParamKind kind) { return is_per_cell(kind) || is_row(kind) || kind == ParamKind::Space; }
-
 }  // namespace polyc

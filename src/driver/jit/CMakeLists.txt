@@ -3,7 +3,6 @@ find_path(POLYC_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(polyc_jit STATIC ${sources})
 polyc_compile_options(polyc_jit)
-target_include_directories(polyc_jit PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include")
 target_include_directories(polyc_jit SYSTEM PRIVATE "${POLYC_XXHASH_INCLUDE_DIR}")
 target_link_libraries(polyc_jit PUBLIC polyc_compile polyc_rust polyc_system ${CMAKE_DL_LIBS})
 # The cache's keys start with it.

@@ -77,7 +77,7 @@ std::vector<Overload> describe_kernels(const ir::Module& module) {
     overload.tuned_for = kernel.tuned_for;
     for (const Type arg : kernel.type_args) overload.type_args.push_back(to_string(arg));
     for (const ir::KernelParam& param : kernel.params) {
-      if (param.kind != ParamKind::Space)
+      if (properties_of(param.kind).takes_argument())
         overload.params.push_back({param.name, param.kind, describe(param.host_element)});
     }
   }

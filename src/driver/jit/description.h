@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/model/kernel.h"
+#include "base/model/params.h"
 
 namespace polyc::jit {
 
@@ -46,15 +47,13 @@ struct DataCase {
 
 struct Parameter {
   std::string name;
-  ParamKind kind = ParamKind::Value;  ///< Never `Space`.
+  ParamKind kind = ParamKind::Value;  ///< One that takes an argument.
   DataType type;                      ///< Of the value, or of one element: `u32` for `&[AtomicU32]`.
 
-  bool is_per_cell() const { return polyc::is_per_cell(kind); }
-  bool is_row() const { return polyc::is_row(kind); }
-  bool is_written() const {
-    return kind == ParamKind::CellMut || kind == ParamKind::RowMut || kind == ParamKind::Atomic ||
-           kind == ParamKind::Unchecked;
-  }
+  const poly::ParamProperties& properties() const { return properties_of(kind); }
+  bool is_per_cell() const { return properties().is_per_cell(); }
+  bool is_row() const { return properties().is_row(); }
+  bool is_written() const { return properties().is_written(); }
 };
 
 /// A kernel, or one instance of a generic kernel.

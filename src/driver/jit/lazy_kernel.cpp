@@ -7,7 +7,6 @@
 #include <chrono>
 #include <thread>
 
-#include "base/support/internal_error.h"
 #include "base/system/error.h"
 #include "base/system/stop.h"
 #include "driver/jit/back_ends.h"
@@ -20,28 +19,6 @@ namespace polyc::jit {
 namespace {
 
 using poly::device::Layout;
-
-poly::ParamKind runtime_kind(ParamKind kind) {
-  switch (kind) {
-    case ParamKind::Value: return poly::ParamKind::Value;
-    case ParamKind::Cell: return poly::ParamKind::Cell;
-    case ParamKind::CellMut: return poly::ParamKind::CellMut;
-    case ParamKind::Row: return poly::ParamKind::Row;
-    case ParamKind::RowMut: return poly::ParamKind::RowMut;
-    case ParamKind::Shared: return poly::ParamKind::Shared;
-    case ParamKind::Atomic: return poly::ParamKind::Atomic;
-    case ParamKind::Scalar: return poly::ParamKind::Scalar;
-    case ParamKind::Unchecked: return poly::ParamKind::Unchecked;
-    case ParamKind::Space: break;
-  }
-  internal_error("a parameter that takes no argument has no row in the table");
-}
-
-poly::Param runtime_param(const Parameter& param) {
-  const std::uint64_t size = param.type.size;
-  return {param.name.c_str(), runtime_kind(param.kind),
-          param.kind == ParamKind::Value ? size : std::max<std::uint64_t>(size, 1), size == 0 ? 1 : param.type.align};
-}
 
 void* load_lazily(const poly::Kernel& kernel, int device, Layout layout) {
   return static_cast<const LazyKernel&>(kernel).code_for(device, layout);
@@ -78,7 +55,9 @@ RuntimeTables::RuntimeTables(const emit::MessageTables& tables) : Tables{} {
 LazyKernel::LazyKernel(const Overload& overload, const std::string& entry, const emit::Loadable& code,
                        const RuntimeTables& messages)
     : Kernel{}, entry_(entry), code_(code) {
-  for (const Parameter& param : overload.params) params_.push_back(runtime_param(param));
+  for (const Parameter& param : overload.params) {
+    params_.push_back(runtime_param(param.name.c_str(), param.kind, param.type.size, param.type.align));
+  }
   name = overload.name.c_str();
   params = params_.data();
   param_count = params_.size();

@@ -206,7 +206,7 @@ class Search {
   void judge(Trial& trial, const std::vector<Workload::Difference>& differences) const {
     const tuning::Traits& traits = subject_.traits;
     for (const auto& [param, element] : differences) {
-      if (!traits.all_varies && !(traits.atomics_vary && param->kind == ParamKind::Atomic)) {
+      if (!traits.all_varies && !(traits.atomics_vary && param->properties().is_atomic())) {
         trial.verdict = Trial::Verdict::Differs;
         trial.remark = fmt::format("{}[{}]", param->name, element);
         return;

@@ -12,6 +12,7 @@
 #include "base/model/defs.h"
 #include "base/model/kernel.h"
 #include "base/model/lang.h"
+#include "base/model/params.h"
 #include "base/model/value.h"
 #include "base/support/diagnostics.h"
 

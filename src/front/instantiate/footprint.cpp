@@ -7,8 +7,10 @@
 #include "base/ir/queries.h"
 #include "base/model/record.h"
 #include "base/model/value.h"
+#include "base/support/internal_error.h"
 #include "front/instantiate/codes.h"
 #include "front/instantiate/limits.h"
+#include "poly/device/launch.h"
 
 namespace polyc::instantiate {
 namespace {
@@ -52,19 +54,23 @@ class CopyCounter {
   const ir::Stmt* culprit_ = nullptr;
 };
 
-// As the runtime's `Launch` and `ParamKind` lay them out.
-constexpr std::uint64_t kSlotSize = 8;
-constexpr std::uint64_t kLaunchSize = 12 * kSlotSize;
+struct SlotLayout {
+  std::uint64_t size;
+  std::uint64_t align;
+};
 
-std::uint64_t argument_size(ParamKind kind, Type type) {
-  switch (kind) {
-    case ParamKind::Space: return 0;
-    case ParamKind::Value: return size_of(type);
-    case ParamKind::Scalar: return kSlotSize;
-    case ParamKind::Cell:
-    case ParamKind::CellMut: return 4 * kSlotSize;
-    default: return 2 * kSlotSize;
+template <class T>
+constexpr SlotLayout kLayoutOf = {sizeof(T), alignof(T)};
+
+SlotLayout layout_of_slot(poly::Slot slot, Type param) {
+  switch (slot) {
+    case poly::Slot::Value: return {size_of(param), align_of(param)};
+    case poly::Slot::Pointer: return kLayoutOf<void*>;
+    case poly::Slot::Strides: return kLayoutOf<poly::device::Strides>;
+    case poly::Slot::Length:
+    case poly::Slot::RowLength: return kLayoutOf<poly::device::usize>;
   }
+  internal_error("unknown slot");
 }
 
 }  // namespace
@@ -98,15 +104,17 @@ void check_unrolling(const ir::Function& function, Diagnostics& diagnostics) {
 }
 
 bool check_kernel_arguments(const ir::Function& kernel, std::span<const ParamKind> kinds, Diagnostics& diagnostics) {
-  std::uint64_t total = kLaunchSize;
+  std::uint64_t total = sizeof(poly::device::Launch);
   std::uint64_t largest = 0;
   const ir::Local* culprit = nullptr;
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     const ir::Local& param = kernel.locals[i + 1];
-    const std::uint64_t size = argument_size(kinds[i], param.type);
-    if (size == 0) continue;
-    const std::uint64_t align = kinds[i] == ParamKind::Value ? align_of(param.type) : kSlotSize;
-    total = saturating_sum(total, (align - total % align) % align + size);
+    std::uint64_t size = 0;
+    for (const poly::Slot slot : properties_of(kinds[i]).slots) {
+      const auto [bytes, align] = layout_of_slot(slot, param.type);
+      if (bytes != 0) total = saturating_sum(total, (align - total % align) % align + bytes);
+      size += bytes;
+    }
     if (size > largest) {
       largest = size;
       culprit = &param;

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "base/ir/ir.h"
-#include "base/model/kernel.h"
+#include "base/model/params.h"
 #include "base/support/diagnostics.h"
 
 namespace polyc::instantiate {

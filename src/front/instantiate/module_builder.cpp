@@ -34,19 +34,6 @@ std::vector<std::string> path_of(const Def& def) {
   return path;
 }
 
-/// The source type of one of the values that the host passes for a parameter; null for the space.
-Type host_value_type(ParamKind kind, Type param) {
-  switch (kind) {
-    case ParamKind::Space: return nullptr;
-    case ParamKind::Value: return param;
-    case ParamKind::Cell:
-    case ParamKind::CellMut: return param->pointee();
-    case ParamKind::Scalar: return param->pointee()->args[0];
-    case ParamKind::Atomic: return param->pointee()->element()->args[0];
-    default: return param->pointee()->element();
-  }
-}
-
 class ModuleBuilder {
  public:
   explicit ModuleBuilder(Context& context) : context_(context) {
@@ -67,13 +54,13 @@ class ModuleBuilder {
     const FnDef& source = *declared.function;
     const ir::Function& function = add_root({&source, args});
     const KernelOptions asked = declared.options.over(defaults);
-    ir::Kernel kernel = {
-        .path = path_of(source),
-        .doc = function.doc,
-        .asked = asked,
-        .fp = asked.fp.value_or(FloatMode::Strict),
-        .is_unchecked = source.is_unsafe || std::ranges::count(declared.params, ParamKind::Unchecked) != 0,
-        .function = &function};
+    const auto is_unchecked = [](ParamKind kind) { return properties_of(kind).is_unchecked(); };
+    ir::Kernel kernel = {.path = path_of(source),
+                         .doc = function.doc,
+                         .asked = asked,
+                         .fp = asked.fp.value_or(FloatMode::Strict),
+                         .is_unchecked = source.is_unsafe || std::ranges::any_of(declared.params, is_unchecked),
+                         .function = &function};
     for (const Type arg : args) kernel.type_args.push_back(context_.machine_types.for_host(arg, source.span));
     const TypeList types = host_value_types(declared, args);
     for (std::size_t i = 0; i < types.size(); ++i) {
@@ -149,7 +136,7 @@ class ModuleBuilder {
   TypeList host_value_types(const KernelDecl& kernel, const TypeList& args) const {
     TypeList types = context_.types().substitute(context_.items().signature(*kernel.function).params, args);
     for (std::size_t i = 0; i < types.size(); ++i) {
-      types[i] = host_value_type(kernel.params[i], context_.traits().normalize(types[i]->erased));
+      types[i] = data_of(kernel.params[i], context_.traits().normalize(types[i]->erased));
     }
     return types;
   }

@@ -66,7 +66,7 @@ void shorten_choices(ir::Block& body) {
 bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
   const std::vector<ir::LocalUsage> usage = ir::count_usage(key);
   for (std::size_t i = 0; i < kernel.params.size(); ++i) {
-    if (differs_by_cell(kernel.params[i].kind) && usage[i + 1].reads != 0) return true;
+    if (properties_of(kernel.params[i].kind).differs_by_cell() && usage[i + 1].reads != 0) return true;
   }
   return false;
 }

@@ -139,8 +139,9 @@ class KernelPlanner {
   std::uint32_t best_cells(Schedule bodies) {
     std::uint64_t largest = 0;
     for (const ir::KernelParam& param : kernel_.params) {
-      if (is_row(param.kind) || param.kind == ParamKind::Unchecked) return 1;
-      if (is_per_cell(param.kind)) largest = std::max(largest, size_of(param.element));
+      const poly::ParamProperties& kind = properties_of(param.kind);
+      if (kind.is_row() || kind.is_unchecked()) return 1;
+      if (kind.is_per_cell()) largest = std::max(largest, size_of(param.element));
     }
     if (!std::has_single_bit(largest) || largest >= kVectorSize) return 1;
     const auto cells = static_cast<std::uint32_t>(kVectorSize / largest);
@@ -163,7 +164,9 @@ class KernelPlanner {
 
   double memory_cost() const {
     std::uint64_t bytes = 0;
-    for (const ir::KernelParam& param : kernel_.params) bytes += is_per_cell(param.kind) ? size_of(param.element) : 0;
+    for (const ir::KernelParam& param : kernel_.params) {
+      if (properties_of(param.kind).is_per_cell()) bytes += size_of(param.element);
+    }
     return kCostOfByte * static_cast<double>(bytes);
   }
 

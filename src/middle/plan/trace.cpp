@@ -66,7 +66,7 @@ class Tracer {
     for (ir::LocalId id = 1; id <= kernel_.param_count; ++id) {
       memory.add_parameter(id, kernel_.locals[id].type);
       tracker_.know(id);
-      divergence_.set_varying(id, differs_by_cell(kernel.params[id - 1].kind));
+      divergence_.set_varying(id, properties_of(kernel.params[id - 1].kind).differs_by_cell());
     }
   }
 

@@ -70,7 +70,8 @@ Traits traits_of(const ir::Kernel& kernel) {
     });
     atomics.add(*function);
   }
-  const bool shares_atomics = std::ranges::count(kernel.params, ParamKind::Atomic, &ir::KernelParam::kind) != 0;
+  const bool shares_atomics = std::ranges::any_of(
+      kernel.params, [](const ir::KernelParam& param) { return properties_of(param.kind).is_atomic(); });
   traits.all_varies = kernel.fp == FloatMode::Fast || (shares_atomics && atomics.is_result_used());
   traits.atomics_vary = traits.all_varies || !atomics.commute();
   return traits;

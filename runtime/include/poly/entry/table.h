@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "poly/device/launch.h"
+#include "poly/entry/params.h"
 
 /// Shared among all the libraries of a program, even those built with `-fvisibility=hidden`.
 #define POLY_EXPORT __attribute__((visibility("default")))
@@ -43,26 +44,6 @@ inline void replay_fault(const Report& report, Listener& listener) {
 }
 
 }  // namespace device
-
-/// What each cell gets of a parameter, and the slots that the kernel's entry takes for it.
-enum class ParamKind : unsigned char {
-  Value,      ///< The value; nothing if it has no size.
-  Cell,       ///< A pointer and `Strides`.
-  CellMut,    ///< Likewise.
-  Row,        ///< A pointer and the length of one row.
-  RowMut,     ///< Likewise.
-  Shared,     ///< A pointer and a length.
-  Atomic,     ///< Likewise.
-  Scalar,     ///< A pointer.
-  Unchecked,  ///< A pointer and a length.
-};
-
-struct Param {
-  const char* name;
-  ParamKind kind;
-  std::size_t size;  ///< Of the value, or of one element.
-  std::size_t align;
-};
 
 /// One call of a kernel's entry.
 struct Call {

@@ -32,7 +32,8 @@ class Argument {
   void bind(const Kernel& kernel, const Param& param, Device device, const Space& space, std::size_t cells) {
     kernel_ = &kernel;
     param_ = &param;
-    if (param.kind == ParamKind::Value) return;
+    kind_ = &properties_of(param.kind);
+    if (!kind_->is_buffer()) return;
     check_memory(device);
     data_ = memory_.data;
     if (arrangement_) {
@@ -41,7 +42,7 @@ class Argument {
       bind_run(space, cells);
     }
     if (footprint_.element_size == 0) return;
-    const auto kind = is_written() ? detail::Use::Kind::Write : detail::Use::Kind::Read;
+    const auto kind = kind_->is_written() ? detail::Use::Kind::Write : detail::Use::Kind::Read;
     use_ = {memory_.allocation, footprint_.start, footprint_.last() + 1, kind};
   }
 
@@ -50,31 +51,33 @@ class Argument {
     if (use_.start < other.use_.end && other.use_.start < use_.end) check_interleaved_with(other);
   }
 
-  /// Appends the slots that `ParamKind` describes, which point into this argument. Returns their end.
+  /// Appends the addresses of its slots, which point into this argument. Returns their end.
   void** add_slots(void** slots) {
-    if (param_->kind == ParamKind::Value) {
-      if (param_->size != 0) *slots++ = memory_.data;
-      return slots;
-    }
-    *slots++ = static_cast<void*>(&data_);
-    if (is_per_cell()) {
-      *slots++ = &strides_;
-    } else if (param_->kind != ParamKind::Scalar) {
-      *slots++ = &length_;
+    for (const Slot slot : kind_->slots) {
+      switch (slot) {
+        case Slot::Value:
+          if (param_->size != 0) *slots++ = memory_.data;
+          break;
+        case Slot::Pointer: *slots++ = static_cast<void*>(&data_); break;
+        case Slot::Strides: *slots++ = &strides_; break;
+        case Slot::Length:
+        case Slot::RowLength: *slots++ = &length_; break;
+      }
     }
     return slots;
   }
 
   /// Of the slice that a cell gets, or of all the rows together.
-  std::size_t length() const { return is_per_cell() ? 0 : memory_.length; }
+  std::size_t length() const { return kind_->is_per_cell() ? 0 : memory_.length; }
   const detail::Memory& memory() const { return memory_; }
   bool is_strided() const { return is_strided_; }
   bool is_naturally_aligned() const {
-    return param_->kind == ParamKind::Value ||
+    return !kind_->is_buffer() ||
            (reinterpret_cast<std::uintptr_t>(data_) & (device::natural_alignment(param_->size) - 1)) == 0;
   }
   bool is_packable() const {
-    return !is_per_cell() || (!is_strided_ && reinterpret_cast<std::uintptr_t>(data_) % device::kVectorSize == 0);
+    return !kind_->is_per_cell() ||
+           (!is_strided_ && reinterpret_cast<std::uintptr_t>(data_) % device::kVectorSize == 0);
   }
 
   /// Where its elements lie, if each has that many bytes. A view must be within its memory.
@@ -101,14 +104,6 @@ class Argument {
   }
 
  private:
-  bool is_per_cell() const { return param_->kind == ParamKind::Cell || param_->kind == ParamKind::CellMut; }
-  bool is_row() const { return param_->kind == ParamKind::Row || param_->kind == ParamKind::RowMut; }
-  bool is_written() const {
-    const ParamKind kind = param_->kind;
-    return kind == ParamKind::CellMut || kind == ParamKind::RowMut || kind == ParamKind::Atomic ||
-           kind == ParamKind::Unchecked;
-  }
-
   [[noreturn]] void refuse(const std::string& reason) const {
     throw Error(std::string("kernel `") + kernel_->name + "`: `" + param_->name + "` " + reason);
   }
@@ -118,9 +113,10 @@ class Argument {
   }
 
   [[gnu::noinline]] void check_interleaved_with(const Argument& other) const {
-    if ((!is_written() && !other.is_written()) || !detail::may_overlap(footprint_, other.footprint_)) return;
+    if ((!kind_->is_written() && !other.kind_->is_written()) || !detail::may_overlap(footprint_, other.footprint_))
+      return;
     refuse(std::string("overlaps `") + other.param_->name + "`, and the kernel writes " +
-           (is_written() && other.is_written() ? "both" : "one of them"));
+           (kind_->is_written() && other.kind_->is_written() ? "both" : "one of them"));
   }
 
   void check_memory(Device device) const {
@@ -137,20 +133,30 @@ class Argument {
   }
 
   void bind_run(const Space& space, std::size_t cells) {
-    const std::size_t length = memory_.length;
-    if (is_per_cell() && length != cells) refuse_length("the space has " + std::to_string(cells) + " cells");
-    if (is_row() && (cells == 0 ? length : length % cells) != 0) {
-      refuse_length("its rows need a multiple of the space's " + std::to_string(cells) + " cells");
+    length_ = memory_.length;
+    switch (kind_->extent) {
+      case Extent::OneElement:
+        if (length_ != 1) refuse_length("a scalar is one element");
+        break;
+      case Extent::PerCell:
+        if (length_ != cells) refuse_length("the space has " + std::to_string(cells) + " cells");
+        break;
+      case Extent::Rows:
+        if ((cells == 0 ? length_ : length_ % cells) != 0) {
+          refuse_length("its rows need a multiple of the space's " + std::to_string(cells) + " cells");
+        }
+        if (cells != 0) length_ /= cells;
+        break;
+      case Extent::Nothing:
+      case Extent::Value:
+      case Extent::AnyLength: break;
     }
-    if (param_->kind == ParamKind::Scalar && length != 1) refuse_length("a scalar is one element");
-
-    length_ = is_row() && cells != 0 ? length / cells : length;
     set_strides(detail::contiguous_strides(space));
     footprint_ = footprint(param_->size);
   }
 
   void bind_view(const detail::Arrangement& view, const Space& space) {
-    if (!is_per_cell()) refuse("is a view, which only a per-cell parameter takes");
+    if (!kind_->is_per_cell()) refuse("is a view, which only a per-cell parameter takes");
     if (view.shape != space) {
       refuse("has the shape " + view.shape.to_string() + ", but the space is " + space.to_string());
     }
@@ -164,7 +170,7 @@ class Argument {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       is_strided_ = is_strided_ || (space.extents()[axis] != 1 && view.strides[axis] != contiguous[axis]);
     }
-    if (is_strided_ && is_written() && detail::may_overlap_itself(footprint_)) {
+    if (is_strided_ && kind_->is_written() && detail::may_overlap_itself(footprint_)) {
       refuse("overlaps itself, and the kernel writes it");
     }
   }
@@ -177,6 +183,7 @@ class Argument {
   // The rest is set by `bind`.
   const Kernel* kernel_ = nullptr;
   const Param* param_ = nullptr;
+  const ParamProperties* kind_ = nullptr;
   void* data_ = nullptr;
   device::usize length_ = 0;
   device::Strides strides_{};

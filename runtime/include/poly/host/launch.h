@@ -42,7 +42,7 @@ inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& 
 
 }  // namespace detail
 
-constexpr std::size_t slots_for(std::size_t param_count) { return 2 * param_count + 1; }
+constexpr std::size_t slots_for(std::size_t param_count) { return SlotList::kMax * param_count + 1; }
 
 /// Checks one argument for each of the kernel's parameters, throws `Error` if any is wrong, and otherwise runs the
 /// kernel over `space`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.

@@ -27,22 +27,6 @@ const char* kind_name(jit::DataType::Kind kind) {
   return "enum";
 }
 
-const char* kind_name(ParamKind kind) {
-  switch (kind) {
-    case ParamKind::Space:
-    case ParamKind::Value: return "value";
-    case ParamKind::Cell: return "cell";
-    case ParamKind::CellMut: return "cell mut";
-    case ParamKind::Row: return "row";
-    case ParamKind::RowMut: return "row mut";
-    case ParamKind::Shared: return "shared";
-    case ParamKind::Atomic: return "atomic";
-    case ParamKind::Scalar: return "scalar";
-    case ParamKind::Unchecked: break;
-  }
-  return "unchecked";
-}
-
 nb::dict describe_type(const jit::DataType& type);
 
 nb::tuple describe_field(const jit::DataField& field) {
@@ -68,7 +52,7 @@ nb::dict describe_type(const jit::DataType& type) {
 }
 
 nb::tuple describe_parameter(const jit::Parameter& param) {
-  return nb::make_tuple(to_text(param.name), kind_name(param.kind), describe_type(param.type));
+  return nb::make_tuple(to_text(param.name), param.properties().name, describe_type(param.type));
 }
 
 nb::dict describe_overload(const jit::Overload& overload) {
@@ -84,5 +68,13 @@ nb::dict describe_overload(const jit::Overload& overload) {
 }  // namespace
 
 nb::list describe(const std::vector<jit::Overload>& overloads) { return describe_each(overloads, describe_overload); }
+
+nb::dict describe_spellings() {
+  nb::dict spellings;
+  for (const poly::ParamProperties& kind : poly::kParamKinds) {
+    spellings[kind.name] = nb::make_tuple(kind.attribute, kind.spelling);
+  }
+  return spellings;
+}
 
 }  // namespace polyc::python

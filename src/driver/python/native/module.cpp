@@ -25,6 +25,7 @@ void define_module(nb::module_& module) {
   translate_errors();
 
   module.attr("version") = POLYC_VERSION;
+  module.attr("SPELLINGS") = describe_spellings();
   module.def("add_package_folder", [](const nb::bytes& folder) { jit::add_package_folder(to_string(folder)); });
   module.def("best_device", jit::best_device);
   module.def("current_gpu", current_gpu);

@@ -3,6 +3,7 @@ from typing import Any
 from ._overloads import Overloads
 
 version: str
+SPELLINGS: dict[str, tuple[str, str]]
 
 def add_package_folder(folder: bytes, /) -> None: ...
 def best_device() -> int: ...

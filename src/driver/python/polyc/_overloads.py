@@ -5,22 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import _native
 from ._errors import ArgumentError, Error
 from ._names import python_name
 from ._records import read_type
 from ._types import Shape, Type
-
-_SPELLINGS = {
-    "value": "{}",
-    "cell": "&{}",
-    "cell mut": "&mut {}",
-    "row": "&[{}]",
-    "row mut": "&mut [{}]",
-    "shared": "&[{}]",
-    "atomic": "&[Atomic{}]",
-    "scalar": "&Scalar<{}>",
-    "unchecked": "&mut [{}]",
-}
 
 
 class Parameter(NamedTuple):
@@ -28,16 +17,19 @@ class Parameter(NamedTuple):
 
     name: str
     kind: str
-    """One of value, cell, cell mut, row, row mut, shared, atomic, scalar and unchecked."""
+    """Such as "value", "cell mut" or "shared"."""
     type: Type
     """Of the value, or of one element."""
 
     def annotation(self) -> str:
         """Its whole type, as Poly writes it."""
-        return _SPELLINGS[self.kind].format(self.type.name.upper() if self.kind == "atomic" else self.type.name)
+        _, spelling = _native.SPELLINGS[self.kind]
+        return spelling.format(type=self.type.name, TYPE=self.type.name.upper())
 
     def __str__(self) -> str:
-        return f"{'#[row] ' if self.kind.startswith('row') else ''}{self.name}: {self.annotation()}"
+        attribute, _ = _native.SPELLINGS[self.kind]
+        declaration = f"{self.name}: {self.annotation()}"
+        return f"#[{attribute}] {declaration}" if attribute else declaration
 
 
 class Overload:

@@ -9,14 +9,6 @@
 namespace polyc::well_formed {
 namespace {
 
-/// The `T` of the table of parameters: what the host's buffer or value holds.
-Type data_of(Type param, ParamKind kind) {
-  if (kind == ParamKind::Value) return param;
-  const Type pointee = param->pointee();
-  if (kind == ParamKind::Cell || kind == ParamKind::CellMut) return pointee;
-  return kind == ParamKind::Atomic ? pointee->element()->args[0] : pointee->args[0];
-}
-
 /// Why the host can't pass `type`; empty if nothing speaks against it.
 std::string_view objection(Type type, Items& items) {
   if (type->is(TypeKind::Ref)) return "the data of a kernel's parameter holds no reference";
@@ -56,8 +48,8 @@ void check_kernel(const KernelDecl& kernel, Traits& traits) {
     if (items.diagnostics().error_count() != errors) return;
     for (std::size_t index = 0; index < kernel.params.size(); ++index) {
       const Type param = items.types().substitute(signature.params[index], args)->erased;
-      if (kernel.params[index] == ParamKind::Space || param->is(TypeKind::Slice)) continue;
-      check_data(param, data_of(param, kernel.params[index]), function.syntax->params[index].type->span, traits);
+      if (!properties_of(kernel.params[index]).takes_argument() || param->is(TypeKind::Slice)) continue;
+      check_data(param, data_of(kernel.params[index], param), function.syntax->params[index].type->span, traits);
     }
   }
 }
