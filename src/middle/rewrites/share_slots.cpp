@@ -85,6 +85,16 @@ class SlotSharer {
     VariantSet variants;
     std::vector<Piece> pieces;
   };
+  /// How far the searches for a free slot have come: for one of the piece's own variable, and for any. Neither goes
+  /// back, since slots only fill, and variables come in order.
+  struct Searches {
+    std::size_t own = 0;
+    std::size_t any = 0;
+  };
+  struct SlotsOfType {
+    std::vector<std::size_t> slots;
+    std::unordered_map<VariantSet, Searches> searches;
+  };
 
   std::vector<Treatment> choose_treatments() const {
     std::vector<Treatment> treatments;
@@ -107,18 +117,19 @@ class SlotSharer {
 
   void place(Piece piece, Type type) {
     const VariantSet& variants = reach_[piece.first].variants;
-    std::vector<std::size_t>& of_type = slots_by_type_[type];
-    const auto is_free = [&](std::size_t slot) { return (slots_[slot].variants & variants).none(); };
-    auto free = std::ranges::find_if(of_type, [&](std::size_t slot) {
-      return is_free(slot) && origin_of(slots_[slot].pieces[0]) == origin_of(piece);
-    });
-    if (free == of_type.end()) free = std::ranges::find_if(of_type, is_free);
-    if (free == of_type.end()) {
-      free = of_type.insert(free, slots_.size());
+    auto& [of_type, searches] = slots_by_type_[type];
+    auto& [own, any] = searches[variants];
+    const auto is_free = [&](std::size_t i) { return (slots_[of_type[i]].variants & variants).none(); };
+    const auto is_own = [&](std::size_t i) { return origin_of(slots_[of_type[i]].pieces[0]) == origin_of(piece); };
+    while (own < of_type.size() && !(is_free(own) && is_own(own))) ++own;
+    while (any < of_type.size() && !is_free(any)) ++any;
+    const std::size_t free = own < of_type.size() ? own : any;
+    if (free == of_type.size()) {
+      of_type.push_back(slots_.size());
       slots_.push_back({type});
     }
-    slots_[*free].variants |= variants;
-    slots_[*free].pieces.push_back(piece);
+    slots_[of_type[free]].variants |= variants;
+    slots_[of_type[free]].pieces.push_back(piece);
   }
 
   /// A struct is split only if one of its fields has found company.
@@ -207,7 +218,7 @@ class SlotSharer {
   ir::Function& function_;
   std::vector<Reach> reach_;
   std::vector<Slot> slots_;
-  std::unordered_map<Type, std::vector<std::size_t>> slots_by_type_;
+  std::unordered_map<Type, SlotsOfType> slots_by_type_;
   std::map<Piece, LocalId> homes_;
 };
 
