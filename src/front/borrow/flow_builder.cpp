@@ -119,7 +119,7 @@ class FlowBuilder {
     graph_.chains[graph_.blocks[after].chain].push_back(after);
   }
 
-  void add_block(const ir::Block& block) {
+  void add_block(std::span<const Stmt> block) {
     for (const Stmt& stmt : block) {
       if (!current_) return;
       stmt_ = &stmt;
@@ -199,13 +199,17 @@ class FlowBuilder {
     connect(before, head);
     // As in rustc, a loop is never taken to be endless.
     graph_.blocks[head].leaves_function = true;
+    // What a `continue` leaves behind ends before the loop can.
+    const ir::Block& body = stmt.arms[0].body;
+    const auto round = std::ranges::find_if(body, [](const Stmt& first) { return first.kind != StmtKind::Dead; });
+    add_block({body.begin(), round});
     if (is_counted) {
       close(targets_[stmt.label].breaks);
       resume({head});
       add_step(AccessKind::Live, stmt.operands[0]);
       add_step(AccessKind::Write, stmt.operands[0]);
     }
-    add_block(stmt.arms[0].body);
+    add_block({round, body.end()});
     connect(close(), head);
     loop_ = outer;
     resume(std::exchange(targets_[stmt.label].breaks, {}));

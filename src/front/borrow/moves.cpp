@@ -133,7 +133,9 @@ class MoveChecker {
     for (const AccessId id : graph_.by_local[local]) {
       if (at(id).kind == AccessKind::Write && at(id).is_definition()) writes.push_back(id);
     }
-    if (writes.size() == 1 && at(graph_.by_local[local][0]).block == at(writes[0]).block) return;
+    const auto start =
+        std::ranges::find_if(graph_.by_local[local], [&](AccessId id) { return at(id).kind != AccessKind::Dead; });
+    if (writes.size() == 1 && at(*start).block == at(writes[0]).block) return;
     walker_.reset();
     for (const AccessId first : writes) {
       walker_.walk_until(first, writes.back(), [&](AccessId id) {

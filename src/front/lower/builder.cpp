@@ -245,14 +245,21 @@ ir::LabelId Builder::add_label(Site site, std::string name) {
 
 void Builder::enclose(Site site, ir::Stmt head, const Emit& body) {
   const StmtKind kind = head.kind;
-  const std::size_t outer_depth = loop_depth_;
-  if (kind == StmtKind::Loop || kind == StmtKind::For) ++loop_depth_;
-  const bool body_ends = add_arm(head, {}, body);
-  loop_depth_ = outer_depth;
   const ir::LabelId label = head.label;
+  const bool has_label = ir::has_label(head);
+  const bool body_ends = add_arm(head, {}, [&] {
+    body();
+    if (!has_label) return;
+    const auto length = std::ssize(*block_);
+    const bool reaches_end = std::exchange(is_reachable_, true);
+    end_storage_after({StmtKind::Continue, label});
+    std::ranges::rotate(*block_, block_->begin() + length);
+    is_reachable_ = reaches_end;
+  });
   emit(site, std::move(head));
   if (kind == StmtKind::Block) is_reachable_ = body_ends || is_left_by_break_[label];
   if (kind == StmtKind::Loop) is_reachable_ = is_left_by_break_[label];
+  if (has_label) end_storage_after({StmtKind::Break, label});
 }
 
 void Builder::block(Site site, const std::function<void(ir::LabelId)>& body) {
@@ -260,8 +267,10 @@ void Builder::block(Site site, const std::function<void(ir::LabelId)>& body) {
   enclose(site, {.kind = StmtKind::Block, .label = label}, [&] { body(label); });
 }
 
-void Builder::jump(Site site, StmtKind kind, ir::LabelId label) {
-  if (is_reachable_ && kind == StmtKind::Break) is_left_by_break_[label] = true;
+void Builder::jump(Site site, StmtKind kind, ir::LabelId label, std::size_t kept) {
+  if (!is_reachable_) return;
+  if (kind == StmtKind::Break) is_left_by_break_[label] = true;
+  for (std::size_t left = kept; left < scopes_.size(); ++left) scopes_[left].jumps_out.emplace(kind, label);
   emit(site, {.kind = kind, .label = label});
 }
 
@@ -273,9 +282,10 @@ std::span<ir::Stmt> Builder::record(const Emit& body) {
 
 void Builder::scope(Site site, ScopeKind kind, const Emit& body) {
   if (site.span.end > site.span.begin) site.span.begin = site.span.end - 1;
-  scopes_.push_back({site, kind, loop_depth_, {}, {}});
+  scopes_.push_back({.end = site, .kind = kind});
   body();
   end_storage(site, scopes_.back().locals);
+  for (const Jump& jump : scopes_.back().jumps_out) left_by_[jump].emplace_back(site, scopes_.back().borrowed);
   for (const ir::LocalId id : scopes_.back().locals) unborrowed_.erase(id);
   scopes_.pop_back();
 }
@@ -305,12 +315,12 @@ void Builder::note_borrow(const Expr& place) {
   }
 }
 
-// To end every local at every jump would take quadratic room, and only the borrowed ones matter. But in a loop, a
-// borrow that comes after the jump may run before it.
-void Builder::leave_scopes(std::size_t kept) {
-  for (const OpenScope& left : std::views::reverse(std::span(scopes_).subspan(kept))) {
-    end_storage(left.end, left.loop_depth == loop_depth_ ? left.borrowed : left.locals);
-  }
+// To end locals at every jump would take quadratic room. Only the borrowed ones matter, and it does no harm to end them
+// again on other paths.
+void Builder::end_storage_after(Jump jump) {
+  const auto left = left_by_.extract(jump);
+  if (!left) return;
+  for (const auto& [end, borrowed] : left.mapped()) end_storage(end, borrowed);
 }
 
 void Builder::end_storage(Site site, std::span<const ir::LocalId> locals) {

@@ -3,9 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "front/lower/context.h"
@@ -113,7 +116,8 @@ class Builder {
   void enclose(Site site, ir::Stmt head, const Emit& body);
   /// A `Block` with a label of its own.
   void block(Site site, const std::function<void(ir::LabelId)>& body);
-  void jump(Site site, StmtKind kind, ir::LabelId label);
+  /// Leaves all but the outermost `kept` scopes.
+  void jump(Site site, StmtKind kind, ir::LabelId label, std::size_t kept = SIZE_MAX);
   /// Runs `body`, and gives the statements that it added.
   std::span<ir::Stmt> record(const Emit& body);
 
@@ -127,22 +131,25 @@ class Builder {
   void begin_storage(Site site, const Expr& local, std::size_t scope);
   /// Lets `scope` end a storage that has begun already.
   void adopt(const Expr& local, std::size_t scope);
-  /// Before a jump out of all but the outermost `kept` scopes.
-  void leave_scopes(std::size_t kept);
 
  private:
+  /// `Break` or `Continue`, and its label.
+  using Jump = std::pair<StmtKind, ir::LabelId>;
+
   struct OpenScope {
     Site end;
     ScopeKind kind = ScopeKind::Variables;
-    std::size_t loop_depth = 0;
     std::vector<ir::LocalId> locals;
     std::vector<ir::LocalId> borrowed;  ///< Those of `locals` that the statements so far have borrowed.
+    std::set<Jump> jumps_out;
   };
 
   ir::Origin next_origin(Site site, std::uint32_t category);
   void keep_annotations(Site site, const ir::Stmt& dropped);
   void note_borrow(const Expr& place);
   void end_storage(Site site, std::span<const ir::LocalId> locals);
+  /// Where `jump` lands, for the scopes that it has left.
+  void end_storage_after(Jump jump);
   /// Adds an arm to `stmt`, and says whether control can reach its end.
   bool add_arm(ir::Stmt& stmt, std::vector<Expr> values, const Emit& body);
 
@@ -152,8 +159,9 @@ class Builder {
   ir::Block* block_;
   bool is_reachable_ = true;
   std::vector<bool> is_left_by_break_;
-  std::size_t loop_depth_ = 0;
   std::vector<OpenScope> scopes_;
+  /// For the scopes that have closed: their ends, and their borrowed locals.
+  std::map<Jump, std::vector<std::pair<Site, std::vector<ir::LocalId>>>> left_by_;
   /// The scope of each local that is in one and has not been borrowed yet.
   std::unordered_map<std::uint64_t, std::size_t> unborrowed_;
   std::unordered_map<std::uint64_t, std::uint32_t> origin_counts_;

@@ -157,8 +157,7 @@ void BodyLowerer::enclose_jumps(const ast::Expr& expr, const ast::Name& label, i
 
 void BodyLowerer::jump(Site site, StmtKind kind, NodeId target) {
   const JumpSite& left = jump_sites_.at(target);
-  out_.leave_scopes(left.scope_count);
-  out_.jump(site, kind, left.label);
+  out_.jump(site, kind, left.label, left.scope_count);
 }
 
 }  // namespace polyc::lower

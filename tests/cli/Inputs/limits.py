@@ -59,6 +59,12 @@ def fields(depth: int) -> str:
     return f"type S0 = u32;\n{structs}#[kernel] fn k(_: &S{depth}) {{}}"
 
 
+def jumps(count: int) -> str:
+    """Each jump leaves the scope of all the borrowed variables before it."""
+    steps = "".join(f"let a = x + {i}; if *&a == n {{ continue; }} x ^= a; " for i in range(count))
+    return kernel(f"{{ let mut x = n; for _ in 0..n {{ {steps}}} x }}")
+
+
 PROGRAMS = {
     "aliases": lambda n: kernel("n as T0", "".join(f"type T{i} = T{i + 1};" for i in range(n)) + f"type T{n} = u32;"),
     "alternatives": lambda n: kernel(f"match n {{ {' | '.join(map(str, range(n)))} => 1, _ => 2 }}"),
@@ -73,6 +79,7 @@ PROGRAMS = {
     "hashes": lambda n: kernel("r" + "#" * n + ('"' + "#" * 1000) * 1000),
     "impls": impls,
     "instances": instances,
+    "jumps": jumps,
     "locals": lambda n: kernel(
         "f(n)", f"fn f(n: u32) -> u32 {{ let mut a = [0u8; {n}]; a[n as usize] = 1; a[7] as u32 }}"
     ),
