@@ -74,7 +74,7 @@ class Weave : public testing::Test {
   }
 
   Types types_;
-  ir::Expr tag_ = ir::make(ir::Op::Local, types_.simple(TypeKind::Variant), {}, 1);
+  ir::Expr tag_ = ir::local(types_.simple(TypeKind::Variant), 1);
 };
 
 TEST_F(Weave, BranchesAroundTheSmallestPartThatDiffers) {

@@ -9,18 +9,47 @@
 
 namespace polyc::ir {
 
-inline Expr make(Op op, Type type, std::vector<Expr> operands = {}, std::uint64_t number = 0) {
-  return {.op = op, .type = type, .operands = std::move(operands), .number = number};
+inline Expr make(Op op, Type type, std::vector<Expr> operands = {}) {
+  return {.op = op, .type = type, .operands = std::move(operands)};
 }
 
-inline Expr constant(Type type, std::uint64_t bits) { return make(Op::Constant, type, {}, bits); }
+inline Expr constant(Type type, std::uint64_t bits) {
+  Expr made = make(Op::Constant, type);
+  made.set_bits(bits);
+  return made;
+}
 
 /// A `Text`, or a `Variant` by name.
 inline Expr text_constant(Type type, std::string text) {
   return {.op = Op::Constant, .type = type, .text = std::move(text)};
 }
 
-inline Expr local(const Function& function, LocalId id) { return make(Op::Local, function.locals[id].type, {}, id); }
+inline Expr local(Type type, LocalId id) {
+  Expr made = make(Op::Local, type);
+  made.set_local_id(id);
+  return made;
+}
+
+inline Expr local(const Function& function, LocalId id) { return local(function.locals[id].type, id); }
+
+inline Expr field(Type type, Expr base, std::size_t index, std::uint32_t case_number = 0) {
+  Expr made = make(Op::Field, type);
+  made.operands.push_back(std::move(base));
+  made.set_field(index, case_number);
+  return made;
+}
+
+inline Expr aggregate(Type type, std::vector<Expr> parts, std::uint32_t case_number = 0) {
+  Expr made = make(Op::Aggregate, type, std::move(parts));
+  made.set_case_number(case_number);
+  return made;
+}
+
+inline Expr intrinsic(Intrinsic which, Type type, std::vector<Expr> arguments = {}) {
+  Expr made = make(Op::Intrinsic, type, std::move(arguments));
+  made.set_intrinsic(which);
+  return made;
+}
 
 inline Expr deref(Expr reference) {
   const Type pointee = reference.type->pointee();
@@ -40,7 +69,7 @@ inline LabelId add_label(Function& function, Label added) {
   return static_cast<LabelId>(function.labels.size() - 1);
 }
 
-inline bool has_label(const Stmt& stmt) { return stmt.kind >= StmtKind::Block && stmt.kind <= StmtKind::Continue; }
+inline bool has_label(const Stmt& stmt) { return info_of(stmt.kind).label != LabelUse::None; }
 
 /// Visits `expr` and all below it, operands first. `Node` is `Expr` or `const Expr`.
 template <typename Node, typename Visit>

@@ -1,45 +1,44 @@
-// The operations that the library is written over, which `intrinsics.poly` declares under these names.
+// The operations that the library is written over. `intrinsics.def` lists them, and `intrinsics.poly` declares them
+// under the same names.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
-// clang-format off
-#define POLYC_INTRINSICS(X)                                                                                          \
-  /* On floats. Operands and result have one type. */                                                                \
-  X(sqrt) X(rsqrt) X(cbrt) X(mul_add) X(abs) X(copysign) X(floor) X(ceil) X(trunc) X(round) X(round_ties_even)       \
-  X(exp) X(exp2) X(exp_m1) X(ln) X(ln_1p) X(log2) X(log10) X(powf) X(hypot) X(erf) X(erfc)                           \
-  X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(atan2) X(sinh) X(cosh) X(tanh) X(sin_pi) X(cos_pi)                  \
-  /* On integers, and on floats, where a NaN operand is ignored. */                                                  \
-  X(min) X(max)                                                                                                      \
-  /* On integers. The counts give `u32`, the overflow tests `bool`, and `mul_high` the upper half of the product. */ \
-  X(count_ones) X(leading_zeros) X(trailing_zeros) X(reverse_bits) X(mul_high)                                       \
-  X(add_overflows) X(sub_overflows) X(mul_overflows)                                                                 \
-  /* Between scalars of one size. */                                                                                 \
-  X(bit_cast)                                                                                                        \
-  /* Added by the optimiser: whether a `bool` holds, here and in the threads that run in step with this one. */      \
-  X(whole_warp)                                                                                                      \
-  /* The first operand is a `&Atomic<T>`, and the result is the old value. Relaxed; a fence makes them stronger. */  \
-  X(atomic_load) X(atomic_swap) X(atomic_compare_exchange) X(atomic_add) X(atomic_min) X(atomic_max)                 \
-  X(atomic_and) X(atomic_or) X(atomic_xor) X(atomic_fence)                                                           \
-  /* Added by the optimiser, in exports: whether the call before it has faulted. */                                  \
-  X(has_faulted)                                                                                                     \
-  /* The whole body of an `extern` function, on its parameters. It may fault, and write wherever they lead. */       \
-  X(foreign_code)
-// clang-format on
-
 namespace polyc::ir {
 
 enum class Intrinsic : std::uint8_t {
-#define POLYC_ENUMERATOR(name) name,
-  POLYC_INTRINSICS(POLYC_ENUMERATOR)
-#undef POLYC_ENUMERATOR
+#define POLYC_INTRINSIC(name, ...) name,
+#include "base/ir/intrinsics.def"
 };
 
-std::string_view name_of(Intrinsic intrinsic);
+/// What an intrinsic does besides giving a value that follows from its operands.
+enum class IntrinsicEffect : std::uint8_t { None, Atomic, Unknown };
+
+struct IntrinsicInfo {
+  Intrinsic intrinsic = {};
+  std::string_view name;
+  IntrinsicEffect effect = IntrinsicEffect::None;
+  bool is_routine = false;         ///< CUDA's math library computes it, in many steps.
+  bool has_approximation = false;  ///< `fp = "fast"` may use a quicker and rougher form for `f32`.
+  bool depends_on_order = false;   ///< An atomic whose outcome changes with the order of threads, even on integers.
+};
+
+inline constexpr std::array kIntrinsics = {
+#define POLYC_INTRINSIC(which, does, ...) \
+  IntrinsicInfo{.intrinsic = Intrinsic::which, .name = #which, .effect = IntrinsicEffect::does, __VA_ARGS__},
+#include "base/ir/intrinsics.def"
+};
+
+constexpr const IntrinsicInfo& info_of(Intrinsic intrinsic) { return kIntrinsics[static_cast<std::size_t>(intrinsic)]; }
+
+constexpr std::string_view name_of(Intrinsic intrinsic) { return info_of(intrinsic).name; }
 std::optional<Intrinsic> intrinsic_named(std::string_view name);
-/// Whether it has effects that no pass can see into: the atomic operations, and those listed after them.
-inline bool is_atomic(Intrinsic intrinsic) { return intrinsic >= Intrinsic::atomic_load; }
+constexpr bool is_atomic(Intrinsic intrinsic) { return info_of(intrinsic).effect == IntrinsicEffect::Atomic; }
+/// Whether it has effects that no pass can see into.
+constexpr bool has_hidden_effects(Intrinsic intrinsic) { return info_of(intrinsic).effect != IntrinsicEffect::None; }
 
 }  // namespace polyc::ir

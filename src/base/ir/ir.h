@@ -1,20 +1,20 @@
 // The IR: typed, with structured control flow, explicit places and explicit checks.
 //
-// It passes through three forms.
-// - Generic, from lowering: source types, and flat. A value operand is a constant, a place (which copies) or a `Move`;
-//   an index or bound inside a place is a local or a constant; any other value is the whole right side of an `Assign`.
-// - Concrete, from instantiation: machine types, still flat, and none of the nodes marked "generic".
-// - Folded, for printing: temporaries are put back into expression trees wherever the order of evaluation allows.
+// `form.h` describes the four forms that it passes through, and the `.def` files list the kinds of node.
 //
 // No operation faults or is undefined by itself. Each that could be has a `Check` before it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/ir/intrinsics.h"
+#include "base/ir/ops.h"
+#include "base/ir/stmt_kinds.h"
 #include "base/model/defs.h"
 #include "base/support/span.h"
 
@@ -35,54 +35,40 @@ struct Origin {
   auto operator<=>(const Origin&) const = default;
 };
 
-enum class Op : std::uint8_t {
-  // Places
-  Local,     ///< number: the local.
-  Global,    ///< Concrete. global: a read-only table.
-  Deref,     ///< (reference)
-  Field,     ///< (place) number: the field. case_number: its case, in an enum.
-  Index,     ///< (array or slice place, index)
-  Element,   ///< (array or slice place) number: an index that a pattern fixed; from the end, from 1, if `flag`.
-  Subslice,  ///< (array or slice place, start, end) A slice, or an array in a pattern. flag: a slice pattern's `..`.
+[[noreturn]] void report_missing_part(std::string_view node, std::string_view part);
 
-  // Constants
-  Constant,  ///< number: the bits of a scalar. text: a `Text`, a `Variant`'s name, or the `const` that a scalar is.
-  Item,      ///< Generic. instance: a `ConstDef`. A `static` is a place. Or function: a promoted constant's body.
-  ConstArg,  ///< Generic. instance->args[0]: a `Param` or `Value`.
-  Zeroed,    ///< All bits zero: a value of no size, or one that is replaced before it is used.
+/// Defines an accessor, for changing and for reading, of a part that only some kinds of node have.
+#define POLYC_PART(name, has_it, part) \
+  auto& name() {                       \
+    expect(has_it, #name);             \
+    return part;                       \
+  }                                    \
+  const auto& name() const {           \
+    expect(has_it, #name);             \
+    return part;                       \
+  }
 
-  // Values
-  Move,       ///< Generic. (place)
-  Ref,        ///< (place) Mutable if the type is. flag: two-phase.
-  Unsize,     ///< (reference to an array)
-  Length,     ///< (array or slice place) flag, generic: a pattern tests it.
-  Tag,        ///< (enum place) Its discriminant, in the tag's type.
-  Aggregate,  ///< (all fields or elements) A tuple, struct, array or closure, or the case case_number of an enum.
-  Repeat,     ///< (element)
-  Convert,    ///< Generic. (value) Between an enumset and a member that has the value's case, in either direction.
-  Cast,       ///< (scalar) As Rust's `as`.
-  Select,     ///< Folded. (condition, then, otherwise) Evaluates only the side that it picks.
-  // clang-format off
-  Neg, Not, Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor,  // Integers wrap.
-  Shl, Shr,  // The amount has any integer type, and is masked.
-  Eq, Ne, Lt, Le, Gt, Ge,
-  And, Or,  // Folded. Lazy.
-  // clang-format on
-  Intrinsic,  ///< Concrete. number: an `Intrinsic`.
-  Call,       ///< (arguments) Generic: instance, an `FnDef`. Concrete: function.
-  Invoke,     ///< Generic. (callable, arguments) number: a `CallMode`, which says if the callable is `&`, `&mut` or
-              ///< a value. Under that may be references, and then a closure or `FnItem`, once instantiated.
+/// The numbers and flags of an expression. All operations share its room, and `Expr` gives each use its name.
+class Payload {
+ public:
+  bool operator==(const Payload&) const = default;
+  std::size_t hash(std::size_t start = 0) const;
+
+ private:
+  friend struct Expr;
+
+  std::uint64_t number_ = 0;
+  std::uint32_t second_number_ = 0;
+  bool flag_ = false;
 };
 
+/// `ops.def` says which accessors each operation has. Using any other is an internal error, but a question that starts
+/// with `is` can be put to any expression.
 struct Expr {
   Op op = Op::Zeroed;
   Type type = nullptr;
   std::vector<Expr> operands;
-  std::uint64_t number = 0;
-  /// A `CaseDef::number`, which is also an index into `Record::cases`. In a generic slice pattern: on an `Element`, the
-  /// least length that matches; on a `Subslice`, the number of elements after it.
-  std::uint32_t case_number = 0;
-  bool flag = false;  ///< As `op` says. On a `Div` or an `Intrinsic`: the result may be approximate.
+  Payload payload;
   Span span;
   std::string text;
   std::shared_ptr<const Instance> instance;
@@ -91,47 +77,85 @@ struct Expr {
   /// Generic: the path that named a callee, constant or constructor; on another `Zeroed`, the type that it stands for.
   const Annotation* annotation = nullptr;
 
-  bool is_place() const { return op <= Op::Subslice; }
-};
+  bool is_place() const { return info_of(op).category == OpCategory::Place || is_part(op); }
+  bool is(Intrinsic which) const { return op == Op::Intrinsic && intrinsic() == which; }
 
-/// What a `Check` requires of its operands.
-enum class CheckKind : std::uint8_t {
-  Index,      ///< (index, length) index < length
-  Range,      ///< (start, end, length) start <= end <= length
-  Division,   ///< (dividend, divisor) The divisor isn't zero, and the two aren't `MIN` and -1.
-  Remainder,  ///< The same, with the messages of `%`.
-  Add,
-  Sub,
-  Mul,    ///< (left, right) The result fits. Only under `--overflow-checks`, as are the next two.
-  Neg,    ///< (operand)
-  Shift,  ///< (value, amount)
-  Tag,    ///< Concrete. (tag) It is one of arms[0].values: the host may have stored anything.
-};
+  POLYC_PART(operand, info_of(op).operand_count == 1U && !is_part(op), operands[0])
+  POLYC_PART(left, is_binary(op), operands[0])
+  POLYC_PART(right, is_binary(op), operands[1])
+  POLYC_PART(base, is_part(op), operands[0])
+  POLYC_PART(index, op == Op::Index, operands[1])
+  POLYC_PART(start, op == Op::Subslice, operands[1])
+  POLYC_PART(end, op == Op::Subslice, operands[2])
+  POLYC_PART(condition, op == Op::Select, operands[0])
+  POLYC_PART(if_true, op == Op::Select, operands[1])
+  POLYC_PART(if_false, op == Op::Select, operands[2])
 
-enum class StmtKind : std::uint8_t {
-  Assign,    ///< (place, value) The value is complete before the place changes.
-  Evaluate,  ///< (call or intrinsic) Concrete: for its effects alone.
-  Check,     ///< check: what must hold, or else the thread faults.
-  If,        ///< (condition) arms: then, otherwise.
-  Switch,    ///< (integer or `Variant`) arms: distinct values; one last arm may have none, and takes the rest.
-             ///< Without that arm, any other value runs nothing.
-  Dispatch,  ///< A `Switch` on a selector whose arms each hold one `Assign` of a `Call`, to one place, of one `poly
-             ///< fn`. One arm always runs. The schedule replaces it.
-  Block,     ///< label; arms: the body.
-  Loop,      ///< label; arms: the body, which repeats until something leaves it.
-  For,       ///< (counter, start, end) label; arms: the body, which assigns none of the three. Counts up by one.
-             ///< Folded: the start is read once, before the first round, and so the body may assign it.
-  Break,     ///< label: the `Block`, `Loop` or `For` to leave.
-  Continue,  ///< label
-  Return,    ///< The result is in local 0. Generic and concrete bodies also return by ending. Folded: (value), if any.
-  Fault,     ///< arms: statements that write the message and do nothing else. Then the thread ends.
-  Print,     ///< The same, but the thread goes on.
-  Write,     ///< (scalar or `Text`) Adds to the message of the `Fault` or `Print` that is running, here or in a caller.
-  Style,     ///< (debug: `bool`, precision: `i32`, negative for none) Constants. How the values after it are written.
-  Unreachable,
-  Live,     ///< Generic. (local) Its storage begins, uninitialised.
-  Dead,     ///< Generic. (local) Its storage ends, with its scope. A jump out has one if it may be borrowed.
-  Inspect,  ///< Generic. (place) A `match` looks at it, so it must be initialised and not mutably borrowed.
+  LocalId local_id() const { return number<LocalId>(op == Op::Local, "local_id"); }
+  std::uint64_t bits() const { return number(op == Op::Constant, "bits"); }
+  std::uint32_t field() const { return number<std::uint32_t>(op == Op::Field, "field"); }
+  Intrinsic intrinsic() const { return number<Intrinsic>(op == Op::Intrinsic, "intrinsic"); }
+  CallMode call_mode() const { return number<CallMode>(op == Op::Invoke, "call_mode"); }
+  /// An index from 0, or from 1 if it `is_from_end`.
+  std::uint64_t position() const { return number(op == Op::Element, "position"); }
+  /// A `CaseDef::number`, which is also an index into `Record::cases`. Zero unless the type is an enum.
+  std::uint32_t case_number() const { return second_number(op == Op::Field || op == Op::Aggregate, "case_number"); }
+  /// Generic: of the slices that the pattern matches.
+  std::uint32_t least_length() const { return second_number(op == Op::Element, "least_length"); }
+  /// Generic: how many elements follow the one that `is_rest`.
+  std::uint32_t elements_after() const { return second_number(op == Op::Subslice, "elements_after"); }
+
+  bool is_from_end() const { return op == Op::Element && payload.flag_; }
+  /// The `..` of a slice pattern.
+  bool is_rest() const { return op == Op::Subslice && payload.flag_; }
+  /// Generic: a mutable borrow that tolerates reads until it is used.
+  bool is_two_phase() const { return op == Op::Ref && payload.flag_; }
+  /// Generic: a length that a pattern tests.
+  bool is_tested() const { return op == Op::Length && payload.flag_; }
+  bool is_approximate() const { return (op == Op::Div || op == Op::Intrinsic) && payload.flag_; }
+
+  // `build.h` has a function to make each of the common ones.
+  void set_local_id(LocalId id) { set(op == Op::Local, "local_id", id); }
+  void set_bits(std::uint64_t bits) { set(op == Op::Constant, "bits", bits); }
+  void set_field(std::uint64_t index, std::uint32_t of_case) { set(op == Op::Field, "field", index, of_case); }
+  void set_case_number(std::uint32_t of_case) { set(op == Op::Aggregate, "case_number", 0, of_case); }
+  void set_intrinsic(Intrinsic which) { set(op == Op::Intrinsic, "intrinsic", static_cast<std::uint64_t>(which)); }
+  void set_call_mode(CallMode mode) { set(op == Op::Invoke, "call_mode", static_cast<std::uint64_t>(mode)); }
+  void set_position(std::uint64_t position, bool is_from_end, std::uint32_t least_length) {
+    set(op == Op::Element, "position", position, least_length, is_from_end);
+  }
+  void mark_rest(std::uint32_t elements_after) { set(op == Op::Subslice, "is_rest", 0, elements_after, true); }
+  void mark_two_phase() { mark(op == Op::Ref, "is_two_phase"); }
+  void mark_tested() { mark(op == Op::Length, "is_tested"); }
+  void mark_approximate() { mark(op == Op::Div || op == Op::Intrinsic, "is_approximate"); }
+
+  /// Without what only the generic form has.
+  Payload concrete_payload() const;
+
+ private:
+  void expect(bool has_it, const char* part) const {
+    if (!has_it) report_missing_part(info_of(op).name, part);
+  }
+
+  template <typename Number = std::uint64_t>
+  Number number(bool has_it, const char* part) const {
+    expect(has_it, part);
+    return static_cast<Number>(payload.number_);
+  }
+
+  std::uint32_t second_number(bool has_it, const char* part) const {
+    expect(has_it, part);
+    return payload.second_number_;
+  }
+
+  void set(bool has_it, const char* part, std::uint64_t first, std::uint32_t second = 0, bool flag = false) {
+    expect(has_it, part);
+    payload.number_ = first;
+    payload.second_number_ = second;
+    payload.flag_ = flag;
+  }
+
+  void mark(bool has_it, const char* part) { set(has_it, part, payload.number_, payload.second_number_, true); }
 };
 
 struct Stmt;
@@ -142,6 +166,7 @@ struct Arm {
   Block body;
 };
 
+/// `stmt_kinds.def` says which accessors each kind has. Using any other is an internal error.
 struct Stmt {
   StmtKind kind = StmtKind::Unreachable;
   Origin origin;
@@ -153,7 +178,33 @@ struct Stmt {
   bool is_inclusive = false;  ///< `For`: the counter takes the value `end` too, even if that is its type's maximum.
   bool is_unrolled = false;   ///< `For`: its bounds are constants, and it must be expanded fully.
   bool is_fallback = false;   ///< Folded. A loop's checked copy, which runs if the test before the two fails.
+
+  POLYC_PART(target, info_of(kind).stores, operands[0])
+  POLYC_PART(value,
+             is_any(StmtKind::Assign, StmtKind::Evaluate, StmtKind::Return, StmtKind::Write) && !operands.empty(),
+             operands.back())
+  POLYC_PART(condition, kind == StmtKind::If, operands[0])
+  POLYC_PART(selector, is_any(StmtKind::Switch, StmtKind::Dispatch), operands[0])
+  POLYC_PART(counter, kind == StmtKind::For, operands[0])
+  POLYC_PART(start, kind == StmtKind::For, operands[1])
+  POLYC_PART(end, kind == StmtKind::For, operands[2])
+  POLYC_PART(subject, is_any(StmtKind::Live, StmtKind::Dead, StmtKind::Inspect), operands[0])
+  POLYC_PART(body, info_of(kind).label == LabelUse::Defines || is_any(StmtKind::Fault, StmtKind::Print), arms[0].body)
+  POLYC_PART(then_body, kind == StmtKind::If, arms[0].body)
+  POLYC_PART(else_body, kind == StmtKind::If, arms[1].body)
+
+ private:
+  template <typename... Kinds>
+  bool is_any(Kinds... kinds) const {
+    return ((kind == kinds) || ...);
+  }
+
+  void expect(bool has_it, const char* part) const {
+    if (!has_it) report_missing_part(info_of(kind).name, part);
+  }
 };
+
+#undef POLYC_PART
 
 struct Local {
   std::string name;  ///< Empty for a temporary.

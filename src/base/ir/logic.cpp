@@ -30,7 +30,7 @@ bool has_plain_opposite(const Expr& condition) {
 
 Expr negated(Expr condition) {
   const Type boolean = condition.type;
-  if (condition.op == Op::Constant) return constant(boolean, condition.number == 0 ? 1 : 0);
+  if (condition.op == Op::Constant) return constant(boolean, condition.bits() == 0 ? 1 : 0);
   if (condition.op == Op::Not) return std::move(condition.operands[0]);
   if (const auto op = opposite(condition)) {
     condition.op = *op;

@@ -12,20 +12,20 @@ namespace {
 
 /// Whether `step` moves an integer that has failed the test `exit` closer to passing it, with no wrapping on the way.
 bool approaches(const Expr& step, const Expr& exit) {
-  if (step.op < Op::Add || step.op > Op::Shr) return false;
+  if (!is_binary_arithmetic(step.op)) return false;
   const Expr& counter = exit.operands[0];
   const Expr& bound = exit.operands[1];
   const Expr& amount = step.operands[1];
   if (!are_alike(step.operands[0], counter) || amount.op != Op::Constant) return false;
   const bool ends_at_zero = counter.type->is_unsigned() &&
-                            (exit.op == Op::Le || (exit.op == Op::Eq && bound.op == Op::Constant && bound.number == 0));
-  const bool has_room = bound.op == Op::Constant && extend(bound.number, bound.type) >= 0 && amount.number != 0 &&
-                        amount.number <= max_bits(counter.type) - bound.number;
+                            (exit.op == Op::Le || (exit.op == Op::Eq && bound.op == Op::Constant && bound.bits() == 0));
+  const bool has_room = bound.op == Op::Constant && extend(bound.bits(), bound.type) >= 0 && amount.bits() != 0 &&
+                        amount.bits() <= max_bits(counter.type) - bound.bits();
   switch (step.op) {
-    case Op::Add: return exit.op == Op::Ge ? amount.number == 1 || has_room : exit.op == Op::Gt && has_room;
-    case Op::Sub: return amount.number == 1 && (exit.op == Op::Le || ends_at_zero);
-    case Op::Div: return amount.number >= 2 && ends_at_zero;
-    case Op::Shr: return amount.number % counter.type->bits() != 0 && ends_at_zero;
+    case Op::Add: return exit.op == Op::Ge ? amount.bits() == 1 || has_room : exit.op == Op::Gt && has_room;
+    case Op::Sub: return amount.bits() == 1 && (exit.op == Op::Le || ends_at_zero);
+    case Op::Div: return amount.bits() >= 2 && ends_at_zero;
+    case Op::Shr: return amount.bits() % counter.type->bits() != 0 && ends_at_zero;
     default: return false;
   }
 }
@@ -44,7 +44,7 @@ bool is_finite(const Stmt& loop, const std::vector<LocalUsage>& usage) {
   const Expr* exit = exit_condition(loop);
   if (exit == nullptr || !is_comparison(exit->op)) return false;
   const Expr& counter = exit->operands[0];
-  if (counter.op != Op::Local || !counter.type->is_integer() || usage[counter.number].is_aliased) return false;
+  if (counter.op != Op::Local || !counter.type->is_integer() || usage[counter.local_id()].is_aliased) return false;
 
   const auto writes_counter = [&](const Stmt& stmt) { return stores(stmt) && are_alike(stmt.operands[0], counter); };
   const Block& body = loop.arms[0].body;

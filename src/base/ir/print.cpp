@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <functional>
 #include <span>
 #include <unordered_map>
@@ -15,18 +14,14 @@
 namespace polyc::ir {
 namespace {
 
-template <typename Enum, std::size_t Size>
-std::string_view spelling(const std::array<std::string_view, Size>& table, Enum value, Enum first = {}) {
-  return table.at(static_cast<std::size_t>(value) - static_cast<std::size_t>(first));
+std::string_view invocation_name(CallMode mode) {
+  switch (mode) {
+    case CallMode::Fn: return "invoke";
+    case CallMode::FnMut: return "invoke_mut";
+    case CallMode::FnOnce: return "invoke_once";
+  }
+  return "?";
 }
-
-constexpr auto kBinarySymbols = std::to_array<std::string_view>(
-    {"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">=", "&&", "||"});
-constexpr auto kCheckNames = std::to_array<std::string_view>(
-    {"index", "range", "division", "remainder", "add", "sub", "mul", "neg", "shift", "tag"});
-constexpr auto kCallModeNames = std::to_array<std::string_view>({"invoke", "invoke_mut", "invoke_once"});
-
-bool is_binary(Op op) { return op >= Op::Add && op <= Op::Or; }
 
 template <typename List, typename Show>
 std::string joined(const List& list, const Show& show, std::string_view separator = ", ") {
@@ -144,40 +139,28 @@ class FunctionPrinter {
   std::string head(const Stmt& stmt) const {
     std::string operands = list(stmt.operands);
     const std::string label = has_label(stmt) ? label_name(stmt.label) : "";
+    const std::string keyword(info_of(stmt.kind).keyword);
+    const char* fallback = stmt.is_fallback ? "fallback " : "";
     switch (stmt.kind) {
       case StmtKind::Assign: return operand(stmt.operands, 0) + " = " + operand(stmt.operands, 1);
       case StmtKind::Evaluate: return operands;
       case StmtKind::Check:
-        return fmt::format("check {}({}){}", spelling(kCheckNames, stmt.check), operands,
+        return fmt::format("{} {}({}){}", keyword, info_of(stmt.check).keyword, operands,
                            stmt.arms.empty() ? "" : " in " + arm_values(stmt.arms[0]));
-      case StmtKind::If: return "if " + operands;
-      case StmtKind::Switch: return "switch " + operands;
-      case StmtKind::Dispatch: return "dispatch " + operands;
       case StmtKind::Block: return label + ":";
-      case StmtKind::Loop: return label + (stmt.is_fallback ? ": fallback loop" : ": loop");
+      case StmtKind::Loop: return fmt::format("{}: {}{}", label, fallback, keyword);
       case StmtKind::For:
-        return fmt::format("{}: {}{}for {} in {}{}{}", label, stmt.is_fallback ? "fallback " : "",
-                           stmt.is_unrolled ? "unrolled " : "", operand(stmt.operands, 0), operand(stmt.operands, 1),
-                           stmt.is_inclusive ? "..=" : "..", operand(stmt.operands, 2));
-      case StmtKind::Break: return "break " + label;
-      case StmtKind::Continue: return "continue " + label;
-      case StmtKind::Return: return operands.empty() ? "return" : "return " + operands;
-      case StmtKind::Fault: return "fault";
-      case StmtKind::Print: return "print";
-      case StmtKind::Write: return "write " + operands;
-      case StmtKind::Style: return "style " + operands;
-      case StmtKind::Unreachable: return "unreachable";
-      case StmtKind::Live: return "live " + operands;
-      case StmtKind::Dead: return "dead " + operands;
-      case StmtKind::Inspect: return "inspect " + operands;
+        return fmt::format("{}: {}{}{} {} in {}{}{}", label, fallback, stmt.is_unrolled ? "unrolled " : "", keyword,
+                           operand(stmt.operands, 0), operand(stmt.operands, 1), stmt.is_inclusive ? "..=" : "..",
+                           operand(stmt.operands, 2));
+      default: return keyword + (label.empty() && operands.empty() ? "" : " ") + label + operands;
     }
-    return "?";
   }
 
   std::string expr(const Expr& e) const {
     if (e.is_place()) return place(e);
     if (is_binary(e.op)) {
-      return fmt::format("{} {} {}", tight(e, 0), spelling(kBinarySymbols, e.op, Op::Add), tight(e, 1));
+      return fmt::format("{} {} {}", tight(e, 0), info_of(e.op).symbol, tight(e, 1));
     }
     switch (e.op) {
       case Op::Constant: return constant_text(e);
@@ -185,7 +168,7 @@ class FunctionPrinter {
       case Op::ConstArg: return e.instance ? joined(e.instance->args, type_text) : "?";
       case Op::Zeroed: return "zeroed<" + type_text(e.type) + ">";
       case Op::Move: return "move " + tight(e, 0);
-      case Op::Ref: return (e.flag ? "&two_phase " : "&") + mutability(e.type) + tight(e, 0);
+      case Op::Ref: return (e.is_two_phase() ? "&two_phase " : "&") + mutability(e.type) + tight(e, 0);
       case Op::Unsize: return applied("unsize", e);
       case Op::Length: return applied("length", e);
       case Op::Tag: return applied("tag", e);
@@ -194,11 +177,11 @@ class FunctionPrinter {
       case Op::Convert: return applied("convert<" + type_text(e.type) + ">", e);
       case Op::Cast: return tight(e, 0) + " as " + type_text(e.type);
       case Op::Select: return applied("select", e);
-      case Op::Neg: return "-" + tight(e, 0);
-      case Op::Not: return "!" + tight(e, 0);
-      case Op::Intrinsic: return applied(fmt::format("%{}", name_of(static_cast<Intrinsic>(e.number))), e);
+      case Op::Neg:
+      case Op::Not: return fmt::format("{}{}", info_of(e.op).symbol, tight(e, 0));
+      case Op::Intrinsic: return applied(fmt::format("%{}", name_of(e.intrinsic())), e);
       case Op::Call: return applied(e.function != nullptr ? names_.of(e.function) : instance_text(e.instance.get()), e);
-      case Op::Invoke: return applied(spelling(kCallModeNames, e.number), e);
+      case Op::Invoke: return applied(invocation_name(e.call_mode()), e);
       default: return "?";
     }
   }
@@ -210,7 +193,7 @@ class FunctionPrinter {
     if (e.type == nullptr) return "?";
     if (e.type->is(TypeKind::Text)) return fmt::format("{:?}", e.text);
     if (!e.type->is_scalar()) return e.text;
-    const std::string literal = scalar_to_string(e.number, e.type);
+    const std::string literal = scalar_to_string(e.bits(), e.type);
     return e.type->is(TypeKind::Bool) ? literal : literal + "_" + to_string(e.type);
   }
 
@@ -247,22 +230,22 @@ class FunctionPrinter {
 
   std::string place(const Expr& e) const {
     switch (e.op) {
-      case Op::Local: return local_name(e.number);
+      case Op::Local: return local_name(e.local_id());
       case Op::Global: return names_.of(e.global);
       case Op::Deref: return "*" + tight(e, 0);
       case Op::Field: {
-        const CaseNames names(e.operands.empty() ? nullptr : e.operands[0].type, e.case_number);
-        return fmt::format("{}.{}{}", tight(e, 0), names.name.empty() ? "" : names.name + ".", names.field(e.number));
+        const CaseNames names(e.operands.empty() ? nullptr : e.operands[0].type, e.case_number());
+        return fmt::format("{}.{}{}", tight(e, 0), names.name.empty() ? "" : names.name + ".", names.field(e.field()));
       }
       case Op::Index: return fmt::format("{}[{}]", tight(e, 0), operand(e.operands, 1));
-      case Op::Element: return fmt::format("{}[{}{}]", tight(e, 0), e.flag ? "end - " : "", e.number);
+      case Op::Element: return fmt::format("{}[{}{}]", tight(e, 0), e.is_from_end() ? "end - " : "", e.position());
       default: return fmt::format("{}[{}..{}]", tight(e, 0), operand(e.operands, 1), operand(e.operands, 2));
     }
   }
 
   std::string aggregate(const Expr& e) const {
     if (e.type != nullptr && e.type->is(TypeKind::Array)) return "[" + list(e.operands) + "]";
-    const CaseNames names(e.type, e.case_number);
+    const CaseNames names(e.type, e.case_number());
     const std::string type = type_text(e.type);
     if (type.starts_with('(')) return applied("", e);
     return applied(names.name.empty() ? type : type + "::" + names.name, e);

@@ -34,33 +34,30 @@ bool has_part(Type type, bool (*test)(Type)) { return PartSearch{test}.finds_in(
 
 const Expr& root_of(const Expr& place) {
   const Expr* part = &place;
-  while (part->is_place() && part->op >= Op::Field) part = part->operands.data();
+  while (is_part(part->op)) part = &part->base();
   return *part;
 }
 
 std::optional<LocalId> owner_of(const Expr& place) {
   const Expr& root = root_of(place);
   if (root.op != Op::Local) return std::nullopt;
-  return static_cast<LocalId>(root.number);
+  return root.local_id();
 }
-
-bool is_atomic(const Expr& expr) { return expr.op == Op::Intrinsic && is_atomic(static_cast<Intrinsic>(expr.number)); }
 
 bool is_lookup(const Expr& expr) {
   constexpr std::uint64_t kLimit = 256;
-  const auto is_small = [](const Expr& entry) { return entry.op == Op::Constant && entry.number < kLimit; };
+  const auto is_small = [](const Expr& entry) { return entry.op == Op::Constant && entry.bits() < kLimit; };
   return expr.op == Op::Index && (expr.type->is(TypeKind::Variant) || expr.type->is(TypeKind::U32)) &&
          expr.operands[0].op == Op::Aggregate && expr.operands[1].type->is(TypeKind::U32) &&
          std::ranges::all_of(expr.operands[0].operands, is_small);
 }
 
 bool has_call(const Expr& expr) {
-  return expr.op == Op::Call || is_atomic(expr) || std::ranges::any_of(expr.operands, has_call);
+  return expr.op == Op::Call || has_hidden_effects(expr) || std::ranges::any_of(expr.operands, has_call);
 }
 
 bool are_alike(const Expr& left, const Expr& right) {
-  return left.op == right.op && left.type == right.type && left.number == right.number &&
-         left.case_number == right.case_number && left.flag == right.flag &&
+  return left.op == right.op && left.type == right.type && left.payload == right.payload &&
          (left.type->is_scalar() || left.text == right.text) && left.function == right.function &&
          left.global == right.global && std::ranges::equal(left.operands, right.operands, are_alike);
 }

@@ -15,22 +15,22 @@ inline const Expr& first_leaf(const Expr& expr) { return expr.operands.empty() ?
 /// The local whose own storage `place` is a part of.
 std::optional<LocalId> owner_of(const Expr& place);
 
-inline bool is_local(const Expr& expr, LocalId id) { return expr.op == Op::Local && expr.number == id; }
-inline bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Ge; }
-inline bool is_jump(const Stmt& stmt) { return stmt.kind >= StmtKind::Break && stmt.kind <= StmtKind::Return; }
-inline bool is_loop(const Stmt& stmt) { return stmt.kind == StmtKind::Loop || stmt.kind == StmtKind::For; }
+inline bool is_local(const Expr& expr, LocalId id) { return expr.op == Op::Local && expr.local_id() == id; }
+inline bool is_jump(const Stmt& stmt) { return info_of(stmt.kind).flow == Flow::Jumps; }
+inline bool is_loop(const Stmt& stmt) { return info_of(stmt.kind).is_loop; }
 /// Whether the first operand of `expr` is a place that it doesn't copy.
-inline bool takes_place(const Expr& expr) {
-  return (expr.is_place() && expr.op >= Op::Field) || expr.op == Op::Ref || expr.op == Op::Length || expr.op == Op::Tag;
-}
+inline bool takes_place(const Expr& expr) { return info_of(expr.op).takes_place; }
 /// Whether the first operand of `stmt` is a place that it writes.
-inline bool stores(const Stmt& stmt) { return stmt.kind == StmtKind::Assign || stmt.kind == StmtKind::For; }
+inline bool stores(const Stmt& stmt) { return info_of(stmt.kind).stores; }
 inline bool is_write(const Stmt& stmt) { return stmt.kind == StmtKind::Write || stmt.kind == StmtKind::Style; }
-bool is_atomic(const Expr& expr);
+/// Whether `expr` itself is an intrinsic whose effects no pass can see into.
+inline bool has_hidden_effects(const Expr& expr) {
+  return expr.op == Op::Intrinsic && has_hidden_effects(expr.intrinsic());
+}
 /// Whether `expr` picks from a list of variants, or of `u32`s below 256, which fit in a few registers.
 bool is_lookup(const Expr& expr);
 
-/// Whether `expr` holds a call or an atomic operation, and so may do more than give a value.
+/// Whether `expr` holds a call or has hidden effects, and so may do more than give a value.
 bool has_call(const Expr& expr);
 /// Whether the two are written alike, but for the names of constants.
 bool are_alike(const Expr& left, const Expr& right);

@@ -13,12 +13,13 @@ struct Boundary {
 };
 
 Boundary begin_of(const Expr& part) {
-  return part.op == Op::Subslice ? Boundary{part.operands[1].number} : Boundary{part.number, part.flag};
+  return part.op == Op::Subslice ? Boundary{part.start().bits()} : Boundary{part.position(), part.is_from_end()};
 }
 
 Boundary end_of(const Expr& part) {
-  if (part.op == Op::Element) return {part.flag ? part.number - 1 : part.number + 1, part.flag};
-  return part.flag ? Boundary{part.case_number, true} : Boundary{part.operands[2].number};
+  if (part.op == Op::Element)
+    return {part.is_from_end() ? part.position() - 1 : part.position() + 1, part.is_from_end()};
+  return part.is_rest() ? Boundary{part.elements_after(), true} : Boundary{part.end().bits()};
 }
 
 /// Whether `early` is before `late` at some length of at least `least`.
@@ -29,7 +30,7 @@ bool may_precede(Boundary early, Boundary late, std::uint64_t least) {
 }
 
 std::uint64_t least_length(const Expr& part) {
-  return part.op == Op::Element ? part.case_number : part.operands[1].number + part.case_number;
+  return part.op == Op::Element ? part.least_length() : part.start().bits() + part.elements_after();
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace polyc::ir {
 std::vector<LocalUsage> count_usage(const Function& function) {
   std::vector<LocalUsage> usage(function.locals.size());
   const auto count = [&](const Expr& expr) {
-    if (expr.op == Op::Local) ++usage[expr.number].reads;
+    if (expr.op == Op::Local) ++usage[expr.local_id()].reads;
     if (expr.op != Op::Ref) return;
     if (const auto owner = owner_of(expr.operands[0])) {
       usage[*owner].is_borrowed = true;

@@ -20,28 +20,12 @@ namespace {
   throw InternalError(fmt::format("the IR is invalid after `{}`: {}\n  in {}", pass, violation.what(), where));
 }
 
-bool is_allowed(StmtKind kind, Form form) {
-  switch (kind) {
-    case StmtKind::Live:
-    case StmtKind::Dead:
-    case StmtKind::Inspect: return form == Form::Generic;
-    case StmtKind::Evaluate: return form != Form::Generic;
-    case StmtKind::Dispatch: return form <= Form::Concrete;
-    default: return true;
-  }
-}
-
-std::size_t operand_count(CheckKind kind) {
-  if (kind == CheckKind::Range) return 3;
-  return kind == CheckKind::Neg || kind == CheckKind::Tag ? 1 : 2;
-}
-
 void require_shape(const Stmt& stmt, std::size_t operands, std::size_t arms) {
   require(stmt.operands.size() == operands, "wrong number of operands");
   require(stmt.arms.size() == arms, "wrong number of arms");
 }
 
-bool is_break_target(StmtKind kind) { return kind >= StmtKind::Block && kind <= StmtKind::For; }
+bool is_break_target(StmtKind kind) { return info_of(kind).label == LabelUse::Defines; }
 
 /// Under a `Dispatch`, a variant may return a member of the enumset that the place holds.
 bool widens_result(Type place, const Expr& value) {
@@ -91,12 +75,12 @@ class FunctionVerifier {
     if (stmt.kind != StmtKind::For) return;
     for (const Expr& operand : stmt.operands) {
       const bool is_read_once = form_ == Form::Folded && &operand == &stmt.operands[1];
-      if (operand.op == Op::Local && !is_read_once) loop_holds_[operand.number] += is_inside ? 1 : -1;
+      if (operand.op == Op::Local && !is_read_once) loop_holds_[operand.local_id()] += is_inside ? 1 : -1;
     }
   }
 
   void head(const Stmt& stmt) const {
-    require(is_allowed(stmt.kind, form_), "this form of the IR lacks the statement");
+    require(info_of(stmt.kind).forms.contains(form_), "this form of the IR lacks the statement");
     if (has_label(stmt)) label(stmt);
     switch (stmt.kind) {
       case StmtKind::Assign: assign(stmt); break;
@@ -165,13 +149,13 @@ class FunctionVerifier {
     exprs_.place(target);
     exprs_.value(stmt.operands[1]);
     if (!widens_result(target.type, stmt.operands[1])) require_type(target.type, stmt.operands[1].type);
-    require(target.op != Op::Local || loop_holds_[target.number] == 0, "a `for` keeps its counter and bounds");
+    require(target.op != Op::Local || loop_holds_[target.local_id()] == 0, "a `for` keeps its counter and bounds");
   }
 
   void check(const Stmt& stmt) const {
     const bool is_tag = stmt.check == CheckKind::Tag;
-    require(!is_tag || form_ != Form::Generic, "this form of the IR lacks the check");
-    simple(stmt, operand_count(stmt.check), is_tag ? 1 : 0);
+    require(info_of(stmt.check).forms.contains(form_), "this form of the IR lacks the check");
+    simple(stmt, info_of(stmt.check).operand_count, is_tag ? 1 : 0);
     for (const Expr& operand : stmt.operands) {
       require(operand.type->is_integer(), "a check takes integers");
       if (stmt.check != CheckKind::Shift) require_type(stmt.operands[0].type, operand.type);
@@ -189,7 +173,7 @@ class FunctionVerifier {
         exprs_.value(value);
         require_type(subject, value.type);
         const bool is_new = (subject->is(TypeKind::Variant) ? seen.emplace(0, value.text)
-                                                            : seen.emplace(value.number, std::string_view()))
+                                                            : seen.emplace(value.bits(), std::string_view()))
                                 .second;
         require(is_new, "the arms' values are distinct");
       }

@@ -1,19 +1,11 @@
 // Checks what `ir.h` promises. A breach throws an `InternalError` that names the `pass` and shows the statement.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
 #include "base/ir/module.h"
 
 namespace polyc::ir {
-
-enum class Form : std::uint8_t {
-  Generic,
-  Concrete,
-  Scheduled,  ///< Concrete, with no `Dispatch` left.
-  Folded,
-};
 
 void verify(const Function& function, Form form, std::string_view pass);
 void verify(const Module& module, Form form, std::string_view pass);

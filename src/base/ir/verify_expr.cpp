@@ -16,51 +16,15 @@ bool agrees(Type expected, Type found) {
          found->is_mutable;
 }
 
-std::optional<std::size_t> operand_count(Op op) {
-  if (op >= Op::Add && op <= Op::Or) return 2;
-  switch (op) {
-    case Op::Local:
-    case Op::Global:
-    case Op::Constant:
-    case Op::Item:
-    case Op::ConstArg:
-    case Op::Zeroed: return 0;
-    case Op::Index: return 2;
-    case Op::Subslice:
-    case Op::Select: return 3;
-    case Op::Aggregate:
-    case Op::Intrinsic:
-    case Op::Call:
-    case Op::Invoke: return std::nullopt;
-    default: return 1;
-  }
-}
-
-bool is_allowed(Op op, Form form) {
-  switch (op) {
-    case Op::Item:
-    case Op::ConstArg:
-    case Op::Move:
-    case Op::Convert:
-    case Op::Invoke: return form == Form::Generic;
-    case Op::Global:
-    case Op::Intrinsic: return form != Form::Generic;
-    case Op::Select:
-    case Op::And:
-    case Op::Or: return form == Form::Folded;
-    default: return true;
-  }
-}
-
-bool is_constant(const Expr& expr) { return expr.op >= Op::Constant && expr.op <= Op::Zeroed; }
+bool is_constant(const Expr& expr) { return info_of(expr.op).category == OpCategory::Constant; }
 
 /// Whether the first operand is looked into, rather than copied.
-bool looks_into_operand(Op op) { return (op >= Op::Field && op <= Op::Subslice) || op == Op::Length || op == Op::Tag; }
+bool looks_into_operand(Op op) { return info_of(op).takes_place && op != Op::Ref; }
 
 bool is_machine_type(Type type) {
   if (type->is(TypeKind::Array) && !type->length()->is(TypeKind::Value)) return false;
   if (type->is(TypeKind::Ref) || type->is_sequence()) return is_machine_type(type->args[0]);
-  return type->kind <= TypeKind::Variant || type->is(TypeKind::Record);
+  return type->is_simple() || type->is(TypeKind::Record);
 }
 
 /// The type of a field, or null if it takes the declarations to know.
@@ -105,10 +69,10 @@ std::optional<std::uint64_t> part_count(Type type, std::uint32_t case_number) {
 
 void verify_aggregate(const Expr& expr) {
   const std::size_t count = expr.operands.size();
-  require(part_count(expr.type, expr.case_number).value_or(count) == count, "an aggregate lists all of its parts");
+  require(part_count(expr.type, expr.case_number()).value_or(count) == count, "an aggregate lists all of its parts");
   for (std::size_t i = 0; i < count; ++i) {
     const Type part =
-        expr.type->is(TypeKind::Array) ? expr.type->element() : field_type(expr.type, expr.case_number, i);
+        expr.type->is(TypeKind::Array) ? expr.type->element() : field_type(expr.type, expr.case_number(), i);
     if (part != nullptr) require_type(part, expr.operands[i].type);
   }
 }
@@ -116,7 +80,7 @@ void verify_aggregate(const Expr& expr) {
 void verify_constant(const Expr& expr) {
   if (expr.type->is(TypeKind::Text) || expr.type->is(TypeKind::Variant)) return;
   require(expr.type->is_scalar(), "a constant is a scalar, a text or a variant");
-  const bool fits = expr.type->is(TypeKind::Bool) ? expr.number <= 1 : truncate(expr.number, expr.type) == expr.number;
+  const bool fits = expr.type->is(TypeKind::Bool) ? expr.bits() <= 1 : truncate(expr.bits(), expr.type) == expr.bits();
   require(fits, "a constant has no bits beyond its type's");
 }
 
@@ -124,21 +88,21 @@ void verify_operator(const Expr& expr) {
   const Op op = expr.op;
   const Type left = expr.operands.front().type;
   const Type right = expr.operands.back().type;
-  if (op == Op::Shl || op == Op::Shr) {
+  if (is_shift(op)) {
     require(left->is_integer() && right->is_integer(), "a shift takes integers");
   } else {
     require_type(left, right);
   }
 
-  if (op >= Op::Eq && op <= Op::Ge) {
+  if (is_comparison(op)) {
     require(left->is_scalar() || left->is(TypeKind::Variant), "only scalars and variants are compared");
     require(expr.type->is(TypeKind::Bool), "a comparison gives `bool`");
     return;
   }
   require_type(expr.type, left);
-  if (op == Op::And || op == Op::Or) {
+  if (is_lazy(op)) {
     require(left->is(TypeKind::Bool), "a lazy operator takes `bool`");
-  } else if (op == Op::Not || op >= Op::BitAnd) {
+  } else if (info_of(op).category == OpCategory::Bitwise) {
     require(left->is_integer() || left->is(TypeKind::Bool), "a bit operator takes integers or `bool`");
   } else {
     require(left->is_number(), "arithmetic takes numbers");
@@ -186,13 +150,14 @@ void ExprVerifier::operand(const Expr& expr) const {
 void ExprVerifier::place(const Expr& expr) const {
   shape(expr);
   const Expr* root = &expr;
-  while (root->is_place() && looks_into_operand(root->op)) root = root->operands.data();
+  while (is_part(root->op)) root = &root->base();
   require(root->is_place() || root->op == Op::Item, "a place is needed");
 }
 
 void ExprVerifier::shape(const Expr& expr) const {
-  require(is_allowed(expr.op, form_), "this form of the IR lacks the operation");
-  require(operand_count(expr.op).value_or(expr.operands.size()) == expr.operands.size(), "wrong number of operands");
+  const OpInfo& info = info_of(expr.op);
+  require(info.forms.contains(form_), "this form of the IR lacks the operation");
+  require(info.operand_count.value_or(expr.operands.size()) == expr.operands.size(), "wrong number of operands");
   type(expr.type);
   operands(expr);
   if (expr.is_place()) {
@@ -223,8 +188,8 @@ void ExprVerifier::place_type(const Expr& expr) const {
   const Type base = expr.operands.empty() ? nullptr : expr.operands[0].type;
   switch (expr.op) {
     case Op::Local:
-      require(expr.number < function_.locals.size(), "no such local");
-      require_type(expr.type, function_.locals[expr.number].type);
+      require(expr.local_id() < function_.locals.size(), "no such local");
+      require_type(expr.type, function_.locals[expr.local_id()].type);
       break;
     case Op::Global:
       require(expr.global != nullptr, "a global is missing");
@@ -235,7 +200,7 @@ void ExprVerifier::place_type(const Expr& expr) const {
       require_type(expr.type, base->pointee());
       break;
     case Op::Field:
-      if (const Type field = field_type(base, expr.case_number, expr.number)) require_type(expr.type, field);
+      if (const Type field = field_type(base, expr.case_number(), expr.field())) require_type(expr.type, field);
       break;
     case Op::Subslice:
       require(base->is_sequence() && expr.type->is_sequence(), "a subslice is of an array or slice");
@@ -254,7 +219,8 @@ void ExprVerifier::value_type(const Expr& expr) const {
     case Op::Constant: verify_constant(expr); break;
     case Op::Item: require(expr.instance || expr.function != nullptr, "an item is missing"); break;
     case Op::ConstArg: require(expr.instance && !expr.instance->args.empty(), "an argument is missing"); break;
-    case Op::Zeroed: break;
+    case Op::Zeroed:
+    case Op::Intrinsic: break;
     case Op::Move: require_type(expr.type, first); break;
     case Op::Ref:
       require(expr.type->is(TypeKind::Ref), "a borrow gives a reference");
@@ -278,9 +244,6 @@ void ExprVerifier::value_type(const Expr& expr) const {
       require(first->is(TypeKind::Bool), "a condition is `bool`");
       require_type(expr.type, expr.operands[1].type);
       require_type(expr.type, expr.operands[2].type);
-      break;
-    case Op::Intrinsic:
-      require(expr.number <= static_cast<std::uint64_t>(Intrinsic::foreign_code), "no such intrinsic");
       break;
     case Op::Call: call(expr); break;
     case Op::Invoke: require(first != nullptr, "the callable is missing"); break;

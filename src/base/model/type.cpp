@@ -13,8 +13,6 @@
 namespace polyc {
 namespace {
 
-constexpr std::size_t kSimpleCount = static_cast<std::size_t>(TypeKind::Variant) + 1;
-
 struct ShapeHash {
   std::size_t operator()(Type type) const {
     auto hash = static_cast<std::uint64_t>(type->kind) * 2 + (type->is_mutable ? 1 : 0);
@@ -100,18 +98,18 @@ class Substitution {
 
 unsigned TypeNode::bits() const {
   ensure(is_scalar(), "only a scalar type has a width");
-  return scalar_info(kind).bits;
+  return info_of(kind).bits;
 }
 
 struct Types::Table {
   std::deque<TypeNode> nodes;
   std::unordered_set<Type, ShapeHash, SameShape> by_shape;
-  std::array<Type, kSimpleCount> simple = {};
+  std::array<Type, kTypeKinds.size()> simple = {};
 };
 
 Types::Types() : table_(std::make_unique<Table>()) {
-  for (std::size_t kind = 0; kind < kSimpleCount; ++kind) {
-    table_->simple[kind] = intern({.kind = static_cast<TypeKind>(kind)});
+  for (const TypeKindInfo& info : kTypeKinds) {
+    if (info.is_simple()) table_->simple[static_cast<std::size_t>(info.kind)] = intern({.kind = info.kind});
   }
 }
 
@@ -133,14 +131,13 @@ Type Types::intern(TypeNode node) {
 }
 
 Type Types::simple(TypeKind kind) const {
-  ensure(kind <= TypeKind::Variant, "this kind of type has parts");
+  ensure(info_of(kind).is_simple(), "this kind of type has parts");
   return table_->simple[static_cast<std::size_t>(kind)];
 }
 
 Type Types::scalar_named(std::string_view name) const {
-  const auto* found = std::ranges::find(kScalars, name, &ScalarInfo::name);
-  if (found == kScalars.end()) return nullptr;
-  return simple(static_cast<TypeKind>(static_cast<int>(TypeKind::Bool) + (found - kScalars.begin())));
+  const auto* found = std::ranges::find(kScalars, name, &TypeKindInfo::name);
+  return found == kScalars.end() ? nullptr : simple(found->kind);
 }
 
 Type Types::tuple(TypeList elements) { return intern({.kind = TypeKind::Tuple, .args = std::move(elements)}); }

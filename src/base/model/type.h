@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/model/type_kinds.h"
+
 namespace polyc {
 
 struct Def;
@@ -20,40 +22,6 @@ using Type = const TypeNode*;
 /// Generic arguments: those of the enclosing `impl` or trait (whose first is `Self`), then the item's own. No
 /// lifetimes.
 using TypeList = std::vector<Type>;
-
-enum class TypeKind : std::uint8_t {
-  Error,  ///< Stands for a reported mistake, and agrees with everything.
-  Never,
-  Bool,
-  I8,
-  I16,
-  I32,
-  I64,
-  Isize,
-  U8,
-  U16,
-  U32,
-  U64,
-  Usize,
-  F16,
-  Bf16,
-  F32,
-  F64,
-  Text,        ///< A string literal in a message. Only the library can name this type.
-  Variant,     ///< The run-time choice of a selector. Only the IR has it.
-  Ref,         ///< args: the pointee. regions: its lifetime.
-  Array,       ///< args: the element, and the length as a `Value` or `Param`.
-  Slice,       ///< args: the element.
-  Value,       ///< A const generic argument. number: its bits. args: its type.
-  Tuple,       ///< args: the elements.
-  Adt,         ///< def: an `AdtDef`. args and regions: its generic arguments.
-  FnItem,      ///< def: an `FnDef`, or the `CaseDef` of a tuple constructor. args: its generic arguments.
-  Closure,     ///< def: a `ClosureDef`. args: the generic arguments of the function around it.
-  Param,       ///< def: a `ParamDef`. number: its index in a `TypeList`.
-  Projection,  ///< def: a trait's `AliasDef`. args and regions: the trait's generic arguments.
-  Infer,       ///< number: an inference variable. None outlives the checking of a body.
-  Record,      ///< record: a laid-out struct or enum. Instantiation replaces every kind from `Tuple` on by this.
-};
 
 /// A lifetime as a declaration wrote it. Only the borrow checker reads these.
 struct Region {
@@ -88,13 +56,15 @@ struct TypeNode {
   bool has_projection = false;
 
   bool is(TypeKind other) const { return kind == other; }
-  bool is_signed() const { return kind >= TypeKind::I8 && kind <= TypeKind::Isize; }
-  bool is_unsigned() const { return kind >= TypeKind::U8 && kind <= TypeKind::Usize; }
+  bool is_signed() const { return info_of(kind).category == TypeCategory::Signed; }
+  bool is_unsigned() const { return info_of(kind).category == TypeCategory::Unsigned; }
   bool is_integer() const { return is_signed() || is_unsigned(); }
-  bool is_float() const { return kind >= TypeKind::F16 && kind <= TypeKind::F64; }
+  bool is_float() const { return info_of(kind).category == TypeCategory::Float; }
   bool is_half() const { return kind == TypeKind::F16 || kind == TypeKind::Bf16; }
   bool is_number() const { return is_integer() || is_float(); }
-  bool is_scalar() const { return is_number() || kind == TypeKind::Bool; }
+  bool is_scalar() const { return info_of(kind).is_scalar(); }
+  /// Whether it is the only type of its kind, and so has no parts.
+  bool is_simple() const { return info_of(kind).is_simple(); }
   bool is_unit() const { return kind == TypeKind::Tuple && args.empty(); }
   bool is_sequence() const { return kind == TypeKind::Array || kind == TypeKind::Slice; }
   bool is_slice_ref() const { return kind == TypeKind::Ref && args[0]->is(TypeKind::Slice); }
@@ -117,7 +87,7 @@ class Types {
   /// Reads only the fields above the derived ones.
   Type intern(TypeNode node);
 
-  /// A type with no parts: `Error` up to `Variant`.
+  /// A type with no parts.
   Type simple(TypeKind kind) const;
   /// `bool` or a number, by its name in source; null for any other name.
   Type scalar_named(std::string_view name) const;

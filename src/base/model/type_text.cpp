@@ -6,7 +6,6 @@
 
 #include "base/model/defs.h"
 #include "base/model/record.h"
-#include "base/model/scalars.h"
 #include "base/model/type.h"
 #include "base/model/value_text.h"
 
@@ -43,7 +42,7 @@ class TypeWriter {
       case TypeKind::Projection: write_projection(type); break;
       case TypeKind::Record: write_record(*type->record); break;
       case TypeKind::Usize: text_ += type->number == 0 ? "usize" : "Index"; break;
-      default: text_ += scalar_info(type->kind).name; break;
+      default: text_ += info_of(type->kind).name; break;
     }
   }
 

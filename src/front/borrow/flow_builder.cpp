@@ -160,7 +160,7 @@ class FlowBuilder {
     const bool activates = activate_used_reservations();
     graph_.assignments.push_back({&stmt, ++point_, activates});
     if (target.op == Op::Local && subject_.is_temporary(Place(target).local())) {
-      if (source) sources_[target.number] = *source;
+      if (source) sources_[target.local_id()] = *source;
     }
     add_step(AccessKind::Write, target);
     if (value.type->is(TypeKind::Never)) end_path();
@@ -246,7 +246,7 @@ class FlowBuilder {
   AccessId add_borrow(const Expr& reference) {
     AccessKind kind = AccessKind::Borrow;
     // A sub-slice stands for a call of `index_mut`, whose borrow takes hold at once.
-    const bool is_two_phase = reference.flag && !Place(reference.operands[0]).range_step();
+    const bool is_two_phase = reference.is_two_phase() && !Place(reference.operands[0]).range_step();
     if (reference.type->is_mutable) kind = is_two_phase ? AccessKind::Reserve : AccessKind::BorrowMut;
     const AccessId id = touch(kind, reference.operands[0], span_of(reference));
     graph_.accesses[id].borrow = &reference;

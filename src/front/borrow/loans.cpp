@@ -20,7 +20,7 @@ bool conflicts(const Access& loan, const Access& access) {
   if (access.kind == AccessKind::Mention) return false;
   if (access.kind == AccessKind::Length) {
     // An index goes on to use the element, which answers for both. A borrowed element leaves the length free to read.
-    const bool is_tested = access.stmt->operands.back().flag;
+    const bool is_tested = access.stmt->operands.back().is_tested();
     if (!is_tested || loan.place.steps.size() > access.place.steps.size()) return false;
   }
   if (access.kind == AccessKind::Activate && access.borrow == loan.borrow) return false;

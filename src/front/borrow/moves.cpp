@@ -65,8 +65,8 @@ class MoveChecker {
   /// All that the patterns of one `match` or `let` move is one mistake, in the matched expression.
   void report_immovable(Code code, const Access& move, const std::string& source) const {
     const ir::Expr& target = move.stmt->operands[0];
-    const bool is_binding = target.op == ir::Op::Local && !subject_.function.locals[target.number].name.empty() &&
-                            subject_.function.locals[target.number].span == move.stmt->span;
+    const bool is_binding = target.op == ir::Op::Local && !subject_.function.locals[target.local_id()].name.empty() &&
+                            subject_.function.locals[target.local_id()].span == move.stmt->span;
     const Span span = is_binding ? move.place.written_span() : move.span;
     Diagnostic& diagnostic = subject_.diagnostics().error(code, span, "cannot move out of {}", source);
     if (is_binding) {

@@ -55,7 +55,7 @@ class MutabilityChecker {
   bool require_mutable_original(const Place& place, Mutation mutation) {
     const auto step = capture_step(subject_, place);
     if (!step) return require(place.derefs() == 0 ? place : place.prefix(0), 0, mutation);
-    std::optional<Mutation>& first = mutations_[place.steps[*step]->number][0];
+    std::optional<Mutation>& first = mutations_[place.steps[*step]->field()][0];
     if (!first) first = mutation;
     return true;
   }
@@ -64,7 +64,7 @@ class MutabilityChecker {
   bool require(const Place& place, std::size_t further_derefs, Mutation mutation) {
     if (place.is_behind_shared_reference()) return report_behind_reference(place, mutation);
     if (const auto step = capture_step(subject_, place)) {
-      CaptureMutations& mutations = mutations_[place.steps[*step]->number];
+      CaptureMutations& mutations = mutations_[place.steps[*step]->field()];
       std::optional<Mutation>& first = mutations[std::min(place.derefs(*step) + further_derefs, mutations.size() - 1)];
       if (!first) first = mutation;
       return true;

@@ -14,14 +14,14 @@ using ir::Op;
 
 bool steps_overlap(const Expr& a, const Expr& b) {
   if (a.op == Op::Deref || is_dynamic(a) || is_dynamic(b)) return true;
-  if (a.op == Op::Field) return a.number == b.number && a.case_number == b.case_number;
+  if (a.op == Op::Field) return a.field() == b.field() && a.case_number() == b.case_number();
   return ir::may_share_element(a, b);
 }
 
 std::string field_name(const Expr& step) {
   const Type owner = step.operands[0].type;
-  if (!owner->is(TypeKind::Adt)) return std::to_string(step.number);
-  return owner->def->as<AdtDef>()->case_numbered(step.case_number)->fields[step.number].name;
+  if (!owner->is(TypeKind::Adt)) return std::to_string(step.field());
+  return owner->def->as<AdtDef>()->case_numbered(step.case_number())->fields[step.field()].name;
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ Place Place::prefix(std::size_t length) const {
 }
 
 bool is_dynamic(const Expr& step) {
-  return step.op == Op::Index || (step.op == Op::Subslice && !step.flag && !step.type->is(TypeKind::Array));
+  return step.op == Op::Index || (step.op == Op::Subslice && !step.is_rest() && !step.type->is(TypeKind::Array));
 }
 
 bool is_shared_deref(const Expr& step) { return step.op == Op::Deref && !step.operands[0].type->is_mutable; }
@@ -109,7 +109,7 @@ std::string describe(const Subject& subject, const Place& place, const std::stri
   std::string text;
   std::size_t next = 0;
   if (const auto capture = capture_step(subject, place)) {
-    text = subject.closure()->capture_names[place.steps[*capture]->number];
+    text = subject.closure()->capture_names[place.steps[*capture]->field()];
     next = *capture + 1;
     if (next < place.steps.size() && place.steps[next]->op == Op::Deref) ++next;
   } else if (place.is_local()) {

@@ -21,7 +21,7 @@ struct Place {
 
   bool is_local() const { return root->op == ir::Op::Local; }
   bool is_static() const;
-  ir::LocalId local() const { return static_cast<ir::LocalId>(root->number); }
+  ir::LocalId local() const { return root->local_id(); }
   Type type() const { return (steps.empty() ? root : steps.back())->type; }
   /// The number of dereferences from step `first` on.
   std::size_t derefs(std::size_t first = 0) const;

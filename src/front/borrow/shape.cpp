@@ -19,7 +19,7 @@ TypeList parts_of(Type type) {
 
 const Shape& Shapes::of(Type type) {
   static const Shape kEmpty;
-  if (type->kind < TypeKind::Ref) return kEmpty;
+  if (type->is_simple()) return kEmpty;
   if (const auto found = shapes_.find(type); found != shapes_.end()) return found->second;
   Shape shape = compute(type);
   return shapes_[type] = std::move(shape);

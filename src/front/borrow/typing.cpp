@@ -49,7 +49,7 @@ class Typer {
     if (!ascription.is_exact) return type_place(ascription.target);
     const Place part(ascription.target);
     // A closure's signature is assumed to be well-formed, and each call sees to that.
-    if (ascription.value.op == Op::Local && ascription.value.number <= function.param_count) {
+    if (ascription.value.op == Op::Local && ascription.value.local_id() <= function.param_count) {
       return relator_.instantiate(part.root->annotation->type, relator_.identity());
     }
     const auto [entry, is_new] = written_.try_emplace(part.root->annotation);
@@ -146,12 +146,12 @@ class Typer {
     Typed result = relator_.fresh(value.type);
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
       const Typed operand = type_value(value.operands[i]);
-      if (!operand.regions.empty()) relator_.flow(operand, relator_.field(result, value.case_number, i));
+      if (!operand.regions.empty()) relator_.flow(operand, relator_.field(result, value.case_number(), i));
     }
     if (value.type->is(TypeKind::Closure)) meet_requirements(result);
     if (value.type->is(TypeKind::Adt)) {
       Substitution substitution = relator_.substitution_of(result);
-      const CaseDef* constructor = value.type->def->as<AdtDef>()->case_numbered(value.case_number);
+      const CaseDef* constructor = value.type->def->as<AdtDef>()->case_numbered(value.case_number());
       relator_.use({constructor, value.type->args}, value.annotation, substitution);
     }
     return result;
@@ -220,7 +220,7 @@ class Typer {
       } else if (step->op == Op::Deref) {
         typed = shapes_.part(typed, 0);
       } else if (step->op == Op::Field) {
-        typed = relator_.field(typed, step->case_number, step->number);
+        typed = relator_.field(typed, step->case_number(), step->field());
       }
       typed.type = step->type;
     }

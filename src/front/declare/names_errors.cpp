@@ -3,6 +3,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/model/scalars.h"
 #include "base/support/suggest.h"
 #include "front/declare/codes.h"
 #include "front/declare/names.h"
@@ -146,9 +147,7 @@ void Names::propose_name(Diagnostic& error, const ast::Name& name, Namespace spa
     for (const CaseDef* each : adt->cases) candidates.push_back(each->name);
   }
   if (walked.container == nullptr && space == Namespace::Types) {
-    for (auto kind = static_cast<int>(TypeKind::Bool); kind <= static_cast<int>(TypeKind::F64); ++kind) {
-      candidates.push_back(to_string(types_.simple(static_cast<TypeKind>(kind))));
-    }
+    for (const TypeKindInfo& scalar : kScalars) candidates.emplace_back(scalar.name);
   }
   std::sort(candidates.begin() + nearest_count, candidates.end());
   std::erase(candidates, name.text);

@@ -63,7 +63,7 @@ void Names::offer_names(const Def* container, Namespace space, const Scope& from
   if (container == nullptr) {
     for (const Scope* around = &from; around != nullptr; around = around->outer()) add_scope(*around);
     if (prelude() != nullptr) add_scope(*prelude());
-    for (const ScalarInfo& scalar : kScalars) names.insert(scalar.name);
+    for (const TypeKindInfo& scalar : kScalars) names.insert(scalar.name);
     names.insert({"core", "std", "poly"});
   } else if (const auto* module = container->as<ModuleDef>()) {
     add_scope(*module->contents);

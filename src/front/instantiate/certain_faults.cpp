@@ -114,7 +114,7 @@ class FaultFinder {
       return walk_in_order(stmt.arms[0], stmt.arms[1]);
     if (!value) return walk_in_any_order(stmt.arms);
     const auto is_taken = [&](const ir::Arm& arm) {
-      return arm.values.empty() || std::ranges::count(arm.values, *value, &Expr::number) != 0;
+      return arm.values.empty() || std::ranges::count(arm.values, *value, &Expr::bits) != 0;
     };
     const ir::Arm& taken =
         stmt.kind == StmtKind::If ? stmt.arms[*value != 0 ? 0 : 1] : *std::ranges::find_if(stmt.arms, is_taken);
@@ -152,7 +152,7 @@ class FaultFinder {
   }
 
   void assign(const Expr& place, const Expr& value) {
-    if (value.op >= Op::Neg && value.op <= Op::Shr && owner_.operations.contains(value.span) &&
+    if (ir::is_arithmetic(value.op) && owner_.operations.contains(value.span) &&
         surely_overflows(value, evident(value.operands[0]), evident(value.operands.back()))) {
       report_overflow(value);
     }

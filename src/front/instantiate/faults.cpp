@@ -53,8 +53,7 @@ Failure overflow_failure(Op op, std::span<const Scalar> operands) {
     case Op::Sub:
     case Op::Mul: {
       if (!overflows(op, left.type, left.bits, operands[1].bits)) return std::nullopt;
-      constexpr std::array<std::string_view, 3> kSymbols = {"+", "-", "*"};
-      return would_overflow(left, kSymbols.at(static_cast<int>(op) - static_cast<int>(Op::Add)), operands[1]);
+      return would_overflow(left, ir::info_of(op).symbol, operands[1]);
     }
     case Op::Shl:
     case Op::Shr:

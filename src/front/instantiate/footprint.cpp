@@ -21,9 +21,9 @@ std::uint64_t trip_count(const ir::Stmt& loop) {
   const ir::Expr& start = loop.operands[1];
   const ir::Expr& end = loop.operands[2];
   if (start.op != Op::Constant || end.op != Op::Constant) return 1;
-  const std::int64_t first = extend(start.number, start.type);
-  const std::int64_t last = extend(end.number, end.type);
-  if (start.type->is_signed() ? first > last : start.number > end.number) return 0;
+  const std::int64_t first = extend(start.bits(), start.type);
+  const std::int64_t last = extend(end.bits(), end.type);
+  if (start.type->is_signed() ? first > last : start.bits() > end.bits()) return 0;
   return saturating_sum(static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first),
                         loop.is_inclusive ? 1 : 0);
 }

@@ -55,7 +55,7 @@ class TagReader {
       out.push_back(ir::assignment(next_origin(), call_->span, held, std::move(tag)));
     }
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      read(ir::make(Op::Field, record.cases[0].fields[i].type, {place}, i), parts[i], out);
+      read(ir::field(record.cases[0].fields[i].type, place, i), parts[i], out);
     }
   }
 

@@ -60,8 +60,7 @@ void define_foreign(Context& context, ir::Function& function) {
     add(binding != nullptr ? binding->name.text : "", signature.params[function.param_count++]);
   }
   function.span = declared.span;
-  ir::Expr code = ir::make(ir::Op::Intrinsic, function.result_type(), parameters_from(function, 1),
-                           static_cast<std::uint64_t>(ir::Intrinsic::foreign_code));
+  ir::Expr code = ir::intrinsic(ir::Intrinsic::foreign_code, function.result_type(), parameters_from(function, 1));
   function.body.push_back(ir::assignment(origin, declared.span, ir::local(function, 0), std::move(code)));
 }
 

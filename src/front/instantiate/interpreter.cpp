@@ -141,12 +141,12 @@ class Interpreter {
   // Places
 
   Address address_of(const Expr& local) const {
-    return frames_.back().base + frames_.back().layout->offsets[local.number];
+    return frames_.back().base + frames_.back().layout->offsets[local.local_id()];
   }
 
   std::uint64_t size_of_local(const Expr& local) const {
     const std::vector<std::uint64_t>& offsets = frames_.back().layout->offsets;
-    return offsets[local.number + 1] - offsets[local.number];
+    return offsets[local.local_id() + 1] - offsets[local.local_id()];
   }
 
   Place place(const Expr& expr) {
@@ -168,8 +168,8 @@ class Interpreter {
     };
     switch (expr.op) {
       case Op::Deref: return {memory_.load(whole.address, kWord), memory_.load(whole.address + kWord, kWord)};
-      case Op::Field: return {whole.address + base.type->record->cases[expr.case_number].fields[expr.number].offset};
-      case Op::Element: return {element(expr.flag ? whole.length - expr.number : expr.number)};
+      case Op::Field: return {whole.address + base.type->record->cases[expr.case_number()].fields[expr.field()].offset};
+      case Op::Element: return {element(expr.is_from_end() ? whole.length - expr.position() : expr.position())};
       case Op::Index: {
         const std::uint64_t index = word(expr.operands[1]);
         fault_unless(index < whole.length);
@@ -206,7 +206,7 @@ class Interpreter {
     if (expr.op == Op::Local) return memory_.load(address_of(expr), size_of_local(expr));
     if (expr.is_place()) return memory_.load(locate(expr).address, size_of(expr.type));
     switch (expr.op) {
-      case Op::Constant: return expr.type->is_scalar() ? expr.number : number_of(expr);
+      case Op::Constant: return expr.type->is_scalar() ? expr.bits() : number_of(expr);
       case Op::Zeroed: return 0;
       case Op::Ref: return locate(expr.operands[0]).address;
       case Op::Length: return place(expr.operands[0]).length;
@@ -247,8 +247,8 @@ class Interpreter {
   }
 
   std::uint64_t intrinsic(const Expr& expr) {
-    const auto which = static_cast<ir::Intrinsic>(expr.number);
-    if (!ir::is_atomic(which)) {
+    const ir::Intrinsic which = expr.intrinsic();
+    if (!ir::has_hidden_effects(which)) {
       const auto [first, second, third] = scalars(expr.operands).scalars;
       const std::array args = {first.bits, second.bits, third.bits};
       if (const auto result = ir::apply_intrinsic(which, first.type, args)) return *result;
@@ -285,7 +285,7 @@ class Interpreter {
     memory_.spend(value.operands.size());
     if (value.type->is(TypeKind::Record)) {
       const Record& record = *value.type->record;
-      const RecordCase& held = record.cases[value.case_number];
+      const RecordCase& held = record.cases[value.case_number()];
       if (record.is_enum()) memory_.store(to, size_of(record.tag), held.tag);
       for (std::size_t i = 0; i < held.fields.size(); ++i) compute(to + held.fields[i].offset, value.operands[i]);
       return;
@@ -311,7 +311,7 @@ class Interpreter {
   bool is_part_of_a_step(const Stmt& stmt) const {
     if (stmt.kind != StmtKind::Assign) return stmt.kind != StmtKind::Loop && stmt.kind != StmtKind::For;
     const Expr& target = stmt.operands[0];
-    return target.op == Op::Local && frames_.back().function->locals[target.number].name.empty();
+    return target.op == Op::Local && frames_.back().function->locals[target.local_id()].name.empty();
   }
 
   Jump execute(const Stmt& stmt) {

@@ -26,10 +26,11 @@ std::unordered_set<const ir::Stmt*> find_unmatched(const ir::Function& function)
     if (stmt.kind != StmtKind::If || before == nullptr || before->kind != StmtKind::Assign) return;
     const Expr& result = before->operands[0];
     const Expr& value = before->operands[1];
-    if (result.op != Op::Local || stmt.operands[0].op != Op::Local || result.number != stmt.operands[0].number) return;
+    if (result.op != Op::Local || stmt.operands[0].op != Op::Local || result.local_id() != stmt.operands[0].local_id())
+      return;
     // A `true` that the program wrote has a node of its own.
-    const bool is_implied = function.locals[result.number].origin.node == before->origin.node;
-    if (is_implied && value.op == Op::Constant && value.number != 0) {
+    const bool is_implied = function.locals[result.local_id()].origin.node == before->origin.node;
+    if (is_implied && value.op == Op::Constant && value.bits() != 0) {
       ir::for_each_stmt(stmt.arms[1].body, [&](const ir::Stmt& dead) { found.insert(&dead); });
     }
   });
@@ -66,7 +67,7 @@ void KnownValues::survey(const ir::Function& function) {
 }
 
 KnownValues::Local* KnownValues::holder_of(const Expr& place) {
-  if (place.op == Op::Local) return &locals_[place.number];
+  if (place.op == Op::Local) return &locals_[place.local_id()];
   return place.is_place() && place.op != Op::Deref ? holder_of(place.operands[0]) : nullptr;
 }
 
@@ -80,7 +81,7 @@ void KnownValues::assign(const Expr& place, const Expr& value) {
   for (std::size_t i = 0; has_parts && i < value.operands.size(); ++i) parts.push_back(of(value.operands[i]));
 
   if (place.op != Op::Local) return forget(place);
-  Local& local = locals_[place.number];
+  Local& local = locals_[place.local_id()];
   if (local.trust == Trust::Never) return;
   if (local.trust == Trust::IfAgreed && std::exchange(local.is_assigned, true) && bits != local.bits) bits.reset();
   if (local.trust == Trust::StraightLine) in_straight_line_.push_back(&local);
@@ -101,14 +102,14 @@ bool KnownValues::is_evident(const Expr& expr) const {
   if (expr.op == Op::Length) return true;
   if (expr.op != Op::Local)
     return std::ranges::all_of(expr.operands, [this](const Expr& part) { return is_evident(part); });
-  const Local& local = locals_[expr.number];
+  const Local& local = locals_[expr.local_id()];
   return local.known_since >= horizon_ || (!local.bits && local.parts.empty());
 }
 
 KnownValues::Bits KnownValues::of(const Expr& expr) {
   switch (expr.op) {
-    case Op::Local: return locals_[expr.number].bits;
-    case Op::Constant: return expr.type->is_scalar() ? Bits(expr.number) : std::nullopt;
+    case Op::Local: return locals_[expr.local_id()].bits;
+    case Op::Constant: return expr.type->is_scalar() ? Bits(expr.bits()) : std::nullopt;
     case Op::Item: return constant(expr);
     case Op::ConstArg: {
       const Type arg = expr.instance->args[0];
@@ -116,22 +117,22 @@ KnownValues::Bits KnownValues::of(const Expr& expr) {
     }
     case Op::Move:
     case Op::Tag: return of(expr.operands[0]);
-    case Op::Field:
-    case Op::Element: return part_of(expr.operands[0], expr.number);
+    case Op::Field: return part_of(expr.base(), expr.field());
+    case Op::Element: return part_of(expr.base(), expr.position());
     case Op::Index: return part_of(expr.operands[0], of(expr.operands[1]));
     case Op::Length: {
       const Type type = expr.operands[0].type;
       return type->is(TypeKind::Array) && type->length()->is(TypeKind::Value) ? Bits(type->length()->number)
                                                                               : std::nullopt;
     }
-    case Op::Aggregate: return tag_of(expr.type, expr.case_number);
+    case Op::Aggregate: return tag_of(expr.type, expr.case_number());
     default: return operation(expr);
   }
 }
 
 KnownValues::Bits KnownValues::part_of(const Expr& whole, Bits index) {
-  if (whole.op != Op::Local || !index || *index >= locals_[whole.number].parts.size()) return std::nullopt;
-  return locals_[whole.number].parts[*index];
+  if (whole.op != Op::Local || !index || *index >= locals_[whole.local_id()].parts.size()) return std::nullopt;
+  return locals_[whole.local_id()].parts[*index];
 }
 
 KnownValues::Bits KnownValues::constant(const Expr& item) {
@@ -149,7 +150,7 @@ KnownValues::Bits KnownValues::tag_of(Type type, std::uint64_t case_number) cons
 }
 
 KnownValues::Bits KnownValues::operation(const Expr& expr) {
-  if (expr.op != Op::Cast && (expr.op < Op::Neg || expr.op > Op::Ge)) return std::nullopt;
+  if (expr.op != Op::Cast && !ir::is_operator(expr.op)) return std::nullopt;
   const Type type = expr.operands[0].type;
   const Bits left = of(expr.operands[0]);
   const Bits right = of(expr.operands.back());

@@ -130,10 +130,9 @@ Expr Specialiser::expr(const Expr& generic, Use use) {
     case Op::Call: concrete = call(resolve(*generic.instance), operands(generic), machine_type(generic.type)); break;
     case Op::Invoke: concrete = invoke(generic); break;
     default:
-      concrete = ir::make(generic.op, machine_type(generic.type), operands(generic), generic.number);
-      if (generic.op != Op::Element && generic.op != Op::Subslice) concrete.case_number = generic.case_number;
+      concrete = ir::make(generic.op, machine_type(generic.type), operands(generic));
+      concrete.payload = generic.concrete_payload();
       concrete.text = generic.text;
-      concrete.flag = generic.flag && generic.op != Op::Ref && generic.op != Op::Length;
   }
   if (generic.op == Op::Length && concrete.operands[0].type->is(TypeKind::Array)) {
     concrete = ir::constant(concrete.type, concrete.operands[0].type->length()->number);
@@ -170,7 +169,7 @@ Expr Specialiser::item(const Expr& generic, Use use) {
   }
   if (size_of(type) == 0) return ir::make(Op::Zeroed, type);
   if (type->is(TypeKind::Record) && type->record->is_enum() && table->value.parts.empty()) {
-    return {.op = Op::Aggregate, .type = type, .case_number = static_cast<std::uint32_t>(table->value.bits)};
+    return ir::aggregate(type, {}, static_cast<std::uint32_t>(table->value.bits));
   }
   if (!type->is(TypeKind::Ref)) return storage(*table);
 

@@ -58,7 +58,7 @@ Expr Specialiser::invoke(const Expr& generic) {
   if (callable->is(TypeKind::FnItem)) {
     const auto* constructor = callable->def->as<CaseDef>();
     if (constructor == nullptr) return call(resolve({callable->def, callable->args}), std::move(args), result);
-    return {.op = Op::Aggregate, .type = result, .operands = std::move(args), .case_number = constructor->number};
+    return ir::aggregate(result, std::move(args), constructor->number);
   }
 
   if (!callable->is(TypeKind::Closure)) throw Abandoned();
@@ -75,7 +75,7 @@ Expr Specialiser::invoke(const Expr& generic) {
 Expr Specialiser::intrinsic(const Instance& callee, Exprs args, Type result) {
   const std::string_view name = callee.def->name;
   if (const auto known = ir::intrinsic_named(name)) {
-    return ir::make(Op::Intrinsic, result, std::move(args), static_cast<std::uint64_t>(*known));
+    return ir::intrinsic(*known, result, std::move(args));
   }
   if (const auto* known = std::ranges::find(kOperators, name, &std::pair<std::string_view, Op>::first);
       known != kOperators.end()) {

@@ -69,7 +69,7 @@ void BodyLowerer::test(Site site, const Expr& result, const Plan& pattern) {
   const auto compare = [&](const Test& part) {
     Expr tested = subject(part);
     if (!tested.type->is(TypeKind::Bool)) return ir::make(part.op, types_.boolean(), {tested, part.constant});
-    return part.constant.number != 0 ? tested : ir::make(Op::Not, types_.boolean(), {tested});
+    return part.constant.bits() != 0 ? tested : ir::make(Op::Not, types_.boolean(), {tested});
   };
   const std::size_t tests = pattern.tests.size();
   out_.short_circuit(site, result, false, tests + pattern.choices.size(), [&](std::size_t i, const Expr& holds) {
@@ -120,8 +120,7 @@ Expr BodyLowerer::bound_place(const Bind& bound) {
   Expr end = out_.length(site, bound.place);
   if (bound.margins->after != 0) end = out_.compute(site, Op::Sub, end, out_.size(bound.margins->after));
   Expr rest = ir::make(Op::Subslice, bound.place.type, {bound.place, out_.size(bound.margins->before), end});
-  rest.flag = true;
-  rest.case_number = static_cast<std::uint32_t>(bound.margins->after);
+  rest.mark_rest(static_cast<std::uint32_t>(bound.margins->after));
   return at(site.span, std::move(rest));
 }
 

@@ -80,13 +80,8 @@ Expr Builder::reference(Expr place, bool is_mutable) {
 
 Expr Builder::field(Expr place, std::uint32_t index, std::uint32_t case_number) {
   const Type type = context_.field_types(place.type, case_number)[index];
-  Expr part{.op = Op::Field, .type = type, .number = index, .case_number = case_number, .span = place.span};
-  part.operands.push_back(std::move(place));
-  return part;
-}
-
-Expr Builder::aggregate(Type type, std::vector<Expr> fields, std::uint32_t case_number) {
-  return {.op = Op::Aggregate, .type = type, .operands = std::move(fields), .case_number = case_number};
+  const Span span = place.span;
+  return at(span, ir::field(type, std::move(place), index, case_number));
 }
 
 Expr Builder::written(Type type, const Annotation& annotation) {
@@ -126,12 +121,12 @@ Expr Builder::tag(Site site, Expr place) {
 Expr Builder::length(Site site, Expr place, bool is_tested) {
   const Span span = place.span;
   Expr read = at(span, ir::make(Op::Length, types_.usize(), {std::move(place)}));
-  read.flag = is_tested;
+  if (is_tested) read.mark_tested();
   return spill(site.as(Role::Length), std::move(read));
 }
 
 Expr Builder::compute(Site site, Op op, Expr left, Expr right) {
-  const Type type = op >= Op::Eq && op <= Op::Ge ? types_.boolean() : left.type;
+  const Type type = ir::is_comparison(op) ? types_.boolean() : left.type;
   return spill(site, ir::make(op, type, {std::move(left), std::move(right)}));
 }
 
@@ -303,15 +298,15 @@ void Builder::begin_storage(Site site, const Expr& local, std::size_t scope) {
 }
 
 void Builder::adopt(const Expr& local, std::size_t scope) {
-  scopes_[scope].locals.push_back(static_cast<ir::LocalId>(local.number));
-  unborrowed_.emplace(local.number, scope);
+  scopes_[scope].locals.push_back(local.local_id());
+  unborrowed_.emplace(local.local_id(), scope);
 }
 
 void Builder::note_borrow(const Expr& place) {
   const Expr& root = root_of(place);
   if (root.op != Op::Local) return;
-  if (const auto owner = unborrowed_.extract(root.number)) {
-    scopes_[owner.mapped()].borrowed.push_back(static_cast<ir::LocalId>(root.number));
+  if (const auto owner = unborrowed_.extract(root.local_id())) {
+    scopes_[owner.mapped()].borrowed.push_back(root.local_id());
   }
 }
 

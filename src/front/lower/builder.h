@@ -71,7 +71,6 @@ class Builder {
   Expr consume(Expr place);
   Expr reference(Expr place, bool is_mutable);
   Expr field(Expr place, std::uint32_t index, std::uint32_t case_number = 0);
-  static Expr aggregate(Type type, std::vector<Expr> fields, std::uint32_t case_number = 0);
   /// Stands for a type that the user wrote, in an ascription.
   static Expr written(Type type, const Annotation& annotation);
   static Expr call(Instance callee, Type result, std::vector<Expr> args);
@@ -80,7 +79,7 @@ class Builder {
 
   Expr add_local(Site site, ir::Local local);
   Expr temporary(Site site, Type type);
-  ir::Local& local(const Expr& place) { return function_.locals[place.number]; }
+  ir::Local& local(const Expr& place) { return function_.locals[place.local_id()]; }
   /// A new temporary that holds `value`.
   Expr spill(Site site, Expr value);
   /// `value` in a form that may be an operand, and that is the same in all variants.

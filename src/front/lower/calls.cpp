@@ -33,8 +33,7 @@ Expr BodyLowerer::call_value(const ast::Expr& expr) {
     args.insert(args.begin(), method.receiver);
   }
   const Instance& callee = *info(expr).as<Instance>();
-  if (const auto* of = callee.def->as<CaseDef>())
-    return Builder::aggregate(info(expr).type, operands(args), of->number);
+  if (const auto* of = callee.def->as<CaseDef>()) return ir::aggregate(info(expr).type, operands(args), of->number);
   return Builder::call(callee, info(expr).type, operands(args));
 }
 
@@ -56,7 +55,9 @@ Expr BodyLowerer::invoke_value(const ast::Expr& expr, const ast::Call& call, Cal
     args.push_back(fix(site, out_.operand(site, std::move(taken))));
   }
   for (Expr& arg : operands(call.args)) args.push_back(std::move(arg));
-  return ir::make(Op::Invoke, info(expr).type, std::move(args), static_cast<std::uint64_t>(mode));
+  Expr invocation = ir::make(Op::Invoke, info(expr).type, std::move(args));
+  invocation.set_call_mode(mode);
+  return invocation;
 }
 
 void BodyLowerer::lower_narrow(const Destination& destination, const ast::Expr& expr, const ast::MethodCall& call) {
@@ -71,10 +72,10 @@ void BodyLowerer::lower_narrow(const Destination& destination, const ast::Expr& 
   arms[0].body = [&] {
     Expr part = out_.consume(whole);
     if (part.type != member) part = out_.operand(site.as(Role::Payload), ir::make(Op::Convert, member, {part}));
-    store(destination, site, Builder::aggregate(option, {part}, adt_of(option)->find_case("Some")->number));
+    store(destination, site, ir::aggregate(option, {part}, adt_of(option)->find_case("Some")->number));
   };
   arms[1].body = [&] {
-    store(destination, site, Builder::aggregate(option, {}, adt_of(option)->find_case("None")->number));
+    store(destination, site, ir::aggregate(option, {}, adt_of(option)->find_case("None")->number));
   };
   if (arms[0].values.empty()) return arms[1].body();
   out_.choose(site, out_.tag(site, whole), std::move(arms));

@@ -21,7 +21,7 @@ bool is_shared_deref(const Expr* step) { return is_deref(step) && is_shared_ref(
 
 /// Elements, and the fields of an enum, are never captured apart from the whole.
 bool is_inseparable(const Expr* step) {
-  return step->op >= Op::Index || (step->op == Op::Field && is_enum(step->operands[0].type));
+  return ir::picks_elements(step->op) || (step->op == Op::Field && is_enum(step->operands[0].type));
 }
 
 void cut_before(Path& path, bool (*is_step)(const Expr*)) {
@@ -89,7 +89,7 @@ class CaptureResolver {
       if (is_inseparable(step)) break;
       if (step->op != Op::Field) continue;
       const AdtDef* adt = adt_of(step->operands[0].type);
-      name += "." + (adt != nullptr ? adt->cases[0]->fields[step->number].name : std::to_string(step->number));
+      name += "." + (adt != nullptr ? adt->cases[0]->fields[step->field()].name : std::to_string(step->field()));
     }
     return name;
   }
@@ -207,7 +207,7 @@ class CaptureResolver {
     const std::size_t index = holder_of(place).value();
     const Capture& capture = captures_[index];
     Expr self = through_references(at(place.span, ir::local(function_, 1)));
-    Expr field = at(place.span, ir::make(Op::Field, closure_.capture_types[index], {std::move(self)}, index));
+    Expr field = at(place.span, ir::field(closure_.capture_types[index], std::move(self), index));
     if (capture.kind != Capture::Kind::Value) field = ir::deref(std::move(field));
     place = rebased(place, path_of(capture.place).size() - 1, std::move(field));
   }

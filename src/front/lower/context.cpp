@@ -20,7 +20,7 @@ Context::Context(Checker& bodies, Environment where, const Body* checked, Lowere
 
 bool Context::is_copy(Type type) {
   if (type->is(TypeKind::Ref)) return !type->is_mutable;
-  if (type->kind <= TypeKind::Variant) return true;
+  if (type->is_simple()) return true;
   if (const auto known = copies_.find(type); known != copies_.end()) return known->second;
   const bool copies = implements(type, items.lang_trait(Lang::Copy));
   return copies_[type] = copies;

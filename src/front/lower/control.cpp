@@ -85,7 +85,7 @@ void BodyLowerer::lower_let(const ast::Stmt& stmt) {
   ascribe_variables(pattern, stmt.type);
   if (stmt.value == nullptr) {
     for_each_binding(pattern, [&](const ast::Pattern& name) {
-      late_locals_.insert(variables_.at(body_[name.id].as<LocalUse>()->binding).number);
+      late_locals_.insert(variables_.at(body_[name.id].as<LocalUse>()->binding).local_id());
     });
     return;
   }

@@ -95,7 +95,7 @@ class Deriver {
       for (Expr& field : clones) {
         if (!field.type->is_scalar()) field = out_.operand(site_, delegate(Lang::Clone, field.type, {field}));
       }
-      give(Builder::aggregate(result_.type, std::move(clones), number_of(of)));
+      give(ir::aggregate(result_.type, std::move(clones), number_of(of)));
     });
   }
 
@@ -109,7 +109,7 @@ class Deriver {
                                      : Builder::call(context_.method(Lang::Default, "default", {field}), field, {});
       values.push_back(out_.operand(site_, std::move(made)));
     }
-    give(Builder::aggregate(type, std::move(values), number));
+    give(ir::aggregate(type, std::move(values), number));
   }
 
   // An enumset and its members number their cases alike, so any two of them compare as one enum does with itself.
@@ -166,9 +166,9 @@ class Deriver {
 
   void give_ordering(Lang trait, std::string_view name) {
     const Type type = trait == Lang::Ord ? result_.type : result_.type->args[0];
-    Expr ordering = Builder::aggregate(type, {}, lang_case(Lang::Ordering, name).number);
+    Expr ordering = ir::aggregate(type, {}, lang_case(Lang::Ordering, name).number);
     if (trait == Lang::Ord) return give(std::move(ordering));
-    give(Builder::aggregate(result_.type, {out_.operand(site_, ordering)}, lang_case(Lang::Option, "Some").number));
+    give(ir::aggregate(result_.type, {out_.operand(site_, ordering)}, lang_case(Lang::Option, "Some").number));
   }
 
   void return_unless_equal(Lang trait) {

@@ -38,7 +38,7 @@ void BodyLowerer::lower_into(const Destination& destination, Term source) {
     lower_control(destination, *source.expr);
     // In Rust the value arrives only now, so it can't refer to a variable of the blocks that it has left.
     const std::optional<Expr>& place = destination.place;
-    if (place && place->type->kind >= TypeKind::Ref && !(place->op == Op::Local && place->number == 0)) {
+    if (place && !place->type->is_simple() && !(place->op == Op::Local && place->local_id() == 0)) {
       out_.emit(source.site(), StmtKind::Inspect, {*place});
     }
   } else {
@@ -118,9 +118,9 @@ Expr BodyLowerer::plain_value(const ast::Expr& expr) {
   if (is_one_of<ast::Call, ast::MethodCall>(expr)) return call_value(expr);
   if (const auto* attempt = expr.as<ast::Try>()) return try_value(expr, *attempt);
   if (const auto* tuple = expr.as<ast::Tuple>()) {
-    return tuple->elements.empty() ? out_.unit() : Builder::aggregate(type, operands(tuple->elements));
+    return tuple->elements.empty() ? out_.unit() : ir::aggregate(type, operands(tuple->elements));
   }
-  if (const auto* array = expr.as<ast::Array>()) return Builder::aggregate(type, operands(array->elements));
+  if (const auto* array = expr.as<ast::Array>()) return ir::aggregate(type, operands(array->elements));
   if (const auto* repeat = expr.as<ast::Repeat>()) return ir::make(Op::Repeat, type, {operand(term(*repeat->element))});
   if (const auto* literal = expr.as<ast::StructLiteral>()) return struct_value(expr, *literal);
   if (const auto* range = expr.as<ast::Range>()) return range_value(expr, *range);
@@ -142,7 +142,7 @@ Expr BodyLowerer::path_value(const ast::Expr& expr) {
     return made;
   }
   if (type->is(TypeKind::FnItem)) return ir::make(Op::Zeroed, type);
-  return Builder::aggregate(type, {}, named.def->as<CaseDef>()->number);
+  return ir::aggregate(type, {}, named.def->as<CaseDef>()->number);
 }
 
 Expr BodyLowerer::struct_value(const ast::Expr& expr, const ast::StructLiteral& literal) {
@@ -163,7 +163,7 @@ Expr BodyLowerer::struct_value(const ast::Expr& expr, const ast::StructLiteral& 
       if (fields[i].type == nullptr) fields[i] = out_.consume(at(expr.span, out_.field(base, i)));
     }
   }
-  return Builder::aggregate(info(expr).type, std::move(fields), of.number);
+  return ir::aggregate(info(expr).type, std::move(fields), of.number);
 }
 
 Expr BodyLowerer::range_value(const ast::Expr& expr, const ast::Range& range) {
@@ -172,7 +172,7 @@ Expr BodyLowerer::range_value(const ast::Expr& expr, const ast::Range& range) {
   std::vector<Expr> fields = operands(ends);
   const bool can_be_exhausted = range.is_inclusive && range.low != nullptr;
   if (can_be_exhausted) fields.push_back(out_.boolean(false));
-  return Builder::aggregate(info(expr).type, std::move(fields));
+  return ir::aggregate(info(expr).type, std::move(fields));
 }
 
 Expr BodyLowerer::operand(Term source) { return out_.operand(source.site(), value(source)); }
@@ -190,7 +190,7 @@ bool BodyLowerer::is_fixed(const Expr& operand) {
   if (!read.is_place()) return true;
   if (read.op != Op::Local || is_outer_variable(read)) return false;
   const ir::Local& local = out_.local(read);
-  return local.name.empty() || (!is_move && !local.is_mutable && !late_locals_.contains(read.number));
+  return local.name.empty() || (!is_move && !local.is_mutable && !late_locals_.contains(read.local_id()));
 }
 
 std::vector<Expr> BodyLowerer::operands(Exprs exprs, bool are_followed) {

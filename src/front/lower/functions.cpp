@@ -34,7 +34,7 @@ void BodyLowerer::lower_closure_body(const ClosureDef& closure) {
   for (const ast::ClosureParam& param : syntax.params) params.push_back(param.pattern);
   ascribe(ir::local(function_, 0), syntax.result, true);
   for (ir::LocalId i = 0; i < syntax.params.size(); ++i) {
-    ascribe(ir::make(Op::Local, closure.params[i], {}, i + 2), syntax.params[i].type, true);
+    ascribe(ir::local(closure.params[i], static_cast<ir::LocalId>(i + 2)), syntax.params[i].type, true);
   }
   lower_function(params, closure.params, *syntax.body);
 }
@@ -79,7 +79,7 @@ Expr BodyLowerer::closure_value(const ast::Expr& expr) {
     Expr taken = at(site.span, out_.reference(std::move(captured), capture.kind == Capture::Kind::Mutable));
     fields.push_back(out_.operand(site, std::move(taken)));
   }
-  return Builder::aggregate(type, std::move(fields));
+  return ir::aggregate(type, std::move(fields));
 }
 
 const std::vector<Capture>& lower_closure(Context& context, const ClosureDef& closure) {

@@ -24,8 +24,9 @@ const CaseDef* unit_case(const NodeInfo& expr) {
 }
 
 bool is_safe_divisor(const Expr& divisor) {
-  const bool is_minus_one = divisor.type->is_signed() && extend(divisor.number, divisor.type) == -1;
-  return divisor.op == Op::Constant && divisor.number != 0 && !is_minus_one;
+  if (divisor.op != Op::Constant) return false;
+  const bool is_minus_one = divisor.type->is_signed() && extend(divisor.bits(), divisor.type) == -1;
+  return divisor.bits() != 0 && !is_minus_one;
 }
 
 std::optional<ir::CheckKind> overflow_check_for(Op op) {
@@ -145,7 +146,7 @@ Expr BodyLowerer::try_value(const ast::Expr& expr, const ast::Try& attempt) {
       }
       fields.push_back(std::move(error));
     }
-    store(result(), site.as(Role::Result), Builder::aggregate(returned, std::move(fields), failure.number));
+    store(result(), site.as(Role::Result), ir::aggregate(returned, std::move(fields), failure.number));
     out_.emit(site, StmtKind::Return);
   });
   return out_.consume(out_.field(tried, 0, adt.find_case(is_option ? "Some" : "Ok")->number));

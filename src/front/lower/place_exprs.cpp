@@ -58,9 +58,7 @@ Expr BodyLowerer::plain_place(const ast::Expr& expr, Access access) {
   if (const auto* use = info(expr).as<LocalUse>()) return variable(use->binding, info(expr).type);
   if (const auto* index = expr.as<ast::Index>()) return index_place(expr, *index, access);
   if (const auto* field = expr.as<ast::Field>()) {
-    Expr part = ir::make(Op::Field, info(expr).type, {}, info(expr).as<FieldUse>()->index);
-    part.operands.push_back(place(term(*field->base), access));
-    return part;
+    return ir::field(info(expr).type, place(term(*field->base), access), info(expr).as<FieldUse>()->index);
   }
   if (const auto* unary = expr.as<ast::Unary>()) {
     const Term reference = term(*unary->operand);
@@ -101,7 +99,7 @@ Expr BodyLowerer::materialize(Term source, Access access) {
 
 Expr BodyLowerer::borrow(Term source, bool is_mutable, bool is_two_phase) {
   Expr taken = out_.reference(place(source, is_mutable ? Access::Mutate : Access::Share), is_mutable);
-  if (is_mutable) taken.flag = is_two_phase;
+  if (is_mutable && is_two_phase) taken.mark_two_phase();
   return taken;
 }
 

@@ -10,20 +10,16 @@ namespace polyc::lower {
 namespace {
 
 /// Past every `LocalId`.
-constexpr std::uint64_t kFirstOuterVariable = std::uint64_t{1} << 32U;
+constexpr ir::LocalId kFirstOuterVariable = 1U << 31U;
 
 using Visit = std::function<void(Expr&, Use)>;
 
 bool is_projection(const Expr& expr) { return expr.is_place() && !expr.operands.empty(); }
 
 bool same_step(const Expr* left, const Expr* right) {
-  if (left->op != right->op) {
-    const auto picks_elements = [](Op op) { return op >= Op::Index && op <= Op::Subslice; };
-    return picks_elements(left->op) && picks_elements(right->op);
-  }
-  return left->number == right->number && left->case_number == right->case_number &&
-         (left->op != Op::Element || left->flag == right->flag) && left->instance == right->instance &&
-         left->function == right->function;
+  if (left->op != right->op) return ir::picks_elements(left->op) && ir::picks_elements(right->op);
+  if (left->op == Op::Subslice) return left->elements_after() == right->elements_after();
+  return left->payload == right->payload && left->instance == right->instance && left->function == right->function;
 }
 
 bool has_prefix(const Expr& place, const Expr& prefix, bool (*is_same)(const Expr*, const Expr*)) {
@@ -46,11 +42,11 @@ void visit_value(Expr& value, const Visit& visit) {
 
 }  // namespace
 
-Expr outer_variable(NodeId binding, Type type) { return ir::make(Op::Local, type, {}, kFirstOuterVariable + binding); }
+Expr outer_variable(NodeId binding, Type type) { return ir::local(type, kFirstOuterVariable + binding); }
 
-bool is_outer_variable(const Expr& expr) { return expr.op == Op::Local && expr.number >= kFirstOuterVariable; }
+bool is_outer_variable(const Expr& expr) { return expr.op == Op::Local && expr.local_id() >= kFirstOuterVariable; }
 
-NodeId binding_of(const Expr& outer) { return static_cast<NodeId>(outer.number - kFirstOuterVariable); }
+NodeId binding_of(const Expr& outer) { return outer.local_id() - kFirstOuterVariable; }
 
 const Expr& root_of(const Expr& place) {
   const Expr* root = &place;

@@ -26,9 +26,8 @@ std::size_t rest_position(const Patterns& elements) {
 }
 
 Expr element(const Expr& sequence, std::uint64_t index, std::size_t least_length, bool from_end = false) {
-  Expr picked = at(sequence.span, ir::make(Op::Element, sequence.type->element(), {sequence}, index));
-  picked.flag = from_end;
-  picked.case_number = static_cast<std::uint32_t>(least_length);
+  Expr picked = at(sequence.span, ir::make(Op::Element, sequence.type->element(), {sequence}));
+  picked.set_position(index, from_end, static_cast<std::uint32_t>(least_length));
   return picked;
 }
 
@@ -285,7 +284,7 @@ bool are_distinct(const std::vector<const Test*>& tests) {
   std::unordered_set<std::uint64_t> seen;
   return !tests.empty() && std::ranges::all_of(tests, [&](const Test* test) {
     return test->subject == tests[0]->subject && same_place(test->place, tests[0]->place) &&
-           seen.insert(test->constant.number).second;
+           seen.insert(test->constant.bits()).second;
   });
 }
 

@@ -55,7 +55,7 @@ class ReachFinder {
   }
 
   void visit(const Expr& expr) {
-    if (expr.op == Op::Local) mention(expr.number);
+    if (expr.op == Op::Local) mention(expr.local_id());
     const bool is_lazy = expr.op == Op::Select || expr.op == Op::And || expr.op == Op::Or;
     for (std::size_t i = 0; i < expr.operands.size(); ++i) {
       if (is_lazy && i > 0) {

@@ -63,7 +63,7 @@ bool has_fixed_address(const Expr& place) {
   const Expr& whole = place.operands[0];
   const Expr& index = place.operands.back();
   return (place.op == Op::Field || (whole.type->is(TypeKind::Array) && index.op == Op::Constant &&
-                                    index.number < whole.type->length()->number)) &&
+                                    index.bits() < whole.type->length()->number)) &&
          has_fixed_address(whole);
 }
 
@@ -174,7 +174,7 @@ Expr CallReconciler::argument(const Sites& sites, const Param& param, std::uint3
     return reference;
   }
   if (all_same(values) && value.op == Op::Local) {
-    add_passenger(static_cast<ir::LocalId>(value.number));
+    add_passenger(value.local_id());
     return value;
   }
 
@@ -202,11 +202,11 @@ std::optional<Expr> CallReconciler::fixed_value(const Lane& lane, const Expr& va
   const auto known = definitions_.find(&lane);
   if (value.op != Op::Local || known == definitions_.end()) return std::nullopt;
   const ir::Function& function = edits_.function();
-  const auto definition = known->second.find(value.number);
+  const auto definition = known->second.find(value.local_id());
   const bool is_written = definition != known->second.end();
-  if (ir::is_parameter(function, static_cast<ir::LocalId>(value.number)))
-    return is_written ? std::nullopt : std::optional(value);
-  if (!is_written || definition->second == nullptr || !function.locals[value.number].name.empty()) return std::nullopt;
+  if (ir::is_parameter(function, value.local_id())) return is_written ? std::nullopt : std::optional(value);
+  if (!is_written || definition->second == nullptr || !function.locals[value.local_id()].name.empty())
+    return std::nullopt;
   return fixed_value(lane, *definition->second);
 }
 

@@ -33,11 +33,11 @@ std::vector<std::vector<Setting>> find_settings(std::span<const Lane> lanes, con
       if (!ir::stores(stmt)) return;
       const ir::Expr& target = stmt.operands[0];
       const ir::Expr& value = stmt.operands[1];
-      if (value.op == Op::Ref && value.operands[0].op == Op::Local) varies[value.operands[0].number] = true;
+      if (value.op == Op::Ref && value.operands[0].op == Op::Local) varies[value.operands[0].local_id()] = true;
       if (target.op != Op::Local) return;
-      std::vector<Setting>& own = settings[target.number];
+      std::vector<Setting>& own = settings[target.local_id()];
       const bool is_constant = stmt.kind == ir::StmtKind::Assign && value.op == Op::Constant && value.type->is_scalar();
-      if (!is_constant || (!own.empty() && own.back().lane == lane)) varies[target.number] = true;
+      if (!is_constant || (!own.empty() && own.back().lane == lane)) varies[target.local_id()] = true;
       own.push_back({lane, &stmt});
     });
   }
@@ -55,7 +55,7 @@ std::vector<std::vector<LocalId>> find_twins(const std::vector<std::vector<Setti
   std::vector<std::vector<LocalId>> groups;
   for (LocalId id = 0; id < settings.size(); ++id) {
     Values values;
-    for (const auto [lane, stmt] : settings[id]) values.emplace_back(lane, stmt->operands[1].number);
+    for (const auto [lane, stmt] : settings[id]) values.emplace_back(lane, stmt->operands[1].bits());
     if (std::ranges::adjacent_find(values, std::not_equal_to(), &Values::value_type::second) == values.end()) continue;
     const auto [group, is_new] = group_of.try_emplace({function.locals[id].type->id, std::move(values)}, groups.size());
     if (is_new) groups.emplace_back();
@@ -79,7 +79,9 @@ void hoist_variant_constants(std::span<Lane> lanes, const ir::Function& function
     for (const auto [lane, stmt] : settings[twins[0]]) starts[lane].push_back(*stmt);
   }
 
-  const auto home_of = [&](const ir::Expr& expr) { return expr.op == Op::Local ? homes[expr.number] : std::nullopt; };
+  const auto home_of = [&](const ir::Expr& expr) {
+    return expr.op == Op::Local ? homes[expr.local_id()] : std::nullopt;
+  };
   const auto drop_settings = [&](ir::Block& block) {
     std::erase_if(block, [&](const Stmt& stmt) { return ir::stores(stmt) && home_of(stmt.operands[0]); });
   };
@@ -90,7 +92,7 @@ void hoist_variant_constants(std::span<Lane> lanes, const ir::Function& function
       for (ir::Arm& arm : stmt.arms) drop_settings(arm.body);
     });
     ir::for_each_expr_in(body, [&](ir::Expr& expr) {
-      if (const auto home = home_of(expr)) expr.number = *home;
+      if (const auto home = home_of(expr)) expr.set_local_id(*home);
     });
     body.insert(body.begin(), starts[lane].begin(), starts[lane].end());
   }

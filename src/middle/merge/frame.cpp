@@ -66,7 +66,7 @@ class FrameSharer {
     ir::for_each_expr_in(lane.body, [&](Expr& expr) {
       if (expr.op != Op::Local) return;
       const Span span = expr.span;
-      expr = places[expr.number];
+      expr = places[expr.local_id()];
       expr.span = span;
     });
     return lane;
@@ -150,7 +150,7 @@ std::optional<Expr> own_result(const Expr& whole, Type own) {
   if (whole.type == own) return whole;
   if (size_of(own) == 0) return std::nullopt;
   const std::vector<RecordField>& fields = whole.type->record->cases[0].fields;
-  return ir::make(Op::Field, own, {whole}, std::ranges::find(fields, own, &RecordField::type) - fields.begin());
+  return ir::field(own, whole, std::ranges::find(fields, own, &RecordField::type) - fields.begin());
 }
 
 }  // namespace polyc::middle::merge

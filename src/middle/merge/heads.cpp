@@ -95,7 +95,7 @@ class SwitchReconciler {
       for (std::size_t arm = 0; arm < arms.size(); ++arm) {
         for (const ir::Expr& value : arms[arm].values) {
           const auto [single, is_new] =
-              single_of.try_emplace({value.number, value.type->is_scalar() ? "" : value.text}, singles.size());
+              single_of.try_emplace({value.bits(), value.type->is_scalar() ? "" : value.text}, singles.size());
           if (is_new) singles.push_back({{value}, rest.arms});
           singles[single->second].arms[site] = arm;
         }
@@ -147,7 +147,7 @@ class SwitchReconciler {
     const Span span = sites_[0].stmt->span;
     const Type type = types_.simple(TypeKind::U32);
     const ir::Expr chosen = edits_.temporary(type, origin, span);
-    edits_.function().locals[chosen.number].name = "arm";
+    edits_.function().locals[chosen.local_id()].name = "arm";
     const auto choose = [&](std::size_t number) -> ir::Block {
       return {ir::assignment(origin, span, chosen, ir::constant(type, number))};
     };

@@ -68,7 +68,7 @@ bool has_one_signature(const Family& family, const Merged& merged) {
 bool shares_work(const ir::Block& block, const std::unordered_map<std::string, const ir::Function*>& functions) {
   return std::ranges::any_of(block, [&](const Stmt& stmt) {
     const bool is_guard = stmt.kind == StmtKind::Switch && stmt.operands[0].op == ir::Op::Local &&
-                          stmt.operands[0].number == ir::kTagLocal;
+                          stmt.operands[0].local_id() == ir::kTagLocal;
     if (!is_guard && stmt.kind != StmtKind::Block) return !is_exit(stmt);
     return std::ranges::any_of(stmt.arms, [&](const ir::Arm& arm) {
       const auto differs = [&](const ir::Expr& value) {
@@ -92,7 +92,7 @@ bool is_accessor(const ir::Function& function, int& stmts_left) {
     --stmts_left;
     const ir::Expr* call = call_in(stmt);
     const bool computes_float = stmt.kind == StmtKind::Assign && stmt.operands[1].type->is_float() &&
-                                stmt.operands[1].op >= ir::Op::Neg && call == nullptr;
+                                (ir::is_operator(stmt.value().op) || stmt.value().op == ir::Op::Intrinsic);
     is_slight = is_slight && stmts_left >= 0 && !computes_float &&
                 (!ir::is_loop(stmt) || function.source.def->is_library) &&
                 (call == nullptr || is_accessor(*call->function, stmts_left));

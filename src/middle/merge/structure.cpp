@@ -29,7 +29,7 @@ bool same_blocks(const ir::Block& a, const ir::Block& b) {
 std::size_t hash_expr(std::size_t hash, const Expr& root) {
   ir::for_each_expr(root, [&](const Expr& expr) {
     hash = combine_hashes(combine_hashes(hash, static_cast<std::size_t>(expr.op)), expr.type->id);
-    hash = combine_hashes(combine_hashes(hash, expr.number), expr.case_number);
+    hash = expr.payload.hash(hash);
     if (expr.function != nullptr) hash = combine_hashes(hash, std::hash<const void*>()(expr.function));
     if (expr.global != nullptr) hash = combine_hashes(hash, std::hash<const void*>()(expr.global));
     if (!expr.type->is_scalar()) hash = combine_hashes(hash, std::hash<std::string>()(expr.text));
@@ -81,9 +81,7 @@ const Expr* call_in(const Stmt& stmt) {
   return stmt.kind == StmtKind::Assign && stmt.operands[1].op == ir::Op::Call ? &stmt.operands[1] : nullptr;
 }
 
-bool is_exit(const Stmt& stmt) {
-  return (stmt.kind >= StmtKind::Break && stmt.kind <= StmtKind::Fault) || stmt.kind == StmtKind::Unreachable;
-}
+bool is_exit(const Stmt& stmt) { return ir::info_of(stmt.kind).flow != ir::Flow::MayGoOn; }
 
 bool is_unreachable(const ir::Block& block) { return !block.empty() && block[0].kind == StmtKind::Unreachable; }
 

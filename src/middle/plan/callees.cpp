@@ -18,7 +18,7 @@ bool is_worthwhile(double cost, double costliest) { return cost != 0 && cost >= 
 
 bool is_defined_everywhere(const ir::Expr& expr) {
   if (expr.op == ir::Op::Div || expr.op == ir::Op::Rem) return expr.type->is_float();
-  return !obstacle_in(expr) && (expr.op < ir::Op::Index || expr.op > ir::Op::Subslice);
+  return !obstacle_in(expr) && !ir::picks_elements(expr.op);
 }
 
 bool is_straight(ir::StmtKind kind) {
@@ -35,9 +35,8 @@ const ir::Expr* whole_call(const ir::Stmt& stmt) {
 }
 
 std::optional<Obstacle::Kind> obstacle_in(const ir::Expr& expr) {
-  if (!ir::is_atomic(expr)) return std::nullopt;
-  const bool is_foreign = static_cast<ir::Intrinsic>(expr.number) == ir::Intrinsic::foreign_code;
-  return is_foreign ? Obstacle::Kind::Foreign : Obstacle::Kind::Atomic;
+  if (!ir::has_hidden_effects(expr)) return std::nullopt;
+  return expr.is(ir::Intrinsic::foreign_code) ? Obstacle::Kind::Foreign : Obstacle::Kind::Atomic;
 }
 
 void Callees::Costliest::add(const Costliest& other) {

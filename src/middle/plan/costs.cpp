@@ -36,19 +36,19 @@ double intrinsic_cost(Intrinsic intrinsic) {
     case Intrinsic::exp2: return 4;
     case Intrinsic::cbrt: return 12;
     default:
-      if (intrinsic > Intrinsic::exp && intrinsic <= Intrinsic::cos_pi) return 18;
-      return ir::is_atomic(intrinsic) ? 20 : 1;
+      if (ir::info_of(intrinsic).is_routine) return 18;
+      return ir::has_hidden_effects(intrinsic) ? 20 : 1;
   }
 }
 
 double operation_cost(const Expr& expr) {
   if (expr.op == Op::Index) return expr.operands[0].type->is(TypeKind::Slice) ? kLoadCost : 1;
-  if (expr.op != Op::Cast && (expr.op < Op::Neg || expr.op > Op::Intrinsic)) return 0;
+  if (expr.op != Op::Cast && expr.op != Op::Intrinsic && !ir::is_operator(expr.op)) return 0;
   double cost = 1;
   if (expr.op == Op::Intrinsic) {
-    cost = expr.flag ? 2 : intrinsic_cost(static_cast<Intrinsic>(expr.number));
+    cost = expr.is_approximate() ? 2 : intrinsic_cost(expr.intrinsic());
   } else if (expr.op == Op::Div || expr.op == Op::Rem) {
-    const bool is_quick = expr.flag || expr.operands[1].op == Op::Constant;
+    const bool is_quick = expr.is_approximate() || expr.operands[1].op == Op::Constant;
     cost = is_quick ? 3 : (expr.type->is_float() ? 8 : 20);
   }
   return expr.type->is(TypeKind::F64) ? 3 * cost : cost;
@@ -60,8 +60,8 @@ double rounds_of(const Stmt& loop) {
   const Expr& end = loop.operands[2];
   if (start.op != Op::Constant || end.op != Op::Constant) return kGuessedRounds;
   const auto value = [](const Expr& bound) {
-    return bound.type->is_signed() ? static_cast<double>(extend(bound.number, bound.type))
-                                   : static_cast<double>(bound.number);
+    return bound.type->is_signed() ? static_cast<double>(extend(bound.bits(), bound.type))
+                                   : static_cast<double>(bound.bits());
   };
   return std::max(0.0, value(end) - value(start) + (loop.is_inclusive ? 1 : 0));
 }

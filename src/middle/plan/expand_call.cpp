@@ -30,7 +30,7 @@ ir::Block expand_call(ir::Function& caller, const Stmt& stmt) {
   ir::Block& body = block.arms.emplace_back(ir::Arm{.body = callee.body}).body;
   ir::for_each_expr_in(body, [&](Expr& expr) {
     if (!is_users) expr.span = stmt.span;
-    if (expr.op == ir::Op::Local) expr.number += first_local;
+    if (expr.op == ir::Op::Local) expr.set_local_id(expr.local_id() + first_local);
   });
   ir::for_each_stmt(body, [&](Stmt& inner) {
     if (!is_users) inner.span = stmt.span;

@@ -31,13 +31,13 @@ std::size_t Groups::note_call(const ir::Function* variant, Span span, ir::Block&
   const ir::Expr number = ir::constant(last_call_.type, noted_calls_.size());
   out.push_back({.kind = ir::StmtKind::Assign, .span = span, .operands = {last_call_, number}});
   noted_calls_.push_back(variant);
-  return number.number;
+  return number.bits();
 }
 
 void Groups::finish(const std::set<std::size_t>& last_calls) {
   rewrite_stmts(key_.body, [&](ir::Stmt& stmt, ir::Block& out) {
     if (stmt.kind == ir::StmtKind::Assign && ir::are_alike(stmt.operands[0], last_call_)) {
-      const std::size_t call = stmt.operands[1].number;
+      const std::size_t call = stmt.operands[1].bits();
       if (last_calls.size() == 1 || !last_calls.contains(call)) return;
       stmt.operands[1] = ir::constant(last_call_.type, group_of(noted_calls_[call]));
     }

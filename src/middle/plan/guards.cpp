@@ -22,7 +22,7 @@ class Guards {
     switch (expr.op) {
       case Op::Index: return give_up_if(Op::Ge, as_usize(expr.operands[1]), length_of(expr.operands[0]));
       case Op::Element:
-        return give_up_if(expr.flag ? Op::Gt : Op::Ge, ir::constant(types_.usize(), expr.number),
+        return give_up_if(expr.is_from_end() ? Op::Gt : Op::Ge, ir::constant(types_.usize(), expr.position()),
                           length_of(expr.operands[0]));
       case Op::Subslice:
         give_up_if(Op::Gt, as_usize(expr.operands[1]), as_usize(expr.operands[2]));
@@ -40,7 +40,7 @@ class Guards {
     const Record& record = *field.operands[0].type->record;
     if (!record.is_enum()) return;
     give_up_if(Op::Ne, named(ir::make(Op::Tag, record.tag, {field.operands[0]})),
-               ir::constant(record.tag, record.cases[field.case_number].tag));
+               ir::constant(record.tag, record.cases[field.case_number()].tag));
   }
 
   void guard_divisor(const Expr& divisor) {

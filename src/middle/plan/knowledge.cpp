@@ -74,7 +74,7 @@ bool Tracker::follow(const ir::Stmt& stmt) {
     spoil(written, *obstacle);
     return false;
   }
-  if (assigns && stmt.operands[0].op == ir::Op::Local) know(static_cast<ir::LocalId>(stmt.operands[0].number));
+  if (assigns && stmt.operands[0].op == ir::Op::Local) know(stmt.operands[0].local_id());
   return assigns;
 }
 

@@ -40,14 +40,14 @@ void Memory::add_parameter(ir::LocalId id, Type type) {
 }
 
 Parts Memory::parts_of(const ir::Expr& place) const {
-  if (place.op == ir::Op::Local) return {{.object = {static_cast<ir::LocalId>(place.number)}}};
+  if (place.op == ir::Op::Local) return {{.object = {place.local_id()}}};
   if (place.op == ir::Op::Global) return {};
   const ir::Expr& base = place.operands[0];
   if (place.op == ir::Op::Deref) return pointees_of(base);
   const bool is_of_struct = place.op == ir::Op::Field && !base.type->record->is_enum();
   return changed(parts_of(base), [&](Part& part) {
     part.is_exact = part.is_exact && is_of_struct && part.fields.size() < kMaxFieldDepth;
-    if (part.is_exact) part.fields.push_back(static_cast<std::uint32_t>(place.number));
+    if (part.is_exact) part.fields.push_back(place.field());
   });
 }
 

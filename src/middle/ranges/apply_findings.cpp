@@ -39,7 +39,7 @@ class Pruner {
   }
 
   std::size_t only_arm(const Stmt& stmt) const {
-    if (stmt.kind == StmtKind::If && stmt.operands[0].op == Op::Constant) return stmt.operands[0].number != 0 ? 0 : 1;
+    if (stmt.kind == StmtKind::If && stmt.operands[0].op == Op::Constant) return stmt.operands[0].bits() != 0 ? 0 : 1;
     const auto taken = findings_.arm_taken.find(&stmt);
     return decides_branches_ && taken != findings_.arm_taken.end() ? taken->second : Findings::kSeveral;
   }
@@ -58,8 +58,8 @@ class Pruner {
     if (is_logic) return fold_logic(expr);
     if (expr.operands.empty() || expr.operands[0].op != Op::Constant) return;
     if (expr.op == Op::Select) {
-      become(expr, std::move(expr.operands[expr.operands[0].number != 0 ? 1 : 2]));
-    } else if (expr.op == Op::Intrinsic && static_cast<ir::Intrinsic>(expr.number) == ir::Intrinsic::whole_warp) {
+      become(expr, std::move(expr.operands[expr.operands[0].bits() != 0 ? 1 : 2]));
+    } else if (expr.is(ir::Intrinsic::whole_warp)) {
       become(expr, std::move(expr.operands[0]));
     }
   }
@@ -69,8 +69,8 @@ class Pruner {
     Expr& left = expr.operands[0];
     Expr& right = expr.operands[1];
     if (left.op == Op::Constant) {
-      become(expr, std::move(left.number == neutral ? right : left));
-    } else if (right.op == Op::Constant && right.number == neutral) {
+      become(expr, std::move(left.bits() == neutral ? right : left));
+    } else if (right.op == Op::Constant && right.bits() == neutral) {
       become(expr, std::move(left));
     }
   }

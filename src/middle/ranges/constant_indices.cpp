@@ -39,8 +39,8 @@ class IndexFixer {
   bool run() {
     visit(function_.body, sets_.all(), [&](Stmt& stmt, const VariantSet& running) {
       if (stmt.kind == StmtKind::Assign && stmt.operands[0].op == Op::Local && stmt.operands[0].type->is_integer()) {
-        ++assignments_[stmt.operands[0].number];
-        add_setting(stmt.operands[0].number, stmt.operands[1], running);
+        ++assignments_[stmt.operands[0].local_id()];
+        add_setting(stmt.operands[0].local_id(), stmt.operands[1], running);
       }
     });
     visit(function_.body, sets_.all(), [&](Stmt& stmt, const VariantSet& running) {
@@ -77,10 +77,11 @@ class IndexFixer {
 
   /// All that is ever given to a local, or nothing if that isn't known.
   const std::vector<Setting>* settings_of(const Expr& expr) const {
-    if (expr.op != Op::Local || ir::is_parameter(function_, static_cast<ir::LocalId>(expr.number))) return nullptr;
-    const std::vector<Setting>& settings = settings_[expr.number];
-    const ir::LocalUsage& usage = usage_[expr.number];
-    return !settings.empty() && assignments_[expr.number] == usage.writes && !usage.is_aliased ? &settings : nullptr;
+    if (expr.op != Op::Local || ir::is_parameter(function_, expr.local_id())) return nullptr;
+    const std::vector<Setting>& settings = settings_[expr.local_id()];
+    const ir::LocalUsage& usage = usage_[expr.local_id()];
+    return !settings.empty() && assignments_[expr.local_id()] == usage.writes && !usage.is_aliased ? &settings
+                                                                                                   : nullptr;
   }
 
   /// The largest value of a local that is given several constants, and nothing else.
@@ -90,7 +91,7 @@ class IndexFixer {
     std::uint64_t largest = 0;
     for (const Setting& setting : *settings) {
       if (setting.value.op != Op::Constant) return std::nullopt;
-      largest = std::max(largest, setting.value.number);
+      largest = std::max(largest, setting.value.bits());
     }
     return largest;
   }
@@ -98,9 +99,9 @@ class IndexFixer {
   const Expr* constant_in(const Expr& local, const VariantSet& running) const {
     if (!largest_constant(local)) return nullptr;
     const Expr* found = nullptr;
-    for (const Setting& setting : settings_[local.number]) {
+    for (const Setting& setting : settings_[local.local_id()]) {
       if ((setting.variants & running).none()) continue;
-      if (found != nullptr && found->number != setting.value.number) return nullptr;
+      if (found != nullptr && found->bits() != setting.value.bits()) return nullptr;
       found = &setting.value;
     }
     return found;
@@ -109,12 +110,11 @@ class IndexFixer {
   /// Whether `expr` gives the same value wherever all its locals have been set: each is set in one place.
   bool is_repeatable(const Expr& expr, const VariantSet& running) const {
     if (expr.op == Op::Local) {
-      const bool is_parameter = ir::is_parameter(function_, static_cast<ir::LocalId>(expr.number));
-      const ir::LocalUsage& usage = usage_[expr.number];
+      const bool is_parameter = ir::is_parameter(function_, expr.local_id());
+      const ir::LocalUsage& usage = usage_[expr.local_id()];
       return (usage.writes == (is_parameter ? 0 : 1) && !usage.is_aliased) || constant_in(expr, running) != nullptr;
     }
-    const bool is_arithmetic =
-        expr.op == Op::Constant || expr.op == Op::Cast || (expr.op >= Op::Add && expr.op <= Op::Shr);
+    const bool is_arithmetic = expr.op == Op::Constant || expr.op == Op::Cast || ir::is_binary_arithmetic(expr.op);
     return is_arithmetic && expr.type->is_integer() &&
            std::ranges::all_of(expr.operands, [&](const Expr& operand) { return is_repeatable(operand, running); });
   }

@@ -85,7 +85,7 @@ class LoopPlanner {
     std::vector<const Stmt*> made;
     for (const Stmt& stmt : block | std::views::reverse | std::views::take(kMaxLeadIn)) {
       if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) break;
-      if (survey_.of(function_).usage[stmt.operands[0].number].writes != 1) break;
+      if (survey_.of(function_).usage[stmt.operands[0].local_id()].writes != 1) break;
       if (stmt.operands[0].type->is(TypeKind::Record)) made.insert(made.begin(), &stmt);
     }
     return made;
@@ -129,10 +129,10 @@ class LoopCopier {
     ir::Block copied = {*plan_.loop};
     std::unordered_map<std::uint64_t, ir::LocalId> locals;
     ir::for_each_expr_in(copied, [&](Expr& expr) {
-      if (expr.op != Op::Local || !survey.is_confined(static_cast<ir::LocalId>(expr.number), *plan_.loop)) return;
-      const auto [entry, is_new] = locals.try_emplace(expr.number);
-      if (is_new) entry->second = ir::add_local(function_, function_.locals[expr.number]);
-      expr.number = entry->second;
+      if (expr.op != Op::Local || !survey.is_confined(expr.local_id(), *plan_.loop)) return;
+      const auto [entry, is_new] = locals.try_emplace(expr.local_id());
+      if (is_new) entry->second = ir::add_local(function_, function_.locals[expr.local_id()]);
+      expr.set_local_id(entry->second);
     });
     std::unordered_map<ir::LabelId, ir::LabelId> labels;
     ir::for_each_stmt(copied, [&](Stmt& stmt) {
@@ -167,8 +167,7 @@ class LoopCopier {
 
 Stmt choose_between(Expr test, Stmt fast, Stmt checked) {
   const Type boolean = test.type;
-  Expr vote =
-      ir::make(Op::Intrinsic, boolean, list_of(std::move(test)), static_cast<std::uint64_t>(ir::Intrinsic::whole_warp));
+  Expr vote = ir::intrinsic(ir::Intrinsic::whole_warp, boolean, list_of(std::move(test)));
   Stmt choice = stmt_like(checked, StmtKind::If, list_of(std::move(vote)));
   checked.is_fallback = true;
   choice.arms.push_back({.body = list_of(std::move(fast))});
@@ -177,8 +176,7 @@ Stmt choose_between(Expr test, Stmt fast, Stmt checked) {
 }
 
 bool picks_copy(const Stmt& stmt) {
-  return stmt.kind == StmtKind::If && stmt.operands[0].op == Op::Intrinsic &&
-         static_cast<ir::Intrinsic>(stmt.operands[0].number) == ir::Intrinsic::whole_warp;
+  return stmt.kind == StmtKind::If && stmt.operands[0].is(ir::Intrinsic::whole_warp);
 }
 
 using CheckCounts = std::unordered_map<const ir::Function*, std::uint64_t>;

@@ -67,7 +67,8 @@ void retype_locals(ir::Module& module, const ranges::Findings& findings, Type in
     ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
       if (stmt.kind == StmtKind::Return && !stmt.operands.empty()) give(*function, 0, stmt.operands[0]);
       if (!ir::stores(stmt) || stmt.operands[0].op != Op::Local) return;
-      for (std::size_t i = 1; i < stmt.operands.size(); ++i) give(*function, stmt.operands[0].number, stmt.operands[i]);
+      for (std::size_t i = 1; i < stmt.operands.size(); ++i)
+        give(*function, stmt.operands[0].local_id(), stmt.operands[i]);
     });
     ir::for_each_expr_in(function->body, [&](const Expr& expr) {
       for (std::size_t i = 0; expr.op == Op::Call && i < expr.operands.size(); ++i)
@@ -96,7 +97,7 @@ class Narrower {
       give(function_.result_type(), operands[0]);
     } else if (stmt.kind == StmtKind::Evaluate && is_declared_narrow(operands[0])) {
       narrow(operands[0]);
-    } else if (stmt.kind == StmtKind::Check && stmt.check <= ir::CheckKind::Remainder && are_small(operands)) {
+    } else if (stmt.kind == StmtKind::Check && ir::info_of(stmt.check).guards_operation && are_small(operands)) {
       for (Expr& operand : operands) narrow(operand);
     } else if (stmt.kind == StmtKind::Evaluate) {
       rewrite_operands(operands[0]);
@@ -108,7 +109,7 @@ class Narrower {
  private:
   bool is_declared_narrow(const Expr& expr) const {
     if (expr.op == Op::Call) return ir::is_index(expr.function->result_type());
-    return expr.op == Op::Local && ir::is_index(function_.locals[expr.number].type);
+    return expr.op == Op::Local && ir::is_index(function_.locals[expr.local_id()].type);
   }
 
   bool is_small(const Expr& expr) const {
@@ -122,7 +123,7 @@ class Narrower {
   /// Whether the operation gives the same low bits from the low bits of its operands.
   bool has_narrow_form(const Expr& expr) const {
     const auto is_short_shift = [&] {
-      return expr.operands[1].op == Op::Constant && expr.operands[1].number < kNarrowBits;
+      return expr.operands[1].op == Op::Constant && expr.operands[1].bits() < kNarrowBits;
     };
     switch (expr.op) {
       case Op::Not:
@@ -138,7 +139,7 @@ class Narrower {
       case Op::Div:
       case Op::Rem: return are_small(expr.operands);
       case Op::Intrinsic: {
-        const auto which = static_cast<ir::Intrinsic>(expr.number);
+        const ir::Intrinsic which = expr.intrinsic();
         return (which == ir::Intrinsic::min || which == ir::Intrinsic::max) && are_small(expr.operands);
       }
       default: return false;
@@ -169,7 +170,7 @@ class Narrower {
       return;
     }
     rewrite_operands(expr);
-    const bool is_literal = expr.op == Op::Constant && expr.text.empty() && expr.number <= ranges::kMaxIndex;
+    const bool is_literal = expr.op == Op::Constant && expr.text.empty() && expr.bits() <= ranges::kMaxIndex;
     if (is_literal || is_declared_narrow(expr) || (expr.op == Op::Cast && !expr.operands[0].type->is_float())) {
       expr.type = index_;
     } else {

@@ -76,7 +76,7 @@ void Objects::name_part(const Object& whole, PartKey key, Object* part) {
   } else if (key == kPointee && names_follow_references_) {
     with_name(part, ir::deref(*whole.name));
   } else if (key.kind == PartKey::Kind::Field && !whole.type->record->is_enum()) {
-    with_name(part, ir::make(ir::Op::Field, part->type, {*whole.name}, key.field));
+    with_name(part, ir::field(part->type, *whole.name, key.field));
   }
 }
 

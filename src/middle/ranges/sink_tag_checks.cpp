@@ -34,7 +34,7 @@ bool compares_tags(const ir::Function& function) {
 
 /// Any other call might change the tag, or the index that leads to it, before the sunk check reads them.
 bool calls_only_comparisons(const Expr& expr) {
-  const bool is_harmless = expr.op == Op::Call ? compares_tags(*expr.function) : !ir::is_atomic(expr);
+  const bool is_harmless = expr.op == Op::Call ? compares_tags(*expr.function) : !ir::has_hidden_effects(expr);
   return is_harmless && std::ranges::all_of(expr.operands, calls_only_comparisons);
 }
 
@@ -46,7 +46,7 @@ class TagCheckSinker {
       if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) return;
       const Type type = stmt.operands[0].type;
       if (type->is(TypeKind::Record) && type->record->is_enum())
-        values_[stmt.operands[0].number].push_back(stmt.operands[1]);
+        values_[stmt.operands[0].local_id()].push_back(stmt.operands[1]);
     });
   }
 
@@ -94,22 +94,22 @@ class TagCheckSinker {
   }
 
   static bool passes(std::uint64_t tag, const Stmt& check) {
-    return std::ranges::count(check.arms[0].values, tag, &Expr::number) != 0;
+    return std::ranges::count(check.arms[0].values, tag, &Expr::bits) != 0;
   }
 
   static bool is_made_valid(const Expr& value, const Stmt& check) {
     if (value.op == Op::Select)
       return is_made_valid(value.operands[1], check) && is_made_valid(value.operands[2], check);
-    return value.op == Op::Aggregate && passes(value.type->record->cases[value.case_number].tag, check);
+    return value.op == Op::Aggregate && passes(value.type->record->cases[value.case_number()].tag, check);
   }
 
   /// For a tag or an enum: whether it is sure to pass `check`.
   bool is_valid(const Expr& expr, const Stmt& check) const {
-    if (expr.op == Op::Constant) return passes(expr.number, check);
+    if (expr.op == Op::Constant) return passes(expr.bits(), check);
     if (expr.op == Op::Tag) return is_valid(expr.operands[0], check);
-    if (expr.op != Op::Local || ir::is_parameter(function_, static_cast<ir::LocalId>(expr.number))) return false;
-    const ir::LocalUsage& usage = usage_[expr.number];
-    const std::vector<Expr>& values = values_[expr.number];
+    if (expr.op != Op::Local || ir::is_parameter(function_, expr.local_id())) return false;
+    const ir::LocalUsage& usage = usage_[expr.local_id()];
+    const std::vector<Expr>& values = values_[expr.local_id()];
     return !usage.is_aliased && !values.empty() && usage.writes == values.size() &&
            std::ranges::all_of(values, [&](const Expr& value) { return is_made_valid(value, check); });
   }

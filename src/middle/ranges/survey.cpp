@@ -24,7 +24,7 @@ void number_stmts(const ir::Block& block, FunctionSurvey& survey) {
     for (const Expr& operand : stmt.operands) {
       ir::for_each_expr(operand, [&](const Expr& expr) {
         if (expr.op != Op::Local) return;
-        Extent& mentions = survey.mentions[expr.number];
+        Extent& mentions = survey.mentions[expr.local_id()];
         mentions = {std::min(mentions.first, position), position};
       });
     }
@@ -74,7 +74,7 @@ void Survey::note_writes(const ir::Function& function) {
   std::unordered_set<Type> seen;
   // Foreign code may write through any reference that it can reach.
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
-    if (!ir::is_atomic(expr)) return;
+    if (!ir::has_hidden_effects(expr)) return;
     for (const Expr& operand : expr.operands) note_reachable(operand.type, seen);
   });
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
@@ -148,7 +148,7 @@ bool Survey::writes_memory(const ir::Function& function, const Stmt& stmt) const
   }
   for (const Expr& operand : stmt.operands) {
     ir::for_each_expr(operand, [&](const Expr& expr) {
-      writes |= ir::is_atomic(expr) || (expr.op == Op::Call && of(*expr.function).writes_memory);
+      writes |= ir::has_hidden_effects(expr) || (expr.op == Op::Call && of(*expr.function).writes_memory);
     });
   }
   return writes;

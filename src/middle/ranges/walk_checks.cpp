@@ -18,7 +18,7 @@ Demand exactly(const Facts& facts) { return {facts, facts}; }
 
 Demand tag_demand(Knowledge& known, const ir::Stmt& check, const Form& tag) {
   std::vector<Wide> valid;
-  for (const ir::Expr& value : check.arms[0].values) valid.push_back(number_from(value.number, value.type));
+  for (const ir::Expr& value : check.arms[0].values) valid.push_back(number_from(value.bits(), value.type));
   if (valid.empty()) return {{Fact{-1}}, {}};
   std::ranges::sort(valid);
   const auto has_gap = [](Wide a, Wide b) { return b != a + 1; };

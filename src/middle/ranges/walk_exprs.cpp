@@ -34,7 +34,7 @@ Object* Walker::value(const Expr& expr) {
     case Op::Call: return call(expr);
     default:
       evaluate_operands(expr);
-      if (ir::is_atomic(expr)) objects_.forget_memory();
+      if (ir::has_hidden_effects(expr)) objects_.forget_memory();
       return objects_.unknown(expr.type);
   }
 }
@@ -72,7 +72,7 @@ Form Walker::modular(const Expr& expr) {
   if (expr.is_place()) return number_in(locate(expr).contents);
   const auto operand = [&](std::size_t i) -> const Expr& { return expr.operands[i]; };
   switch (expr.op) {
-    case Op::Constant: return type->is(TypeKind::Variant) ? variant_number(expr.text) : number_from(expr.number, type);
+    case Op::Constant: return type->is(TypeKind::Variant) ? variant_number(expr.text) : number_from(expr.bits(), type);
     case Op::Length: return locate(operand(0)).length;
     case Op::Tag: return objects_.part(locate(operand(0)).contents, kTag)->number;
     case Op::Cast:
@@ -95,7 +95,7 @@ Form Walker::modular(const Expr& expr) {
     case Op::Call: return number_in(call(expr));
     default: break;
   }
-  if (expr.op < Op::Div || expr.op > Op::Ge || !is_countable(operand(0).type) || !is_countable(operand(1).type)) {
+  if (!ir::is_binary(expr.op) || !is_countable(operand(0).type) || !is_countable(operand(1).type)) {
     evaluate_operands(expr);
     return Form::lost();
   }
@@ -109,10 +109,10 @@ Form Walker::intrinsic(const Expr& expr) {
   using ir::Intrinsic;
   std::vector<Form> operands;
   for (const Expr& operand : expr.operands) operands.push_back(number(operand));
-  if (ir::is_atomic(expr)) objects_.forget_memory();
+  if (ir::has_hidden_effects(expr)) objects_.forget_memory();
   if (operands.empty() || !is_countable(expr.operands[0].type)) return Form::lost();
   const Type type = expr.operands[0].type;
-  switch (static_cast<Intrinsic>(expr.number)) {
+  switch (expr.intrinsic()) {
     case Intrinsic::min: return arithmetic_.extreme(false, operands[0], operands[1], type);
     case Intrinsic::max: return arithmetic_.extreme(true, operands[0], operands[1], type);
     case Intrinsic::count_ones:
@@ -157,12 +157,13 @@ Object* Walker::aggregate(const Expr& expr) {
   }
   const Record& record = *expr.type->record;
   if (record.is_enum()) {
-    const Wide tag = number_from(record.cases[expr.case_number].tag, record.tag);
+    const Wide tag = number_from(record.cases[expr.case_number()].tag, record.tag);
     Objects::add_part(whole, kTag, objects_.of_number(record.tag, tag));
   }
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     Object* field = value(expr.operands[i]);
-    if (!field->type->is(TypeKind::Never)) Objects::add_part(whole, {PartKey::Kind::Field, expr.case_number, i}, field);
+    if (!field->type->is(TypeKind::Never))
+      Objects::add_part(whole, {PartKey::Kind::Field, expr.case_number(), i}, field);
   }
   return whole;
 }

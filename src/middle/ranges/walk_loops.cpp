@@ -29,7 +29,7 @@ std::map<ir::LocalId, Drift> drifts_in(const ir::Block& body) {
   std::map<ir::LocalId, Drift> drifts;
   ir::for_each_stmt(body, [&](const Stmt& stmt) {
     if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) return;
-    Drift& drift = drifts[static_cast<ir::LocalId>(stmt.operands[0].number)];
+    Drift& drift = drifts[stmt.operands[0].local_id()];
     const Expr& value = stmt.operands[1];
     const bool is_step = !value.operands.empty() && ir::are_alike(value.operands[0], stmt.operands[0]);
     const bool scrambles = value.op == Op::BitXor || value.op == Op::Rem || (is_step && value.op == Op::Call);

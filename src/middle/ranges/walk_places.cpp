@@ -14,7 +14,7 @@ bool is_large(Type type) {
   return type->is(TypeKind::Record) && size_of(type) > kMaxZeroedSize;
 }
 
-PartKey field_key(const ir::Expr& field) { return {PartKey::Kind::Field, field.case_number, field.number}; }
+PartKey field_key(const ir::Expr& field) { return {PartKey::Kind::Field, field.case_number(), field.field()}; }
 
 bool is_field_path(const ir::Expr& place) {
   return place.op == ir::Op::Local || (place.op == ir::Op::Field && is_field_path(place.operands[0]));
@@ -46,7 +46,7 @@ void Walker::set(ir::LocalId id, Object* value) {
 
 /// The operands of `place` have been walked.
 void Walker::store(const Expr& place, Object* value) {
-  if (place.op == Op::Local) return set(static_cast<ir::LocalId>(place.number), value);
+  if (place.op == Op::Local) return set(place.local_id(), value);
   if (place.operands.empty() || place.op == Op::Deref) return objects_.forget_memory();
   const Expr& whole = place.operands[0];
   if (!is_field_path(place)) return store(whole, objects_.unknown(whole.type));
@@ -56,7 +56,7 @@ void Walker::store(const Expr& place, Object* value) {
 Walker::Located Walker::locate(const Expr& place) {
   Located located;
   switch (place.op) {
-    case Op::Local: located.contents = read(static_cast<ir::LocalId>(place.number)); break;
+    case Op::Local: located.contents = read(place.local_id()); break;
     case Op::Global: located.contents = global(*place.global); break;
     case Op::Deref: {
       Object* reference = value(place.operands[0]);
@@ -72,7 +72,7 @@ Walker::Located Walker::locate(const Expr& place) {
     }
     case Op::Element: {
       const Located sequence = locate(place.operands[0]);
-      const Form index = place.flag ? sequence.length - place.number : Form(place.number);
+      const Form index = place.is_from_end() ? sequence.length - place.position() : Form(place.position());
       located.contents = objects_.element(sequence.contents, index);
       break;
     }

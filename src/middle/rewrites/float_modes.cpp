@@ -27,19 +27,14 @@ using ir::Op;
 using ir::Stmt;
 using ir::StmtKind;
 
-constexpr std::array kApproximated = {Intrinsic::sqrt, Intrinsic::exp,   Intrinsic::ln,
-                                      Intrinsic::log2, Intrinsic::log10, Intrinsic::sin,
-                                      Intrinsic::cos,  Intrinsic::tan,   Intrinsic::powf};
-
 /// Above the parts that lowering numbers, so that what is added here has origins of its own.
 constexpr std::uint32_t kAddedPart = 1U << 28;
 
 bool allow_approximation(Expr& expr) {
   const bool has_rough_form =
-      expr.op == Op::Div ||
-      (expr.op == Op::Intrinsic && std::ranges::count(kApproximated, static_cast<Intrinsic>(expr.number)) != 0);
+      expr.op == Op::Div || (expr.op == Op::Intrinsic && ir::info_of(expr.intrinsic()).has_approximation);
   if (!has_rough_form || !expr.type->is(TypeKind::F32)) return false;
-  expr.flag = true;
+  expr.mark_approximate();
   return true;
 }
 
@@ -78,10 +73,10 @@ class Contractor {
     for (Stmt& stmt : block) {
       for (ir::Arm& arm : stmt.arms) contract(arm.body);
       ir::Block& here = replacements.emplace_back();
-      if (is_product(stmt)) products.emplace(stmt.operands[0].number, replacements.size() - 1);
+      if (is_product(stmt)) products.emplace(stmt.operands[0].local_id(), replacements.size() - 1);
       for (std::size_t side = 0; side < 2 && is_sum(stmt); ++side) {
         const Expr& term = stmt.operands[1].operands[side];
-        const auto product = term.op == Op::Local ? products.find(term.number) : products.end();
+        const auto product = term.op == Op::Local ? products.find(term.local_id()) : products.end();
         if (product != products.end()) fuse(stmt, side, replacements[product->second], here);
       }
       here.push_back(std::move(stmt));
@@ -101,7 +96,7 @@ class Contractor {
 
   bool is_product(const Stmt& stmt) const {
     if (!computes_float(stmt, Op::Mul) || stmt.operands[0].op != Op::Local) return false;
-    const auto id = static_cast<ir::LocalId>(stmt.operands[0].number);
+    const ir::LocalId id = stmt.operands[0].local_id();
     return function_.locals[id].name.empty() && !ir::is_parameter(function_, id) && usage_[id].reads == 1 &&
            usage_[id].writes == 1;
   }
@@ -128,8 +123,8 @@ class Contractor {
     Expr right = save(std::move(product.operands[1].operands[1]), false, product, 2, at_product);
     Expr addend = std::move(value.operands[1 - side]);
     if (subtracts && side == 0) addend = save(std::move(addend), true, sum, 3, before_sum);
-    value = ir::make(Op::Intrinsic, value.type, list_of(std::move(left), std::move(right), std::move(addend)),
-                     static_cast<std::uint64_t>(Intrinsic::mul_add));
+    value =
+        ir::intrinsic(Intrinsic::mul_add, value.type, list_of(std::move(left), std::move(right), std::move(addend)));
     changed_ = true;
   }
 

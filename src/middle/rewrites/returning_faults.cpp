@@ -14,8 +14,6 @@ namespace {
 
 using Faulting = std::unordered_set<const ir::Function*>;
 
-constexpr auto kHasFaulted = static_cast<std::uint64_t>(ir::Intrinsic::has_faulted);
-
 bool calls_any(const ir::Function& function, const Faulting& faulting) {
   bool found = false;
   ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) { found |= faulting.contains(expr.function); });
@@ -42,15 +40,14 @@ void guard_faulting_calls(ir::Function& function, ir::Block& block, const Faulti
     const ir::Origin origin = ir::derive(stmt.origin, ir::Addition::Guard);
     const Span span = stmt.span;
     const ir::Expr failed = ir::local(function, ir::add_local(function, {"", types.boolean(), origin, span}));
-    block.push_back(ir::assignment(origin, span, failed, ir::make(ir::Op::Intrinsic, failed.type, {}, kHasFaulted)));
+    block.push_back(ir::assignment(origin, span, failed, ir::intrinsic(ir::Intrinsic::has_faulted, failed.type)));
     const ir::Stmt pass_on = {ir::StmtKind::Fault, origin, span, {}, {ir::Arm()}};
     block.push_back({ir::StmtKind::If, origin, span, {failed}, {ir::Arm{.body = {pass_on}}, ir::Arm()}});
   }
 }
 
 void drop_guards(ir::Stmt& stmt, ir::Block& out) {
-  const bool is_guard = stmt.kind == ir::StmtKind::If && stmt.operands[0].op == ir::Op::Intrinsic &&
-                        stmt.operands[0].number == kHasFaulted;
+  const bool is_guard = stmt.kind == ir::StmtKind::If && stmt.condition().is(ir::Intrinsic::has_faulted);
   if (is_guard && stmt.arms[1].body.empty()) return;
   out.push_back(std::move(stmt));
 }

@@ -35,7 +35,7 @@ bool is_plain_struct(Type type) {
 bool is_divisible(const Expr& value, const Expr& target) {
   bool is_independent = true;
   ir::for_each_expr(value, [&](const Expr& part) {
-    is_independent &= part.op != Op::Deref && !ir::is_local(part, static_cast<LocalId>(target.number));
+    is_independent &= part.op != Op::Deref && !ir::is_local(part, target.local_id());
   });
   return is_independent && !ir::has_call(value) &&
          (value.op == Op::Aggregate || value.op == Op::Zeroed || value.is_place());
@@ -102,7 +102,7 @@ class SlotSharer {
       treatments.push_back(is_plain_struct(local.type) ? Treatment::Split : Treatment::Whole);
     }
     const auto restrict = [&](const Expr& place, Treatment least) {
-      if (place.op == Op::Local) treatments[place.number] = std::max(treatments[place.number], least);
+      if (place.op == Op::Local) treatments[place.local_id()] = std::max(treatments[place.local_id()], least);
     };
     ir::for_each_expr_in(function_.body, [&](const Expr& expr) {
       if (expr.op == Op::Ref) restrict(expr.operands[0], Treatment::Whole);
@@ -170,12 +170,12 @@ class SlotSharer {
     return (variables.size() == 1 ? first : "shared") + "_" + (slot.type->is_scalar() ? to_string(slot.type) : "slot");
   }
 
-  bool is_split(const Expr& expr) const { return expr.op == Op::Local && homes_.contains({expr.number, 0}); }
+  bool is_split(const Expr& expr) const { return expr.op == Op::Local && homes_.contains({expr.local_id(), 0}); }
 
   static Expr field_of(const Expr& value, std::size_t field) {
     const Type type = fields_of(value.type)[field].type;
     if (value.op == Op::Aggregate) return value.operands[field];
-    return value.op == Op::Zeroed ? ir::make(Op::Zeroed, type) : ir::make(Op::Field, type, {value}, field);
+    return value.op == Op::Zeroed ? ir::make(Op::Zeroed, type) : ir::field(type, value, field);
   }
 
   void rewrite(ir::Block& block) {
@@ -201,15 +201,16 @@ class SlotSharer {
 
   void rewrite(Expr& expr) const {
     if (expr.op == Op::Field && is_split(expr.operands[0])) {
-      expr = ir::local(function_, homes_.at({expr.operands[0].number, expr.number}));
+      expr = ir::local(function_, homes_.at({expr.operands[0].local_id(), expr.field()}));
     } else if (is_split(expr)) {
       Expr whole = ir::make(Op::Aggregate, expr.type);
       for (std::size_t field = 0; field < fields_of(expr.type).size(); ++field) {
-        whole.operands.push_back(ir::local(function_, homes_.at({expr.number, field})));
+        whole.operands.push_back(ir::local(function_, homes_.at({expr.local_id(), field})));
       }
       expr = std::move(whole);
     } else if (expr.op == Op::Local) {
-      if (const auto home = homes_.find({expr.number, std::nullopt}); home != homes_.end()) expr.number = home->second;
+      if (const auto home = homes_.find({expr.local_id(), std::nullopt}); home != homes_.end())
+        expr.set_local_id(home->second);
     } else {
       for (Expr& operand : expr.operands) rewrite(operand);
     }

@@ -30,14 +30,15 @@ const Stmt* constant_result(const ir::Arm& arm) {
   const Expr& value = only.operands.back();
   const bool gives =
       only.kind == StmtKind::Return || (only.kind == StmtKind::Assign && only.operands[0].op == Op::Local);
+  if (!gives || value.op != Op::Constant) return nullptr;
   const bool is_small =
-      value.type->is(TypeKind::Variant) || (value.type->is(TypeKind::U32) && value.number <= kMaxTableEntry);
-  return gives && value.op == Op::Constant && is_small ? &only : nullptr;
+      value.type->is(TypeKind::Variant) || (value.type->is(TypeKind::U32) && value.bits() <= kMaxTableEntry);
+  return is_small ? &only : nullptr;
 }
 
 std::optional<Stmt> tabulated(const Stmt& choice, Types& types) {
   const Expr& selector = choice.operands[0];
-  const bool is_narrow = selector.type->kind >= TypeKind::U8 && selector.type->kind <= TypeKind::U32;
+  const bool is_narrow = selector.type->is_unsigned() && selector.type->bits() <= 32;
   if (!is_narrow || !ir::is_exhaustive(choice)) return std::nullopt;
 
   const Stmt* model = nullptr;
@@ -54,9 +55,9 @@ std::optional<Stmt> tabulated(const Stmt& choice, Types& types) {
     model = result;
     ++arms;
     for (const Expr& value : arm.values) {
-      if (value.number >= kMaxTableLength) return std::nullopt;
-      entries.resize(std::max<std::size_t>(entries.size(), value.number + 1));
-      entries[value.number] = &result->operands.back();
+      if (value.bits() >= kMaxTableLength) return std::nullopt;
+      entries.resize(std::max<std::size_t>(entries.size(), value.bits() + 1));
+      entries[value.bits()] = &result->operands.back();
     }
     if (arm.values.empty()) entries.push_back(nullptr);
   }
@@ -69,8 +70,8 @@ std::optional<Stmt> tabulated(const Stmt& choice, Types& types) {
   const Type index_type = types.simple(TypeKind::U32);
   Expr index =
       selector.type == index_type && selector.op != Op::Tag ? selector : ir::make(Op::Cast, index_type, {selector});
-  index = ir::make(Op::Intrinsic, index_type, list_of(std::move(index), ir::constant(index_type, entries.size() - 1)),
-                   static_cast<std::uint64_t>(ir::Intrinsic::min));
+  index = ir::intrinsic(ir::Intrinsic::min, index_type,
+                        list_of(std::move(index), ir::constant(index_type, entries.size() - 1)));
 
   Stmt result = stmt_like(choice, model->kind, model->operands);
   result.operands.back() = ir::make(Op::Index, rest.type, list_of(std::move(table), std::move(index)));

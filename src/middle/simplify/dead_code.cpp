@@ -48,7 +48,7 @@ class Sweeper {
 
   void keep_only_call(Stmt& assign) {
     const Expr& value = assign.operands[1];
-    if ((value.op != Op::Call && !ir::is_atomic(value)) || ir::has_call(assign.operands[0])) return;
+    if ((value.op != Op::Call && !ir::has_hidden_effects(value)) || ir::has_call(assign.operands[0])) return;
     assign = stmt_like(assign, StmtKind::Evaluate, list_of(std::move(assign.operands[1])));
     changed_ = true;
   }
@@ -76,7 +76,7 @@ class Sweeper {
     const Expr* written = ir::stores(stmt) ? &ir::root_of(stmt.operands[0]) : nullptr;
     for (const Expr& operand : stmt.operands) {
       ir::for_each_expr(operand, [&](const Expr& expr) {
-        if (expr.op == Op::Local && &expr != written) --analysis_.usage(static_cast<ir::LocalId>(expr.number)).reads;
+        if (expr.op == Op::Local && &expr != written) --analysis_.usage(expr.local_id()).reads;
       });
     }
     changed_ = true;
@@ -117,7 +117,7 @@ void remove_unused_locals(ir::Function& function) {
   }
   function.locals = std::move(kept);
   ir::for_each_expr_in(function.body, [&](Expr& expr) {
-    if (expr.op == Op::Local) expr.number = new_ids[expr.number];
+    if (expr.op == Op::Local) expr.set_local_id(new_ids[expr.local_id()]);
   });
 }
 

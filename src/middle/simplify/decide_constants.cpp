@@ -21,23 +21,23 @@ bool is_constant(const Expr& expr) { return expr.op == Op::Constant; }
 
 bool is_among(const Expr& constant, const std::vector<Expr>& values) {
   return std::ranges::any_of(values, [&](const Expr& value) {
-    return constant.type->is(TypeKind::Variant) ? value.text == constant.text : value.number == constant.number;
+    return constant.type->is(TypeKind::Variant) ? value.text == constant.text : value.bits() == constant.bits();
   });
 }
 
 /// For `usize`s.
 bool is_at_most(const Expr& left, const Expr& right) {
-  if (is_constant(left) && (left.number == 0 || (is_constant(right) && left.number <= right.number))) return true;
+  if (is_constant(left) && (left.bits() == 0 || (is_constant(right) && left.bits() <= right.bits()))) return true;
   return ir::are_alike(left, right);
 }
 
 bool is_below(const Expr& left, const Expr& right) {
-  return is_constant(left) && is_constant(right) && left.number < right.number;
+  return is_constant(left) && is_constant(right) && left.bits() < right.bits();
 }
 
 bool divides_safely(const Expr& divisor) {
-  return is_constant(divisor) && divisor.number != 0 &&
-         !(divisor.type->is_signed() && extend(divisor.number, divisor.type) == -1);
+  return is_constant(divisor) && divisor.bits() != 0 &&
+         !(divisor.type->is_signed() && extend(divisor.bits(), divisor.type) == -1);
 }
 
 bool is_empty_loop(const Stmt& stmt) {
@@ -72,14 +72,14 @@ class Decider {
  private:
   void visit_arms(Stmt& stmt) {
     const bool counts = stmt.kind == StmtKind::For && stmt.operands[0].op == Op::Local;
-    if (counts) loop_of_[stmt.operands[0].number] = &stmt;
+    if (counts) loop_of_[stmt.operands[0].local_id()] = &stmt;
     for (ir::Arm& arm : stmt.arms) visit(arm.body);
-    if (counts) loop_of_[stmt.operands[0].number] = nullptr;
+    if (counts) loop_of_[stmt.operands[0].local_id()] = nullptr;
   }
 
   static ir::Block take_chosen_arm(Stmt& branch) {
     const Expr& selector = branch.operands[0];
-    if (branch.kind == StmtKind::If) return std::move(branch.arms[selector.number != 0 ? 0 : 1].body);
+    if (branch.kind == StmtKind::If) return std::move(branch.arms[selector.bits() != 0 ? 0 : 1].body);
     for (ir::Arm& arm : branch.arms) {
       if (arm.values.empty() || is_among(selector, arm.values)) return std::move(arm.body);
     }
@@ -88,7 +88,7 @@ class Decider {
 
   /// A loop's end keeps its value while the body runs.
   bool is_counter_below(const Expr& index, const Expr& length) const {
-    const Stmt* loop = index.op == Op::Local ? loop_of_[index.number] : nullptr;
+    const Stmt* loop = index.op == Op::Local ? loop_of_[index.local_id()] : nullptr;
     if (loop == nullptr) return false;
     return loop->is_inclusive ? is_below(loop->operands[2], length) : is_at_most(loop->operands[2], length);
   }
@@ -101,7 +101,7 @@ class Decider {
       case CheckKind::Range: return is_at_most(operands[0], operands[1]) && is_at_most(operands[1], operands[2]);
       case CheckKind::Division:
       case CheckKind::Remainder: return divides_safely(operands[1]);
-      case CheckKind::Shift: return is_constant(operands[1]) && operands[1].number < operands[0].type->bits();
+      case CheckKind::Shift: return is_constant(operands[1]) && operands[1].bits() < operands[0].type->bits();
       case CheckKind::Tag: return is_constant(operands[0]) && is_among(operands[0], check.arms[0].values);
       default: return false;
     }

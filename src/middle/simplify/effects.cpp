@@ -29,7 +29,7 @@ EffectAnalysis::EffectAnalysis(const ir::Function& function, const CallEffects& 
 
 bool EffectAnalysis::defines_temporary(const ir::Stmt& stmt) const {
   if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) return false;
-  const auto id = static_cast<ir::LocalId>(stmt.operands[0].number);
+  const ir::LocalId id = stmt.operands[0].local_id();
   return function_.locals[id].name.empty() && !ir::is_parameter(function_, id) && usage_[id].writes == 1 &&
          !usage_[id].is_borrowed;
 }
@@ -58,8 +58,8 @@ Effects EffectAnalysis::of_load(const Expr& place, Inputs* inputs) const {
   Effects effects = of_address(place, inputs);
   const Expr& root = ir::root_of(place);
   if (root.op == Op::Local) {
-    if (inputs != nullptr) inputs->push_back(static_cast<ir::LocalId>(root.number));
-    effects.reads |= usage_[root.number].is_aliased;
+    if (inputs != nullptr) inputs->push_back(root.local_id());
+    effects.reads |= usage_[root.local_id()].is_aliased;
   } else if (root.op == Op::Deref && !is_frozen(place)) {
     effects.reads = true;
     effects.is_guarded = true;
@@ -79,7 +79,7 @@ Effects EffectAnalysis::of_value(const Expr& expr, Inputs* inputs) const {
   if (expr.is_place()) return of_load(expr, inputs);
   Effects effects = of_operands(expr, inputs);
   if (expr.op == Op::Call) effects |= calls_.at(expr.function);
-  if (ir::is_atomic(expr)) effects |= {.reads = true, .writes = true, .stops = true};
+  if (ir::has_hidden_effects(expr)) effects |= {.reads = true, .writes = true, .stops = true};
   return effects;
 }
 

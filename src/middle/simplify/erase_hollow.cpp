@@ -87,7 +87,7 @@ void remove_hollow_parameters(ir::Function& function) {
     new_ids[order[id]] = id;
   }
   ir::for_each_expr_in(function.body, [&](Expr& expr) {
-    if (expr.op == Op::Local && expr.number < new_ids.size()) expr.number = new_ids[expr.number];
+    if (expr.op == Op::Local && expr.local_id() < new_ids.size()) expr.set_local_id(new_ids[expr.local_id()]);
   });
 }
 

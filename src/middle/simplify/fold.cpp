@@ -57,7 +57,7 @@ class Clock {
 
 std::optional<bool> bool_literal(const Expr& expr) {
   if (expr.op != Op::Constant || !expr.type->is(TypeKind::Bool)) return std::nullopt;
-  return expr.number != 0;
+  return expr.bits() != 0;
 }
 
 Expr choice(Expr condition, Expr then, Expr otherwise) {
@@ -94,8 +94,9 @@ std::optional<std::size_t> short_circuit_arm(const Stmt& branch, const ir::Funct
   const ir::Block& lengthy = branch.arms[1 - side].body;
   if (brief.size() != 1 || lengthy.size() < 2 || brief[0].kind != StmtKind::Assign) return std::nullopt;
   const Expr& result = brief[0].operands[0];
-  if (result.op != Op::Local || !function.locals[result.number].name.empty() || !bool_literal(brief[0].operands[1]) ||
-      lengthy.back().kind != StmtKind::Assign || !ir::are_alike(lengthy.back().operands[0], result)) {
+  if (result.op != Op::Local || !function.locals[result.local_id()].name.empty() ||
+      !bool_literal(brief[0].operands[1]) || lengthy.back().kind != StmtKind::Assign ||
+      !ir::are_alike(lengthy.back().operands[0], result)) {
     return std::nullopt;
   }
   std::size_t mentions = 0;
@@ -108,7 +109,7 @@ std::optional<std::size_t> short_circuit_arm(const Stmt& branch, const ir::Funct
 /// `a && b`, where `b` needs statements, is `t = a; if t { …; t = b }`.
 void add_short_circuit(Stmt branch, std::size_t side, ir::Block& out) {
   Stmt first = std::move(branch.arms[side].body[0]);
-  const bool settled = first.operands[1].number != 0;
+  const bool settled = first.operands[1].bits() != 0;
   first.operands[1] = settled == (side == 0) ? std::move(branch.operands[0]) : negated(std::move(branch.operands[0]));
   branch.operands[0] = settled ? negated(first.operands[0]) : first.operands[0];
   branch.arms[side].body.clear();
@@ -130,7 +131,7 @@ class Folder {
       for (ir::Arm& arm : stmt.arms) fold(arm.body);
       if (is_choice(stmt)) make_choice(stmt);
       if (!analysis_.defines_temporary(stmt)) continue;
-      const auto id = static_cast<ir::LocalId>(stmt.operands[0].number);
+      const ir::LocalId id = stmt.operands[0].local_id();
       if (analysis_.usage(id).reads != 1 || ir::node_count(stmt.operands[1]) > kMaxFoldedNodes) continue;
       pending_[id] = {&stmt, &block, clock_.now()};
       defined.push_back(id);
@@ -186,7 +187,7 @@ class Folder {
   }
 
   void take_value(Expr& use, const Site& site) {
-    Pending& pending = pending_[use.number];
+    Pending& pending = pending_[use.local_id()];
     if (pending.block != site.block) return;
     Expr& value = pending.definition->operands[1];
     if (site.needs_place && !value.is_place()) return;
@@ -207,7 +208,7 @@ class Folder {
   void make_choice(Stmt& branch) {
     std::vector<Expr>& then = branch.arms[0].body[0].operands;
     std::vector<Expr>& otherwise = branch.arms[1].body[0].operands;
-    --analysis_.usage(static_cast<ir::LocalId>(then[0].number)).writes;
+    --analysis_.usage(then[0].local_id()).writes;
     Expr value = choice(std::move(branch.operands[0]), std::move(then[1]), std::move(otherwise[1]));
     branch = stmt_like(branch, StmtKind::Assign, list_of(std::move(then[0]), std::move(value)));
     changed_ = true;

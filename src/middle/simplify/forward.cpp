@@ -72,7 +72,7 @@ bool has_op(const Expr& expr, Op op) {
 /// Whether `value` reads better `uses` times over than a name for it would.
 bool is_cheap(const Expr& value, std::uint32_t uses, const ir::Function& function) {
   const auto has_name = [&](const Expr& expr) {
-    return expr.op == Op::Constant || (expr.op == Op::Local && !function.locals[expr.number].name.empty());
+    return expr.op == Op::Constant || (expr.op == Op::Local && !function.locals[expr.local_id()].name.empty());
   };
   if (ir::has_call(value) || ir::node_count(value) > kMaxForwardedNodes) return false;
   if (value.is_place()) return uses == 1 || !has_op(value, Op::Index);
@@ -121,7 +121,7 @@ class Forwarder {
 
  private:
   Definition* define(const Stmt& stmt) {
-    auto& definition = definitions_[stmt.operands[0].number];
+    auto& definition = definitions_[stmt.operands[0].local_id()];
     definition = std::make_unique<Definition>(Definition{
         .value = stmt.operands[1],
         .position = position_,
@@ -151,20 +151,20 @@ class Forwarder {
   }
 
   const Definition* definition_of(const Expr& expr) const {
-    return expr.op == Op::Local ? definitions_[expr.number].get() : nullptr;
+    return expr.op == Op::Local ? definitions_[expr.local_id()].get() : nullptr;
   }
 
   /// A field of a temporary that an `Aggregate` made is that operand.
   const Expr* known_value(const Expr& expr) {
     if (const Definition* whole = definition_of(expr)) {
-      const std::uint32_t uses = analysis_.usage(static_cast<ir::LocalId>(expr.number)).reads;
+      const std::uint32_t uses = analysis_.usage(expr.local_id()).reads;
       return is_available(whole->value, *whole, uses) ? &whole->value : nullptr;
     }
     const Definition* record = expr.op == Op::Field ? definition_of(expr.operands[0]) : nullptr;
-    if (record == nullptr || record->value.op != Op::Aggregate || record->value.case_number != expr.case_number) {
+    if (record == nullptr || record->value.op != Op::Aggregate || record->value.case_number() != expr.case_number()) {
       return nullptr;
     }
-    const Expr& field = record->value.operands[expr.number];
+    const Expr& field = record->value.operands[expr.field()];
     return is_available(field, *record, 1) ? &field : nullptr;
   }
 
@@ -174,7 +174,7 @@ class Forwarder {
 
     const Definition* record = expr.op == Op::Tag ? definition_of(expr.operands[0]) : nullptr;
     if (record != nullptr && record->value.op == Op::Aggregate) {
-      set(expr, ir::constant(expr.type, record->value.type->record->cases[record->value.case_number].tag));
+      set(expr, ir::constant(expr.type, record->value.type->record->cases[record->value.case_number()].tag));
     } else if (expr.op == Op::Global && expr.type->is_scalar() && !needs_place) {
       set(expr, ir::constant(expr.type, expr.global->value.bits));
     } else if (const Expr* value = known_value(expr); value != nullptr && (value->is_place() || !needs_place)) {

@@ -34,7 +34,7 @@ void inline_call(ir::Function& caller, Stmt& call, const ir::Function& callee, i
   ir::Block body = callee.body;
   ir::for_each_expr_in(body, [&](Expr& expr) {
     expr.span = call.span;
-    if (expr.op == Op::Local) expr.number += first_local;
+    if (expr.op == Op::Local) expr.set_local_id(expr.local_id() + first_local);
   });
   rewrite_stmts(body, [&](Stmt& stmt, ir::Block& rewritten) {
     stmt.span = call.span;

@@ -40,7 +40,7 @@ std::optional<Expr> reduce_cast(Expr& cast) {
   Expr& operand = cast.operands[0];
   if (operand.type == cast.type) return std::move(operand);
   if (!is_literal(operand) || !operand.type->is_integer() || !cast.type->is_integer()) return std::nullopt;
-  return ir::constant(cast.type, truncate(static_cast<std::uint64_t>(extend(operand.number, operand.type)), cast.type));
+  return ir::constant(cast.type, truncate(static_cast<std::uint64_t>(extend(operand.bits(), operand.type)), cast.type));
 }
 
 /// `(*unsize(r))[i]` is `(*r)[i]`, whose length is known.
@@ -79,7 +79,7 @@ std::optional<Expr> reduced(Expr& expr) {
 }  // namespace
 
 bool reduce(Expr& expr) {
-  const bool takes_sequence = (expr.op >= Op::Index && expr.op <= Op::Subslice) || expr.op == Op::Length;
+  const bool takes_sequence = ir::picks_elements(expr.op) || expr.op == Op::Length;
   const bool changed = takes_sequence && see_through_unsize(expr.operands[0]);
   std::optional<Expr> plainer = reduced(expr);
   if (!plainer) return changed;
@@ -88,8 +88,8 @@ bool reduce(Expr& expr) {
 }
 
 std::strong_ordering compare_constants(const Expr& left, const Expr& right) {
-  if (left.type->is_signed()) return extend(left.number, left.type) <=> extend(right.number, right.type);
-  return left.number <=> right.number;
+  if (left.type->is_signed()) return extend(left.bits(), left.type) <=> extend(right.bits(), right.type);
+  return left.bits() <=> right.bits();
 }
 
 }  // namespace polyc::middle

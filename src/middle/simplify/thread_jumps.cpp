@@ -68,14 +68,14 @@ class Threader {
 
   bool computes_result(const Stmt& stmt, const Stmt* next) const {
     const ir::Expr* result = returned_local(next);
-    return result != nullptr && function_.locals[result->number].name.empty() && stmt.kind == StmtKind::Assign &&
+    return result != nullptr && function_.locals[result->local_id()].name.empty() && stmt.kind == StmtKind::Assign &&
            ir::are_alike(stmt.operands[0], *result);
   }
 
   /// What is left after a `Switch` whose arms cover every case, and have all come to return.
   bool returns_nothing_assigned(const Stmt& stmt) const {
     const ir::Expr* result = returned_local(&stmt);
-    return result != nullptr && result->number == 0 && usage_[0].writes == 0 && !usage_[0].is_aliased;
+    return result != nullptr && result->local_id() == 0 && usage_[0].writes == 0 && !usage_[0].is_aliased;
   }
 
   const ir::Function& function_;

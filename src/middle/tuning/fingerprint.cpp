@@ -71,9 +71,7 @@ class Digest {
 
   void expression(const ir::Expr& expr) {
     number(expr.op);
-    number(expr.number);
-    number(expr.case_number);
-    number(expr.flag);
+    value_ = expr.payload.hash(value_);
     if (expr.op == ir::Op::Constant && !expr.type->is_scalar()) text(expr.text);
     if (expr.function != nullptr) {
       text(expr.function->name);

@@ -28,7 +28,7 @@ class AtomicUses {
       if (function.source.def->is_library) {
         atomic_methods_.insert(&function);
       } else if (stmt.kind != ir::StmtKind::Evaluate && !ir::is_hollow(target.type)) {
-        is_result_used_ |= target.op != ir::Op::Local || target.number == 0 || usage[target.number].reads != 0;
+        is_result_used_ |= target.op != ir::Op::Local || target.local_id() == 0 || usage[target.local_id()].reads != 0;
       }
     });
   }
@@ -37,16 +37,15 @@ class AtomicUses {
 
   /// One kind of update on integers gives the same in any order.
   bool commute() const {
-    const auto depends_on_order = [](Intrinsic kind) { return kind < Intrinsic::atomic_add; };
+    const auto depends_on_order = [](Intrinsic kind) { return ir::info_of(kind).depends_on_order; };
     return !has_floats_ && kinds_.size() <= 1 && std::ranges::none_of(kinds_, depends_on_order);
   }
 
  private:
   bool note(const ir::Expr& expr) {
     if (expr.op == ir::Op::Call) return atomic_methods_.contains(expr.function);
-    const auto kind = static_cast<Intrinsic>(expr.number);
-    if (expr.op != ir::Op::Intrinsic || !ir::is_atomic(kind) || kind == Intrinsic::atomic_fence) return false;
-    kinds_.insert(kind);
+    if (!ir::has_hidden_effects(expr) || expr.is(Intrinsic::atomic_fence)) return false;
+    kinds_.insert(expr.intrinsic());
     has_floats_ |= expr.type->is_float();
     return true;
   }

@@ -22,31 +22,20 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-struct Operator {
-  std::string_view symbol;
-  Binding binding = Binding::Postfix;
-};
-
-Operator operator_of(Op op) {
+Binding binding_of(Op op) {
+  if (ir::is_shift(op)) return Binding::Shift;
+  if (ir::is_comparison(op)) return Binding::Comparison;
   switch (op) {
-    case Op::Add: return {"+", Binding::Sum};
-    case Op::Sub: return {"-", Binding::Sum};
-    case Op::Mul: return {"*", Binding::Product};
-    case Op::Div: return {"/", Binding::Product};
-    case Op::Rem: return {"%", Binding::Product};
-    case Op::BitAnd: return {"&", Binding::Bits};
-    case Op::BitOr: return {"|", Binding::Bits};
-    case Op::BitXor: return {"^", Binding::Bits};
-    case Op::Shl: return {"<<", Binding::Shift};
-    case Op::Shr: return {">>", Binding::Shift};
-    case Op::Eq: return {"==", Binding::Comparison};
-    case Op::Ne: return {"!=", Binding::Comparison};
-    case Op::Lt: return {"<", Binding::Comparison};
-    case Op::Le: return {"<=", Binding::Comparison};
-    case Op::Gt: return {">", Binding::Comparison};
-    case Op::Ge: return {">=", Binding::Comparison};
-    case Op::And: return {"&&", Binding::And};
-    case Op::Or: return {"||", Binding::Or};
+    case Op::Add:
+    case Op::Sub: return Binding::Sum;
+    case Op::Mul:
+    case Op::Div:
+    case Op::Rem: return Binding::Product;
+    case Op::BitAnd:
+    case Op::BitOr:
+    case Op::BitXor: return Binding::Bits;
+    case Op::And: return Binding::And;
+    case Op::Or: return Binding::Or;
     default: internal_error("an operation has no C++ form");
   }
 }
@@ -54,14 +43,13 @@ Operator operator_of(Op op) {
 /// C++ computes with these in `int`.
 bool is_promoted(Type type) { return type->is_scalar() && !type->is_float() && type->bits() < 32; }
 bool wraps_by_itself(Type type) { return type->is_unsigned() && !is_promoted(type); }
-bool is_shift(Op op) { return op == Op::Shl || op == Op::Shr; }
 
 /// nvcc doesn't see that `fdiv` by a power of two is a product.
 bool has_exact_reciprocal(const Expr& divisor) {
   if (divisor.op != Op::Constant || !divisor.type->is_float() || divisor.type->is_half()) return false;
   constexpr int kSafeExponent = 120;
   int exponent = 0;
-  const double fraction = std::frexp(float_from_bits(divisor.number, divisor.type), &exponent);
+  const double fraction = std::frexp(float_from_bits(divisor.bits(), divisor.type), &exponent);
   return std::abs(fraction) == 0.5 && std::abs(exponent) < kSafeExponent;
 }
 
@@ -69,13 +57,13 @@ bool has_exact_reciprocal(const Expr& divisor) {
 std::string_view function_for(const Expr& expr) {
   const Type type = expr.type;
   if (type->is_float()) {
-    if (expr.op == Op::Div) return expr.flag ? "fast_div" : "fdiv";
+    if (expr.op == Op::Div) return expr.is_approximate() ? "fast_div" : "fdiv";
     if (expr.op == Op::Mul) return "fmul";
     return expr.op == Op::Rem ? "fmod" : "";
   }
-  if (is_shift(expr.op)) {
+  if (ir::is_shift(expr.op)) {
     const Expr& amount = expr.operands[1];
-    const bool is_in_range = amount.op == Op::Constant && amount.number < type->bits();
+    const bool is_in_range = amount.op == Op::Constant && amount.bits() < type->bits();
     if (expr.op == Op::Shr) return is_in_range ? "" : "shr";
     return is_in_range && wraps_by_itself(type) ? "" : "shl";
   }
@@ -90,7 +78,7 @@ std::string_view function_for(const Expr& expr) {
 
 /// The loosest operand that needs no parentheses, for a reader as well as for C++.
 Binding loosest_operand(const Expr& expr, std::size_t side) {
-  const Binding binding = operator_of(expr.op).binding;
+  const Binding binding = binding_of(expr.op);
   const bool continues_chain = expr.operands[side].op == expr.op;
   switch (binding) {
     case Binding::Product: return side == 0 ? binding : Binding::Prefix;
@@ -104,20 +92,20 @@ Binding loosest_operand(const Expr& expr, std::size_t side) {
 }
 
 Code joined(const Expr& expr, const Code& left, const Code& right) {
-  const Operator op = operator_of(expr.op);
+  const Binding binding = binding_of(expr.op);
   // `!a == b` is easily misread.
-  const bool is_misleading = expr.operands[0].op == Op::Not && op.binding <= Binding::Bits && left.text[0] == '!';
-  return {fmt::format("{} {} {}", left.within(is_misleading ? Binding::Postfix : loosest_operand(expr, 0)), op.symbol,
-                      right.within(loosest_operand(expr, 1))),
-          op.binding};
+  const bool is_misleading = expr.operands[0].op == Op::Not && binding <= Binding::Bits && left.text[0] == '!';
+  return {fmt::format("{} {} {}", left.within(is_misleading ? Binding::Postfix : loosest_operand(expr, 0)),
+                      ir::info_of(expr.op).symbol, right.within(loosest_operand(expr, 1))),
+          binding};
 }
 
 /// `i32(f(u64(a[i])))` also reads as declaring a function, so a cast with another inside it is written out.
 Code converted(Type type, const Code& code) {
-  const auto has_cast_to = [&](const ScalarInfo& scalar) {
-    return code.text.find(fmt::format("{}(", scalar.name)) != std::string::npos;
+  const auto has_cast_to = [&](std::string_view name) {
+    return code.text.find(fmt::format("{}(", name)) != std::string::npos;
   };
-  if (std::ranges::any_of(kScalars, has_cast_to) || has_cast_to({"Index"})) {
+  if (std::ranges::any_of(kScalars, has_cast_to, &TypeKindInfo::name) || has_cast_to("Index")) {
     return {fmt::format("static_cast<{}>({})", to_string(type), code.text)};
   }
   return {fmt::format("{}({})", to_string(type), code.text)};
@@ -126,16 +114,14 @@ Code converted(Type type, const Code& code) {
 /// The prelude's function for a float's `-` or `abs` that keeps a NaN's bits; nothing for any other operation.
 std::string_view sign_function_for(const Expr& expr) {
   if (!expr.type->is_float() || expr.type->is_half()) return "";
-  if (expr.op == Op::Intrinsic && static_cast<ir::Intrinsic>(expr.number) == ir::Intrinsic::abs) return "clear_sign";
+  if (expr.is(ir::Intrinsic::abs)) return "clear_sign";
   return expr.op == Op::Neg ? "flip_sign" : "";
 }
 
 /// Whether the prelude spends an instruction to keep the result of `expr` from being fused with a sum.
 bool is_fenced(const Expr& expr) {
-  using enum ir::Intrinsic;
-  const auto which = static_cast<ir::Intrinsic>(expr.number);
-  return expr.op == Op::Intrinsic && !expr.flag && !expr.type->is_half() &&
-         (which == rsqrt || which == cbrt || (which >= exp && which <= cos_pi));
+  return expr.op == Op::Intrinsic && ir::info_of(expr.intrinsic()).is_routine && !expr.is_approximate() &&
+         !expr.type->is_half();
 }
 
 }  // namespace
@@ -170,7 +156,7 @@ Code ExprPrinter::binary(const Expr& expr) const {
   const Expr& left = expr.operands[0];
   const Expr& right = expr.operands[1];
   if (expr.op == Op::And || expr.op == Op::Or) return joined(expr, value(left), value(right));
-  const bool gives_type = is_shift(expr.op) || right.op == Op::Constant || right.op == Op::Zeroed;
+  const bool gives_type = ir::is_shift(expr.op) || right.op == Op::Constant || right.op == Op::Zeroed;
   const Code result =
       joined(expr, operand_of(expr, 0, gives_type ? Typing::Exact : Typing::Convertible), operand_of(expr, 1));
   return is_promoted(expr.type) ? converted(expr.type, result) : result;
@@ -224,7 +210,7 @@ Code ExprPrinter::cast(const Expr& expr) const {
 
 Code ExprPrinter::intrinsic(const Expr& expr) const {
   if (const auto exact = exact_sign_change(expr, false)) return *exact;
-  const auto which = static_cast<ir::Intrinsic>(expr.number);
+  const ir::Intrinsic which = expr.intrinsic();
   const std::string_view name = ir::name_of(which);
   if (which == ir::Intrinsic::has_faulted) return {"has_faulted(cx)"};
   if (needs_plain_choice(expr)) {
@@ -234,7 +220,7 @@ Code ExprPrinter::intrinsic(const Expr& expr) const {
     return {fmt::format("bit_cast<{}>({})", to_string(expr.type), arguments(expr.operands))};
   }
   if (!ir::is_atomic(which) || expr.operands.empty()) {
-    return {fmt::format("{}{}({})", expr.flag ? "fast_" : "", name, arguments(expr.operands))};
+    return {fmt::format("{}{}({})", expr.is_approximate() ? "fast_" : "", name, arguments(expr.operands))};
   }
   const Expr& pointer = expr.operands[0];
   const Type atomic = pointer.type->pointee();
@@ -245,10 +231,10 @@ Code ExprPrinter::intrinsic(const Expr& expr) const {
 }
 
 std::string ExprPrinter::assignment(const Expr& target, const Expr& source) const {
-  const bool has_compound_form = source.op >= Op::Add && source.op <= Op::Shr && function_for(source).empty() &&
+  const bool has_compound_form = ir::is_binary_arithmetic(source.op) && function_for(source).empty() &&
                                  !is_promoted(source.type) && !source.type->is_half() && !opacity_.hides(source, 0);
   if (has_compound_form && ir::are_alike(target, source.operands[0]) && !ir::has_call(target)) {
-    return fmt::format("{} {}= {}", place(target).text, operator_of(source.op).symbol, value(source.operands[1]).text);
+    return fmt::format("{} {}= {}", place(target).text, ir::info_of(source.op).symbol, value(source.operands[1]).text);
   }
   const auto exact = exact_sign_change(source, !ir::owner_of(target));
   return fmt::format("{} = {}", place(target).text, (exact ? *exact : value(source)).text);

@@ -51,9 +51,9 @@ std::string remark_on(const std::vector<std::string>& variants) {
 
 /// For an `Index`, that of its narrowest form.
 bool may_be_maximum(const Expr& end) {
-  if (!ir::is_index(end.type)) return end.op != Op::Constant || end.number == max_bits(end.type);
+  if (!ir::is_index(end.type)) return end.op != Op::Constant || end.bits() == max_bits(end.type);
   const Expr& value = end.op == Op::Cast ? end.operands[0] : end;
-  return value.op != Op::Constant || !value.type->is_unsigned() || value.number >= UINT32_MAX;
+  return value.op != Op::Constant || !value.type->is_unsigned() || value.bits() >= UINT32_MAX;
 }
 
 bool is_guard(const Stmt& branch) {
@@ -190,7 +190,7 @@ void FunctionPrinter::print_loop(const Stmt& stmt) {
 }
 
 void FunctionPrinter::print_for(const Stmt& stmt) {
-  const auto counter = static_cast<ir::LocalId>(stmt.operands[0].number);
+  const ir::LocalId counter = stmt.operands[0].local_id();
   const Expr& start = stmt.operands[1];
   const Expr& end = stmt.operands[2];
   mark_line(stmt.span);

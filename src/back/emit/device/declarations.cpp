@@ -53,7 +53,7 @@ class Flows {
     for (const Expr& operand : stmt.operands) {
       ir::for_each_expr(operand, [&](const Expr& expr) {
         if (expr.op == Op::Local && ir::holds_reference(expr.type))
-          take(expr.number, ir::can_store_reference(expr.type));
+          take(expr.local_id(), ir::can_store_reference(expr.type));
         const auto borrowed = expr.op == Op::Ref ? ir::owner_of(expr.operands[0]) : std::nullopt;
         if (borrowed) take(*borrowed, ir::can_store_reference(expr.type));
       });
@@ -129,7 +129,8 @@ class Planner {
       flows_.add(stmt);
       for (const Expr& operand : stmt.operands) {
         ir::for_each_expr(operand, [&](const Expr& expr) {
-          if (expr.op == Op::Local) uses_[expr.number] = {std::min(uses_[expr.number].first, position), position};
+          if (expr.op == Op::Local)
+            uses_[expr.local_id()] = {std::min(uses_[expr.local_id()].first, position), position};
         });
       }
       for (const ir::Arm& arm : stmt.arms) number(arm.body, position);

@@ -51,7 +51,7 @@ Code ExprPrinter::value(const Expr& expr, Typing typing) const {
 
 Code ExprPrinter::place(const Expr& expr) const {
   switch (expr.op) {
-    case Op::Local: return {around_.local_names[expr.number]};
+    case Op::Local: return {around_.local_names[expr.local_id()]};
     case Op::Global: return {symbols_.global_name(*expr.global)};
     case Op::Deref: {
       const Code pointer = value(expr.operands[0], Typing::Exact);
@@ -59,7 +59,7 @@ Code ExprPrinter::place(const Expr& expr) const {
     }
     case Op::Field: {
       const Expr& record = expr.operands[0];
-      return member(record, types_.field_path(*record.type->record, expr.case_number, expr.number));
+      return member(record, types_.field_path(*record.type->record, expr.case_number(), expr.field()));
     }
     case Op::Index:
     case Op::Element: return element(expr);
@@ -69,7 +69,7 @@ Code ExprPrinter::place(const Expr& expr) const {
 }
 
 Code ExprPrinter::load(const Expr& expr, Typing typing) const {
-  const bool is_byte = expr.type->is(TypeKind::Bool) && (expr.op != Op::Local || around_.is_borrowed[expr.number]);
+  const bool is_byte = expr.type->is(TypeKind::Bool) && (expr.op != Op::Local || around_.is_borrowed[expr.local_id()]);
   return is_byte && typing == Typing::Exact ? Code{fmt::format("bool({})", place(expr).text)} : place(expr);
 }
 
@@ -92,13 +92,14 @@ Code ExprPrinter::element(const Expr& expr) const {
     return {fmt::format("pick<{}>({})", fmt::join(entries, ", "), value(expr.operands[1]).text)};
   }
   const Expr& sequence = expr.operands[0];
-  const bool is_from_end = expr.op == Op::Element && expr.flag;
+  const bool is_from_end = expr.is_from_end();
   if (is_from_end && sequence.type->is(TypeKind::Slice)) {
-    return {fmt::format("from_end({}, {})", place(sequence).text, expr.number)};
+    return {fmt::format("from_end({}, {})", place(sequence).text, expr.position())};
   }
   const std::string index =
-      expr.op == Op::Index ? value(expr.operands[1]).text
-                           : std::to_string(is_from_end ? sequence.type->length()->number - expr.number : expr.number);
+      expr.op == Op::Index
+          ? value(expr.operands[1]).text
+          : std::to_string(is_from_end ? sequence.type->length()->number - expr.position() : expr.position());
   const Code elements = is_stored(sequence.type) ? place(sequence) : slice_of(sequence);
   return {fmt::format("{}[{}]", elements.within(Binding::Postfix), index)};
 }
@@ -136,12 +137,12 @@ Code ExprPrinter::aggregate(const Expr& expr, Typing typing) const {
   for (const Expr& operand : expr.operands) {
     if (is_stored(operand.type)) parts.push_back(value(operand).text);
   }
-  return {types_.construct(expr.type, expr.case_number, parts, typing)};
+  return {types_.construct(expr.type, expr.case_number(), parts, typing)};
 }
 
 Code ExprPrinter::repeat(const Expr& expr, Typing typing) const {
   const Expr& element = expr.operands[0];
-  if (element.op == Op::Constant && element.type->is_scalar() && element.number == 0) return zeroed(expr.type, typing);
+  if (element.op == Op::Constant && element.type->is_scalar() && element.bits() == 0) return zeroed(expr.type, typing);
   return {fmt::format("filled<{}, {}>({})", types_.storage_type(element.type), expr.type->length()->number,
                       value(element).text)};
 }
@@ -182,7 +183,7 @@ Code ExprPrinter::selector(const Expr& selector) const {
 
 Code ExprPrinter::case_value(const Expr& compared, const Expr& constant) const {
   if (compared.op != Op::Tag || !is_stored(compared.operands[0].type)) return value(constant);
-  return {types_.tag_constant(*compared.operands[0].type->record, constant.number)};
+  return {types_.tag_constant(*compared.operands[0].type->record, constant.bits())};
 }
 
 }  // namespace polyc::emit

@@ -43,7 +43,7 @@ std::string_view check_function(CheckKind kind) {
 
 bool counts_from_zero(const std::vector<Expr>& tags) {
   return !tags.empty() && std::ranges::all_of(tags, [&](const Expr& tag) {
-    return tag.number < tags.size() && extend(tag.number, tag.type) >= 0;
+    return tag.bits() < tags.size() && extend(tag.bits(), tag.type) >= 0;
   });
 }
 
@@ -185,7 +185,7 @@ std::string FunctionPrinter::plain_stmt(const Stmt& stmt) const {
 }
 
 std::string FunctionPrinter::declaration(const Stmt& assign) {
-  const auto id = static_cast<ir::LocalId>(assign.operands[0].number);
+  const ir::LocalId id = assign.operands[0].local_id();
   const std::string value = exprs_.value(assign.operands[1], Typing::Initializer).text;
   return fmt::format("{} = {};", declarator(id, usage_[id].writes == 1 && !usage_[id].is_aliased), value);
 }

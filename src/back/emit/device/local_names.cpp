@@ -49,7 +49,7 @@ std::string field_name(Type type, std::uint32_t case_number, std::size_t field) 
 /// The field, parameter or bound that an operand of `user` fills, if it has a telling name.
 std::string name_by_use(const Expr& user, std::size_t operand) {
   if (user.op == Op::Aggregate && user.type->is(TypeKind::Record))
-    return field_name(user.type, user.case_number, operand);
+    return field_name(user.type, user.case_number(), operand);
   if (user.op == Op::Index && operand == 1) return "index";
   if (user.op == Op::Subslice && operand != 0) return operand == 1 ? "start" : "end";
   if (user.op != Op::Call) return "";
@@ -60,7 +60,7 @@ std::string name_by_use(const Expr& user, std::size_t operand) {
 /// Empty if the value suggests nothing.
 std::string name_by_value(const Expr& value) {
   switch (value.op) {
-    case Op::Field: return field_name(value.operands[0].type, value.case_number, value.number);
+    case Op::Field: return field_name(value.operands[0].type, value.case_number(), value.field());
     case Op::Index:
     case Op::Element: return value.type->is_scalar() ? "element" : "";
     case Op::Ref:
@@ -91,7 +91,7 @@ std::vector<std::string> suggest_names(const ir::Function& function, const Sourc
   for (const ir::Local& local : function.locals) names.push_back(local.name);
   if (names[0].empty()) names[0] = "result";
   const auto suggest = [&](const Expr& expr, const std::string& name) {
-    if (expr.op == Op::Local && names[expr.number].empty()) names[expr.number] = name;
+    if (expr.op == Op::Local && names[expr.local_id()].empty()) names[expr.local_id()] = name;
   };
 
   ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
@@ -103,7 +103,7 @@ std::vector<std::string> suggest_names(const ir::Function& function, const Sourc
     } else if (stmt.kind == StmtKind::Check && stmt.check == ir::CheckKind::Range) {
       suggest(stmt.operands[0], "start");
       suggest(stmt.operands[1], "end");
-    } else if (stmt.kind == StmtKind::Check && stmt.check <= ir::CheckKind::Remainder) {
+    } else if (stmt.kind == StmtKind::Check && ir::info_of(stmt.check).guards_operation) {
       suggest(stmt.operands[0], "dividend");
       suggest(stmt.operands[1], "divisor");
     }

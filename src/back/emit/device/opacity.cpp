@@ -18,11 +18,11 @@ using ir::Op;
 
 constexpr std::int64_t kSmall = 256;
 
-bool is_arithmetic(const Expr& expr) { return (expr.op >= Op::Neg && expr.op <= Op::Shr) || expr.op == Op::Cast; }
+bool is_arithmetic(const Expr& expr) { return ir::is_arithmetic(expr.op) || expr.op == Op::Cast; }
 
 /// The value of arithmetic on constants, such as `(1 << 16) - 1`.
 std::optional<std::uint64_t> constant_value(const Expr& expr) {
-  if (expr.op == Op::Constant) return expr.number;
+  if (expr.op == Op::Constant) return expr.bits();
   const auto last = is_arithmetic(expr) ? constant_value(expr.operands.back()) : std::nullopt;
   if (!last) return std::nullopt;
   const Type type = expr.operands[0].type;
@@ -79,8 +79,7 @@ bool is_wide_variable(const Expr& expr) {
 bool chooses_no_value(const ir::Stmt& branch) {
   const Expr& condition = branch.operands[0];
   const ir::Block& then = branch.arms[0].body;
-  return (!then.empty() && then.back().kind == ir::StmtKind::Fault) ||
-         (condition.op == Op::Intrinsic && static_cast<ir::Intrinsic>(condition.number) == ir::Intrinsic::whole_warp);
+  return (!then.empty() && then.back().kind == ir::StmtKind::Fault) || condition.is(ir::Intrinsic::whole_warp);
 }
 
 }  // namespace
@@ -97,12 +96,12 @@ Opacity::Opacity(const ir::Function& function, std::span<const ir::LocalUsage> u
     if (stmt.kind == ir::StmtKind::If && chooses_no_value(stmt)) note_test(stmt.operands[0]);
     if (!ir::stores(stmt)) return;
     const Expr& target = stmt.operands[0];
-    if (target.op != Op::Local || !is_fixed(static_cast<ir::LocalId>(target.number))) {
+    if (target.op != Op::Local || !is_fixed(target.local_id())) {
       note_choice(stmt.operands[1]);
       return;
     }
     const auto values = std::span(stmt.operands).subspan(1);
-    is_small_[target.number] = std::ranges::all_of(values, [&](const Expr& value) { return is_small(value); });
+    is_small_[target.local_id()] = std::ranges::all_of(values, [&](const Expr& value) { return is_small(value); });
   });
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
     const bool passes_on = expr.op == Op::Select || expr.op == Op::Aggregate || expr.op == Op::Call ||
@@ -113,8 +112,9 @@ Opacity::Opacity(const ir::Function& function, std::span<const ir::LocalUsage> u
 }
 
 void Opacity::note_choice(const Expr& value) {
-  if (value.op == Op::Local) is_chosen_[value.number] = true;
-  if (is_arithmetic(value) && is_wide_variable(value)) chosen_arithmetic_.emplace(ir::first_leaf(value).number, &value);
+  if (value.op == Op::Local) is_chosen_[value.local_id()] = true;
+  if (is_arithmetic(value) && is_wide_variable(value))
+    chosen_arithmetic_.emplace(ir::first_leaf(value).payload.hash(), &value);
 }
 
 void Opacity::note_test(const Expr& condition) {
@@ -128,18 +128,18 @@ void Opacity::note_test(const Expr& condition) {
 }
 
 bool Opacity::may_be_chosen(const Expr& expr) const {
-  if (expr.op == Op::Local) return is_chosen_[expr.number];
+  if (expr.op == Op::Local) return is_chosen_[expr.local_id()];
   if (!is_arithmetic(expr)) return true;
   if (expr.op == Op::Cast && may_be_chosen(expr.operands[0])) return true;
-  const auto [first, last] = chosen_arithmetic_.equal_range(ir::first_leaf(expr).number);
+  const auto [first, last] = chosen_arithmetic_.equal_range(ir::first_leaf(expr).payload.hash());
   return std::any_of(first, last, [&](const auto& chosen) { return ir::are_alike(expr, *chosen.second); });
 }
 
 bool Opacity::is_small(const Expr& expr) const {
   if (!expr.type->is_integer()) return false;
   if (expr.op == Op::Constant)
-    return extend(expr.number, expr.type) > -kSmall && extend(expr.number, expr.type) < kSmall;
-  if (expr.op == Op::Local) return is_small_[expr.number];
+    return extend(expr.bits(), expr.type) > -kSmall && extend(expr.bits(), expr.type) < kSmall;
+  if (expr.op == Op::Local) return is_small_[expr.local_id()];
   if (expr.op == Op::Cast) return is_small(expr.operands[0]);
   // Only a constant may be added, so that no chain of sums grows large.
   return (expr.op == Op::Add || expr.op == Op::Sub) && is_small(expr.operands[0]) && constant_operand(expr, 1) &&
@@ -171,8 +171,7 @@ bool Opacity::hides(const Expr& expr, std::size_t side) const {
 }
 
 bool needs_plain_choice(const Expr& expr) {
-  const auto which = static_cast<ir::Intrinsic>(expr.number);
-  return (which == ir::Intrinsic::min || which == ir::Intrinsic::max) && expr.type->is_signed() &&
+  return (expr.is(ir::Intrinsic::min) || expr.is(ir::Intrinsic::max)) && expr.type->is_signed() &&
          std::ranges::all_of(expr.operands, is_wide_variable);
 }
 

@@ -76,9 +76,9 @@ struct RoundUsage {
     ir::for_each_stmt(body, [&](const Stmt& stmt) {
       if (const auto before = declarations.before.find(&stmt); before != declarations.before.end())
         declared.insert(before->second.begin(), before->second.end());
-      if (declarations.declaring.contains(&stmt)) declared.insert(stmt.operands[0].number);
+      if (declarations.declaring.contains(&stmt)) declared.insert(stmt.operands[0].local_id());
       for_each_part(stmt, [&](const Expr& part) {
-        if (part.op == Op::Local && (!ir::stores(stmt) || &part != stmt.operands.data())) ++reads[part.number];
+        if (part.op == Op::Local && (!ir::stores(stmt) || &part != stmt.operands.data())) ++reads[part.local_id()];
       });
       for_each_change(stmt, [&](const Expr& place) { changed.push_back(&place); });
     });
@@ -110,13 +110,13 @@ void follow_copies(const ir::Block& body, RoundUsage& usage) {
   std::set<std::uint64_t> kept;
   for (const Expr* place : usage.changed) {
     if (usage.outlasts_round(*place) && ir::first_leaf(*place).op == Op::Local)
-      kept.insert(ir::first_leaf(*place).number);
+      kept.insert(ir::first_leaf(*place).local_id());
   }
   ir::for_each_stmt(body, [&](const Stmt& stmt) {
     const auto target = stmt.kind == ir::StmtKind::Assign ? ir::owner_of(stmt.operands[0]) : std::nullopt;
     if (!target || lends_integer(stmt.operands[0].type)) return;
     ir::for_each_expr(stmt.operands[1], [&](const Expr& part) {
-      if (part.op == Op::Local && kept.contains(part.number) && usage.declared.erase(*target) != 0)
+      if (part.op == Op::Local && kept.contains(part.local_id()) && usage.declared.erase(*target) != 0)
         kept.insert(*target);
     });
   });
@@ -138,8 +138,8 @@ bool has_running_total(const Stmt& loop, const Declarations& declarations) {
       const Expr& root = ir::first_leaf(*place);
       if (root.op != Op::Local) return false;
       // A reference that is made in the round has another name there.
-      return outer.reads[root.number] > inner.reads[root.number] ||
-             (outer.declared.contains(root.number) && !inner.declared.contains(root.number) &&
+      return outer.reads[root.local_id()] > inner.reads[root.local_id()] ||
+             (outer.declared.contains(root.local_id()) && !inner.declared.contains(root.local_id()) &&
               lends_integer(root.type));
     };
     is_found = std::ranges::any_of(inner.changed, is_kept) && std::ranges::any_of(inner.changed, is_read_outside);

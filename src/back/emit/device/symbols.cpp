@@ -41,9 +41,7 @@ std::string distinct_name(const ir::Function& function) {
 }
 
 bool reads_float_bits(const Expr& expr) {
-  const auto which = static_cast<ir::Intrinsic>(expr.number);
-  return expr.op == Op::Intrinsic && (which == ir::Intrinsic::bit_cast || which == ir::Intrinsic::copysign) &&
-         expr.operands[0].type->is_float();
+  return (expr.is(ir::Intrinsic::bit_cast) || expr.is(ir::Intrinsic::copysign)) && expr.operands[0].type->is_float();
 }
 
 bool is_zero(const Value& value) { return value.bits == 0 && std::ranges::all_of(value.parts, is_zero); }
@@ -77,10 +75,8 @@ void Symbols::add_callee(const ir::Function& function, bool is_overloaded) {
   for (ir::LocalId id = 1; id <= function.param_count; ++id) {
     callee.is_passed.push_back(!ir::is_hollow(function.locals[id].type));
   }
-  ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
-    callee.takes_context |=
-        stmt.kind == StmtKind::Check || (stmt.kind >= StmtKind::Fault && stmt.kind <= StmtKind::Style);
-  });
+  ir::for_each_stmt(function.body,
+                    [&](const ir::Stmt& stmt) { callee.takes_context |= ir::info_of(stmt.kind).reports; });
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
     callee.takes_context |= expr.op == Op::Call && callees_.at(expr.function).takes_context;
     callee.takes_index |= ir::is_index(expr.type) || (expr.op == Op::Call && callees_.at(expr.function).takes_index);
@@ -110,9 +106,9 @@ void Symbols::add_constant(const Expr& constant) {
     if (text_ids_.emplace(constant.text, text_ids_.size()).second) messages_.texts.push_back(constant.text);
   } else if (!constant.text.empty() && !(constant.type->is_float() && constant.type->bits() == 16)) {
     // Device code can't use a `constexpr` struct of the host's, which a 16-bit float would be.
-    const ConstantKey key = {constant.text, constant.type->id, constant.number};
+    const ConstantKey key = {constant.text, constant.type->id, constant.bits()};
     if (!constant_ids_.emplace(key, named_constants_.size()).second) return;
-    named_constants_.push_back({names_.claim(constant.text), constant.type, constant.number});
+    named_constants_.push_back({names_.claim(constant.text), constant.type, constant.bits()});
   }
 }
 
@@ -158,9 +154,9 @@ std::string Symbols::constant(const Expr& constant, Typing typing) const {
   if (constant.type->is(TypeKind::Text)) {
     return fmt::format("Text{{{} /* {} */}}", text_ids_.at(constant.text), excerpt(constant.text));
   }
-  const auto named = constant_ids_.find({constant.text, constant.type->id, constant.number});
+  const auto named = constant_ids_.find({constant.text, constant.type->id, constant.bits()});
   if (named != constant_ids_.end()) return named_constants_[named->second].name;
-  return scalar_literal(constant.number, constant.type, typing);
+  return scalar_literal(constant.bits(), constant.type, typing);
 }
 
 std::string Symbols::variant_constant(const std::string& variant) const {

@@ -71,7 +71,7 @@ TypeTable::TypeTable(const ir::Module& module, Namer& names) {
 
   // A member with the name of a type would hide that type from the other members.
   Namer type_names;
-  for (const ScalarInfo& scalar : kScalars) type_names.reserve(std::string(scalar.name));
+  for (const TypeKindInfo& scalar : kScalars) type_names.reserve(std::string(scalar.name));
   for (const char* name : {"Bool", "Slice", "Array", "Empty", "Text", "Tag"}) type_names.reserve(name);
   for (const Record* record : records_) {
     std::string& name = names_.at(record).name;
@@ -118,7 +118,7 @@ void TypeTable::add_function(const ir::Function& function) {
     add(expr.type);
     if (expr.op != ir::Op::Aggregate || !expr.type->is(TypeKind::Record)) return;
     const Record& record = *expr.type->record;
-    names_.at(&record).cases[expr.case_number].constructor = record.cases[expr.case_number].name;
+    names_.at(&record).cases[expr.case_number()].constructor = record.cases[expr.case_number()].name;
   });
 }
 
