@@ -105,10 +105,15 @@ class Files(RunCase):
         shapes["tag"][1] = 9
         self.assert_refused("(cell 1)", "area", shape=shapes)
 
+    def test_a_payload_may_be_bytes(self) -> None:
+        shapes = np.zeros(2, [("payload", "u1", 8), ("tag", "u1")])
+        shapes["tag"], shapes["payload"] = 2, np.array([[1, 2], [3, 4]], "f4").view("u1")
+        self.assertIn("[Some(2.0), Some(12.0)]", self.launch("area", shape=shapes))
+
     def test_an_array_element_takes_the_last_axes(self) -> None:
         v = np.array([[3, 4], [6, 8], [5, 12]], "f4")
         self.assert_same(self.result("out", "length", v=v), np.array([5, 10, 13], "f4"))
-        self.assert_refused("`v`: `v.npy` has the shape (2, 3), but `[f32; 2]` needs", "length", v=v.T)
+        self.assert_refused("`v` has the shape (2, 3), which must end with (2,)", "length", v=v.T)
 
     def test_nothing_is_converted(self) -> None:
         for code, name in [
@@ -120,7 +125,7 @@ class Files(RunCase):
         ]:
             self.assert_refused(f"`x`: `x.npy` has the dtype {name}", "scale", "factor=1", x=np.zeros(2, code))
         self.assert_refused("`x`: `x.npy` holds pickled", "scale", "factor=1", x=np.array([{}, 1]))
-        self.assert_refused("no overload of `copy`", "copy", x=np.zeros(2, "c8"))
+        self.assert_refused("has the dtype complex64, but must hold `bool` or `i8` or", "copy", x=np.zeros(2, "c8"))
 
     def test_damaged_files(self) -> None:
         np.save(self.folder / "x.npy", np.zeros(4, "f4"))
@@ -202,7 +207,7 @@ class Launches(RunCase):
         self.assert_refused("`b` has the shape ()", "add", a=a, b=np.int32(1))
         self.assert_same(self.result("sum", "add", "b=1", a=a), a + 1)
         self.assert_same(self.result("sum", "add", "--space=3x2", a=a.ravel(), b=a), a + a)
-        self.assert_refused("at most 3 axes", "add", "b=1", a=a.reshape(1, 1, 2, 3))
+        self.assert_same(self.result("sum", "add", "b=1", a=a.reshape(2, 1, 3, 1)), a.reshape(2, 1, 3, 1) + 1)
         self.assert_refused("`factor` has the shape (2,), but it takes one value", "scale", "x=[1]", "factor=[1, 2]")
 
     def test_rows(self) -> None:

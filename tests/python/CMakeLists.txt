@@ -1,7 +1,7 @@
 # The Python package as the build leaves it, and as pip installs it.
 add_test(NAME python COMMAND "${Python_EXECUTABLE}" -m pytest --quiet "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(python PROPERTIES TIMEOUT 1800
-                     ENVIRONMENT "PYTHONPATH=${Polyc_BINARY_DIR}/python;PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}")
+set(paths "PYTHONPATH=${Polyc_BINARY_DIR}/python" "PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}")
+set_tests_properties(python PROPERTIES TIMEOUT 1800 ENVIRONMENT "${paths};POLYC=$<TARGET_FILE:polyc>")
 
 # pip's build takes this one's objects, so it must be configured alike and have the same nanobind.
 set(arguments "")

@@ -71,12 +71,13 @@ def test_a_flat_array_fills_a_given_space(kernels):
 @pytest.mark.parametrize(
     ("shape", "space", "message"),
     [
-        ((6, 4), None, r"`y` has the shape \(6, 4\), but `x` has \(4, 6\)"),
+        ((6, 4), None, r"`y` has the shape \(6, 4\), but the space has the shape \(4, 6\), from `x`"),
         ((24,), None, r"`y` has the shape \(24,\)"),
-        ((4, 6), (6, 4), "`x` has the shape 6x4, but the space is 4x6"),
-        ((4, 6), 25, "`x` has length 24, but the space has 25 cells"),
+        ((4, 6), (6, 4), r"`x` has the shape \(4, 6\), but the space has the shape \(6, 4\)"),
+        ((4, 6), 25, r"`x` has the shape \(4, 6\), but the space has the shape \(25,\)"),
         ((4, 6), -1, "`space` is -1"),
         ((4, 6), 24.0, "`space` is 24.0"),
+        ((4, 6), 2**63, "`space` is"),
         ((4, 6), 2**70, "`space` is"),
         ((4, 6), (1, 1, 4, 6), "up to three axes"),
     ],

@@ -224,7 +224,7 @@ def test_a_kernel_can_write_a_scalar_and_an_element_can_be_one(kernels, xp, ramp
 
 
 def test_wrong_scalars(kernels, ramp):
-    with pytest.raises(polyc.Error, match="`by` has length 2, but a scalar is one element"):
+    with pytest.raises(polyc.Error, match=r"`by` has the shape \(2,\), but it takes one value"):
         kernels.shift.run(np.ones(2, np.float32), ramp)
     with pytest.raises(polyc.Error, match="`by` has the dtype float64"):
         kernels.shift.run(polyc.Scalar(1, np.float64, "cpu"), ramp)

@@ -49,7 +49,7 @@ std::optional<jit::Program> load_program(const Arguments& arguments, CompileOpti
 }
 
 run::Invocation load_invocation(const Arguments& arguments, const jit::Program& program) {
-  run::Binding binding = run::bind(program.overloads(), arguments.run.request);
+  run::Binding binding = run::bind_request(program.overloads(), arguments.run.request);
   for (const std::string& note : binding.notes) print(stderr, fmt::format("polyc: note: {}\n", note));
   const jit::Overload& overload = program.overloads()[binding.overload];
   const poly::Device device = device_for(arguments);

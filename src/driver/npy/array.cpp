@@ -22,6 +22,7 @@ std::string to_string(std::span<const std::uint64_t> shape) {
 }
 
 std::string to_string(const Dtype& dtype) {
+  if (!dtype.name.empty()) return dtype.name;
   if (dtype.is_structured) {
     std::vector<std::string> fields;
     for (const Field& field : dtype.fields) {

@@ -19,7 +19,8 @@ struct Dtype {
   char kind = 'V';
   std::uint64_t size = 0;
   bool is_structured = false;
-  std::vector<Field> fields;  ///< In the order of their offsets, and apart.
+  std::vector<Field> fields;  ///< In a file, they are in the order of their offsets, and apart.
+  std::string name;           ///< For messages, where the rest doesn't say it, as for `bfloat16`.
 };
 
 struct Field {

@@ -8,8 +8,9 @@
 
 #include "base/support/suggest.h"
 #include "base/system/files.h"
+#include "driver/bind/overloads.h"
+#include "driver/bind/space.h"
 #include "driver/run/literals.h"
-#include "driver/run/shapes.h"
 #include "poly/host/error.h"
 
 namespace polyc::run {
@@ -17,10 +18,10 @@ namespace {
 
 /// What the request has for one parameter.
 struct Given {
-  std::size_t param = 0;
-  std::string text;
+  std::string text;  ///< Empty if it has nothing.
   std::optional<npy::Array> file;
-  Elements literal;  ///< For the overload that was tried last.
+
+  bool is_literal() const { return !text.empty() && !file; }
 };
 
 std::string without_spaces(std::string text) {
@@ -28,7 +29,7 @@ std::string without_spaces(std::string text) {
   return text;
 }
 
-std::vector<std::size_t> overloads_named(std::span<const jit::Overload> overloads, const std::string& name) {
+std::span<const jit::Overload> overloads_named(std::span<const jit::Overload> overloads, const std::string& name) {
   std::vector<std::string> names;
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < overloads.size(); ++i) {
@@ -41,7 +42,7 @@ std::vector<std::size_t> overloads_named(std::span<const jit::Overload> overload
   if (found.empty())
     throw poly::Error(fmt::format("there is no kernel `{}`; the file has {}", name, quoted_list(names)));
   if (name.empty() && names.size() > 1) throw poly::Error("name one of the file's kernels: " + quoted_list(names));
-  return found;
+  return overloads.subspan(found.front(), found.size());
 }
 
 /// No literal has a slash, or ends so.
@@ -57,8 +58,8 @@ npy::Array read_array(const Assignment& value) try {
 
 /// In the order of the parameters, which all overloads of a kernel name alike.
 std::vector<Given> read_values(const jit::Overload& overload, const std::vector<Assignment>& values) {
-  std::vector<Given> all;
-  for (const Assignment& value : values) all.push_back({find_parameter(overload, value.name), value.text});
+  std::vector<Given> all(overload.params.size());
+  for (const Assignment& value : values) all[find_parameter(overload, value.name)].text = value.text;
 
   std::vector<std::string> missing;
   for (const jit::Parameter& param : overload.params) {
@@ -70,51 +71,89 @@ std::vector<Given> read_values(const jit::Overload& overload, const std::vector<
                                   quoted_list(missing), missing.front()));
   }
 
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (names_file(values[i].text)) all[i].file = read_array(values[i]);
+  for (const Assignment& value : values) {
+    if (names_file(value.text)) all[find_parameter(overload, value.name)].file = read_array(value);
   }
-  std::ranges::sort(all, {}, &Given::param);
   return all;
 }
 
-/// Why the values don't suit `overload`, if they don't.
-std::optional<std::string> try_overload(const jit::Overload& overload, std::vector<Given>& values) {
-  for (Given& value : values) {
-    const jit::Parameter& param = overload.params[value.param];
-    try {
-      if (!value.file) {
-        value.literal = parse_literal(value.text, param.type);
-      } else if (const std::optional<std::string> reason = mismatch(*value.file, param.type)) {
-        return fmt::format("`{}`: `{}` {}", param.name, value.text, *reason);
-      }
-    } catch (const poly::Error& failure) {
-      return fmt::format("`{}`: {}", param.name, failure.what());
-    }
-  }
-  return std::nullopt;
+/// Has an error of `make` name the parameter.
+template <class Make>
+Elements elements_for(const jit::Parameter& param, const Make& make) try {
+  return make();
+} catch (const poly::Error& failure) {
+  throw poly::Error(fmt::format("`{}`: {}", param.name, failure.what()));
 }
 
-std::size_t pick_overload(std::span<const jit::Overload> overloads, const std::vector<std::size_t>& candidates,
-                          std::vector<Given>& values) {
-  std::vector<std::string> suited;
-  std::string reasons;
-  std::size_t picked = 0;
-  for (const std::size_t i : candidates) {
-    if (const std::optional<std::string> reason = try_overload(overloads[i], values)) {
-      if (candidates.size() == 1) throw poly::Error(*reason);
-      reasons += fmt::format("\n  for {}, {}", overloads[i].overload_name, *reason);
-    } else {
-      suited.push_back(overloads[i].overload_name);
-      picked = i;
+Elements literal_for(const jit::Parameter& param, const Given& given) {
+  return elements_for(param, [&] { return parse_literal(given.text, param.type); });
+}
+
+std::optional<bind::Array> array_of(const Given& given) {
+  if (!given.file) return std::nullopt;
+  return bind::Array{.dtype = &given.file->dtype, .shape = given.file->shape, .is_copied = true};
+}
+
+std::size_t pick_overload(const bind::Overloads& overloads, const std::vector<Given>& given) {
+  std::vector<std::optional<bind::Array>> arrays;
+  for (const Given& each : given) arrays.push_back(array_of(each));
+  const auto judge = [&](std::size_t overload, std::size_t param) -> bind::ValueFit {
+    try {
+      if (given[param].is_literal()) literal_for(overloads[overload].params[param], given[param]);
+      return {};
+    } catch (const poly::Error& failure) {
+      return {failure.what()};
+    }
+  };
+  const std::vector<std::size_t> suited = overloads.choose(arrays, judge);
+  if (suited.size() == 1) return suited.front();
+  std::vector<std::string> names;
+  for (const std::size_t overload : suited) names.push_back(overloads[overload].overload_name);
+  throw poly::Error(fmt::format("these values suit {}; name one as the kernel", quoted_list(names)));
+}
+
+/// Finds the space, and makes the elements that the request leaves out, or gives only once for all cells.
+void fill_in(Binding& binding, const jit::Overload& overload, const std::vector<Given>& given,
+             const npy::Shape& asked) {
+  std::vector<std::optional<bind::Shape>> shapes(given.size());
+  bool has_repeated_literal = false;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const npy::Shape& shape = binding.arguments[i].shape;
+    const bool is_repeated = overload.params[i].is_per_cell() && given[i].is_literal() && shape.empty();
+    if (!given[i].text.empty() && !is_repeated) shapes[i] = shape;
+    has_repeated_literal |= is_repeated;
+  }
+  auto space = bind::find_space(overload, shapes, asked.empty() ? std::nullopt : std::optional<bind::Shape>(asked));
+  if (!space && has_repeated_literal) space = bind::find_space(overload, shapes, bind::Shape());  // One cell.
+  if (!space) throw poly::Error("no per-cell input gives the space; add --space W[xH[xD]]");
+  binding.space = bind::space_of(*space);
+
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (shapes[i]) continue;
+    const jit::Parameter& param = overload.params[i];
+    const std::optional<bind::Shape> found = bind::shape_to_make(overload, i, shapes, *space);
+    if (!found) {
+      throw poly::Error(
+          fmt::format("nothing gives the length of the rows of `{0}`; add {0}=FILE.npy, or '{0}=[[0; LENGTH]; {1}]'",
+                      param.name, npy::count_of(*space)));
+    }
+    const npy::Shape shape(found->begin(), found->end());
+    Elements& elements = binding.arguments[i];
+    elements = elements_for(param, [&] {
+      return given[i].is_literal() ? repeated(elements, param.type, shape) : zeros(param.type, shape);
+    });
+    if (param.is_row() || param.properties().extent == poly::Extent::AnyLength) {
+      binding.notes.push_back(fmt::format("`{0}` starts as zeros of the shape {1}; for another, add '{0}=[0; LENGTH]'",
+                                          param.name, npy::to_string(shape)));
     }
   }
-  if (suited.empty()) {
-    throw poly::Error(fmt::format("no overload of `{}` takes these values{}", overloads[candidates[0]].name, reasons));
-  }
-  if (suited.size() > 1)
-    throw poly::Error(fmt::format("these values suit {}; name one as the kernel", quoted_list(suited)));
-  if (picked != candidates.back()) try_overload(overloads[picked], values);
-  return picked;
+}
+
+[[noreturn]] void refuse_values(const bind::Refusal& refusal, const jit::Overload& overload,
+                                const std::vector<Given>& given) {
+  if (!refusal.param) throw poly::Error(fmt::format("kernel `{}`: {}", overload.name, refusal.reason));
+  const std::string file = refusal.is_of_type ? ": `" + given[*refusal.param].text + "`" : "";
+  throw poly::Error(fmt::format("`{}`{} {}", overload.params[*refusal.param].name, file, refusal.reason));
 }
 
 }  // namespace
@@ -129,21 +168,25 @@ std::size_t find_parameter(const jit::Overload& overload, const std::string& nam
                                 names.empty() ? "none" : quoted_list(names)));
 }
 
-Binding bind(std::span<const jit::Overload> overloads, const Request& request) {
-  const std::vector<std::size_t> candidates = overloads_named(overloads, request.kernel);
-  std::vector<Given> values = read_values(overloads[candidates.front()], request.values);
-  const std::size_t picked = pick_overload(overloads, candidates, values);
-
-  std::vector<Operand> operands;
-  for (const jit::Parameter& param : overloads[picked].params) operands.push_back({&param});
-  for (Given& value : values) {
-    Operand& operand = operands[value.param];
-    operand.elements = value.file ? from_array(std::move(*value.file), operand.param->type) : std::move(value.literal);
-    operand.is_literal = !value.file;
+Binding bind_request(std::span<const jit::Overload> all, const Request& request) {
+  const bind::Overloads overloads(overloads_named(all, request.kernel));
+  std::vector<Given> given = read_values(overloads[0], request.values);
+  try {
+    const std::size_t picked = pick_overload(overloads, given);
+    const jit::Overload& overload = overloads[picked];
+    Binding binding = {.overload = static_cast<std::size_t>(&overload - all.data())};
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      Elements& elements = binding.arguments.emplace_back();
+      if (given[i].is_literal()) elements = literal_for(overload.params[i], given[i]);
+      if (!given[i].file) continue;
+      const bind::Reading reading = overloads.read(picked, i, *array_of(given[i]));
+      elements = from_array(*given[i].file, reading, overload.params[i].type);
+    }
+    fill_in(binding, overload, given, request.space);
+    return binding;
+  } catch (const bind::Refusal& refusal) {
+    refuse_values(refusal, overloads[0], given);
   }
-  Binding binding = fit_to_space(std::move(operands), request.space);
-  binding.overload = picked;
-  return binding;
 }
 
 }  // namespace polyc::run

@@ -9,18 +9,19 @@
 #include "driver/jit/description.h"
 #include "driver/run/dtypes.h"
 #include "driver/run/request.h"
+#include "poly/host/space.h"
 
 namespace polyc::run {
 
 struct Binding {
   std::size_t overload = 0;
-  npy::Shape space;  ///< With x last, and at most three axes.
+  poly::Space space{0};
   std::vector<Elements> arguments;
   std::vector<std::string> notes;  ///< What had to be guessed.
 };
 
 /// Reads the files and literals. Throws `poly::Error`, naming the parameter that is at fault.
-Binding bind(std::span<const jit::Overload> overloads, const Request& request);
+Binding bind_request(std::span<const jit::Overload> all, const Request& request);
 
 /// The place of the parameter `name`. Throws `poly::Error` if there is none.
 std::size_t find_parameter(const jit::Overload& overload, const std::string& name);

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 #include "base/support/saturating.h"
 #include "poly/host/error.h"
@@ -15,47 +16,11 @@ namespace {
 
 using jit::DataType;
 
-/// NumPy has no dtype for an array: its axes follow those of what holds it.
-const DataType& innermost(const DataType& type, npy::Shape& axes) {
-  const DataType* inner = &type;
-  for (; inner->kind == DataType::Kind::Array; inner = &inner->element()) axes.push_back(inner->length);
-  return *inner;
-}
-
-/// Of the innermost type, whose arrays' axes are added to `axes`.
-npy::Dtype dtype_of(const DataType& outer, npy::Shape& axes) {
-  const DataType& type = innermost(outer, axes);
-  npy::Dtype dtype = {.size = type.size, .is_structured = !type.is_scalar()};
-  const auto add_field = [&](const std::string& name, std::uint64_t offset, const DataType& held) {
-    npy::Field& field = dtype.fields.emplace_back(npy::Field{name, offset});
-    field.dtype = dtype_of(held, field.shape);
-  };
-  switch (type.kind) {
-    case DataType::Kind::Bool: dtype.kind = 'b'; break;
-    case DataType::Kind::Signed: dtype.kind = 'i'; break;
-    case DataType::Kind::Unsigned: dtype.kind = 'u'; break;
-    case DataType::Kind::Float: dtype.kind = 'f'; break;
-    case DataType::Kind::Struct:
-      for (const jit::DataField& field : type.fields) add_field(field.name, field.offset, field.type);
-      break;
-    case DataType::Kind::Enum:
-      add_field("tag", 0, type.tag());
-      if (type.payload_offset == type.size) break;
-      dtype.fields.push_back({"payload", type.payload_offset, {.size = type.size - type.payload_offset}});
-      break;
-    default: break;  // NumPy saves a bfloat16 as two opaque bytes.
-  }
-  return dtype;
-}
-
 /// How to copy one element of a file's dtype into one of Poly's layout.
 class Repacking {
  public:
-  /// Nothing if they hold different things.
-  static std::optional<Repacking> between(const npy::Dtype& from, const npy::Dtype& to) {
-    Repacking result;
-    return result.add(from, to, 0, 0) ? std::optional(std::move(result)) : std::nullopt;
-  }
+  /// They must hold the same, as `bind::compare` finds.
+  Repacking(const npy::Dtype& from, const npy::Dtype& to) { add(from, to, 0, 0); }
 
   /// Padding becomes zeros.
   std::string apply(std::string bytes, std::uint64_t from_size, std::uint64_t to_size) const {
@@ -77,41 +42,18 @@ class Repacking {
     std::uint64_t size;
   };
 
-  static bool is_opaque(const npy::Dtype& dtype) { return dtype.kind == 'V' && !dtype.is_structured; }
-
-  bool add(const npy::Dtype& from, const npy::Dtype& to, std::uint64_t from_offset, std::uint64_t to_offset) {
-    if (!to.is_structured) {
-      move({from_offset, to_offset, to.size});
-      return !from.is_structured && from.kind == to.kind && from.size == to.size;
+  void add(const npy::Dtype& from, const npy::Dtype& to, std::uint64_t from_offset, std::uint64_t to_offset) {
+    // A plain dtype for a structure is the tag at its start.
+    if (!from.is_structured) return move({from_offset, to_offset, from.size});
+    for (const npy::Field& wanted : to.fields) {
+      const npy::Field& found = *bind::find_field(from, wanted);
+      // A payload that comes as so many of `uint8` is copied as that.
+      const npy::Dtype& held = wanted.dtype.is_structured ? wanted.dtype : found.dtype;
+      for (std::uint64_t i = 0; i < npy::count_of(found.shape); ++i) {
+        add(found.dtype, held, from_offset + found.offset + i * found.dtype.size,
+            to_offset + wanted.offset + i * held.size);
+      }
     }
-    // An enum that is all tag may come as plain integers.
-    if (!from.is_structured) {
-      return to.fields.size() == 1 && to.fields[0].name == "tag" && to.fields[0].shape.empty() &&
-             add(from, to.fields[0].dtype, from_offset, to_offset);
-    }
-    const auto has_size = [](const npy::Field& field) { return field.dtype.size * npy::count_of(field.shape) != 0; };
-    if (std::cmp_not_equal(std::ranges::count_if(from.fields, has_size), to.fields.size())) return false;
-    return std::ranges::all_of(to.fields, [&](const npy::Field& wanted) {
-      // NumPy calls a tuple's fields `f0` and so on.
-      const bool is_numbered = wanted.name.find_first_of("0123456789") == 0;
-      const auto found = std::ranges::find_if(from.fields, [&](const npy::Field& field) {
-        return field.name == wanted.name || (is_numbered && field.name == "f" + wanted.name);
-      });
-      return found != from.fields.end() && add(*found, wanted, from_offset + found->offset, to_offset + wanted.offset);
-    });
-  }
-
-  bool add(const npy::Field& from, const npy::Field& to, std::uint64_t from_offset, std::uint64_t to_offset) {
-    const bool is_bytes = from.dtype.kind == 'u' && from.dtype.size == 1 && from.shape == npy::Shape{to.dtype.size};
-    if (to.name == "payload" && to.shape.empty() && is_opaque(to.dtype) && is_bytes) {
-      move({from_offset, to_offset, to.dtype.size});
-      return true;
-    }
-    if (from.shape != to.shape) return false;
-    for (std::uint64_t i = 0; i < npy::count_of(to.shape); ++i) {
-      if (!add(from.dtype, to.dtype, from_offset + i * from.dtype.size, to_offset + i * to.dtype.size)) return false;
-    }
-    return true;
   }
 
   void move(Move next) {
@@ -139,34 +81,29 @@ Elements zeros(const DataType& type, npy::Shape shape) {
   return {std::move(shape), std::string(size, '\0')};
 }
 
-std::optional<std::string> mismatch(const npy::Array& array, const DataType& type) {
-  npy::Shape axes;
-  const npy::Dtype wanted = dtype_of(type, axes);
-  if (!Repacking::between(array.dtype, wanted)) {
-    return fmt::format("has the dtype {}, but `{}` needs {}", to_string(array.dtype), type.name, to_string(wanted));
+Elements repeated(const Elements& item, const DataType& type, npy::Shape axes) {
+  axes.insert(axes.end(), item.shape.begin(), item.shape.end());
+  Elements all = zeros(type, std::move(axes));
+  for (std::size_t at = 0; at < all.bytes.size(); at += item.bytes.size()) {
+    item.bytes.copy(&all.bytes[at], item.bytes.size());
   }
-  if (array.shape.size() < axes.size() || !std::equal(axes.rbegin(), axes.rend(), array.shape.rbegin())) {
-    return fmt::format("has the shape {}, but `{}` needs one that ends in {}", npy::to_string(array.shape), type.name,
-                       npy::to_string(axes));
-  }
-  return std::nullopt;
+  return all;
 }
 
-Elements from_array(npy::Array array, const DataType& type) {
-  npy::Shape axes;
-  const npy::Dtype wanted = dtype_of(type, axes);
-  array.shape.resize(array.shape.size() - axes.size());
-  return {std::move(array.shape),
-          Repacking::between(array.dtype, wanted)->apply(std::move(array.bytes), array.dtype.size, wanted.size)};
+Elements from_array(npy::Array& array, const bind::Reading& reading, const DataType& type) {
+  Elements elements = {{reading.shape.begin(), reading.shape.end()}, std::move(array.bytes)};
+  if (reading.is_bytes) return elements;
+  const npy::Dtype wanted = bind::form_of(type).dtype;
+  elements.bytes = Repacking(array.dtype, wanted).apply(std::move(elements.bytes), array.dtype.size, wanted.size);
+  return elements;
 }
 
 npy::Array to_array(Elements elements, const DataType& type) {
-  npy::Array array = {.shape = std::move(elements.shape)};
-  array.dtype = dtype_of(type, array.shape);
+  const auto [dtype, axes] = bind::form_of(type);
+  elements.shape.insert(elements.shape.end(), axes.begin(), axes.end());
   // A kernel may leave anything in the padding.
-  const std::uint64_t size = array.dtype.size;
-  array.bytes = Repacking::between(array.dtype, array.dtype)->apply(std::move(elements.bytes), size, size);
-  return array;
+  return {dtype, std::move(elements.shape),
+          Repacking(dtype, dtype).apply(std::move(elements.bytes), dtype.size, dtype.size)};
 }
 
 Type scalar_type(const DataType& scalar) {

@@ -1,13 +1,10 @@
-// Poly's types as NumPy's.
+// A kernel's elements, from and to the arrays of files.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "base/model/type.h"
+#include "driver/bind/dtypes.h"
 #include "driver/jit/description.h"
 #include "driver/npy/array.h"
 
@@ -21,12 +18,11 @@ struct Elements {
 
 /// Throws `poly::Error` if the machine has no room for them.
 Elements zeros(const jit::DataType& type, npy::Shape shape);
+/// Copies of `item`, along `axes` that come before its own.
+Elements repeated(const Elements& item, const jit::DataType& type, npy::Shape axes);
 
-/// Why `array` doesn't hold values of `type`, if it doesn't, to follow the file's name. Only layouts may differ: a
-/// structure's fields are found by their names.
-std::optional<std::string> mismatch(const npy::Array& array, const jit::DataType& type);
-/// For an array with no mismatch.
-Elements from_array(npy::Array array, const jit::DataType& type);
+/// Takes the bytes out of `array`, which `reading` is of, and lays them out as Poly does.
+Elements from_array(npy::Array& array, const bind::Reading& reading, const jit::DataType& type);
 npy::Array to_array(Elements elements, const jit::DataType& type);
 
 /// The compiler's type for a scalar, with which it reads and prints numbers.

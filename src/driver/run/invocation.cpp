@@ -15,21 +15,15 @@ Invocation::Invocation(const jit::Overload& overload, Binding binding, poly::Dev
     const jit::Parameter& param = overload.params[i];
     const std::uint64_t size = npy::count_of(binding_.arguments[i].shape) * std::max<std::uint64_t>(param.type.size, 1);
     try {
-      buffers_.emplace_back(device, param.kind == ParamKind::Value ? 0 : size);
+      buffers_.emplace_back(device, param.properties().is_value() ? 0 : size);
     } catch (const poly::Error& failure) {
       throw poly::Error(fmt::format("`{}`: {}", param.name, failure.what()));
     }
     std::string& bytes = binding_.arguments[i].bytes;
-    if (param.kind == ParamKind::Value || bytes.empty()) continue;
+    if (param.properties().is_value() || bytes.empty()) continue;
     device.backend().upload(buffers_[i].data(), bytes.data(), bytes.size());
     std::string().swap(bytes);
   }
-}
-
-poly::Space Invocation::space() const {
-  const npy::Shape& shape = binding_.space;
-  const auto extent = [&](std::size_t axis) { return axis < shape.size() ? shape[shape.size() - 1 - axis] : 1; };
-  return {extent(0), extent(1), extent(2)};
 }
 
 std::vector<poly::Argument> Invocation::arguments() {
@@ -37,7 +31,7 @@ std::vector<poly::Argument> Invocation::arguments() {
   arguments.reserve(buffers_.size());
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const Elements& elements = binding_.arguments[i];
-    if (overload_->params[i].kind == ParamKind::Value) {
+    if (overload_->params[i].properties().is_value()) {
       arguments.push_back(poly::Argument::value(elements.bytes.data()));
     } else {
       arguments.emplace_back(

@@ -19,7 +19,7 @@ class Invocation {
 
   std::size_t overload() const { return binding_.overload; }
   poly::Device device() const { return device_; }
-  poly::Space space() const;
+  poly::Space space() const { return binding_.space; }
 
   /// They point into this object.
   std::vector<poly::Argument> arguments();

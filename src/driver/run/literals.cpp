@@ -137,7 +137,7 @@ class LiteralParser {
     for (bool may_go_on = true; !take(']'); may_go_on = take(',')) {
       if (!may_go_on) refuse_here("`,` or `]`");
       Elements item = elements(type, axes - 1);
-      if (list.shape[0] == 0 && take(';')) return repeated(item, type);
+      if (list.shape[0] == 0 && take(';')) return repetition(item, type);
       item.shape.insert(item.shape.begin(), list.shape[0]);
       if (list.shape[0] != 0 && item.shape != list.shape) throw poly::Error("its lists are of different lengths");
       list.shape = std::move(item.shape);
@@ -148,15 +148,10 @@ class LiteralParser {
   }
 
   /// After the `;` of `[item; N]`.
-  Elements repeated(const Elements& item, const DataType& type) {
-    npy::Shape shape = {integer_bits(word(), {.kind = DataType::Kind::Unsigned, .name = "usize"})};
+  Elements repetition(const Elements& item, const DataType& type) {
+    const std::uint64_t count = integer_bits(word(), {.kind = DataType::Kind::Unsigned, .name = "usize"});
     if (!take(']')) refuse_here("`]`");
-    shape.insert(shape.end(), item.shape.begin(), item.shape.end());
-    Elements list = zeros(type, std::move(shape));
-    for (std::size_t at = 0; at < list.bytes.size(); at += item.bytes.size()) {
-      item.bytes.copy(&list.bytes[at], item.bytes.size());
-    }
-    return list;
+    return repeated(item, type, {count});
   }
 
   void value(const DataType& type, char* target) {

@@ -58,7 +58,7 @@ void read_numpy(Array& array, nb::object ndarray) {
   std::copy_n(view.strides, array.rank, array.strides.begin());
   array.data = static_cast<char*>(view.buf);
   array.is_read_only = view.readonly != 0;
-  array.dtype = nb::getattr(ndarray, Known::instance().dtype);
+  array.dtype = read_dtype(nb::getattr(ndarray, Known::instance().dtype));
   array.owner = std::move(ndarray);
 }
 
@@ -73,7 +73,7 @@ void read_layout(Array& array, nb::handle layout) {
     array.extents[axis] = nb::cast<std::int64_t>(shape[axis]);
     array.strides[axis] = nb::cast<std::int64_t>(strides[axis]);
   }
-  array.dtype = nb::getattr(layout, known.dtype);
+  array.dtype = read_dtype(nb::getattr(layout, known.dtype));
   array.owner = nb::borrow(array.source);
 }
 
@@ -115,7 +115,7 @@ void open_dlpack(Array& array) {
 void read_scalar(Array& array) {
   array.owner = array.source.attr("_value");
   DeviceValue& value = nb::cast<DeviceValue&>(array.owner);
-  array.dtype = nb::getattr(array.source, Known::instance().dtype);
+  array.dtype = read_dtype(nb::getattr(array.source, Known::instance().dtype));
   array.device = value.memory().backend->ordinal();
   array.data = static_cast<char*>(value.memory().data);
   array.allocation = value.memory().allocation;

@@ -10,6 +10,8 @@
 #include <optional>
 #include <span>
 
+#include "driver/bind/array.h"
+#include "driver/python/native/dtypes.h"
 #include "driver/python/native/streams.h"
 #include "poly/host/span.h"
 
@@ -35,18 +37,19 @@ struct Array {
   void note_stream(StreamHandle stream) const;
 
   void set_rank(std::size_t axes);
-  std::span<const std::int64_t> shape() const { return std::span(extents).first(rank); }
-  bool is_empty() const { return std::ranges::count(shape(), 0) != 0; }
+  bind::Shape shape() const { return std::span(extents).first(rank); }
+  bool is_empty() const { return std::ranges::count(shape(), 0U) != 0; }
+  bind::Array described() const { return {dtype.get(), shape(), std::span(strides).first(rank), false, dtype->key}; }
 
   Framework framework = Framework::None;
   nb::handle source;
   nb::object owner;  ///< Keeps the memory.
-  nb::object dtype;  ///< NumPy's, or a name where it has none. Compared by identity, so the same one is likely again.
+  SharedDtype dtype;
   int device = poly::detail::Backend::kCpu;
   char* data = nullptr;
   std::int64_t item_size = 0;  ///< Known only through DLPack.
   std::size_t rank = 0;
-  std::array<std::int64_t, kMaxRank> extents{};
+  std::array<std::uint64_t, kMaxRank> extents{};
   std::array<std::int64_t, kMaxRank> strides{};  ///< In bytes.
   bool is_read_only = false;
   std::optional<StreamHandle> named_stream;        ///< By `__cuda_array_interface__`, or by a device scalar.

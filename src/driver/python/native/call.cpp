@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <utility>
 
+#include "driver/bind/strides.h"
 #include "driver/python/native/errors.h"
 #include "driver/python/native/frameworks.h"
 #include "driver/python/native/unlocked.h"
@@ -22,39 +25,19 @@ int ordinal_of(nb::handle device) {
   return nb::cast<int>(nb::module_::import_("polyc._frameworks").attr("device_ordinal")(device));
 }
 
-poly::Space read_space(nb::handle space) {
-  std::array<std::int64_t, 3> extents{};
+/// The result points into `extents`.
+bind::Shape read_space(nb::handle space, std::span<std::uint64_t> extents) {
   const bool is_shape = nb::isinstance<nb::tuple>(space) || nb::isinstance<nb::list>(space);
   const std::size_t rank = is_shape ? nb::len(space) : 1;
   bool is_valid = rank <= extents.size();
   for (std::size_t axis = 0; is_valid && axis < rank; ++axis) {
     const nb::object extent = is_shape ? nb::object(space[axis]) : nb::borrow(space);
     is_valid = PyIndex_Check(extent.ptr()) != 0 && !PyBool_Check(extent.ptr()) &&
-               nb::try_cast(nb::int_(extent), extents[axis]) && extents[axis] >= 0;
+               nb::try_cast(nb::int_(extent), extents[axis]) && std::in_range<std::int64_t>(extents[axis]);
   }
-  if (is_valid) return space_of(Shape(extents).first(rank));
+  if (is_valid) return extents.first(rank);
   throw ArgumentError(fmt::format("`space` is {}, but must be a number of cells, or a shape of up to three axes",
                                   nb::repr(space).c_str()));
-}
-
-Shape without_leading_ones(Shape shape) {
-  while (!shape.empty() && shape.front() == 1) shape = shape.subspan(1);
-  return shape;
-}
-
-std::size_t rank_of(const poly::Space& space) { return space.depth() != 1 ? 3 : space.height() != 1 ? 2 : 1; }
-
-/// Whether the first axes are the space and the rest are a row, or else the rows lie end to end along the last.
-/// Equal counts are not enough, since a transposed array has one too, unless either of the two is flat.
-bool has_rows_for(Shape shape, const poly::Space& space) {
-  const auto has_same_lines = [&](const poly::Space& own) {
-    return own.height() == space.height() && own.depth() == space.depth();
-  };
-  for (std::size_t axes = 0; axes <= shape.size(); ++axes) {
-    const poly::Space own = space_of(shape.first(axes));
-    if (own.size() == space.size() && (has_same_lines(own) || rank_of(own) == 1 || rank_of(space) == 1)) return true;
-  }
-  return shape.size() <= 1 || has_same_lines(space_of(shape));
 }
 
 /// Python and C each buffer what they print.
@@ -65,17 +48,22 @@ void flush_python_output() {
 
 }  // namespace
 
+void Call::refuse(const Refusal& refusal) const {
+  const std::string subject = refusal.param ? "`" + signature_.params()[*refusal.param].name + "` " : "";
+  const std::string message = fmt::format("kernel `{}`: {}{}", signature_.name(), subject, refusal.reason);
+  if (refusal.is_of_type) throw ArgumentError(message);
+  throw poly::Error(message);
+}
+
 template <class Action>
 void Call::for_each_array(Action action) {
   for (std::size_t i = 0; i < given_.size(); ++i) {
     const jit::Parameter& param = signature_.params()[i];
-    if (param.kind == ParamKind::Value) continue;
+    if (!param.properties().is_buffer()) continue;
     try {
       action(i, param, given_[i].array);
     } catch (const Refusal& refusal) {
-      const std::string message = fmt::format("kernel `{}`: `{}` {}", signature_.name(), param.name, refusal.reason);
-      if (refusal.is_of_type) throw ArgumentError(message);
-      throw poly::Error(message);
+      refuse({refusal.reason, refusal.is_of_type, i});
     } catch (nb::python_error& error) {
       if (!error.matches(PyExc_Exception)) throw;
       const nb::object type = nb::module_::import_("polyc._errors").attr("Error");
@@ -86,7 +74,9 @@ void Call::for_each_array(Action action) {
 }
 
 Call::Call(Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
-    : signature_(signature), given_(signature.params().size()), options_(signature.match(args, kwargs, given_)) {
+    : signature_(signature),
+      given_(signature.params().size(), &arena_),
+      options_(signature.match(args, kwargs, given_)) {
   refuse_if_traced(signature.name());
   for_each_array([&](std::size_t i, const jit::Parameter& param, Array& array) {
     array.open(given_[i].object, param.is_written());
@@ -99,9 +89,11 @@ Call::Call(Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
     if (array.framework == Framework::Dlpack && !(order_ && order_->is_in_graph())) array.require_memory();
     if (array.is_read_only && param.is_written()) throw Refusal{"is read-only, but the kernel writes it"};
   });
-  choice_ = signature.choose(given_);
-  choose_space();
-  bind_arguments();
+  try {
+    bind_arguments();
+  } catch (const Refusal& refusal) {
+    refuse(refusal);
+  }
 }
 
 void Call::choose_device() {
@@ -130,82 +122,55 @@ void Call::choose_stream() {
   order_->choose_stream();
 }
 
-Elements Call::elements(std::size_t index) const {
-  const jit::DataType& type = signature_.source().overloads()[overload()].params[index].type;
-  const Array& array = given_[index].array;
-  // Bytes can do without the last axis where each is an enum's whole tag.
-  const bool is_tag =
-      type.kind == jit::DataType::Kind::Enum && type.size == 1 && (array.rank == 0 || array.shape().back() != 1);
-  return {array, is_tag ? Shape() : choice_->element_shapes[index], std::max<std::size_t>(type.size, 1)};
+void Call::bind_arguments() {
+  std::pmr::vector<std::optional<bind::Array>> arrays(given_.size(), &arena_);
+  for_each_array([&](std::size_t i, const jit::Parameter&, const Array& array) { arrays[i] = array.described(); });
+  chosen_ = signature_.choose(given_, arrays);
+  const bind::Overloads& overloads = signature_.overloads();
+  std::pmr::vector<std::optional<bind::Shape>> shapes(given_.size(), &arena_);
+  for (std::size_t i = 0; i < given_.size(); ++i) {
+    if (arrays[i]) shapes[i] = overloads.read(chosen_, i, *arrays[i]).shape;
+  }
+  choose_space(shapes);
+  arguments_.resize(given_.size(), poly::Argument::value(nullptr));
+  bind_values();
+  for_each_array([&](std::size_t i, const jit::Parameter&, const Array& array) {
+    arguments_[i] = bind::to_argument(overloads[chosen_].params[i], *arrays[i], *shapes[i],
+                                      {&device_at(array.device).backend(), array.data, 0, array.allocation});
+  });
 }
 
-void Call::choose_space() {
-  if (options_.space) {
-    space_ = read_space(options_.space);
-    return;
-  }
-  std::optional<poly::Space> of_rows;
-  for_each_array([&](std::size_t i, const jit::Parameter& param, const Array&) {
-    if (shaper_ || !(param.is_per_cell() || param.is_row())) return;
-    const Shape shape = elements(i).shape();
-    if (param.is_per_cell()) {
-      shaper_ = i;
-      space_ = space_of(shape);
-    } else if (!of_rows && shape.size() > 1) {
-      of_rows = space_of(shape.first(shape.size() - 1));
-    }
-  });
-  if (shaper_) return;
-  if (!of_rows) {
+void Call::choose_space(bind::Shapes shapes) {
+  std::array<std::uint64_t, 3> extents{};
+  const auto asked = options_.space ? std::optional(read_space(options_.space, extents)) : std::nullopt;
+  const std::optional<bind::Shape> found = bind::find_space(signature_.overloads()[chosen_], shapes, asked);
+  if (!found) {
     throw ArgumentError(
         fmt::format("kernel `{}` needs `space=`, as no per-cell argument gives it one", signature_.name()));
   }
-  space_ = *of_rows;
+  space_ = bind::space_of(*found);
 }
 
-void Call::bind_arguments() {
-  const std::vector<jit::Parameter>& params = signature_.source().overloads()[overload()].params;
+void Call::bind_values() {
+  const std::vector<jit::Parameter>& params = signature_.overloads()[chosen_].params;
   std::size_t room = 0;
   for (const jit::Parameter& param : params) {
-    if (param.kind == ParamKind::Value) room += param.type.size + param.type.align;
+    if (param.properties().is_value()) room += param.type.size + param.type.align;
   }
   values_.resize(room);
   void* next = values_.data();
-  arguments_.resize(params.size(), poly::Argument::value(nullptr));
   for (std::size_t i = 0; i < params.size(); ++i) {
-    if (params[i].kind != ParamKind::Value) continue;
+    if (!params[i].properties().is_value()) continue;
     const jit::DataType& type = params[i].type;
     std::align(type.align, type.size, next, room);
     if (!pack_quickly(type, given_[i].object, next)) {
-      const nb::bytes bytes = signature_.pack(overload(), i, given_[i].object);
+      const nb::bytes bytes = signature_.pack(chosen_, i, given_[i].object);
       std::memcpy(next, bytes.data(), std::min<std::size_t>(bytes.size(), type.size));
     }
     arguments_[i] = poly::Argument::value(next);
     next = static_cast<std::byte*>(next) + type.size;
     room -= type.size;
   }
-  for_each_array([&](std::size_t i, const jit::Parameter&, const Array&) { arguments_[i] = bind_array(i); });
-}
-
-poly::Argument Call::bind_array(std::size_t index) const {
-  const jit::Parameter& param = signature_.params()[index];
-  const Elements all = elements(index);
-  if (param.is_row() && !has_rows_for(all.shape(), space_)) {
-    throw Refusal{fmt::format("has the shape {}, whose first axes don't make the space's {} cells",
-                              shape_text(all.shape()), space_.size())};
-  }
-  if (!param.is_per_cell()) return all.as_run();
-
-  if (shaper_) {
-    const Shape wanted = elements(*shaper_).shape();
-    if (!std::ranges::equal(without_leading_ones(all.shape()), without_leading_ones(wanted))) {
-      throw Refusal{fmt::format("has the shape {}, but `{}` has {}", shape_text(all.shape()),
-                                signature_.params()[*shaper_].name, shape_text(wanted))};
-    }
-  }
-  // In a space that is given, a flat array may fill any shape, and any array a flat one.
-  const bool may_reshape = shaper_ || all.shape().size() <= 1 || rank_of(space_) == 1;
-  return may_reshape && all.is_contiguous() ? all.as_run() : all.as_view();
 }
 
 void Call::wait_for_arrays() const {
@@ -215,7 +180,7 @@ void Call::wait_for_arrays() const {
 void Call::launch() {
   const poly::Kernel& kernel = signature_.source().program_for(device_).kernel(overload());
   const poly::Stream chosen = stream();
-  std::vector<void*> slots(poly::slots_for(arguments_.size()));
+  std::pmr::vector<void*> slots(poly::slots_for(arguments_.size()), &arena_);
   if (kernel.prints) flush_python_output();
   wait_for_arrays();
   std::exception_ptr cut_short;

@@ -3,12 +3,13 @@
 
 #include <nanobind/nanobind.h>
 
+#include <array>
 #include <cstddef>
-#include <memory>
+#include <memory_resource>
 #include <optional>
 #include <vector>
 
-#include "driver/python/native/cells.h"
+#include "driver/bind/space.h"
 #include "driver/python/native/order.h"
 #include "driver/python/native/signature.h"
 #include "driver/python/native/streams.h"
@@ -26,7 +27,7 @@ class Call {
   /// Has the stream wait for those on which the arrays' frameworks have queued work.
   void wait_for_arrays() const;
 
-  std::size_t overload() const { return choice_->overload; }
+  std::size_t overload() const { return signature_.number_of(chosen_); }
   poly::Stream stream() const { return order_ ? stream_on(device_, order_->stream()) : device_; }
   /// Whether it would be captured in a CUDA graph, or ruin one.
   bool is_captured() const { return (order_ && order_->is_in_graph()) || stream().is_captured(); }
@@ -39,23 +40,25 @@ class Call {
 
   void choose_device();
   void choose_stream();
-  void choose_space();
+  void choose_space(bind::Shapes shapes);
+  void bind_values();
   void bind_arguments();
-  poly::Argument bind_array(std::size_t index) const;
-  Elements elements(std::size_t index) const;
+  [[noreturn]] void refuse(const bind::Refusal& refusal) const;
   void hand_arrays_back();
 
   Signature& signature_;
-  std::vector<Given> given_;
+  /// What one call allocates comes from here while it fits, since `malloc` shows in a small launch's time.
+  std::array<std::byte, 8192> scratch_;
+  std::pmr::monotonic_buffer_resource arena_{scratch_.data(), scratch_.size()};
+  std::pmr::vector<Given> given_;
   LaunchOptions options_;
-  std::shared_ptr<const Choice> choice_;
+  std::size_t chosen_ = 0;  ///< Among the signature's overloads.
 
   poly::Device device_ = poly::Device::cpu();
   std::optional<Order> order_;  ///< On a GPU.
 
   poly::Space space_{0};
-  std::optional<std::size_t> shaper_;  ///< The parameter that gave the space its shape, if any did.
-  std::vector<std::byte> values_;
+  std::pmr::vector<std::byte> values_{&arena_};
   std::vector<poly::Argument> arguments_;
 };
 

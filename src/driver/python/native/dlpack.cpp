@@ -1,6 +1,7 @@
 #include "driver/python/native/dlpack.h"
 
-#include <string>
+#include <fmt/format.h>
+
 #include <unordered_map>
 
 #include "driver/python/native/errors.h"
@@ -8,47 +9,23 @@
 namespace polyc::python {
 namespace {
 
-/// The start of DLPack's `DLManagedTensorVersioned`, which nanobind keeps private.
-struct VersionedTensor {
-  static constexpr std::uint64_t kReadOnly = 1;
-  static constexpr std::uint64_t kCopied = 2;
-
-  std::uint32_t major;
-  std::uint32_t minor;
-  void* context;
-  void (*deleter)(VersionedTensor*);
-  std::uint64_t flags;
-  nb::dlpack::dltensor tensor;
-};
-
-/// The start of DLPack's `DLPackExchangeAPI`.
-struct ExchangeApi {
-  std::uint32_t major;
-  std::uint32_t minor;
-  void* previous;
-  void* allocate;
-  void* export_managed;
-  void* import_managed;
-  ViewFunction view;
-};
-
 int device_of(int dlpack_type, int id) {
-  if (dlpack_type == nb::device::cpu::value || dlpack_type == nb::device::cuda_host::value) {
-    return poly::detail::Backend::kCpu;
-  }
-  if (dlpack_type == nb::device::cuda::value || dlpack_type == nb::device::cuda_managed::value) return id;
+  if (dlpack_type == kDLCPU || dlpack_type == kDLCUDAHost) return poly::detail::Backend::kCpu;
+  if (dlpack_type == kDLCUDA || dlpack_type == kDLCUDAManaged) return id;
   throw Refusal{"is on neither the CPU nor a CUDA device"};
 }
 
 /// Python is asked once about each. The answers are guarded by the GIL, and outlast the interpreter.
-nb::object dtype_for(nb::dlpack::dtype type) {
-  static auto* const known = new std::unordered_map<std::uint32_t, nb::object>;
-  nb::object& dtype = (*known)[poly::detail::bit_cast<std::uint32_t>(type)];
-  if (!dtype) dtype = nb::module_::import_("polyc._frameworks").attr("dlpack_dtype")(type.code, type.bits, type.lanes);
+SharedDtype dtype_for(DLDataType type) {
+  static auto* const known = new std::unordered_map<std::uint32_t, SharedDtype>;
+  SharedDtype& dtype = (*known)[poly::detail::bit_cast<std::uint32_t>(type)];
+  if (!dtype)
+    dtype =
+        read_dtype(nb::module_::import_("polyc._frameworks").attr("dlpack_dtype")(type.code, type.bits, type.lanes));
   return dtype;
 }
 
-void read_tensor(Array& array, const nb::dlpack::dltensor& tensor) {
+void read_tensor(Array& array, const DLTensor& tensor) {
   array.device = device_of(tensor.device.device_type, tensor.device.device_id);
   // Null stays null, for the runtime to refuse.
   array.data = tensor.data == nullptr ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset;
@@ -73,12 +50,12 @@ ViewFunction view_function_of(nb::handle type) {
   constexpr const char* kName = "dlpack_exchange_api";
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), kName) == 0) return nullptr;
-  const auto& api = *static_cast<const ExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), kName));
-  return api.major == 1 ? api.view : nullptr;
+  const auto& api = *static_cast<const DLPackExchangeAPI*>(PyCapsule_GetPointer(capsule.ptr(), kName));
+  return api.header.version.major == DLPACK_MAJOR_VERSION ? api.dltensor_from_py_object_no_sync : nullptr;
 }
 
 void read_view(Array& array, ViewFunction view) {
-  nb::dlpack::dltensor tensor;
+  DLTensor tensor{};
   if (view(array.source.ptr(), &tensor) != 0) throw nb::python_error();
   read_tensor(array, tensor);
   array.owner = nb::borrow(array.source);
@@ -88,12 +65,15 @@ void read_capsule(Array& array, nb::object capsule) {
   constexpr const char* kPlain = "dltensor";
   constexpr const char* kVersioned = "dltensor_versioned";
   if (PyCapsule_IsValid(capsule.ptr(), kPlain) != 0) {
-    read_tensor(array, *static_cast<const nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule.ptr(), kPlain)));
+    read_tensor(array, static_cast<const DLManagedTensor*>(PyCapsule_GetPointer(capsule.ptr(), kPlain))->dl_tensor);
   } else if (PyCapsule_IsValid(capsule.ptr(), kVersioned) != 0) {
-    const auto& managed = *static_cast<const VersionedTensor*>(PyCapsule_GetPointer(capsule.ptr(), kVersioned));
-    if (managed.major != 1) throw Refusal{"speaks version " + std::to_string(managed.major) + " of DLPack, not 1"};
-    read_tensor(array, managed.tensor);
-    array.is_read_only = (managed.flags & (VersionedTensor::kReadOnly | VersionedTensor::kCopied)) != 0;
+    const auto& managed =
+        *static_cast<const DLManagedTensorVersioned*>(PyCapsule_GetPointer(capsule.ptr(), kVersioned));
+    if (managed.version.major != DLPACK_MAJOR_VERSION) {
+      throw Refusal{fmt::format("speaks version {} of DLPack, not {}", managed.version.major, DLPACK_MAJOR_VERSION)};
+    }
+    read_tensor(array, managed.dl_tensor);
+    array.is_read_only = (managed.flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED)) != 0;
   } else {
     throw Refusal{"has a `__dlpack__` that gives no DLPack capsule"};
   }

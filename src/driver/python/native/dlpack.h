@@ -1,8 +1,8 @@
 // Arrays that come through DLPack. What is wrong with one is thrown as a `Refusal`.
 #pragma once
 
+#include <dlpack/dlpack.h>
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 
 #include "driver/python/native/array.h"
 
@@ -12,7 +12,7 @@ namespace polyc::python {
 int dlpack_device_of(nb::handle object);
 
 /// Describes an array with no capsule, at a tenth of the cost, and orders no stream.
-using ViewFunction = int (*)(void* object, nb::dlpack::dltensor* tensor);
+using ViewFunction = DLPackDLTensorFromPyObjectNoSync;
 /// Null if the type predates DLPack 1.3.
 ViewFunction view_function_of(nb::handle type);
 void read_view(Array& array, ViewFunction view);

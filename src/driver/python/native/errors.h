@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "driver/bind/array.h"
 #include "poly/host/error.h"
 
 namespace polyc::python {
@@ -16,11 +17,7 @@ class ArgumentError : public poly::Error {
   using poly::Error::Error;
 };
 
-/// What is wrong with one argument, in words that follow its parameter's name: "is read-only".
-struct Refusal {
-  std::string reason;
-  bool is_of_type = false;
-};
+using bind::Refusal;
 
 /// If `read` raises, asks the `why_not_plain` of a framework's `helpers` for a clearer reason.
 template <class Read>

@@ -1,12 +1,14 @@
 // `polyc._native`. Its types are in `polyc/_native.pyi`.
 #include <nanobind/nanobind.h>
 
+#include "driver/bind/dtypes.h"
 #include "driver/jit/background.h"
 #include "driver/jit/program.h"
 #include "driver/jit/tuning_files.h"
 #include "driver/python/native/call.h"
 #include "driver/python/native/description.h"
 #include "driver/python/native/device_value.h"
+#include "driver/python/native/dtypes.h"
 #include "driver/python/native/errors.h"
 #include "driver/python/native/signature.h"
 #include "driver/python/native/source.h"
@@ -14,6 +16,7 @@
 #include "driver/python/native/text.h"
 #include "driver/python/native/tuning.h"
 #include "driver/python/native/unlocked.h"
+#include "poly/host/values.h"
 
 namespace polyc::python {
 namespace {
@@ -30,6 +33,10 @@ void define_module(nb::module_& module) {
   module.def("best_device", jit::best_device);
   module.def("current_gpu", current_gpu);
   module.def("device_named", [](const char* name) { return poly::Device::named(name).ordinal(); });
+  module.def("is_laid_out_as", [](nb::handle given, nb::handle wanted) {
+    return bind::compare(*read_dtype(given), *read_dtype(wanted)) == bind::Likeness::Same;
+  });
+  module.def("round_to_bfloat16", [](double number) { return static_cast<float>(poly::bf16(number)); });
   module.def("synchronize", synchronize);
   module.def("wait_for_abandoned_steps", jit::wait_for_abandoned_steps, nb::call_guard<Unlocked>());
 
@@ -39,7 +46,7 @@ void define_module(nb::module_& module) {
       .def("warnings", &Source::warnings);
 
   nb::class_<Signature>(module, "Signature")
-      .def(nb::init<Source&, nb::object>(), nb::keep_alive<1, 2>())
+      .def(nb::init<Source&, nb::list>(), nb::keep_alive<1, 2>())
       .def("launch", [](Signature& signature, const nb::tuple& args,
                         const nb::dict& kwargs) { Call(signature, args, kwargs).launch(); })
       .def("tune", [](Signature& signature, const nb::tuple& args, const nb::dict& kwargs) {

@@ -1,8 +1,8 @@
 #include "driver/python/native/signature.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "driver/python/native/errors.h"
@@ -19,16 +19,18 @@ nb::handle* option_named(LaunchOptions& options, nb::handle name) {
 
 }  // namespace
 
-Signature::Signature(Source& source, nb::object overloads)
+Signature::Signature(Source& source, nb::list overloads)
     : source_(&source),
-      overloads_(std::move(overloads)),
-      first_(&source.overloads().at(nb::cast<std::size_t>(overloads_.attr("first")))),
-      positions_(nb::cast<nb::dict>(overloads_.attr("positions"))) {}
+      described_(std::move(overloads)),
+      first_(nb::cast<std::size_t>(described_[0].attr("number"))),
+      overloads_(std::span(source.overloads()).subspan(first_, described_.size())),
+      positions_(nb::cast<nb::dict>(described_[0].attr("positions"))) {}
 
 LaunchOptions Signature::match(const nb::tuple& args, const nb::dict& kwargs, std::span<Given> given) const {
   const auto refuse = [&](const std::string& reason) {
-    throw ArgumentError(
-        fmt::format("kernel `{}` {}; it takes ({})", name(), reason, nb::str(overloads_.attr("names")).c_str()));
+    std::vector<std::string> names;
+    for (const jit::Parameter& param : params()) names.push_back(param.name);
+    throw ArgumentError(fmt::format("kernel `{}` {}; it takes ({})", name(), reason, fmt::join(names, ", ")));
   };
   if (args.size() > given.size()) refuse(fmt::format("got {} arguments", args.size()));
   for (std::size_t i = 0; i < args.size(); ++i) given[i].object = args[i];
@@ -51,34 +53,29 @@ LaunchOptions Signature::match(const nb::tuple& args, const nb::dict& kwargs, st
   return options;
 }
 
-std::shared_ptr<const Choice> Signature::choose(std::span<const Given> given) {
-  const auto is_same = [](const nb::object& dtype, const Given& each) { return dtype.is(each.array.dtype); };
-  for (const auto& choice : recent_) {
-    if (std::ranges::equal(choice->dtypes, given, is_same)) return choice;
+std::size_t Signature::choose(std::span<const Given> given, bind::Arrays arrays) const {
+  const std::vector<std::size_t> suited = overloads_.choose(
+      arrays, [&](std::size_t overload, std::size_t param) { return judge(overload, param, given[param].object); });
+  if (suited.size() == 1) return suited.front();
+  std::vector<std::string> indices;
+  for (const std::size_t overload : suited) {
+    indices.push_back(fmt::format("['{}']", fmt::join(overloads_[overload].type_args, "', '")));
   }
+  throw Refusal{fmt::format("the arguments suit several overloads; index it with {}", fmt::join(indices, " or ")),
+                true};
+}
 
-  const auto choice = std::make_shared<Choice>();
-  nb::list seen;
-  for (const Given& each : given) {
-    choice->dtypes.push_back(each.array.dtype);
-    seen.append(each.array.dtype ? each.array.dtype : each.object);
-  }
-  const nb::object chosen = overloads_.attr("choose")(seen);
-  choice->overload = nb::cast<std::size_t>(chosen.attr("overload"));
-  for (const nb::handle shape : chosen.attr("element_shapes")) {
-    std::vector<std::int64_t>& extents = choice->element_shapes.emplace_back();
-    for (const nb::handle extent : shape) extents.push_back(nb::cast<std::int64_t>(extent));
-  }
-  if (nb::cast<bool>(chosen.attr("follows_dtypes"))) {
-    constexpr std::size_t kMostRecent = 32;
-    if (recent_.size() == kMostRecent) recent_.erase(recent_.begin());
-    recent_.push_back(choice);
-  }
-  return choice;
+bind::ValueFit Signature::judge(std::size_t overload, std::size_t param, nb::handle value) const {
+  const nb::object judged = described_[overload].attr("judge")(param, value);
+  const nb::object refusal = judged[0];
+  if (!refusal.is_none()) return {nb::str(refusal).c_str()};
+  const nb::object dtype = judged[1];
+  if (dtype.is_none()) return {};
+  return {.dtype = *read_dtype(dtype)};
 }
 
 nb::bytes Signature::pack(std::size_t overload, std::size_t param, nb::handle value) const {
-  return nb::cast<nb::bytes>(overloads_.attr("pack")(overload, param, value));
+  return nb::cast<nb::bytes>(described_[overload].attr("pack")(param, value));
 }
 
 }  // namespace polyc::python

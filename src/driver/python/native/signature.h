@@ -1,14 +1,13 @@
-// What is the same at each call of a kernel, and what was learnt from earlier ones.
+// What is the same at each call of a kernel.
 #pragma once
 
 #include <nanobind/nanobind.h>
 
 #include <cstddef>
-#include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
+#include "driver/bind/overloads.h"
 #include "driver/python/native/array.h"
 #include "driver/python/native/source.h"
 
@@ -27,35 +26,34 @@ struct LaunchOptions {
   nb::handle device;
 };
 
-/// The overload for some dtypes.
-struct Choice {
-  std::vector<nb::object> dtypes;  ///< Null for values.
-  std::size_t overload = 0;
-  std::vector<std::vector<std::int64_t>> element_shapes;
-};
-
 /// Guarded by the GIL.
 class Signature {
  public:
-  /// `overloads` is a `polyc._overloads.Overloads`.
-  Signature(Source& source, nb::object overloads);
+  /// `overloads` has a `polyc._parameters.Overload` for each of those that stand together in `source`.
+  Signature(Source& source, nb::list overloads);
 
   Source& source() const { return *source_; }
-  const std::string& name() const { return first_->name; }
+  const bind::Overloads& overloads() const { return overloads_; }
+  /// An overload's place in the program, from its place here.
+  std::size_t number_of(std::size_t overload) const { return first_ + overload; }
+  const std::string& name() const { return overloads_[0].name; }
   /// The types are those of any one overload.
-  const std::vector<jit::Parameter>& params() const { return first_->params; }
+  const std::vector<jit::Parameter>& params() const { return overloads_[0].params; }
 
   /// Gives each parameter its object, as Python would.
   LaunchOptions match(const nb::tuple& args, const nb::dict& kwargs, std::span<Given> given) const;
-  std::shared_ptr<const Choice> choose(std::span<const Given> given);
+  /// Throws a `Refusal` unless they decide on one overload.
+  std::size_t choose(std::span<const Given> given, bind::Arrays arrays) const;
   nb::bytes pack(std::size_t overload, std::size_t param, nb::handle value) const;
 
  private:
+  bind::ValueFit judge(std::size_t overload, std::size_t param, nb::handle value) const;
+
   Source* source_;
-  nb::object overloads_;
-  const jit::Overload* first_;
+  nb::list described_;
+  std::size_t first_;
+  bind::Overloads overloads_;
   nb::dict positions_;
-  std::vector<std::shared_ptr<const Choice>> recent_;
 };
 
 }  // namespace polyc::python

@@ -8,7 +8,7 @@ from . import _native
 from ._errors import ArgumentError, CompileError, CompileWarning, Error, Fault
 from ._kernel import Kernel
 from ._module import Module, compile, load
-from ._overloads import Parameter
+from ._parameters import Parameter
 from ._process import synchronize
 from ._records import Case, Enum, Struct
 from ._scalar import Scalar

@@ -6,7 +6,7 @@ from typing import Any
 from . import _native
 from ._errors import Error
 from ._names import python_name
-from ._overloads import Overload, Overloads, Parameter
+from ._parameters import Overload, Parameter
 from ._tuning import Tuning
 from ._types import Type
 
@@ -37,7 +37,7 @@ class Kernel:
     def __init__(self, source: _native.Source, overloads: Sequence[Overload]) -> None:
         self.name = overloads[0].name
         self._source, self._overloads = source, overloads
-        self._signature = _native.Signature(source, Overloads(overloads))
+        self._signature = _native.Signature(source, list(overloads))
         self.__doc__ = "\n\n".join(filter(None, ["\n".join(map(str, overloads)), overloads[0].doc]))
         self._method = "run_unchecked" if overloads[0].is_unchecked else "run"
         setattr(self, self._method, self._make_launcher())

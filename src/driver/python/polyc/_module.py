@@ -8,7 +8,7 @@ from . import _native
 from ._errors import ArgumentError, CompileWarning
 from ._kernel import Kernel
 from ._names import python_name
-from ._overloads import Overload
+from ._parameters import Overload
 from ._records import Record
 from ._types import Type
 

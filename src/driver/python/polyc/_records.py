@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._errors import ArgumentError
 from ._names import python_name
-from ._types import BYTES, Array, BrainFloat, Dtype, Shape, Type, plain_type
+from ._types import BYTES, Array, BrainFloat, Dtype, Type, plain_type
 
 
 class Field(NamedTuple):
@@ -84,25 +85,8 @@ class Record(Type):
         value: np.void = np.frombuffer(packed, self.dtype)[0]
         return value
 
-    def _is(self, dtype: Dtype | str) -> bool:
-        if isinstance(dtype, str) or dtype.fields is None:
-            return False
-        found = [(name, *dtype.fields[name][:2]) for name in dtype.names or ()]
-        if (dtype.itemsize, len(found)) != (self.size, len(self._fields)):
-            return False
-        # Left to itself, NumPy calls a tuple's fields `f0` and so on.
-        return all(
-            name in (field.name, f"f{field.name}" if field.name.isdigit() else None)
-            and offset == field.offset
-            and field.type._is(held)
-            for (name, held, offset), field in zip(found, self._fields, strict=True)
-        )
-
-    def _element_shape(self, dtype: Dtype | str) -> Shape | None:
-        return (self.size,) if str(dtype) == "uint8" else super()._element_shape(dtype)
-
-    def _wanted(self) -> str:
-        return f"`{self.name}.dtype`, which is {self.dtype}, or uint8 with a last axis of {self.size}"
+    def _is(self, dtype: Dtype) -> bool:
+        return dtype.names is not None and _native.is_laid_out_as(dtype, self.dtype)
 
     def _pack(self, value: Any, place: str) -> bytes:
         if isinstance(value, np.void | np.ndarray) and value.shape == () and self._is(value.dtype):
@@ -188,12 +172,6 @@ class Enum(Record):
     def __getattr__(self, name: str) -> Case:
         known = vars(self)
         raise AttributeError(f"`{known.get('name')}` has no case `{name}`; it has {', '.join(known.get('cases', ()))}")
-
-    def _element_shape(self, dtype: Dtype | str) -> Shape | None:
-        is_all_tag = self.size == self._tag.size
-        return super()._element_shape(dtype) or (
-            () if self._is(dtype) or (is_all_tag and self._tag._is(dtype)) else None
-        )
 
     def _pack_plain(self, value: Any, place: str) -> bytearray:
         if not (isinstance(value, Case) and value._owner.name == self.name and not value._fields):

@@ -6,14 +6,14 @@ import struct
 import sys
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import _native
 from ._errors import ArgumentError, Error
 
 Dtype = np.dtype[Any]
-Shape = tuple[int, ...]
 
 BYTES = np.dtype(np.uint8)
 OPAQUE_BFLOAT16 = np.dtype("V2")
@@ -24,6 +24,29 @@ def is_bfloat16(dtype: Dtype | str) -> bool:
     if isinstance(dtype, str):
         return dtype == "bfloat16"
     return dtype.name == "bfloat16" or (dtype.type is np.void and dtype == OPAQUE_BFLOAT16)
+
+
+class Described(NamedTuple):
+    """A dtype, as the native module reads it."""
+
+    kind: str
+    """NumPy's letter, which is V for a bfloat16, or ? for what no kernel takes."""
+    size: int
+    name: str
+    fields: list[tuple[str, int, "Described", tuple[int, ...]]] | None = None
+    """The name, offset, dtype and shape of each."""
+
+
+def describe(dtype: Dtype | str) -> Described:
+    if isinstance(dtype, str):
+        return Described("V", 2, dtype) if is_bfloat16(dtype) else Described("?", 0, dtype)
+    if dtype.fields is not None:
+        found = [(name, *dtype.fields[name][:2]) for name in dtype.names or ()]
+        fields = [(name, offset, describe(held.base), held.shape) for name, held, offset in found]
+        return Described("V", dtype.itemsize, str(dtype), fields)
+    # Other libraries' dtypes have the letter of opaque bytes too.
+    is_known = dtype.isnative and (dtype.kind != "V" or dtype.type is np.void or is_bfloat16(dtype))
+    return Described(dtype.kind if is_known else "?", dtype.itemsize, str(dtype))
 
 
 def show(value: object) -> str:
@@ -51,17 +74,6 @@ class Type:
 
     def __repr__(self) -> str:
         return f"<polyc type {self.name}>"
-
-    def _is(self, dtype: Dtype | str) -> bool:
-        return not isinstance(dtype, str) and dtype == self.dtype and dtype.names is None
-
-    def _element_shape(self, dtype: Dtype | str) -> Shape | None:
-        """The last axes that make one of these in an array of `dtype`, if such an array can hold them."""
-        return () if self._is(dtype) else None
-
-    def _wanted(self) -> str:
-        """The dtypes that can."""
-        return str(self.dtype)
 
     def _pack(self, value: Any, place: str) -> bytes:
         """`place` names the value in an error."""
@@ -137,18 +149,9 @@ class BrainFloat(Float):
             dtype = OPAQUE_BFLOAT16
         return dtype
 
-    def _is(self, dtype: Dtype | str) -> bool:
-        return is_bfloat16(dtype)
-
-    def _wanted(self) -> str:
-        return "bfloat16"
-
     def _round(self, number: float) -> tuple[float, bytes]:
-        # Going through f32 would round twice.
-        if math.isfinite(number):
-            last_bit = max(math.frexp(number)[1] - 8, -133)
-            number = math.copysign(math.ldexp(round(math.ldexp(number, -last_bit)), last_bit), number)
-        return number, struct.pack("<f", number)[2:]
+        rounded = _native.round_to_bfloat16(number)
+        return rounded, struct.pack("<f", rounded)[2:]
 
 
 class Array(Type):
@@ -156,19 +159,6 @@ class Array(Type):
         shape = (length, *element.dtype.shape)
         super().__init__(name, np.dtype((element.dtype.base, shape)))
         self.element, self.length = element, length
-
-    def _is(self, dtype: Dtype | str) -> bool:
-        return not isinstance(dtype, str) and dtype.shape == self.dtype.shape and self._base()._is(dtype.base)
-
-    def _base(self) -> Type:
-        return self.element._base() if isinstance(self.element, Array) else self.element
-
-    def _element_shape(self, dtype: Dtype | str) -> Shape | None:
-        inner = self.element._element_shape(dtype)
-        return None if inner is None else (self.length, *inner)
-
-    def _wanted(self) -> str:
-        return self.element._wanted()
 
     def _pack(self, value: Any, place: str) -> bytes:
         is_sequence = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
