@@ -13,7 +13,7 @@ std::optional<Op> opposite(const Expr& condition) {
   if (condition.op == Op::Eq) return Op::Ne;
   if (condition.op == Op::Ne) return Op::Eq;
   // A NaN is neither less nor at least.
-  if (!is_comparison(condition.op) || condition.operands[0].type->is_float()) return std::nullopt;
+  if (!is_comparison(condition.op) || condition.left().type->is_float()) return std::nullopt;
   switch (condition.op) {
     case Op::Lt: return Op::Ge;
     case Op::Le: return Op::Gt;
@@ -31,7 +31,7 @@ bool has_plain_opposite(const Expr& condition) {
 Expr negated(Expr condition) {
   const Type boolean = condition.type;
   if (condition.op == Op::Constant) return constant(boolean, condition.bits() == 0 ? 1 : 0);
-  if (condition.op == Op::Not) return std::move(condition.operands[0]);
+  if (condition.op == Op::Not) return std::move(condition.operand());
   if (const auto op = opposite(condition)) {
     condition.op = *op;
     return condition;

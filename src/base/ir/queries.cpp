@@ -48,8 +48,8 @@ bool is_lookup(const Expr& expr) {
   constexpr std::uint64_t kLimit = 256;
   const auto is_small = [](const Expr& entry) { return entry.op == Op::Constant && entry.bits() < kLimit; };
   return expr.op == Op::Index && (expr.type->is(TypeKind::Variant) || expr.type->is(TypeKind::U32)) &&
-         expr.operands[0].op == Op::Aggregate && expr.operands[1].type->is(TypeKind::U32) &&
-         std::ranges::all_of(expr.operands[0].operands, is_small);
+         expr.base().op == Op::Aggregate && expr.index().type->is(TypeKind::U32) &&
+         std::ranges::all_of(expr.base().operands, is_small);
 }
 
 bool has_call(const Expr& expr) {

@@ -12,15 +12,15 @@ std::vector<LocalUsage> count_usage(const Function& function) {
   const auto count = [&](const Expr& expr) {
     if (expr.op == Op::Local) ++usage[expr.local_id()].reads;
     if (expr.op != Op::Ref) return;
-    if (const auto owner = owner_of(expr.operands[0])) {
+    if (const auto owner = owner_of(expr.operand())) {
       usage[*owner].is_borrowed = true;
-      usage[*owner].is_aliased |= expr.type->is_mutable || holds_atomic(expr.operands[0].type);
+      usage[*owner].is_aliased |= expr.type->is_mutable || holds_atomic(expr.operand().type);
     }
   };
   for_each_stmt(function.body, [&](const Stmt& stmt) {
     for (const Expr& operand : stmt.operands) for_each_expr(operand, count);
     if (!stores(stmt)) return;
-    if (const auto owner = owner_of(stmt.operands[0])) {
+    if (const auto owner = owner_of(stmt.target())) {
       --usage[*owner].reads;
       ++usage[*owner].writes;
     }
@@ -49,7 +49,7 @@ bool Breaks::falls_through(const Stmt& stmt) const {
     case StmtKind::Fault:
     case StmtKind::Unreachable: return false;
     case StmtKind::Loop: return any_to(stmt.label);
-    case StmtKind::Block: return any_to(stmt.label) || falls_through(stmt.arms[0].body);
+    case StmtKind::Block: return any_to(stmt.label) || falls_through(stmt.body());
     case StmtKind::If:
     case StmtKind::Switch:
       return !is_exhaustive(stmt) ||

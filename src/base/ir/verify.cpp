@@ -74,7 +74,7 @@ class FunctionVerifier {
     if (is_break_target(stmt.kind)) enclosing_[stmt.label] = is_inside ? &stmt : nullptr;
     if (stmt.kind != StmtKind::For) return;
     for (const Expr& operand : stmt.operands) {
-      const bool is_read_once = form_ == Form::Folded && &operand == &stmt.operands[1];
+      const bool is_read_once = form_ == Form::Folded && &operand == &stmt.start();
       if (operand.op == Op::Local && !is_read_once) loop_holds_[operand.local_id()] += is_inside ? 1 : -1;
     }
   }
@@ -86,13 +86,13 @@ class FunctionVerifier {
       case StmtKind::Assign: assign(stmt); break;
       case StmtKind::Evaluate:
         require_shape(stmt, 1, 0);
-        require(stmt.operands[0].op == Op::Call || stmt.operands[0].op == Op::Intrinsic, "only calls have effects");
-        exprs_.value(stmt.operands[0]);
+        require(stmt.value().op == Op::Call || stmt.value().op == Op::Intrinsic, "only calls have effects");
+        exprs_.value(stmt.value());
         break;
       case StmtKind::Check: check(stmt); break;
       case StmtKind::If:
         simple(stmt, 1, 2);
-        require(stmt.operands[0].type->is(TypeKind::Bool), "a condition is `bool`");
+        require(stmt.condition().type->is(TypeKind::Bool), "a condition is `bool`");
         break;
       case StmtKind::Switch: switch_arms(stmt); break;
       case StmtKind::Dispatch: dispatch(stmt); break;
@@ -110,7 +110,7 @@ class FunctionVerifier {
         break;
       case StmtKind::Write:
         simple(stmt, 1, 0);
-        require(stmt.operands[0].type->is_scalar() || stmt.operands[0].type->is(TypeKind::Text),
+        require(stmt.value().type->is_scalar() || stmt.value().type->is(TypeKind::Text),
                 "only scalars and texts are written");
         break;
       case StmtKind::Style:
@@ -121,8 +121,8 @@ class FunctionVerifier {
       case StmtKind::Dead:
       case StmtKind::Inspect:
         require_shape(stmt, 1, 0);
-        exprs_.place(stmt.operands[0]);
-        require(stmt.kind == StmtKind::Inspect || stmt.operands[0].op == Op::Local, "only a local has storage");
+        exprs_.place(stmt.subject());
+        require(stmt.kind == StmtKind::Inspect || stmt.subject().op == Op::Local, "only a local has storage");
         break;
     }
   }
@@ -145,10 +145,10 @@ class FunctionVerifier {
 
   void assign(const Stmt& stmt) const {
     require_shape(stmt, 2, 0);
-    const Expr& target = stmt.operands[0];
+    const Expr& target = stmt.target();
     exprs_.place(target);
-    exprs_.value(stmt.operands[1]);
-    if (!widens_result(target.type, stmt.operands[1])) require_type(target.type, stmt.operands[1].type);
+    exprs_.value(stmt.value());
+    if (!widens_result(target.type, stmt.value())) require_type(target.type, stmt.value().type);
     require(target.op != Op::Local || loop_holds_[target.local_id()] == 0, "a `for` keeps its counter and bounds");
   }
 
@@ -182,7 +182,7 @@ class FunctionVerifier {
 
   void switch_arms(const Stmt& stmt) const {
     simple(stmt, 1, stmt.arms.size());
-    const Type subject = stmt.operands[0].type;
+    const Type subject = stmt.selector().type;
     require(subject->is_integer() || subject->is(TypeKind::Variant), "a switch is on an integer or a variant");
     arm_values(stmt);
   }
@@ -191,17 +191,17 @@ class FunctionVerifier {
     switch_arms(stmt);
     for (const Arm& arm : stmt.arms) {
       const bool is_call = arm.body.size() == 1 && arm.body[0].kind == StmtKind::Assign &&
-                           arm.body[0].operands.size() == 2 && arm.body[0].operands[1].op == Op::Call;
+                           arm.body[0].operands.size() == 2 && arm.body[0].value().op == Op::Call;
       require(is_call, "each arm of a dispatch assigns one call");
     }
   }
 
   void counted_loop(const Stmt& stmt) const {
     simple(stmt, 3, 1);
-    const Expr& counter = stmt.operands[0];
+    const Expr& counter = stmt.counter();
     require(counter.op == Op::Local && counter.type->is_integer(), "a counter is an integer local");
-    require_type(counter.type, stmt.operands[1].type);
-    require_type(counter.type, stmt.operands[2].type);
+    require_type(counter.type, stmt.start().type);
+    require_type(counter.type, stmt.end().type);
   }
 
   const Function& function_;

@@ -140,12 +140,12 @@ class FlowBuilder {
       case StmtKind::Continue: connect(close(), jump_to(stmt.label).head); break;
       case StmtKind::Return: leave(); break;
       case StmtKind::Unreachable: end_path(); break;
-      case StmtKind::Live: add_step(AccessKind::Live, stmt.operands[0]); break;
-      case StmtKind::Dead: add_step(AccessKind::Dead, stmt.operands[0]); break;
+      case StmtKind::Live: add_step(AccessKind::Live, stmt.subject()); break;
+      case StmtKind::Dead: add_step(AccessKind::Dead, stmt.subject()); break;
       case StmtKind::Write:
-        if (stmt.operands[0].is_place()) add_step(AccessKind::Borrow, stmt.operands[0]);
+        if (stmt.value().is_place()) add_step(AccessKind::Borrow, stmt.value());
         break;
-      case StmtKind::Inspect: add_step(AccessKind::Mention, stmt.operands[0]); break;
+      case StmtKind::Inspect: add_step(AccessKind::Mention, stmt.subject()); break;
       default:
         read_all(stmt.operands);
         for (const ir::Arm& arm : stmt.arms) add_block(arm.body);
@@ -154,8 +154,8 @@ class FlowBuilder {
   }
 
   void add_assignment(const Stmt& stmt) {
-    const Expr& target = stmt.operands[0];
-    const Expr& value = stmt.operands[1];
+    const Expr& target = stmt.target();
+    const Expr& value = stmt.value();
     const std::optional<AccessId> source = read(value);
     const bool activates = activate_used_reservations();
     graph_.assignments.push_back({&stmt, ++point_, activates});
@@ -183,7 +183,7 @@ class FlowBuilder {
 
   void add_labelled_block(const Stmt& stmt) {
     resume(close());
-    add_block(stmt.arms[0].body);
+    add_block(stmt.body());
     Exits after = std::exchange(targets_[stmt.label].breaks, {});
     close(after);
     resume(after);
@@ -200,14 +200,14 @@ class FlowBuilder {
     // As in rustc, a loop is never taken to be endless.
     graph_.blocks[head].leaves_function = true;
     // What a `continue` leaves behind ends before the loop can.
-    const ir::Block& body = stmt.arms[0].body;
+    const ir::Block& body = stmt.body();
     const auto round = std::ranges::find_if(body, [](const Stmt& first) { return first.kind != StmtKind::Dead; });
     add_block({body.begin(), round});
     if (is_counted) {
       close(targets_[stmt.label].breaks);
       resume({head});
-      add_step(AccessKind::Live, stmt.operands[0]);
-      add_step(AccessKind::Write, stmt.operands[0]);
+      add_step(AccessKind::Live, stmt.counter());
+      add_step(AccessKind::Write, stmt.counter());
     }
     add_block({round, body.end()});
     connect(close(), head);
@@ -229,9 +229,9 @@ class FlowBuilder {
   std::optional<AccessId> read(const Expr& value) {
     if (value.is_place()) return touch(AccessKind::Copy, value, span_of(value));
     switch (value.op) {
-      case Op::Move: return touch(AccessKind::Move, value.operands[0], span_of(value));
-      case Op::Length: touch(AccessKind::Length, value.operands[0], span_of(value)); return std::nullopt;
-      case Op::Tag: touch(AccessKind::Tag, value.operands[0], span_of(value)); return std::nullopt;
+      case Op::Move: return touch(AccessKind::Move, value.operand(), span_of(value));
+      case Op::Length: touch(AccessKind::Length, value.operand(), span_of(value)); return std::nullopt;
+      case Op::Tag: touch(AccessKind::Tag, value.operand(), span_of(value)); return std::nullopt;
       case Op::Ref: return add_borrow(value);
       default: break;
     }
@@ -246,9 +246,9 @@ class FlowBuilder {
   AccessId add_borrow(const Expr& reference) {
     AccessKind kind = AccessKind::Borrow;
     // A sub-slice stands for a call of `index_mut`, whose borrow takes hold at once.
-    const bool is_two_phase = reference.is_two_phase() && !Place(reference.operands[0]).range_step();
+    const bool is_two_phase = reference.is_two_phase() && !Place(reference.operand()).range_step();
     if (reference.type->is_mutable) kind = is_two_phase ? AccessKind::Reserve : AccessKind::BorrowMut;
-    const AccessId id = touch(kind, reference.operands[0], span_of(reference));
+    const AccessId id = touch(kind, reference.operand(), span_of(reference));
     graph_.accesses[id].borrow = &reference;
     return id;
   }
@@ -298,7 +298,7 @@ class FlowBuilder {
 
   Span span_of(const Expr& expr) const {
     if (expr.span.end != 0) return expr.span;
-    return expr.op == Op::Move ? span_of(expr.operands[0]) : stmt_->span;
+    return expr.op == Op::Move ? span_of(expr.operand()) : stmt_->span;
   }
 
   const Subject& subject_;

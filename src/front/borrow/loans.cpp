@@ -77,7 +77,7 @@ class LoanChecker {
     for (auto earlier = std::ranges::lower_bound(all, id); earlier != all.begin();) {
       const Access& access = graph_.accesses[*--earlier];
       if (access.kind == AccessKind::Length) continue;
-      if (access.span.begin < range.operands[0].span.end || access.span.end > range.span.end) return;
+      if (access.span.begin < range.base().span.end || access.span.end > range.span.end) return;
       if (conflicts(loan, access)) conflicts_.push_back({*earlier, id});
     }
   }

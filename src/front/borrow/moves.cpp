@@ -40,12 +40,12 @@ class MoveChecker {
   bool report_if_immovable(const Access& move) const {
     const Place& place = move.place;
     const auto is_in_sequence = [](const ir::Expr* step) {
-      return is_dynamic(*step) || (step->op != ir::Op::Deref && step->operands[0].type->is(TypeKind::Slice));
+      return is_dynamic(*step) || (step->op != ir::Op::Deref && step->base().type->is(TypeKind::Slice));
     };
     const auto element = std::ranges::find_if(place.steps, is_in_sequence);
     const auto deref = std::ranges::find(place.steps, ir::Op::Deref, &ir::Expr::op);
     if (element != place.steps.end()) {
-      const Type sequence = (*element)->operands[0].type;
+      const Type sequence = (*element)->base().type;
       report_immovable(codes::kMoveOutOfIndex, move,
                        fmt::format("type `{}`, a non-copy {}", to_string(sequence),
                                    sequence->is(TypeKind::Array) ? "array" : "slice"));

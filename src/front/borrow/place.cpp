@@ -19,7 +19,7 @@ bool steps_overlap(const Expr& a, const Expr& b) {
 }
 
 std::string field_name(const Expr& step) {
-  const Type owner = step.operands[0].type;
+  const Type owner = step.base().type;
   if (!owner->is(TypeKind::Adt)) return std::to_string(step.field());
   return owner->def->as<AdtDef>()->case_numbered(step.case_number())->fields[step.field()].name;
 }
@@ -77,7 +77,7 @@ bool is_dynamic(const Expr& step) {
   return step.op == Op::Index || (step.op == Op::Subslice && !step.is_rest() && !step.type->is(TypeKind::Array));
 }
 
-bool is_shared_deref(const Expr& step) { return step.op == Op::Deref && !step.operands[0].type->is_mutable; }
+bool is_shared_deref(const Expr& step) { return step.op == Op::Deref && !step.operand().type->is_mutable; }
 
 bool overlap(const Place& a, const Place& b) {
   for (std::size_t i = 0; i < std::min(a.steps.size(), b.steps.size()); ++i) {

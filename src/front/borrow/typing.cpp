@@ -59,8 +59,8 @@ class Typer {
 
   void type_assignment(const Assignment& assignment) {
     const ir::Stmt& stmt = *assignment.stmt;
-    const Expr& target = stmt.operands[0];
-    const Expr& value = stmt.operands[1];
+    const Expr& target = stmt.target();
+    const Expr& value = stmt.value();
     const bool is_call = value.op == Op::Call || value.op == Op::Invoke;
     relator_.blame({is_call ? Cause::Kind::Argument : Cause::Kind::Internal, stmt.span});
     std::vector<Typed> operands;
@@ -89,7 +89,7 @@ class Typer {
       std::vector<Typed> operands;
       return type_call(value, operands);
     }
-    if (value.op == Op::Move) return type_place(value.operands[0]);
+    if (value.op == Op::Move) return type_place(value.operand());
     if (value.op == Op::Ref) return type_borrow(value);
     if (value.op == Op::Item) return type_item(value);
     if (value.is_place()) {
@@ -135,8 +135,8 @@ class Typer {
     add_locals(constant, {});
     ir::for_each_stmt(constant.body, [&](const ir::Stmt& stmt) {
       if (stmt.kind != ir::StmtKind::Assign) return;
-      const Typed source = type_value(stmt.operands[1]);
-      relator_.flow(source, type_place(stmt.operands[0]));
+      const Typed source = type_value(stmt.value());
+      relator_.flow(source, type_place(stmt.target()));
     });
     type_ascriptions(constant);
     return std::exchange(typing_.locals, std::move(outer))[0];
@@ -195,7 +195,7 @@ class Typer {
   /// A borrow can last no longer than the references that it goes through, back to the nearest shared one.
   Typed type_borrow(const Expr& borrow) {
     Regions through;
-    const Typed pointee = type_place(borrow.operands[0], &through);
+    const Typed pointee = type_place(borrow.operand(), &through);
     const RegionId region = typing_.borrows[&borrow] = typing_.constraints.add_region();
     for (const RegionId reference : through) relator_.outlives(reference, region);
     Typed reference = {borrow.type, {region}};

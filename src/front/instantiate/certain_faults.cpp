@@ -53,10 +53,10 @@ class FaultFinder {
     for (const Expr& operand : stmt.operands)
       ir::for_each_expr(operand, [this](const Expr& part) { visit_item(part); });
     switch (stmt.kind) {
-      case StmtKind::Assign: assign(stmt.operands[0], stmt.operands[1]); return true;
+      case StmtKind::Assign: assign(stmt.target(), stmt.value()); return true;
       case StmtKind::Check: check(stmt); return true;
       case StmtKind::Live:
-      case StmtKind::Dead: known_.forget(stmt.operands[0]); return true;
+      case StmtKind::Dead: known_.forget(stmt.subject()); return true;
       case StmtKind::Break:
         if (!first_breaks_[stmt.label]) first_breaks_[stmt.label] = known_.horizon();
         [[fallthrough]];

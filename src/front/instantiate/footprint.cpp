@@ -18,8 +18,8 @@ namespace {
 using ir::Op;
 
 std::uint64_t trip_count(const ir::Stmt& loop) {
-  const ir::Expr& start = loop.operands[1];
-  const ir::Expr& end = loop.operands[2];
+  const ir::Expr& start = loop.start();
+  const ir::Expr& end = loop.end();
   if (start.op != Op::Constant || end.op != Op::Constant) return 1;
   const std::int64_t first = extend(start.bits(), start.type);
   const std::int64_t last = extend(end.bits(), end.type);

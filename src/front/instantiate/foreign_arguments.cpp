@@ -24,14 +24,14 @@ class TagReader {
   void visit(ir::Block& block) {
     for (ir::Stmt& stmt : std::exchange(block, {})) {
       for (ir::Arm& arm : stmt.arms) visit(arm.body);
-      if (stmt.kind == ir::StmtKind::Assign && stmt.operands[1].op == Op::Call) read_arguments(stmt, block);
+      if (stmt.kind == ir::StmtKind::Assign && stmt.value().op == Op::Call) read_arguments(stmt, block);
       block.push_back(std::move(stmt));
     }
   }
 
  private:
   void read_arguments(const ir::Stmt& stmt, ir::Block& out) {
-    const Expr& call = stmt.operands[1];
+    const Expr& call = stmt.value();
     const ForeignDef* callee = as_foreign(call.function->source.def);
     if (callee == nullptr) return;
     call_ = &stmt;

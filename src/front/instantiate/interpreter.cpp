@@ -171,13 +171,13 @@ class Interpreter {
       case Op::Field: return {whole.address + base.type->record->cases[expr.case_number()].fields[expr.field()].offset};
       case Op::Element: return {element(expr.is_from_end() ? whole.length - expr.position() : expr.position())};
       case Op::Index: {
-        const std::uint64_t index = word(expr.operands[1]);
+        const std::uint64_t index = word(expr.index());
         fault_unless(index < whole.length);
         return {element(index)};
       }
       case Op::Subslice: {
-        const std::uint64_t start = word(expr.operands[1]);
-        const std::uint64_t end = word(expr.operands[2]);
+        const std::uint64_t start = word(expr.start());
+        const std::uint64_t end = word(expr.end());
         fault_unless(start <= end && end <= whole.length);
         return {element(start), end - start};
       }
@@ -208,10 +208,10 @@ class Interpreter {
     switch (expr.op) {
       case Op::Constant: return expr.type->is_scalar() ? expr.bits() : number_of(expr);
       case Op::Zeroed: return 0;
-      case Op::Ref: return locate(expr.operands[0]).address;
-      case Op::Length: return place(expr.operands[0]).length;
-      case Op::Tag: return memory_.load(locate(expr.operands[0]).address, size_of(expr.type));
-      case Op::Cast: return ir::apply_cast(expr.operands[0].type, expr.type, word(expr.operands[0]));
+      case Op::Ref: return locate(expr.operand()).address;
+      case Op::Length: return place(expr.operand()).length;
+      case Op::Tag: return memory_.load(locate(expr.operand()).address, size_of(expr.type));
+      case Op::Cast: return ir::apply_cast(expr.operand().type, expr.type, word(expr.operand()));
       case Op::Intrinsic: return intrinsic(expr);
       default: return arithmetic(expr);
     }
@@ -317,24 +317,24 @@ class Interpreter {
   Jump execute(const Stmt& stmt) {
     memory_.spend(is_part_of_a_step(stmt) ? 1 : Memory::kStep);
     switch (stmt.kind) {
-      case StmtKind::Assign: assign(stmt.operands[0], stmt.operands[1]); return nullptr;
+      case StmtKind::Assign: assign(stmt.target(), stmt.value()); return nullptr;
       case StmtKind::Check:
         if (const auto failure = check_failure(stmt.check, scalars(stmt.operands).all())) fault(*failure);
         return nullptr;
       case StmtKind::If: {
-        const std::size_t taken = word(stmt.operands[0]) != 0 ? 0 : 1;
+        const std::size_t taken = word(stmt.condition()) != 0 ? 0 : 1;
         return taken < stmt.arms.size() ? execute(stmt.arms[taken].body) : nullptr;
       }
       case StmtKind::Switch:
       case StmtKind::Dispatch: return choose(stmt);
-      case StmtKind::Block: return outside(stmt, execute(stmt.arms[0].body));
+      case StmtKind::Block: return outside(stmt, execute(stmt.body()));
       case StmtKind::Loop: return repeat(stmt);
       case StmtKind::For: return count(stmt);
       case StmtKind::Break:
       case StmtKind::Continue:
       case StmtKind::Return: return &stmt;
       case StmtKind::Fault: panic(stmt);
-      case StmtKind::Write: write(stmt.operands[0]); return nullptr;
+      case StmtKind::Write: write(stmt.value()); return nullptr;
       case StmtKind::Style:
         style_ = {word(stmt.operands[0]) != 0, extend(word(stmt.operands[1]), stmt.operands[1].type)};
         return nullptr;
@@ -353,7 +353,7 @@ class Interpreter {
   }
 
   Jump choose(const Stmt& stmt) {
-    const std::uint64_t chosen = word(stmt.operands[0]);
+    const std::uint64_t chosen = word(stmt.selector());
     for (const ir::Arm& arm : stmt.arms) {
       memory_.spend(arm.values.size() / Memory::kStep);
       const bool matches = std::ranges::any_of(arm.values, [&](const Expr& value) { return word(value) == chosen; });
@@ -372,7 +372,7 @@ class Interpreter {
   Jump iterate(const Stmt& loop) {
     frames_.back().at = loop.span;
     memory_.spend(Memory::kStep);
-    const Jump jump = execute(loop.arms[0].body);
+    const Jump jump = execute(loop.body());
     return jump != nullptr && jump->kind == StmtKind::Continue && jump->label == loop.label ? nullptr : jump;
   }
 
@@ -383,12 +383,12 @@ class Interpreter {
   }
 
   Jump count(const Stmt& loop) {
-    const Type type = loop.operands[0].type;
-    const std::uint64_t end = word(loop.operands[2]);
+    const Type type = loop.counter().type;
+    const std::uint64_t end = word(loop.end());
     const Op goes_on = loop.is_inclusive ? Op::Le : Op::Lt;
-    for (std::uint64_t counter = word(loop.operands[1]); ir::apply_binary(goes_on, type, counter, end) != 0;
+    for (std::uint64_t counter = word(loop.start()); ir::apply_binary(goes_on, type, counter, end) != 0;
          counter = ir::apply_binary(Op::Add, type, counter, 1)) {
-      memory_.store(locate(loop.operands[0]).address, size_of(type), counter);
+      memory_.store(locate(loop.counter()).address, size_of(type), counter);
       if (const Jump jump = iterate(loop)) return outside(loop, jump);
       if (counter == end) break;
     }

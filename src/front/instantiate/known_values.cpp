@@ -24,14 +24,14 @@ std::unordered_set<const ir::Stmt*> find_unmatched(const ir::Function& function)
   ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
     const ir::Stmt* before = std::exchange(previous, &stmt);
     if (stmt.kind != StmtKind::If || before == nullptr || before->kind != StmtKind::Assign) return;
-    const Expr& result = before->operands[0];
-    const Expr& value = before->operands[1];
-    if (result.op != Op::Local || stmt.operands[0].op != Op::Local || result.local_id() != stmt.operands[0].local_id())
+    const Expr& result = before->target();
+    const Expr& value = before->value();
+    if (result.op != Op::Local || stmt.condition().op != Op::Local || result.local_id() != stmt.condition().local_id())
       return;
     // A `true` that the program wrote has a node of its own.
     const bool is_implied = function.locals[result.local_id()].origin.node == before->origin.node;
     if (is_implied && value.op == Op::Constant && value.bits() != 0) {
-      ir::for_each_stmt(stmt.arms[1].body, [&](const ir::Stmt& dead) { found.insert(&dead); });
+      ir::for_each_stmt(stmt.else_body(), [&](const ir::Stmt& dead) { found.insert(&dead); });
     }
   });
   return found;
@@ -56,8 +56,8 @@ void KnownValues::survey(const ir::Function& function) {
     // Rust borrows what it prints, and what a guard's variable stands for.
     if (stmt.kind == StmtKind::Write || stmt.kind == StmtKind::Inspect) distrust(stmt.operands[0]);
     if (stmt.kind != StmtKind::Assign) return;
-    if (stmt.operands[1].op == Op::Ref) distrust(stmt.operands[1].operands[0]);
-    Local* local = holder_of(stmt.operands[0]);
+    if (stmt.value().op == Op::Ref) distrust(stmt.value().operand());
+    Local* local = holder_of(stmt.target());
     if (local == nullptr || local->trust == Trust::Never) return;
     const auto id = static_cast<std::size_t>(local - locals_.data());
     const bool is_condition = function.locals[id].name.empty() && function.locals[id].type->is(TypeKind::Bool);
@@ -116,12 +116,12 @@ KnownValues::Bits KnownValues::of(const Expr& expr) {
       return arg->is(TypeKind::Value) ? Bits(arg->number) : std::nullopt;
     }
     case Op::Move:
-    case Op::Tag: return of(expr.operands[0]);
+    case Op::Tag: return of(expr.operand());
     case Op::Field: return part_of(expr.base(), expr.field());
     case Op::Element: return part_of(expr.base(), expr.position());
-    case Op::Index: return part_of(expr.operands[0], of(expr.operands[1]));
+    case Op::Index: return part_of(expr.base(), of(expr.index()));
     case Op::Length: {
-      const Type type = expr.operands[0].type;
+      const Type type = expr.operand().type;
       return type->is(TypeKind::Array) && type->length()->is(TypeKind::Value) ? Bits(type->length()->number)
                                                                               : std::nullopt;
     }

@@ -73,7 +73,7 @@ void Specialiser::statement(const ir::Stmt& generic) {
   if (generic.kind == StmtKind::Live || generic.kind == StmtKind::Dead) return;
   if (generic.kind == StmtKind::Inspect) {
     // A constant is evaluated though nothing reads it, since that may fail.
-    if (generic.operands[0].op == Op::Item) item(generic.operands[0], Use::Place);
+    if (generic.subject().op == Op::Item) item(generic.subject(), Use::Place);
     return;
   }
   origin_ = generic.origin;
@@ -86,14 +86,13 @@ void Specialiser::statement(const ir::Stmt& generic) {
     stmt.operands.push_back(is_assigned_value ? expr(operand) : flat(expr(operand)));
   }
   if (generic.kind == StmtKind::Assign) {
-    const Expr& value = generic.operands[1];
-    const Type from = (value.op == Op::Convert ? value.operands[0] : value).type->erased;
-    if (widens(from, generic.operands[0].type)) stmt.operands[1] = with_source_enum(std::move(stmt.operands[1]), from);
+    const Expr& value = generic.value();
+    const Type from = (value.op == Op::Convert ? value.operand() : value).type->erased;
+    if (widens(from, generic.target().type)) stmt.value() = with_source_enum(std::move(stmt.value()), from);
   }
-  if (generic.kind == StmtKind::Assign && generic.operands[1].type->is(TypeKind::Never)) {
+  if (generic.kind == StmtKind::Assign && generic.value().type->is(TypeKind::Never)) {
     // Only the source type `!` fits a place of any type.
-    if (stmt.operands[0].type != stmt.operands[1].type)
-      stmt.operands[0] = temporary(ir::make(Op::Zeroed, stmt.operands[1].type));
+    if (stmt.target().type != stmt.value().type) stmt.target() = temporary(ir::make(Op::Zeroed, stmt.value().type));
   }
   for (const ir::Arm& arm : generic.arms) {
     ir::Arm concrete;
@@ -122,7 +121,7 @@ Expr Specialiser::expr(const Expr& generic, Use use) {
   Expr concrete;
   switch (generic.op) {
     case Op::Move:
-    case Op::Convert: return expr(generic.operands[0], use);
+    case Op::Convert: return expr(generic.operand(), use);
     case Op::Item: concrete = item(generic, use); break;
     case Op::ConstArg:
       concrete = ir::constant(machine_type(generic.type), source_type(generic.instance->args[0])->number);
@@ -134,14 +133,14 @@ Expr Specialiser::expr(const Expr& generic, Use use) {
       concrete.payload = generic.concrete_payload();
       concrete.text = generic.text;
   }
-  if (generic.op == Op::Length && concrete.operands[0].type->is(TypeKind::Array)) {
-    concrete = ir::constant(concrete.type, concrete.operands[0].type->length()->number);
+  if (generic.op == Op::Length && concrete.operand().type->is(TypeKind::Array)) {
+    concrete = ir::constant(concrete.type, concrete.operand().type->length()->number);
   }
-  if (generic.op == Op::Field && has_lone_case(generic.operands[0].type)) {
-    concrete.operands[0] = with_source_enum(std::move(concrete.operands[0]), source_type(generic.operands[0].type));
+  if (generic.op == Op::Field && has_lone_case(generic.base().type)) {
+    concrete.base() = with_source_enum(std::move(concrete.base()), source_type(generic.base().type));
   }
   if (generic.op == Op::Tag) {
-    const Type source = source_type(generic.operands[0].type);
+    const Type source = source_type(generic.operand().type);
     const AdtDef& adt = *source->def->as<AdtDef>();
     concrete = adt.repr.is_transparent ? ir::constant(concrete.type, context_.items().discriminant(*adt.cases[0]))
                                        : with_source_enum(std::move(concrete), source);
@@ -193,7 +192,7 @@ Expr Specialiser::temporary(Expr value) {
   ir::Stmt& assignment = insert(StmtKind::Assign, {});
   const ir::LocalId id = ir::add_local(concrete_, {.type = value.type, .origin = assignment.origin, .span = span_});
   assignment.operands = {ir::local(concrete_, id), std::move(value)};
-  return assignment.operands[0];
+  return assignment.target();
 }
 
 Expr Specialiser::flat(Expr value) {

@@ -65,8 +65,8 @@ Expr Specialiser::invoke(const Expr& generic) {
   const ClosureDef& closure = *callable->def->as<ClosureDef>();
   if (closure.mode != CallMode::FnOnce) {
     const Type reference = context_.types().ref(receiver.type, closure.mode == CallMode::FnMut);
-    const bool has_reference = receiver.op == Op::Deref && receiver.operands[0].type == reference;
-    receiver = has_reference ? Expr(receiver.operands[0]) : temporary(ir::make(Op::Ref, reference, {receiver}));
+    const bool has_reference = receiver.op == Op::Deref && receiver.operand().type == reference;
+    receiver = has_reference ? Expr(receiver.operand()) : temporary(ir::make(Op::Ref, reference, {receiver}));
   }
   args.insert(args.begin(), std::move(receiver));
   return call({&closure, callable->args, closure.variant}, std::move(args), result);

@@ -44,9 +44,9 @@ class Checked {
 
   /// No reference that is still in use leads to a local that is assigned by name.
   void forget_changed_by(const Stmt& assignment) {
-    const Expr& target = assignment.operands[0];
+    const Expr& target = assignment.target();
     std::erase_if(tags_, [&](const Expr& tag) {
-      bool may_change = target.op != Op::Local || ir::has_call(assignment.operands[1]);
+      bool may_change = target.op != Op::Local || ir::has_call(assignment.value());
       ir::for_each_expr(tag, [&](const Expr& part) { may_change |= ir::are_alike(part, target); });
       return may_change;
     });
@@ -79,7 +79,7 @@ class TagChecker {
         visit_arms(stmt, checked);
         continue;
       }
-      const Expr& value = stmt.operands[1];
+      const Expr& value = stmt.value();
       const bool needs_check = value.op == Op::Tag && host_types_.contains(source_enum(value)) && !checked.has(value);
       if (needs_check) checked.add(value);
       checked.forget_changed_by(stmt);
@@ -127,11 +127,11 @@ class TagChecker {
   }
 
   Stmt check_after(const Stmt& read) const {
-    const Expr& tag = read.operands[1];
+    const Expr& tag = read.value();
     Stmt check = {.kind = StmtKind::Check,
                   .origin = ir::derive(read.origin, ir::Addition::TagCheck),
                   .span = read.span,
-                  .operands = {read.operands[0]},
+                  .operands = {read.target()},
                   .check = ir::CheckKind::Tag};
     auto& valid = check.arms.emplace_back().values;
     for (const CaseDef* held : source_enum(tag)->def->as<AdtDef>()->cases) {

@@ -71,8 +71,8 @@ Expr Builder::consume(Expr place) {
 
 Expr Builder::reference(Expr place, bool is_mutable) {
   // `&*r` is `r`, but a closure would capture the two differently.
-  const bool copies = !is_mutable && place.op == Op::Deref && is_shared_ref(place.operands[0].type);
-  if (copies && !is_outer_variable(root_of(place))) return at(place.span, std::move(place.operands[0]));
+  const bool copies = !is_mutable && place.op == Op::Deref && is_shared_ref(place.operand().type);
+  if (copies && !is_outer_variable(root_of(place))) return at(place.span, std::move(place.operand()));
   Expr borrow{.op = Op::Ref, .type = types_.ref(place.type, is_mutable), .span = place.span};
   borrow.operands.push_back(std::move(place));
   return borrow;
@@ -153,7 +153,7 @@ void Builder::emit(Site site, ir::Stmt stmt) {
   for (Expr& operand : stmt.operands) {
     ir::for_each_expr(operand, [&](Expr& expr) {
       if (expr.span == Span{}) expr.span = site.span;
-      if (expr.op == Op::Ref) note_borrow(expr.operands[0]);
+      if (expr.op == Op::Ref) note_borrow(expr.operand());
     });
   }
   is_reachable_ = !ends_path(stmt.kind);

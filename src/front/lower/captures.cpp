@@ -17,11 +17,11 @@ namespace {
 using Path = std::vector<const Expr*>;
 
 bool is_deref(const Expr* step) { return step->op == Op::Deref; }
-bool is_shared_deref(const Expr* step) { return is_deref(step) && is_shared_ref(step->operands[0].type); }
+bool is_shared_deref(const Expr* step) { return is_deref(step) && is_shared_ref(step->operand().type); }
 
 /// Elements, and the fields of an enum, are never captured apart from the whole.
 bool is_inseparable(const Expr* step) {
-  return ir::picks_elements(step->op) || (step->op == Op::Field && is_enum(step->operands[0].type));
+  return ir::picks_elements(step->op) || (step->op == Op::Field && is_enum(step->base().type));
 }
 
 void cut_before(Path& path, bool (*is_step)(const Expr*)) {
@@ -88,7 +88,7 @@ class CaptureResolver {
     for (const Expr* step : path_of(place)) {
       if (is_inseparable(step)) break;
       if (step->op != Op::Field) continue;
-      const AdtDef* adt = adt_of(step->operands[0].type);
+      const AdtDef* adt = adt_of(step->base().type);
       name += "." + (adt != nullptr ? adt->cases[0]->fields[step->field()].name : std::to_string(step->field()));
     }
     return name;
@@ -184,8 +184,7 @@ class CaptureResolver {
   /// To mention a place doesn't capture it.
   void drop_idle_inspections(ir::Block& block) {
     std::erase_if(block, [&](const ir::Stmt& stmt) {
-      return stmt.kind == StmtKind::Inspect && is_outer_variable(root_of(stmt.operands[0])) &&
-             !holder_of(stmt.operands[0]);
+      return stmt.kind == StmtKind::Inspect && is_outer_variable(root_of(stmt.subject())) && !holder_of(stmt.subject());
     });
     for (ir::Stmt& stmt : block) {
       for (ir::Arm& arm : stmt.arms) drop_idle_inspections(arm.body);

@@ -186,7 +186,7 @@ Expr BodyLowerer::fix(Site site, Expr operand) {
 // A part of a local is never fixed: to read it late would keep the borrows in the other parts alive.
 bool BodyLowerer::is_fixed(const Expr& operand) {
   const bool is_move = operand.op == Op::Move;
-  const Expr& read = is_move ? operand.operands[0] : operand;
+  const Expr& read = is_move ? operand.operand() : operand;
   if (!read.is_place()) return true;
   if (read.op != Op::Local || is_outer_variable(read)) return false;
   const ir::Local& local = out_.local(read);

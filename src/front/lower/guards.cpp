@@ -21,7 +21,7 @@ void for_each_plan(const Plan& pattern, const std::function<void(const Plan&)>& 
 /// Whether `pattern` tests `place` or anything inside it, or binds through a reference there.
 bool depends_on(const Plan& pattern, const Expr& place) {
   const auto is_followed = [&](const Expr* step) {
-    return step->op == Op::Deref && may_start_with(step->operands[0], place);
+    return step->op == Op::Deref && may_start_with(step->operand(), place);
   };
   bool found = false;
   for_each_plan(pattern, [&](const Plan& part) {

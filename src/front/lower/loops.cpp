@@ -180,7 +180,7 @@ void BodyLowerer::lower_sequence_loop(const ast::Expr& expr, const ast::For& loo
   const bool borrows = sequence.type()->is(TypeKind::Ref);
   const bool is_mutable = borrows && sequence.type()->is_mutable;
   Expr held = fixed_operand(sequence);
-  if (held.op == Op::Move) held = Expr(held.operands[0]);
+  if (held.op == Op::Move) held = Expr(held.operand());
   if (borrows && !held.is_place()) held = out_.spill(site, std::move(held));
   const Expr elements = borrows ? ir::deref(held) : held;
   const Expr counter = out_.temporary(site.as(Role::Counter), types_.usize());

@@ -30,7 +30,7 @@ bool is_empty_array(const ast::Expr& expr) {
 /// Whether an assignment to `changed` would void a bounds check that was made for `base`.
 bool reseats_checked_slice(const Expr& changed, const Expr& base) {
   return std::ranges::any_of(path_of(base), [&](const Expr* step) {
-    return step->op == Op::Deref && step->type->is(TypeKind::Slice) && starts_with(step->operands[0], changed);
+    return step->op == Op::Deref && step->type->is(TypeKind::Slice) && starts_with(step->operand(), changed);
   });
 }
 

@@ -32,9 +32,9 @@ void visit_value(Expr& value, const Visit& visit) {
   if (value.is_place()) {
     visit(value, {Use::Kind::Read, value.span});
   } else if (value.op == Op::Move) {
-    visit(value.operands[0], {Use::Kind::Move, value.span});
+    visit(value.operand(), {Use::Kind::Move, value.span});
   } else if (value.op == Op::Ref && value.type->is_mutable) {
-    visit(value.operands[0], {Use::Kind::BorrowMutably, value.span});
+    visit(value.operand(), {Use::Kind::BorrowMutably, value.span});
   } else {
     for (Expr& operand : value.operands) visit_value(operand, visit);
   }
@@ -86,10 +86,10 @@ Expr through_references(Expr place) {
 void for_each_use(std::span<ir::Stmt> stmts, const Visit& visit) {
   ir::for_each_stmt(stmts, [&](ir::Stmt& stmt) {
     if (stmt.kind == StmtKind::Assign) {
-      visit_value(stmt.operands[1], visit);
-      visit(stmt.operands[0], {Use::Kind::Assign, stmt.span});
+      visit_value(stmt.value(), visit);
+      visit(stmt.target(), {Use::Kind::Assign, stmt.span});
     } else if (stmt.kind == StmtKind::Inspect) {
-      visit(stmt.operands[0], {Use::Kind::Inspect, stmt.span});
+      visit(stmt.subject(), {Use::Kind::Inspect, stmt.span});
     } else if (stmt.kind != StmtKind::Live && stmt.kind != StmtKind::Dead) {
       for (Expr& operand : stmt.operands) visit_value(operand, visit);
     }

@@ -31,7 +31,7 @@ bool is_plain_value(const Expr& value) {
 
 bool only_picks_values(const ir::Block& block) {
   return std::ranges::all_of(block, [](const Stmt& stmt) {
-    return stmt.kind == StmtKind::Assign && stmt.operands[0].op == Op::Local && is_plain_value(stmt.operands[1]);
+    return stmt.kind == StmtKind::Assign && stmt.target().op == Op::Local && is_plain_value(stmt.value());
   });
 }
 
@@ -164,7 +164,7 @@ class Follower {
   void expression(const Expr& expr, Span stmt_span, const VariantSet& present) {
     const bool is_lazy = expr.op == Op::Select || expr.op == Op::And || expr.op == Op::Or;
     if (is_lazy && has_tag_ && choice(expr, stmt_span, present)) return;
-    const bool tests_tag = has_tag_ && ir::is_comparison(expr.op) && is_tag(expr.operands[0]);
+    const bool tests_tag = has_tag_ && ir::is_comparison(expr.op) && is_tag(expr.left());
     // A variable or a constant keeps the span of its source when it is forwarded to another line.
     if (!expr.is_place() && !expr.operands.empty() && !tests_tag) note_code(expr.span, present);
     for (const Expr& operand : expr.operands) {

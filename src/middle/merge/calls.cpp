@@ -18,7 +18,7 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-const Expr& call_at(const Site& site) { return site.stmt->operands[1]; }
+const Expr& call_at(const Site& site) { return site.stmt->value(); }
 
 /// An argument's own type may be another: a mutable reference may stand for a shared one.
 Type param_type(const Site& site, std::uint32_t position) { return call_at(site).function->locals[position + 1].type; }
@@ -49,8 +49,8 @@ std::vector<Sites> by_callee(const Sites& sites) {
 /// Whether each lane returns its part of a `result` that the caller's own has the form of, for want of one type.
 bool passes_result_on(const Sites& sites, const Expr& whole, Type result) {
   const auto is_own_part = [&](const Site& site) {
-    const Expr& target = site.stmt->operands[0];
-    return target.op == Op::Field && ir::are_alike(target.operands[0], whole) &&
+    const Expr& target = site.stmt->target();
+    return target.op == Op::Field && ir::are_alike(target.base(), whole) &&
            call_at(site).function->result_type() == target.type;
   };
   return whole.type == result && std::ranges::all_of(sites, is_own_part);
@@ -60,7 +60,7 @@ bool passes_result_on(const Sites& sites, const Expr& whole, Type result) {
 bool has_fixed_address(const Expr& place) {
   if (place.op == Op::Local || place.op == Op::Global) return true;
   if (place.op != Op::Field && place.op != Op::Index) return false;
-  const Expr& whole = place.operands[0];
+  const Expr& whole = place.base();
   const Expr& index = place.operands.back();
   return (place.op == Op::Field || (whole.type->is(TypeKind::Array) && index.op == Op::Constant &&
                                     index.bits() < whole.type->length()->number)) &&
@@ -74,11 +74,11 @@ CallReconciler::Definitions CallReconciler::find_definitions(const ir::Block& bo
   ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
     if (!ir::stores(stmt)) return;
     const Expr& value = stmt.operands[1];
-    if (const auto lent = value.op == Op::Ref ? ir::owner_of(value.operands[0]) : std::nullopt)
+    if (const auto lent = value.op == Op::Ref ? ir::owner_of(value.operand()) : std::nullopt)
       definitions[*lent] = nullptr;
-    if (const auto owner = ir::owner_of(stmt.operands[0])) {
+    if (const auto owner = ir::owner_of(stmt.target())) {
       const auto [known, is_first] = definitions.try_emplace(*owner);
-      const bool is_whole = stmt.kind == ir::StmtKind::Assign && stmt.operands[0].op == Op::Local;
+      const bool is_whole = stmt.kind == ir::StmtKind::Assign && stmt.target().op == Op::Local;
       known->second = is_first && is_whole && value.op != Op::Call ? &value : nullptr;
     }
   });
@@ -132,23 +132,23 @@ void CallReconciler::replace_calls(const Sites& sites, const ir::Function& calle
   call.function = &callee;
   call.span = call_at(sites[0]).span;
 
-  const Expr& target = first.operands[0];
+  const Expr& target = first.target();
   if (const Expr whole = ir::local(edits_.function(), 0); passes_result_on(sites, whole, call.type)) {
-    for (const Site& site : sites) site.stmt->operands[0] = whole;
+    for (const Site& site : sites) site.stmt->target() = whole;
   } else if (target.type != call.type || !std::ranges::all_of(sites, [&](const Site& site) {
-               return ir::are_alike(site.stmt->operands[0], target);
+               return ir::are_alike(site.stmt->target(), target);
              })) {
     const ir::Origin origin = ir::derive(first.origin, ir::Addition::Result);
     const Expr result = edits_.temporary(call.type, origin, first.span);
     for (const Site& site : sites) {
-      Expr own_target = std::exchange(site.stmt->operands[0], result);
+      Expr own_target = std::exchange(site.stmt->target(), result);
       const std::optional<Expr> own = own_result(result, call_at(site).function->result_type());
       if (own && size_of(own->type) != 0) {
         edits_.insert_after(site, ir::assignment(origin, first.span, std::move(own_target), *own));
       }
     }
   }
-  for (const Site& site : sites) site.stmt->operands[1] = call;
+  for (const Site& site : sites) site.stmt->value() = call;
 }
 
 Expr CallReconciler::argument(const Sites& sites, const Param& param, std::uint32_t position) {
@@ -193,8 +193,8 @@ Expr CallReconciler::argument(const Sites& sites, const Param& param, std::uint3
 std::optional<Expr> CallReconciler::fixed_value(const Lane& lane, const Expr& value) {
   if (value.op == Op::Constant || value.op == Op::Zeroed) return value;
   if (value.op == Op::Ref) {
-    const Expr& place = value.operands[0];
-    if (place.op == Op::Deref) return fixed_value(lane, place.operands[0]);
+    const Expr& place = value.operand();
+    if (place.op == Op::Deref) return fixed_value(lane, place.operand());
     return has_fixed_address(place) ? std::optional(value) : std::nullopt;
   }
 

@@ -31,9 +31,9 @@ std::vector<std::vector<Setting>> find_settings(std::span<const Lane> lanes, con
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
     ir::for_each_stmt(lanes[lane].body, [&](const Stmt& stmt) {
       if (!ir::stores(stmt)) return;
-      const ir::Expr& target = stmt.operands[0];
+      const ir::Expr& target = stmt.target();
       const ir::Expr& value = stmt.operands[1];
-      if (value.op == Op::Ref && value.operands[0].op == Op::Local) varies[value.operands[0].local_id()] = true;
+      if (value.op == Op::Ref && value.operand().op == Op::Local) varies[value.operand().local_id()] = true;
       if (target.op != Op::Local) return;
       std::vector<Setting>& own = settings[target.local_id()];
       const bool is_constant = stmt.kind == ir::StmtKind::Assign && value.op == Op::Constant && value.type->is_scalar();
@@ -55,7 +55,7 @@ std::vector<std::vector<LocalId>> find_twins(const std::vector<std::vector<Setti
   std::vector<std::vector<LocalId>> groups;
   for (LocalId id = 0; id < settings.size(); ++id) {
     Values values;
-    for (const auto [lane, stmt] : settings[id]) values.emplace_back(lane, stmt->operands[1].bits());
+    for (const auto [lane, stmt] : settings[id]) values.emplace_back(lane, stmt->value().bits());
     if (std::ranges::adjacent_find(values, std::not_equal_to(), &Values::value_type::second) == values.end()) continue;
     const auto [group, is_new] = group_of.try_emplace({function.locals[id].type->id, std::move(values)}, groups.size());
     if (is_new) groups.emplace_back();
@@ -83,7 +83,7 @@ void hoist_variant_constants(std::span<Lane> lanes, const ir::Function& function
     return expr.op == Op::Local ? homes[expr.local_id()] : std::nullopt;
   };
   const auto drop_settings = [&](ir::Block& block) {
-    std::erase_if(block, [&](const Stmt& stmt) { return ir::stores(stmt) && home_of(stmt.operands[0]); });
+    std::erase_if(block, [&](const Stmt& stmt) { return ir::stores(stmt) && home_of(stmt.target()); });
   };
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
     ir::Block& body = lanes[lane].body;

@@ -36,8 +36,8 @@ std::string short_name(Type type) {
 
 /// Shared between two guards, such a statement would keep them from becoming one.
 bool does_nothing(const ir::Stmt& stmt) {
-  if (stmt.kind != ir::StmtKind::Assign || size_of(stmt.operands[0].type) != 0) return false;
-  return stmt.operands[1].op != Op::Call && stmt.operands[1].op != Op::Intrinsic;
+  if (stmt.kind != ir::StmtKind::Assign || size_of(stmt.target().type) != 0) return false;
+  return stmt.value().op != Op::Call && stmt.value().op != Op::Intrinsic;
 }
 
 void drop_idle_statements(ir::Block& block) {

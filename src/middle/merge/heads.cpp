@@ -184,7 +184,7 @@ class SwitchReconciler {
 std::optional<Sort> sort_of_head(const Stmt& stmt) {
   if (stmt.kind == StmtKind::If || stmt.kind == StmtKind::Switch) return Sort{};
   // An unrolled loop needs its bounds to stay constants.
-  if (stmt.kind == StmtKind::For && !stmt.is_unrolled) return Sort{stmt.operands[0].type, stmt.is_inclusive};
+  if (stmt.kind == StmtKind::For && !stmt.is_unrolled) return Sort{stmt.counter().type, stmt.is_inclusive};
   return std::nullopt;
 }
 

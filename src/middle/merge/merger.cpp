@@ -67,8 +67,8 @@ bool has_one_signature(const Family& family, const Merged& merged) {
 /// Whether lanes of different functions do some work in one statement of `block`.
 bool shares_work(const ir::Block& block, const std::unordered_map<std::string, const ir::Function*>& functions) {
   return std::ranges::any_of(block, [&](const Stmt& stmt) {
-    const bool is_guard = stmt.kind == StmtKind::Switch && stmt.operands[0].op == ir::Op::Local &&
-                          stmt.operands[0].local_id() == ir::kTagLocal;
+    const bool is_guard = stmt.kind == StmtKind::Switch && stmt.selector().op == ir::Op::Local &&
+                          stmt.selector().local_id() == ir::kTagLocal;
     if (!is_guard && stmt.kind != StmtKind::Block) return !is_exit(stmt);
     return std::ranges::any_of(stmt.arms, [&](const ir::Arm& arm) {
       const auto differs = [&](const ir::Expr& value) {
@@ -91,7 +91,7 @@ bool is_accessor(const ir::Function& function, int& stmts_left) {
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
     --stmts_left;
     const ir::Expr* call = call_in(stmt);
-    const bool computes_float = stmt.kind == StmtKind::Assign && stmt.operands[1].type->is_float() &&
+    const bool computes_float = stmt.kind == StmtKind::Assign && stmt.value().type->is_float() &&
                                 (ir::is_operator(stmt.value().op) || stmt.value().op == ir::Op::Intrinsic);
     is_slight = is_slight && stmts_left >= 0 && !computes_float &&
                 (!ir::is_loop(stmt) || function.source.def->is_library) &&
@@ -103,8 +103,8 @@ bool is_accessor(const ir::Function& function, int& stmts_left) {
 std::vector<std::uint64_t> lengths_of_indexed_arrays(const ir::Function& function) {
   std::vector<std::uint64_t> lengths;
   ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) {
-    if (expr.op == ir::Op::Index && expr.operands[0].type->is(TypeKind::Array)) {
-      lengths.push_back(expr.operands[0].type->length()->number);
+    if (expr.op == ir::Op::Index && expr.base().type->is(TypeKind::Array)) {
+      lengths.push_back(expr.base().type->length()->number);
     }
   });
   return lengths;
@@ -130,8 +130,8 @@ ir::Block merge_dispatch(Stmt dispatch, CallReconciler& calls) {
     arm.body[0].origin = dispatch.origin;
     lanes.push_back({call_in(arm.body[0])->function->variants[0], std::move(arm.body)});
   }
-  calls.reconcile_arms(lanes, dispatch.operands[0]);
-  return weave(lanes, dispatch.operands[0]);
+  calls.reconcile_arms(lanes, dispatch.selector());
+  return weave(lanes, dispatch.selector());
 }
 
 void merge_dispatches(ir::Block& block, CallReconciler& calls) {

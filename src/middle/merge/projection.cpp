@@ -37,7 +37,7 @@ class Projector {
   bool follow(const ir::Block& woven, std::vector<Cursor*> cursors) const {
     for (const ir::Stmt& stmt : woven) {
       std::erase_if(cursors, [](const Cursor* cursor) { return cursor->has_left(); });
-      const bool is_guard = stmt.kind == ir::StmtKind::Switch && ir::are_alike(stmt.operands[0], tag_);
+      const bool is_guard = stmt.kind == ir::StmtKind::Switch && ir::are_alike(stmt.selector(), tag_);
       if (!(is_guard ? follow_guard(stmt, cursors) : follow_shared(stmt, cursors))) return false;
     }
     return true;

@@ -78,7 +78,7 @@ const void* source_of(const ir::Function& function) {
 }
 
 const Expr* call_in(const Stmt& stmt) {
-  return stmt.kind == StmtKind::Assign && stmt.operands[1].op == ir::Op::Call ? &stmt.operands[1] : nullptr;
+  return stmt.kind == StmtKind::Assign && stmt.value().op == ir::Op::Call ? &stmt.value() : nullptr;
 }
 
 bool is_exit(const Stmt& stmt) { return ir::info_of(stmt.kind).flow != ir::Flow::MayGoOn; }

@@ -163,7 +163,7 @@ class Weaver {
   /// An `Unreachable` after a guard goes into its arms, where it tells that each one's last test can't fail.
   void append(Block& block, Stmt stmt) const {
     const bool follows_whole_guard = !block.empty() && block.back().kind == ir::StmtKind::Switch &&
-                                     ir::are_alike(block.back().operands[0], tag_) &&
+                                     ir::are_alike(block.back().selector(), tag_) &&
                                      block.back().arms.back().values.empty();
     if (stmt.kind != ir::StmtKind::Unreachable || !follows_whole_guard) {
       block.push_back(std::move(stmt));

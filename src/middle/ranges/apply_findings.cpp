@@ -39,7 +39,7 @@ class Pruner {
   }
 
   std::size_t only_arm(const Stmt& stmt) const {
-    if (stmt.kind == StmtKind::If && stmt.operands[0].op == Op::Constant) return stmt.operands[0].bits() != 0 ? 0 : 1;
+    if (stmt.kind == StmtKind::If && stmt.condition().op == Op::Constant) return stmt.condition().bits() != 0 ? 0 : 1;
     const auto taken = findings_.arm_taken.find(&stmt);
     return decides_branches_ && taken != findings_.arm_taken.end() ? taken->second : Findings::kSeveral;
   }
@@ -66,8 +66,8 @@ class Pruner {
 
   void fold_logic(Expr& expr) {
     const std::uint64_t neutral = expr.op == Op::And ? 1 : 0;
-    Expr& left = expr.operands[0];
-    Expr& right = expr.operands[1];
+    Expr& left = expr.left();
+    Expr& right = expr.right();
     if (left.op == Op::Constant) {
       become(expr, std::move(left.bits() == neutral ? right : left));
     } else if (right.op == Op::Constant && right.bits() == neutral) {

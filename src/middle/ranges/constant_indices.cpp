@@ -24,7 +24,7 @@ using ir::StmtKind;
 constexpr std::uint64_t kMaxPaddedRounds = 32;
 constexpr std::size_t kMaxIndexNodes = 16;
 
-bool indexes_array(const Expr& expr) { return expr.op == Op::Index && expr.operands[0].type->is(TypeKind::Array); }
+bool indexes_array(const Expr& expr) { return expr.op == Op::Index && expr.base().type->is(TypeKind::Array); }
 
 class IndexFixer {
  public:
@@ -38,9 +38,9 @@ class IndexFixer {
 
   bool run() {
     visit(function_.body, sets_.all(), [&](Stmt& stmt, const VariantSet& running) {
-      if (stmt.kind == StmtKind::Assign && stmt.operands[0].op == Op::Local && stmt.operands[0].type->is_integer()) {
-        ++assignments_[stmt.operands[0].local_id()];
-        add_setting(stmt.operands[0].local_id(), stmt.operands[1], running);
+      if (stmt.kind == StmtKind::Assign && stmt.target().op == Op::Local && stmt.target().type->is_integer()) {
+        ++assignments_[stmt.target().local_id()];
+        add_setting(stmt.target().local_id(), stmt.value(), running);
       }
     });
     visit(function_.body, sets_.all(), [&](Stmt& stmt, const VariantSet& running) {
@@ -67,7 +67,7 @@ class IndexFixer {
 
   /// The variants that may evaluate operand `i` of `expr`.
   VariantSet evaluating(const Expr& expr, std::size_t i, const VariantSet& running) const {
-    return expr.op == Op::Select && i != 0 ? running & sets_.where(expr.operands[0], i == 1) : running;
+    return expr.op == Op::Select && i != 0 ? running & sets_.where(expr.condition(), i == 1) : running;
   }
 
   void add_setting(std::uint64_t local, const Expr& value, const VariantSet& running) {
@@ -140,20 +140,20 @@ class IndexFixer {
 
   void fix_all(Expr& expr, const VariantSet& running) {
     for (std::size_t i = 0; i < expr.operands.size(); ++i) fix_all(expr.operands[i], evaluating(expr, i, running));
-    if (!indexes_array(expr) || !is_repeatable(expr.operands[1], running)) return;
+    if (!indexes_array(expr) || !is_repeatable(expr.index(), running)) return;
     std::size_t room = kMaxIndexNodes;
-    changed_ |= expand(expr.operands[1], running, room);
+    changed_ |= expand(expr.index(), running, room);
   }
 
   /// A loop over arrays of several lengths counts to the longest, and each variant leaves it at its own end.
   void pad(Stmt& loop) {
-    const Expr& counter = loop.operands[0];
-    Expr& end = loop.operands[2];
+    const Expr& counter = loop.counter();
+    Expr& end = loop.end();
     const auto rounds = largest_constant(end);
     if (loop.is_inclusive || !rounds || *rounds > kMaxPaddedRounds) return;
     bool is_index = false;
-    ir::for_each_expr_in(loop.arms[0].body, [&](const Expr& expr) {
-      is_index |= indexes_array(expr) && ir::are_alike(expr.operands[1], counter);
+    ir::for_each_expr_in(loop.body(), [&](const Expr& expr) {
+      is_index |= indexes_array(expr) && ir::are_alike(expr.index(), counter);
     });
     if (!is_index) return;
 
@@ -161,7 +161,7 @@ class IndexFixer {
     leave.label = loop.label;
     Stmt guard = stmt_like(loop, StmtKind::If, {ir::make(Op::Ge, types_.boolean(), {counter, end})});
     guard.arms = {{.body = {leave}}, {}};
-    loop.arms[0].body.insert(loop.arms[0].body.begin(), std::move(guard));
+    loop.body().insert(loop.body().begin(), std::move(guard));
     end = ir::constant(end.type, *rounds);
     changed_ = true;
   }

@@ -59,14 +59,14 @@ class LoopPlanner {
   std::optional<LoopPlan> plan_loop(const Stmt& loop, std::span<const Stmt> before) const {
     const Extent extent = survey_.of(function_).extents.at(&loop);
     std::size_t size = extent.last - extent.first + 1;
-    if (size > kMaxCopiedSize || !may_check(loop.arms[0].body)) return std::nullopt;
+    if (size > kMaxCopiedSize || !may_check(loop.body())) return std::nullopt;
     LoopConditions conditions = best_conditions(loop, before);
     std::optional<Expr> test = make_test(conditions, types_);
     if (!test) return std::nullopt;
 
     LoopPlan plan = {&loop, std::move(*test), std::move(conditions.checks)};
     FunctionSet seen;
-    find_callees(loop.arms[0].body, plan, seen);
+    find_callees(loop.body(), plan, seen);
     for (const ir::Function* callee : plan.callees) size += survey_.of(*callee).size;
     return size <= kMaxCopiedSize ? std::optional(std::move(plan)) : std::nullopt;
   }
@@ -84,9 +84,9 @@ class LoopPlanner {
   std::vector<const Stmt*> records_made_last(std::span<const Stmt> block) const {
     std::vector<const Stmt*> made;
     for (const Stmt& stmt : block | std::views::reverse | std::views::take(kMaxLeadIn)) {
-      if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) break;
-      if (survey_.of(function_).usage[stmt.operands[0].local_id()].writes != 1) break;
-      if (stmt.operands[0].type->is(TypeKind::Record)) made.insert(made.begin(), &stmt);
+      if (stmt.kind != StmtKind::Assign || stmt.target().op != Op::Local) break;
+      if (survey_.of(function_).usage[stmt.target().local_id()].writes != 1) break;
+      if (stmt.target().type->is(TypeKind::Record)) made.insert(made.begin(), &stmt);
     }
     return made;
   }
@@ -176,7 +176,7 @@ Stmt choose_between(Expr test, Stmt fast, Stmt checked) {
 }
 
 bool picks_copy(const Stmt& stmt) {
-  return stmt.kind == StmtKind::If && stmt.operands[0].is(ir::Intrinsic::whole_warp);
+  return stmt.kind == StmtKind::If && stmt.condition().is(ir::Intrinsic::whole_warp);
 }
 
 using CheckCounts = std::unordered_map<const ir::Function*, std::uint64_t>;
@@ -221,10 +221,10 @@ void drop_useless_copies(ir::Module& module) {
     ir::for_each_stmt(function->body, [](Stmt& stmt) { stmt.is_fallback = false; });
     ir::for_each_stmt(function->body, [&](Stmt& stmt) {
       if (!picks_copy(stmt)) return;
-      if (count_checks(stmt.arms[0].body, counts) < count_checks(stmt.arms[1].body, counts)) {
-        stmt.arms[1].body[0].is_fallback = true;
+      if (count_checks(stmt.then_body(), counts) < count_checks(stmt.else_body(), counts)) {
+        stmt.else_body()[0].is_fallback = true;
       } else {
-        stmt = Stmt(std::move(stmt.arms[1].body[0]));
+        stmt = Stmt(std::move(stmt.else_body()[0]));
       }
     });
     counts[function.get()] = count_checks(function->body, counts);

@@ -65,10 +65,10 @@ void retype_locals(ir::Module& module, const ranges::Findings& findings, Type in
       if (!was_found_small(findings, value)) fits.at(&owner)[id] = false;
     };
     ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
-      if (stmt.kind == StmtKind::Return && !stmt.operands.empty()) give(*function, 0, stmt.operands[0]);
-      if (!ir::stores(stmt) || stmt.operands[0].op != Op::Local) return;
+      if (stmt.kind == StmtKind::Return && !stmt.operands.empty()) give(*function, 0, stmt.value());
+      if (!ir::stores(stmt) || stmt.target().op != Op::Local) return;
       for (std::size_t i = 1; i < stmt.operands.size(); ++i)
-        give(*function, stmt.operands[0].local_id(), stmt.operands[i]);
+        give(*function, stmt.target().local_id(), stmt.operands[i]);
     });
     ir::for_each_expr_in(function->body, [&](const Expr& expr) {
       for (std::size_t i = 0; expr.op == Op::Call && i < expr.operands.size(); ++i)
@@ -135,7 +135,7 @@ class Narrower {
       case Op::BitXor:
       case Op::Select: return true;
       case Op::Shl: return is_short_shift();
-      case Op::Shr: return is_short_shift() && is_small(expr.operands[0]);
+      case Op::Shr: return is_short_shift() && is_small(expr.left());
       case Op::Div:
       case Op::Rem: return are_small(expr.operands);
       case Op::Intrinsic: {
@@ -171,7 +171,7 @@ class Narrower {
     }
     rewrite_operands(expr);
     const bool is_literal = expr.op == Op::Constant && expr.text.empty() && expr.bits() <= ranges::kMaxIndex;
-    if (is_literal || is_declared_narrow(expr) || (expr.op == Op::Cast && !expr.operands[0].type->is_float())) {
+    if (is_literal || is_declared_narrow(expr) || (expr.op == Op::Cast && !expr.operand().type->is_float())) {
       expr.type = index_;
     } else {
       cast(expr, index_);

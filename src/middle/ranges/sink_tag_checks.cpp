@@ -27,7 +27,7 @@ bool compares_tags(const ir::Function& function) {
   const Expr& result = function.body[0].operands[0];
   const auto is_tag_behind = [&](ir::LocalId id) {
     const Expr& side = result.operands[id - 1];
-    return side.op == Op::Tag && side.operands[0].op == Op::Deref && ir::is_local(side.operands[0].operands[0], id);
+    return side.op == Op::Tag && side.operand().op == Op::Deref && ir::is_local(side.operand().operand(), id);
   };
   return result.op == Op::Eq && is_tag_behind(1) && is_tag_behind(2);
 }
@@ -43,10 +43,10 @@ class TagCheckSinker {
   explicit TagCheckSinker(const ir::Function& function)
       : function_(function), usage_(ir::count_usage(function)), values_(usage_.size()) {
     ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
-      if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) return;
-      const Type type = stmt.operands[0].type;
+      if (stmt.kind != StmtKind::Assign || stmt.target().op != Op::Local) return;
+      const Type type = stmt.target().type;
       if (type->is(TypeKind::Record) && type->record->is_enum())
-        values_[stmt.operands[0].local_id()].push_back(stmt.operands[1]);
+        values_[stmt.target().local_id()].push_back(stmt.value());
     });
   }
 
@@ -56,8 +56,8 @@ class TagCheckSinker {
       const bool follows_check = !block.empty() && block.back().kind == StmtKind::Check &&
                                  block.back().check == ir::CheckKind::Tag && block.back().operands[0].op == Op::Tag &&
                                  !ir::has_call(block.back().operands[0]);
-      if (is_in_loop && follows_check && stmt.kind == StmtKind::If && calls_only_comparisons(stmt.operands[0])) {
-        if (const auto outcome = outcome_if_invalid(stmt.operands[0], block.back())) {
+      if (is_in_loop && follows_check && stmt.kind == StmtKind::If && calls_only_comparisons(stmt.condition())) {
+        if (const auto outcome = outcome_if_invalid(stmt.condition(), block.back())) {
           ir::Block& arm = stmt.arms[*outcome ? 0 : 1].body;
           arm.insert(arm.begin(), std::move(block.back()));
           block.pop_back();
@@ -98,15 +98,14 @@ class TagCheckSinker {
   }
 
   static bool is_made_valid(const Expr& value, const Stmt& check) {
-    if (value.op == Op::Select)
-      return is_made_valid(value.operands[1], check) && is_made_valid(value.operands[2], check);
+    if (value.op == Op::Select) return is_made_valid(value.if_true(), check) && is_made_valid(value.if_false(), check);
     return value.op == Op::Aggregate && passes(value.type->record->cases[value.case_number()].tag, check);
   }
 
   /// For a tag or an enum: whether it is sure to pass `check`.
   bool is_valid(const Expr& expr, const Stmt& check) const {
     if (expr.op == Op::Constant) return passes(expr.bits(), check);
-    if (expr.op == Op::Tag) return is_valid(expr.operands[0], check);
+    if (expr.op == Op::Tag) return is_valid(expr.operand(), check);
     if (expr.op != Op::Local || ir::is_parameter(function_, expr.local_id())) return false;
     const ir::LocalUsage& usage = usage_[expr.local_id()];
     const std::vector<Expr>& values = values_[expr.local_id()];

@@ -33,7 +33,7 @@ void number_stmts(const ir::Block& block, FunctionSurvey& survey) {
   }
 }
 
-bool stores_no_float(const Stmt& stmt) { return ir::stores(stmt) && !stmt.operands[0].type->is_float(); }
+bool stores_no_float(const Stmt& stmt) { return ir::stores(stmt) && !stmt.target().type->is_float(); }
 
 /// Adds the key of what each mutable reference leads to that `value` makes and keeps.
 void find_lent(const Expr& value, std::unordered_set<Type>& lent) {
@@ -79,7 +79,7 @@ void Survey::note_writes(const ir::Function& function) {
   });
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
     if (!stores_no_float(stmt)) return;
-    const Expr& root = ir::root_of(stmt.operands[0]);
+    const Expr& root = ir::root_of(stmt.target());
     if (root.op == Op::Deref) note_written(root.type);
   });
 }
@@ -89,11 +89,11 @@ void Survey::note_writes(const ir::Function& function) {
 void Survey::note_forwarded_writes(const ir::Function& function) {
   std::unordered_set<Type> lent;
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
-    if (stmt.kind == ir::StmtKind::Assign) find_lent(stmt.operands[1], lent);
+    if (stmt.kind == ir::StmtKind::Assign) find_lent(stmt.value(), lent);
   });
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
     if (!stores_no_float(stmt)) return;
-    if (const auto owner = ir::owner_of(stmt.operands[0])) {
+    if (const auto owner = ir::owner_of(stmt.target())) {
       const ir::LocalUsage& usage = of(function).usage[*owner];
       const bool initialises = usage.writes == 1 && !ir::is_parameter(function, *owner);
       if (!usage.is_aliased || initialises) return;
@@ -143,7 +143,7 @@ bool Survey::is_tracked(const ir::Function& function, ir::LocalId id) const {
 bool Survey::writes_memory(const ir::Function& function, const Stmt& stmt) const {
   bool writes = false;
   if (stores_no_float(stmt)) {
-    const auto owner = ir::owner_of(stmt.operands[0]);
+    const auto owner = ir::owner_of(stmt.target());
     writes = !owner || !is_tracked(function, *owner);
   }
   for (const Expr& operand : stmt.operands) {

@@ -24,9 +24,9 @@ Object* Walker::value(const Expr& expr) {
   if (is_countable(expr.type)) return objects_.of_number(expr.type, number(expr));
   if (expr.is_place()) return locate(expr).contents;
   switch (expr.op) {
-    case Op::Ref: return reference_to(expr.type, locate(expr.operands[0]));
+    case Op::Ref: return reference_to(expr.type, locate(expr.operand()));
     case Op::Unsize: {
-      const Expr& array = expr.operands[0];
+      const Expr& array = expr.operand();
       return reference_to(expr.type, {objects_.pointee(value(array)), array.type->pointee()->length()->number});
     }
     case Op::Aggregate: return aggregate(expr);

@@ -28,10 +28,10 @@ struct Drift {
 std::map<ir::LocalId, Drift> drifts_in(const ir::Block& body) {
   std::map<ir::LocalId, Drift> drifts;
   ir::for_each_stmt(body, [&](const Stmt& stmt) {
-    if (stmt.kind != StmtKind::Assign || stmt.operands[0].op != Op::Local) return;
-    Drift& drift = drifts[stmt.operands[0].local_id()];
-    const Expr& value = stmt.operands[1];
-    const bool is_step = !value.operands.empty() && ir::are_alike(value.operands[0], stmt.operands[0]);
+    if (stmt.kind != StmtKind::Assign || stmt.target().op != Op::Local) return;
+    Drift& drift = drifts[stmt.target().local_id()];
+    const Expr& value = stmt.value();
+    const bool is_step = !value.operands.empty() && ir::are_alike(value.operands[0], stmt.target());
     const bool scrambles = value.op == Op::BitXor || value.op == Op::Rem || (is_step && value.op == Op::Call);
     drift.rises |= scrambles || (is_step && (value.op == Op::Add || value.op == Op::Mul || value.op == Op::Shl));
     drift.falls |= scrambles || (is_step && (value.op == Op::Sub || value.op == Op::Div || value.op == Op::Shr));
@@ -64,11 +64,11 @@ std::vector<Guess> guesses_for(Type type, Drift drift, bool is_counted, Lengths 
 bool Walker::walk_loop(const Stmt& loop) {
   Target target;
   if (loop.kind == StmtKind::For) {
-    target.start = number(loop.operands[1]);
-    target.end = number(loop.operands[2]) + (loop.is_inclusive ? 1 : 0);
+    target.start = number(loop.start());
+    target.end = number(loop.end()) + (loop.is_inclusive ? 1 : 0);
   }
   bool writes_memory = campaign_.survey.writes_memory(frame_->function, loop);
-  ir::for_each_stmt(loop.arms[0].body,
+  ir::for_each_stmt(loop.body(),
                     [&](const Stmt& stmt) { writes_memory |= campaign_.survey.writes_memory(frame_->function, stmt); });
   target.invariants = guess_invariants(loop, target);
   frame_->targets[loop.label] = &target;
@@ -87,7 +87,7 @@ bool Walker::walk_loop(const Stmt& loop) {
   }
   if (writes_memory) objects_.forget_memory();
   if (!join(loop, target.breaks)) return false;
-  if (loop.kind == StmtKind::For) store(loop.operands[0], objects_.unknown(loop.operands[0].type));
+  if (loop.kind == StmtKind::For) store(loop.counter(), objects_.unknown(loop.counter().type));
   return true;
 }
 
@@ -95,7 +95,7 @@ bool Walker::walk_loop(const Stmt& loop) {
 std::vector<Walker::Invariant> Walker::guess_invariants(const Stmt& loop, const Target& target) {
   std::vector<Invariant> invariants;
   if (campaign_.retries[&loop] >= kMaxRetries) return invariants;
-  for (const auto& [id, drift] : drifts_in(loop.arms[0].body)) {
+  for (const auto& [id, drift] : drifts_in(loop.body())) {
     if (frame_->survey.is_confined(id, loop) || !campaign_.survey.is_tracked(frame_->function, id)) continue;
     const Type type = frame_->function.locals[id].type;
     for (const Guess guess : guesses_for(type, drift, loop.kind == StmtKind::For, campaign_.lengths)) {
@@ -128,7 +128,7 @@ void Walker::walk_rounds(const Stmt& loop, Target& target) {
   const bool is_counted = loop.kind == StmtKind::For;
   forget_written_in(loop);
   if (is_counted) {
-    const Interval all = values_of(loop.operands[0].type);
+    const Interval all = values_of(loop.counter().type);
     const Interval counted = hull(known_.range(target.start), known_.range(target.end));
     target.counter = known_.unknown(overlap(counted, {all.low, all.high + 1}));
     known_.assume(at_most(target.start, target.counter));
@@ -143,8 +143,8 @@ void Walker::walk_rounds(const Stmt& loop, Target& target) {
     rewind(target.mark);
   }
   if (!is_counted || known_.assume(below(target.counter, target.end))) {
-    if (is_counted) store(loop.operands[0], objects_.of_number(loop.operands[0].type, target.counter));
-    if (walk(loop.arms[0].body)) end_round(target);
+    if (is_counted) store(loop.counter(), objects_.of_number(loop.counter().type, target.counter));
+    if (walk(loop.body())) end_round(target);
   }
   rewind(target.mark);
 }

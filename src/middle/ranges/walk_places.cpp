@@ -17,7 +17,7 @@ bool is_large(Type type) {
 PartKey field_key(const ir::Expr& field) { return {PartKey::Kind::Field, field.case_number(), field.field()}; }
 
 bool is_field_path(const ir::Expr& place) {
-  return place.op == ir::Op::Local || (place.op == ir::Op::Field && is_field_path(place.operands[0]));
+  return place.op == ir::Op::Local || (place.op == ir::Op::Field && is_field_path(place.base()));
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ void Walker::set(ir::LocalId id, Object* value) {
 void Walker::store(const Expr& place, Object* value) {
   if (place.op == Op::Local) return set(place.local_id(), value);
   if (place.operands.empty() || place.op == Op::Deref) return objects_.forget_memory();
-  const Expr& whole = place.operands[0];
+  const Expr& whole = place.base();
   if (!is_field_path(place)) return store(whole, objects_.unknown(whole.type));
   store(whole, objects_.with_part(locate(whole).contents, field_key(place), value));
 }
@@ -59,27 +59,27 @@ Walker::Located Walker::locate(const Expr& place) {
     case Op::Local: located.contents = read(place.local_id()); break;
     case Op::Global: located.contents = global(*place.global); break;
     case Op::Deref: {
-      Object* reference = value(place.operands[0]);
+      Object* reference = value(place.operand());
       located.contents = objects_.pointee(reference);
       if (place.type->is(TypeKind::Slice)) located.length = objects_.part(reference, kLength)->number;
       break;
     }
-    case Op::Field: located.contents = objects_.part(locate(place.operands[0]).contents, field_key(place)); break;
+    case Op::Field: located.contents = objects_.part(locate(place.base()).contents, field_key(place)); break;
     case Op::Index: {
-      Object* sequence = locate(place.operands[0]).contents;
-      located.contents = objects_.element(sequence, number(place.operands[1]));
+      Object* sequence = locate(place.base()).contents;
+      located.contents = objects_.element(sequence, number(place.index()));
       break;
     }
     case Op::Element: {
-      const Located sequence = locate(place.operands[0]);
+      const Located sequence = locate(place.base());
       const Form index = place.is_from_end() ? sequence.length - place.position() : Form(place.position());
       located.contents = objects_.element(sequence.contents, index);
       break;
     }
     case Op::Subslice: {
-      locate(place.operands[0]);
-      const Form start = number(place.operands[1]);
-      located = {objects_.unknown(place.type), number(place.operands[2]) - start};
+      locate(place.base());
+      const Form start = number(place.start());
+      located = {objects_.unknown(place.type), number(place.end()) - start};
       if (located.length.is_lost()) located.length = known_.unknown(objects_.lengths_of(place.type));
       known_.assume(within(located.length, objects_.lengths_of(place.type)));
       break;

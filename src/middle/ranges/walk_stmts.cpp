@@ -26,9 +26,9 @@ bool Walker::walk(const ir::Block& block) {
 bool Walker::walk(const Stmt& stmt) {
   switch (stmt.kind) {
     case StmtKind::Assign: {
-      const Expr& place = stmt.operands[0];
+      const Expr& place = stmt.target();
       if (place.op != ir::Op::Local) locate(place);
-      Object* assigned = place.op == ir::Op::Local ? outermost_value(stmt.operands[1]) : value(stmt.operands[1]);
+      Object* assigned = place.op == ir::Op::Local ? outermost_value(stmt.value()) : value(stmt.value());
       if (assigned->type->is(TypeKind::Never)) assigned = objects_.unknown(place.type);
       if (place.type->is_integer()) {
         assigned = objects_.of_number(place.type, arithmetic_.linear(assigned->number, place.type));
@@ -36,7 +36,7 @@ bool Walker::walk(const Stmt& stmt) {
       if (!place.type->is_float()) store(place, assigned);
       return true;
     }
-    case StmtKind::Evaluate: outermost_value(stmt.operands[0]); return true;
+    case StmtKind::Evaluate: outermost_value(stmt.value()); return true;
     case StmtKind::Check: return walk_check(stmt);
     case StmtKind::If: return walk_if(stmt);
     case StmtKind::Switch: return walk_switch(stmt);
@@ -46,8 +46,8 @@ bool Walker::walk(const Stmt& stmt) {
     case StmtKind::Break:
     case StmtKind::Continue:
     case StmtKind::Return: walk_jump(stmt); return false;
-    case StmtKind::Fault: walk(stmt.arms[0].body); return false;
-    case StmtKind::Print: return walk(stmt.arms[0].body);
+    case StmtKind::Fault: walk(stmt.body()); return false;
+    case StmtKind::Print: return walk(stmt.body());
     case StmtKind::Unreachable: return false;
     default:
       for (const Expr& operand : stmt.operands) value(operand);
@@ -57,7 +57,7 @@ bool Walker::walk(const Stmt& stmt) {
 
 bool Walker::walk_if(const Stmt& stmt) {
   outermost_ = stmt.operands.data();
-  const Form condition = number(stmt.operands[0]);
+  const Form condition = number(stmt.condition());
   const Mark before = mark();
   std::vector<Edge> edges;
   for (const std::size_t arm : {0U, 1U}) {
@@ -71,7 +71,7 @@ bool Walker::walk_if(const Stmt& stmt) {
 }
 
 bool Walker::walk_switch(const Stmt& stmt) {
-  const Form selector = number(stmt.operands[0]);
+  const Form selector = number(stmt.selector());
   const Mark before = mark();
   std::vector<Edge> edges;
   const auto take = [&](std::size_t arm, const Facts& facts) {
@@ -103,7 +103,7 @@ bool Walker::walk_switch(const Stmt& stmt) {
 bool Walker::walk_block(const Stmt& stmt) {
   Target target = {.mark = mark()};
   frame_->targets[stmt.label] = &target;
-  if (walk(stmt.arms[0].body)) {
+  if (walk(stmt.body())) {
     if (target.breaks.empty()) return true;
     target.breaks.push_back(edge_since(target.mark, SIZE_MAX));
   }
@@ -114,7 +114,7 @@ bool Walker::walk_block(const Stmt& stmt) {
 void Walker::walk_jump(const Stmt& stmt) {
   if (stmt.kind == StmtKind::Return) {
     Object* result =
-        stmt.operands.empty() ? objects_.unknown(frame_->function.result_type()) : outermost_value(stmt.operands[0]);
+        stmt.operands.empty() ? objects_.unknown(frame_->function.result_type()) : outermost_value(stmt.value());
     frame_->returns.push_back({known_.since(frame_->entry), result});
     return;
   }
@@ -170,8 +170,8 @@ void Walker::forget_written_in(const Stmt& stmt) {
   std::set<ir::LocalId> written;
   for (const ir::Arm& arm : stmt.arms) {
     ir::for_each_stmt(arm.body, [&](const Stmt& inner) {
-      if (!ir::stores(inner) || inner.operands[0].type->is_float()) return;
-      if (const auto owner = ir::owner_of(inner.operands[0])) written.insert(*owner);
+      if (!ir::stores(inner) || inner.target().type->is_float()) return;
+      if (const auto owner = ir::owner_of(inner.target())) written.insert(*owner);
     });
   }
   for (const ir::LocalId id : written) set(id, objects_.unknown(frame_->function.locals[id].type));

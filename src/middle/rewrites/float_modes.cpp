@@ -73,9 +73,9 @@ class Contractor {
     for (Stmt& stmt : block) {
       for (ir::Arm& arm : stmt.arms) contract(arm.body);
       ir::Block& here = replacements.emplace_back();
-      if (is_product(stmt)) products.emplace(stmt.operands[0].local_id(), replacements.size() - 1);
+      if (is_product(stmt)) products.emplace(stmt.target().local_id(), replacements.size() - 1);
       for (std::size_t side = 0; side < 2 && is_sum(stmt); ++side) {
-        const Expr& term = stmt.operands[1].operands[side];
+        const Expr& term = stmt.value().operands[side];
         const auto product = term.op == Op::Local ? products.find(term.local_id()) : products.end();
         if (product != products.end()) fuse(stmt, side, replacements[product->second], here);
       }
@@ -89,14 +89,14 @@ class Contractor {
 
  private:
   static bool computes_float(const Stmt& stmt, Op op) {
-    return stmt.kind == StmtKind::Assign && stmt.operands[1].op == op && stmt.operands[1].type->is_float();
+    return stmt.kind == StmtKind::Assign && stmt.value().op == op && stmt.value().type->is_float();
   }
 
   static bool is_sum(const Stmt& stmt) { return computes_float(stmt, Op::Add) || computes_float(stmt, Op::Sub); }
 
   bool is_product(const Stmt& stmt) const {
-    if (!computes_float(stmt, Op::Mul) || stmt.operands[0].op != Op::Local) return false;
-    const ir::LocalId id = stmt.operands[0].local_id();
+    if (!computes_float(stmt, Op::Mul) || stmt.target().op != Op::Local) return false;
+    const ir::LocalId id = stmt.target().local_id();
     return function_.locals[id].name.empty() && !ir::is_parameter(function_, id) && usage_[id].reads == 1 &&
            usage_[id].writes == 1;
   }
@@ -117,10 +117,10 @@ class Contractor {
   void fuse(Stmt& sum, std::size_t side, ir::Block& at_product, ir::Block& before_sum) {
     Stmt product = std::move(at_product.back());
     at_product.clear();
-    Expr& value = sum.operands[1];
+    Expr& value = sum.value();
     const bool subtracts = value.op == Op::Sub;
-    Expr left = save(std::move(product.operands[1].operands[0]), subtracts && side == 1, product, 1, at_product);
-    Expr right = save(std::move(product.operands[1].operands[1]), false, product, 2, at_product);
+    Expr left = save(std::move(product.value().left()), subtracts && side == 1, product, 1, at_product);
+    Expr right = save(std::move(product.value().right()), false, product, 2, at_product);
     Expr addend = std::move(value.operands[1 - side]);
     if (subtracts && side == 0) addend = save(std::move(addend), true, sum, 3, before_sum);
     value =

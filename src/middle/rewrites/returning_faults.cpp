@@ -48,7 +48,7 @@ void guard_faulting_calls(ir::Function& function, ir::Block& block, const Faulti
 
 void drop_guards(ir::Stmt& stmt, ir::Block& out) {
   const bool is_guard = stmt.kind == ir::StmtKind::If && stmt.condition().is(ir::Intrinsic::has_faulted);
-  if (is_guard && stmt.arms[1].body.empty()) return;
+  if (is_guard && stmt.else_body().empty()) return;
   out.push_back(std::move(stmt));
 }
 

@@ -105,10 +105,10 @@ class SlotSharer {
       if (place.op == Op::Local) treatments[place.local_id()] = std::max(treatments[place.local_id()], least);
     };
     ir::for_each_expr_in(function_.body, [&](const Expr& expr) {
-      if (expr.op == Op::Ref) restrict(expr.operands[0], Treatment::Whole);
+      if (expr.op == Op::Ref) restrict(expr.operand(), Treatment::Whole);
     });
     ir::for_each_stmt(function_.body, [&](const Stmt& stmt) {
-      if (stmt.kind == ir::StmtKind::For) restrict(stmt.operands[0], Treatment::Leave);
+      if (stmt.kind == ir::StmtKind::For) restrict(stmt.counter(), Treatment::Leave);
     });
     return treatments;
   }
@@ -182,13 +182,13 @@ class SlotSharer {
     for (Stmt& stmt : std::exchange(block, {})) {
       const auto first = static_cast<std::ptrdiff_t>(block.size());
       for (ir::Arm& arm : stmt.arms) rewrite(arm.body);
-      if (stmt.kind == ir::StmtKind::Assign && is_split(stmt.operands[0])) {
-        if (!is_divisible(stmt.operands[1], stmt.operands[0])) {
-          const Expr whole = ir::local(function_, ir::add_local(function_, {.type = stmt.operands[0].type}));
-          block.push_back(ir::head_of(stmt, {whole, std::exchange(stmt.operands[1], whole)}));
+      if (stmt.kind == ir::StmtKind::Assign && is_split(stmt.target())) {
+        if (!is_divisible(stmt.value(), stmt.target())) {
+          const Expr whole = ir::local(function_, ir::add_local(function_, {.type = stmt.target().type}));
+          block.push_back(ir::head_of(stmt, {whole, std::exchange(stmt.value(), whole)}));
         }
-        for (std::size_t field = 0; field < fields_of(stmt.operands[0].type).size(); ++field) {
-          block.push_back(ir::head_of(stmt, {field_of(stmt.operands[0], field), field_of(stmt.operands[1], field)}));
+        for (std::size_t field = 0; field < fields_of(stmt.target().type).size(); ++field) {
+          block.push_back(ir::head_of(stmt, {field_of(stmt.target(), field), field_of(stmt.value(), field)}));
         }
       } else {
         block.push_back(std::move(stmt));
@@ -200,8 +200,8 @@ class SlotSharer {
   }
 
   void rewrite(Expr& expr) const {
-    if (expr.op == Op::Field && is_split(expr.operands[0])) {
-      expr = ir::local(function_, homes_.at({expr.operands[0].local_id(), expr.field()}));
+    if (expr.op == Op::Field && is_split(expr.base())) {
+      expr = ir::local(function_, homes_.at({expr.base().local_id(), expr.field()}));
     } else if (is_split(expr)) {
       Expr whole = ir::make(Op::Aggregate, expr.type);
       for (std::size_t field = 0; field < fields_of(expr.type).size(); ++field) {

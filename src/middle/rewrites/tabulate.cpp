@@ -28,8 +28,7 @@ const Stmt* constant_result(const ir::Arm& arm) {
   if (arm.body.size() != 1 || arm.body[0].operands.empty()) return nullptr;
   const Stmt& only = arm.body[0];
   const Expr& value = only.operands.back();
-  const bool gives =
-      only.kind == StmtKind::Return || (only.kind == StmtKind::Assign && only.operands[0].op == Op::Local);
+  const bool gives = only.kind == StmtKind::Return || (only.kind == StmtKind::Assign && only.target().op == Op::Local);
   if (!gives || value.op != Op::Constant) return nullptr;
   const bool is_small =
       value.type->is(TypeKind::Variant) || (value.type->is(TypeKind::U32) && value.bits() <= kMaxTableEntry);
@@ -37,7 +36,7 @@ const Stmt* constant_result(const ir::Arm& arm) {
 }
 
 std::optional<Stmt> tabulated(const Stmt& choice, Types& types) {
-  const Expr& selector = choice.operands[0];
+  const Expr& selector = choice.selector();
   const bool is_narrow = selector.type->is_unsigned() && selector.type->bits() <= 32;
   if (!is_narrow || !ir::is_exhaustive(choice)) return std::nullopt;
 
@@ -48,8 +47,7 @@ std::optional<Stmt> tabulated(const Stmt& choice, Types& types) {
     if (arm.values.empty() && !arm.body.empty() && arm.body[0].kind == StmtKind::Unreachable) continue;
     const Stmt* result = constant_result(arm);
     if (result == nullptr || (model != nullptr && result->kind != model->kind)) return std::nullopt;
-    if (model != nullptr && result->kind == StmtKind::Assign &&
-        !ir::are_alike(result->operands[0], model->operands[0])) {
+    if (model != nullptr && result->kind == StmtKind::Assign && !ir::are_alike(result->target(), model->target())) {
       return std::nullopt;
     }
     model = result;

@@ -27,7 +27,7 @@ class Sweeper {
     ir::Block kept;
     for (ir::Stmt& stmt : std::views::reverse(block)) {
       for (ir::Arm& arm : std::views::reverse(stmt.arms)) sweep(arm.body);
-      if (stmt.kind == StmtKind::Assign && is_unread(stmt.operands[0])) keep_only_call(stmt);
+      if (stmt.kind == StmtKind::Assign && is_unread(stmt.target())) keep_only_call(stmt);
       if (is_dead(stmt)) {
         forget(stmt);
       } else {
@@ -47,9 +47,9 @@ class Sweeper {
   }
 
   void keep_only_call(Stmt& assign) {
-    const Expr& value = assign.operands[1];
-    if ((value.op != Op::Call && !ir::has_hidden_effects(value)) || ir::has_call(assign.operands[0])) return;
-    assign = stmt_like(assign, StmtKind::Evaluate, list_of(std::move(assign.operands[1])));
+    const Expr& value = assign.value();
+    if ((value.op != Op::Call && !ir::has_hidden_effects(value)) || ir::has_call(assign.target())) return;
+    assign = stmt_like(assign, StmtKind::Evaluate, list_of(std::move(assign.value())));
     changed_ = true;
   }
 
@@ -62,8 +62,8 @@ class Sweeper {
 
   bool has_no_purpose(const Stmt& stmt) {
     switch (stmt.kind) {
-      case StmtKind::Assign: return is_unread(stmt.operands[0]) || ir::are_alike(stmt.operands[0], stmt.operands[1]);
-      case StmtKind::For: return is_unread(stmt.operands[0]);
+      case StmtKind::Assign: return is_unread(stmt.target()) || ir::are_alike(stmt.target(), stmt.value());
+      case StmtKind::For: return is_unread(stmt.counter());
       case StmtKind::Evaluate:
       case StmtKind::If:
       case StmtKind::Switch:
@@ -73,7 +73,7 @@ class Sweeper {
   }
 
   void forget(const Stmt& stmt) {
-    const Expr* written = ir::stores(stmt) ? &ir::root_of(stmt.operands[0]) : nullptr;
+    const Expr* written = ir::stores(stmt) ? &ir::root_of(stmt.target()) : nullptr;
     for (const Expr& operand : stmt.operands) {
       ir::for_each_expr(operand, [&](const Expr& expr) {
         if (expr.op == Op::Local && &expr != written) --analysis_.usage(expr.local_id()).reads;

@@ -41,8 +41,8 @@ bool divides_safely(const Expr& divisor) {
 }
 
 bool is_empty_loop(const Stmt& stmt) {
-  if (stmt.kind != StmtKind::For || !is_constant(stmt.operands[1]) || !is_constant(stmt.operands[2])) return false;
-  const auto order = compare_constants(stmt.operands[1], stmt.operands[2]);
+  if (stmt.kind != StmtKind::For || !is_constant(stmt.start()) || !is_constant(stmt.end())) return false;
+  const auto order = compare_constants(stmt.start(), stmt.end());
   return stmt.is_inclusive ? std::is_gt(order) : std::is_gteq(order);
 }
 
@@ -71,10 +71,10 @@ class Decider {
 
  private:
   void visit_arms(Stmt& stmt) {
-    const bool counts = stmt.kind == StmtKind::For && stmt.operands[0].op == Op::Local;
-    if (counts) loop_of_[stmt.operands[0].local_id()] = &stmt;
+    const bool counts = stmt.kind == StmtKind::For && stmt.counter().op == Op::Local;
+    if (counts) loop_of_[stmt.counter().local_id()] = &stmt;
     for (ir::Arm& arm : stmt.arms) visit(arm.body);
-    if (counts) loop_of_[stmt.operands[0].local_id()] = nullptr;
+    if (counts) loop_of_[stmt.counter().local_id()] = nullptr;
   }
 
   static ir::Block take_chosen_arm(Stmt& branch) {
@@ -90,7 +90,7 @@ class Decider {
   bool is_counter_below(const Expr& index, const Expr& length) const {
     const Stmt* loop = index.op == Op::Local ? loop_of_[index.local_id()] : nullptr;
     if (loop == nullptr) return false;
-    return loop->is_inclusive ? is_below(loop->operands[2], length) : is_at_most(loop->operands[2], length);
+    return loop->is_inclusive ? is_below(loop->end(), length) : is_at_most(loop->end(), length);
   }
 
   bool always_holds(const Stmt& check) const {

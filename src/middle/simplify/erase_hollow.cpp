@@ -23,12 +23,12 @@ class Eraser {
   Eraser(const Functions& kernels, Types& types) : kernels_(kernels), types_(types) {}
 
   void erase(ir::Stmt& stmt, ir::Block& out) const {
-    if (stmt.kind == StmtKind::Assign && is_hollow(stmt.operands[0].type)) {
-      if (!ir::has_call(stmt.operands[1])) return;
-      stmt = stmt_like(stmt, StmtKind::Evaluate, list_of(std::move(stmt.operands[1])));
+    if (stmt.kind == StmtKind::Assign && is_hollow(stmt.target().type)) {
+      if (!ir::has_call(stmt.value())) return;
+      stmt = stmt_like(stmt, StmtKind::Evaluate, list_of(std::move(stmt.value())));
     }
     if (stmt.kind == StmtKind::Evaluate) {
-      erase_operands(stmt.operands[0]);
+      erase_operands(stmt.value());
     } else {
       for (Expr& operand : stmt.operands) erase_value(operand);
     }

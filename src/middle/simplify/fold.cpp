@@ -40,7 +40,7 @@ class Clock {
     if (effects.stops) stop_ = now_;
     if (effects.is_guarded) guarded_ = now_;
     if (!ir::stores(stmt)) return;
-    if (const auto owner = ir::owner_of(stmt.operands[0])) local_writes_[*owner] = now_;
+    if (const auto owner = ir::owner_of(stmt.target())) local_writes_[*owner] = now_;
   }
 
   Effects since(Time time) const { return {read_ > time, write_ > time, stop_ > time, guarded_ > time}; }
@@ -77,11 +77,11 @@ Expr choice(Expr condition, Expr then, Expr otherwise) {
 bool is_choice(const Stmt& branch) {
   const auto assigns = [](const ir::Arm& arm) { return arm.body.size() == 1 && arm.body[0].kind == StmtKind::Assign; };
   if (branch.kind != StmtKind::If || !std::ranges::all_of(branch.arms, assigns)) return false;
-  const std::vector<Expr>& then = branch.arms[0].body[0].operands;
-  const std::vector<Expr>& otherwise = branch.arms[1].body[0].operands;
+  const std::vector<Expr>& then = branch.then_body()[0].operands;
+  const std::vector<Expr>& otherwise = branch.else_body()[0].operands;
   if (then[0].op != Op::Local || !ir::are_alike(then[0], otherwise[0]) || then[1].op == Op::Select) return false;
   const bool is_logic = bool_literal(then[1]) || bool_literal(otherwise[1]);
-  return ir::node_count(branch.operands[0]) + ir::node_count(then[1]) + ir::node_count(otherwise[1]) <=
+  return ir::node_count(branch.condition()) + ir::node_count(then[1]) + ir::node_count(otherwise[1]) <=
          (is_logic ? kMaxFoldedNodes : kMaxChoiceNodes);
 }
 
@@ -89,14 +89,13 @@ bool is_choice(const Stmt& branch) {
 /// value.
 std::optional<std::size_t> short_circuit_arm(const Stmt& branch, const ir::Function& function) {
   if (branch.kind != StmtKind::If) return std::nullopt;
-  const std::size_t side = branch.arms[0].body.size() == 1 ? 0 : 1;
+  const std::size_t side = branch.then_body().size() == 1 ? 0 : 1;
   const ir::Block& brief = branch.arms[side].body;
   const ir::Block& lengthy = branch.arms[1 - side].body;
   if (brief.size() != 1 || lengthy.size() < 2 || brief[0].kind != StmtKind::Assign) return std::nullopt;
-  const Expr& result = brief[0].operands[0];
-  if (result.op != Op::Local || !function.locals[result.local_id()].name.empty() ||
-      !bool_literal(brief[0].operands[1]) || lengthy.back().kind != StmtKind::Assign ||
-      !ir::are_alike(lengthy.back().operands[0], result)) {
+  const Expr& result = brief[0].target();
+  if (result.op != Op::Local || !function.locals[result.local_id()].name.empty() || !bool_literal(brief[0].value()) ||
+      lengthy.back().kind != StmtKind::Assign || !ir::are_alike(lengthy.back().target(), result)) {
     return std::nullopt;
   }
   std::size_t mentions = 0;
@@ -109,9 +108,9 @@ std::optional<std::size_t> short_circuit_arm(const Stmt& branch, const ir::Funct
 /// `a && b`, where `b` needs statements, is `t = a; if t { …; t = b }`.
 void add_short_circuit(Stmt branch, std::size_t side, ir::Block& out) {
   Stmt first = std::move(branch.arms[side].body[0]);
-  const bool settled = first.operands[1].bits() != 0;
-  first.operands[1] = settled == (side == 0) ? std::move(branch.operands[0]) : negated(std::move(branch.operands[0]));
-  branch.operands[0] = settled ? negated(first.operands[0]) : first.operands[0];
+  const bool settled = first.value().bits() != 0;
+  first.value() = settled == (side == 0) ? std::move(branch.condition()) : negated(std::move(branch.condition()));
+  branch.condition() = settled ? negated(first.target()) : first.target();
   branch.arms[side].body.clear();
   if (side == 0) std::swap(branch.arms[0], branch.arms[1]);
   out.push_back(std::move(first));
@@ -131,8 +130,8 @@ class Folder {
       for (ir::Arm& arm : stmt.arms) fold(arm.body);
       if (is_choice(stmt)) make_choice(stmt);
       if (!analysis_.defines_temporary(stmt)) continue;
-      const ir::LocalId id = stmt.operands[0].local_id();
-      if (analysis_.usage(id).reads != 1 || ir::node_count(stmt.operands[1]) > kMaxFoldedNodes) continue;
+      const ir::LocalId id = stmt.target().local_id();
+      if (analysis_.usage(id).reads != 1 || ir::node_count(stmt.value()) > kMaxFoldedNodes) continue;
       pending_[id] = {&stmt, &block, clock_.now()};
       defined.push_back(id);
     }
@@ -189,7 +188,7 @@ class Folder {
   void take_value(Expr& use, const Site& site) {
     Pending& pending = pending_[use.local_id()];
     if (pending.block != site.block) return;
-    Expr& value = pending.definition->operands[1];
+    Expr& value = pending.definition->value();
     if (site.needs_place && !value.is_place()) return;
 
     EffectAnalysis::Inputs inputs;
@@ -206,10 +205,10 @@ class Folder {
   }
 
   void make_choice(Stmt& branch) {
-    std::vector<Expr>& then = branch.arms[0].body[0].operands;
-    std::vector<Expr>& otherwise = branch.arms[1].body[0].operands;
+    std::vector<Expr>& then = branch.then_body()[0].operands;
+    std::vector<Expr>& otherwise = branch.else_body()[0].operands;
     --analysis_.usage(then[0].local_id()).writes;
-    Expr value = choice(std::move(branch.operands[0]), std::move(then[1]), std::move(otherwise[1]));
+    Expr value = choice(std::move(branch.condition()), std::move(then[1]), std::move(otherwise[1]));
     branch = stmt_like(branch, StmtKind::Assign, list_of(std::move(then[0]), std::move(value)));
     changed_ = true;
   }

@@ -43,7 +43,7 @@ struct Timeline {
       ends.emplace_back();
       if (analysis.of_stmt(stmt).writes) memory_writes.push_back(position);
       if (ir::stores(stmt)) {
-        if (const auto owner = ir::owner_of(stmt.operands[0])) local_writes[*owner].push_back(position);
+        if (const auto owner = ir::owner_of(stmt.target())) local_writes[*owner].push_back(position);
       }
       for (const ir::Arm& arm : stmt.arms) add(arm.body, analysis);
       ends[position] = static_cast<Position>(ends.size() - 1);
@@ -121,9 +121,9 @@ class Forwarder {
 
  private:
   Definition* define(const Stmt& stmt) {
-    auto& definition = definitions_[stmt.operands[0].local_id()];
+    auto& definition = definitions_[stmt.target().local_id()];
     definition = std::make_unique<Definition>(Definition{
-        .value = stmt.operands[1],
+        .value = stmt.value(),
         .position = position_,
         .loop_depth = loops_.size(),
         .outermost = loops_.empty() ? Range{position_, position_} : loops_.front(),
@@ -160,7 +160,7 @@ class Forwarder {
       const std::uint32_t uses = analysis_.usage(expr.local_id()).reads;
       return is_available(whole->value, *whole, uses) ? &whole->value : nullptr;
     }
-    const Definition* record = expr.op == Op::Field ? definition_of(expr.operands[0]) : nullptr;
+    const Definition* record = expr.op == Op::Field ? definition_of(expr.base()) : nullptr;
     if (record == nullptr || record->value.op != Op::Aggregate || record->value.case_number() != expr.case_number()) {
       return nullptr;
     }
@@ -172,7 +172,7 @@ class Forwarder {
     for (std::size_t i = 0; i < expr.operands.size(); ++i) rewrite(expr.operands[i], i == 0 && ir::takes_place(expr));
     changed_ |= reduce(expr);
 
-    const Definition* record = expr.op == Op::Tag ? definition_of(expr.operands[0]) : nullptr;
+    const Definition* record = expr.op == Op::Tag ? definition_of(expr.operand()) : nullptr;
     if (record != nullptr && record->value.op == Op::Aggregate) {
       set(expr, ir::constant(expr.type, record->value.type->record->cases[record->value.case_number()].tag));
     } else if (expr.op == Op::Global && expr.type->is_scalar() && !needs_place) {

@@ -29,15 +29,15 @@ bool holds(Op comparison, std::strong_ordering order) {
 bool is_literal(const Expr& expr) { return expr.op == Op::Constant && expr.text.empty(); }
 
 std::optional<Expr> reduce_comparison(const Expr& expr) {
-  const Expr& left = expr.operands[0];
-  const Expr& right = expr.operands[1];
+  const Expr& left = expr.left();
+  const Expr& right = expr.right();
   if (left.op != Op::Constant || right.op != Op::Constant || left.type->is_float()) return std::nullopt;
   const auto order = left.type->is(TypeKind::Variant) ? left.text <=> right.text : compare_constants(left, right);
   return ir::constant(expr.type, holds(expr.op, order) ? 1 : 0);
 }
 
 std::optional<Expr> reduce_cast(Expr& cast) {
-  Expr& operand = cast.operands[0];
+  Expr& operand = cast.operand();
   if (operand.type == cast.type) return std::move(operand);
   if (!is_literal(operand) || !operand.type->is_integer() || !cast.type->is_integer()) return std::nullopt;
   return ir::constant(cast.type, truncate(static_cast<std::uint64_t>(extend(operand.bits(), operand.type)), cast.type));
@@ -45,8 +45,8 @@ std::optional<Expr> reduce_cast(Expr& cast) {
 
 /// `(*unsize(r))[i]` is `(*r)[i]`, whose length is known.
 bool see_through_unsize(Expr& sequence) {
-  if (sequence.op != Op::Deref || sequence.operands[0].op != Op::Unsize) return false;
-  replace(sequence, ir::deref(std::move(sequence.operands[0].operands[0])));
+  if (sequence.op != Op::Deref || sequence.operand().op != Op::Unsize) return false;
+  replace(sequence, ir::deref(std::move(sequence.operand().operand())));
   return true;
 }
 
@@ -57,10 +57,10 @@ std::optional<Expr> reduced(Expr& expr) {
   switch (expr.op) {
     case Op::Deref:
       if (first.op != Op::Ref) break;
-      return std::move(first.operands[0]);
+      return std::move(first.operand());
     case Op::Ref:
-      if (first.op != Op::Deref || first.operands[0].type != expr.type) break;
-      return std::move(first.operands[0]);
+      if (first.op != Op::Deref || first.operand().type != expr.type) break;
+      return std::move(first.operand());
     case Op::Length:
       if (!first.type->is(TypeKind::Array) || ir::has_call(first)) break;
       return ir::constant(expr.type, first.type->length()->number);

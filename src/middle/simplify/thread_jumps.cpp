@@ -30,7 +30,7 @@ class Threader {
       if (stmt.kind == StmtKind::Break) {
         redirect(stmt, i == 0 ? nullptr : &block[i - 1]);
       } else if (computes_result(stmt, next)) {
-        become(stmt, stmt_like(stmt, StmtKind::Return, list_of(std::move(stmt.operands[1]))));
+        become(stmt, stmt_like(stmt, StmtKind::Return, list_of(std::move(stmt.value()))));
       } else if (returns_nothing_assigned(stmt)) {
         become(stmt, stmt_like(stmt, StmtKind::Unreachable));
       }
@@ -63,13 +63,13 @@ class Threader {
 
   static const ir::Expr* returned_local(const Stmt* stmt) {
     const bool has_value = stmt != nullptr && stmt->kind == StmtKind::Return && !stmt->operands.empty();
-    return has_value && stmt->operands[0].op == Op::Local ? stmt->operands.data() : nullptr;
+    return has_value && stmt->value().op == Op::Local ? stmt->operands.data() : nullptr;
   }
 
   bool computes_result(const Stmt& stmt, const Stmt* next) const {
     const ir::Expr* result = returned_local(next);
     return result != nullptr && function_.locals[result->local_id()].name.empty() && stmt.kind == StmtKind::Assign &&
-           ir::are_alike(stmt.operands[0], *result);
+           ir::are_alike(stmt.target(), *result);
   }
 
   /// What is left after a `Switch` whose arms cover every case, and have all come to return.

@@ -58,11 +58,11 @@ class Tidier {
  private:
   void add(Stmt stmt, Block& out) {
     if (stmt.kind == StmtKind::Switch) tidy_switch(stmt);
-    if (ir::is_loop(stmt)) drop_last_jumps(stmt.arms[0].body, StmtKind::Continue, stmt.label);
+    if (ir::is_loop(stmt)) drop_last_jumps(stmt.body(), StmtKind::Continue, stmt.label);
     if (stmt.kind == StmtKind::Block) {
       add_block(std::move(stmt), out);
     } else if (stmt.kind == StmtKind::Switch && stmt.arms.size() == 1 && ir::is_exhaustive(stmt) &&
-               !ir::has_call(stmt.operands[0])) {
+               !ir::has_call(stmt.selector())) {
       splice(std::move(stmt.arms[0].body), out);
     } else if (stmt.kind == StmtKind::If) {
       add_if(std::move(stmt), out);
@@ -77,11 +77,11 @@ class Tidier {
   }
 
   void add_block(Stmt block, Block& out) {
-    if (breaks_.any_to(block.label)) drop_last_jumps(block.arms[0].body, StmtKind::Break, block.label);
+    if (breaks_.any_to(block.label)) drop_last_jumps(block.body(), StmtKind::Break, block.label);
     if (breaks_.any_to(block.label)) {
       out.push_back(std::move(block));
     } else {
-      splice(std::move(block.arms[0].body), out);
+      splice(std::move(block.body()), out);
     }
   }
 
@@ -124,34 +124,34 @@ class Tidier {
   }
 
   void swap_arms(Stmt& branch) {
-    branch.operands[0] = negated(std::move(branch.operands[0]));
+    branch.condition() = negated(std::move(branch.condition()));
     std::swap(branch.arms[0], branch.arms[1]);
     changed_ = true;
   }
 
   /// Puts the work in the first arm, and joins `if a { if b { … } }`.
   void orient(Stmt& branch) {
-    const bool is_inverted = branch.operands[0].op == Op::Not && !is_only(branch.arms[1].body, StmtKind::If);
-    if (!branch.arms[1].body.empty() && (branch.arms[0].body.empty() || is_inverted)) swap_arms(branch);
-    Block& then = branch.arms[0].body;
-    if (!branch.arms[1].body.empty() || !is_only(then, StmtKind::If) || !then[0].arms[1].body.empty()) return;
+    const bool is_inverted = branch.condition().op == Op::Not && !is_only(branch.else_body(), StmtKind::If);
+    if (!branch.else_body().empty() && (branch.then_body().empty() || is_inverted)) swap_arms(branch);
+    Block& then = branch.then_body();
+    if (!branch.else_body().empty() || !is_only(then, StmtKind::If) || !then[0].else_body().empty()) return;
     Stmt inner = std::move(then[0]);
-    branch.operands[0] =
-        ir::make(Op::And, boolean_, list_of(std::move(branch.operands[0]), std::move(inner.operands[0])));
-    then = std::move(inner.arms[0].body);
+    branch.condition() =
+        ir::make(Op::And, boolean_, list_of(std::move(branch.condition()), std::move(inner.condition())));
+    then = std::move(inner.then_body());
     changed_ = true;
   }
 
   void add_if(Stmt branch, Block& out) {
     for (const std::size_t i : {0U, 1U}) {
-      if (is_only(branch.arms[i].body, StmtKind::Unreachable) && !ir::has_call(branch.operands[0])) {
+      if (is_only(branch.arms[i].body, StmtKind::Unreachable) && !ir::has_call(branch.condition())) {
         splice(std::move(branch.arms[1 - i].body), out);
         return;
       }
     }
-    if (is_bare_exit(branch.arms[1].body) && !is_bare_exit(branch.arms[0].body)) swap_arms(branch);
+    if (is_bare_exit(branch.else_body()) && !is_bare_exit(branch.then_body())) swap_arms(branch);
     Block rest;
-    if (is_bare_exit(branch.arms[0].body)) std::swap(rest, branch.arms[1].body);
+    if (is_bare_exit(branch.then_body())) std::swap(rest, branch.else_body());
     orient(branch);
     out.push_back(std::move(branch));
     if (!rest.empty()) splice(std::move(rest), out);
@@ -163,7 +163,7 @@ class Tidier {
   }
 
   bool lists_every_variant(const Stmt& branch) const {
-    if (!ir::takes_variant(function_) || !ir::is_local(branch.operands[0], 1)) return false;
+    if (!ir::takes_variant(function_) || !ir::is_local(branch.selector(), 1)) return false;
     std::size_t listed = 0;
     for (const Arm& arm : branch.arms) listed += arm.values.size();
     return listed == function_.variants.size();
@@ -189,7 +189,7 @@ class Tidier {
 
   void make_if(Stmt& branch) {
     std::vector<Expr>& values = branch.arms[0].values;
-    const Expr& selector = branch.operands[0];
+    const Expr& selector = branch.selector();
     if (values.size() > (ir::has_call(selector) ? 1 : kMaxValuesInCondition)) return;
     const auto test = [&](Expr& value) { return ir::make(Op::Eq, boolean_, list_of(selector, std::move(value))); };
     Expr condition = test(values[0]);
@@ -198,7 +198,7 @@ class Tidier {
     }
     values.clear();
     branch.kind = StmtKind::If;
-    branch.operands[0] = std::move(condition);
+    branch.condition() = std::move(condition);
     branch.arms.resize(2);
     changed_ = true;
   }

@@ -62,7 +62,7 @@ std::string_view function_for(const Expr& expr) {
     return expr.op == Op::Rem ? "fmod" : "";
   }
   if (ir::is_shift(expr.op)) {
-    const Expr& amount = expr.operands[1];
+    const Expr& amount = expr.right();
     const bool is_in_range = amount.op == Op::Constant && amount.bits() < type->bits();
     if (expr.op == Op::Shr) return is_in_range ? "" : "shr";
     return is_in_range && wraps_by_itself(type) ? "" : "shl";
@@ -94,7 +94,7 @@ Binding loosest_operand(const Expr& expr, std::size_t side) {
 Code joined(const Expr& expr, const Code& left, const Code& right) {
   const Binding binding = binding_of(expr.op);
   // `!a == b` is easily misread.
-  const bool is_misleading = expr.operands[0].op == Op::Not && binding <= Binding::Bits && left.text[0] == '!';
+  const bool is_misleading = expr.left().op == Op::Not && binding <= Binding::Bits && left.text[0] == '!';
   return {fmt::format("{} {} {}", left.within(is_misleading ? Binding::Postfix : loosest_operand(expr, 0)),
                       ir::info_of(expr.op).symbol, right.within(loosest_operand(expr, 1))),
           binding};
@@ -140,21 +140,20 @@ Code ExprPrinter::operand_of(const Expr& expr, std::size_t side, Typing typing) 
 }
 
 Code ExprPrinter::binary(const Expr& expr) const {
-  if (expr.op == Op::Div && has_exact_reciprocal(expr.operands[1])) {
-    return {fmt::format("fmul({}, 1 / {})", value(expr.operands[0]).text, value(expr.operands[1]).text)};
+  if (expr.op == Op::Div && has_exact_reciprocal(expr.right())) {
+    return {fmt::format("fmul({}, 1 / {})", value(expr.left()).text, value(expr.right()).text)};
   }
   if (function_for(expr) == "fmul") {
     const auto factor = [&](const Expr& operand, Typing typing) {
       return (is_fenced(operand) ? "unfenced::" : "") + value(operand, typing).text;
     };
-    return {fmt::format("fmul({}, {})", factor(expr.operands[0], Typing::Exact),
-                        factor(expr.operands[1], Typing::Convertible))};
+    return {fmt::format("fmul({}, {})", factor(expr.left(), Typing::Exact), factor(expr.right(), Typing::Convertible))};
   }
   if (const std::string_view function = function_for(expr); !function.empty()) {
-    return {fmt::format("{}({}, {})", function, operand_of(expr, 0, Typing::Exact).text, value(expr.operands[1]).text)};
+    return {fmt::format("{}({}, {})", function, operand_of(expr, 0, Typing::Exact).text, value(expr.right()).text)};
   }
-  const Expr& left = expr.operands[0];
-  const Expr& right = expr.operands[1];
+  const Expr& left = expr.left();
+  const Expr& right = expr.right();
   if (expr.op == Op::And || expr.op == Op::Or) return joined(expr, value(left), value(right));
   const bool gives_type = ir::is_shift(expr.op) || right.op == Op::Constant || right.op == Op::Zeroed;
   const Code result =
@@ -163,10 +162,10 @@ Code ExprPrinter::binary(const Expr& expr) const {
 }
 
 Code ExprPrinter::comparison(const Expr& expr, bool ends_loop) const {
-  const Expr& left = expr.operands[0];
-  const Expr& right = expr.operands[1];
+  const Expr& left = expr.left();
+  const Expr& right = expr.right();
   if (left.op == Op::Tag && right.op == Op::Constant) return joined(expr, selector(left), case_value(left, right));
-  if (left.op == Op::Tag && right.op == Op::Tag && left.operands[0].type == right.operands[0].type) {
+  if (left.op == Op::Tag && right.op == Op::Tag && left.operand().type == right.operand().type) {
     return joined(expr, selector(left), selector(right));
   }
   const Typing typing = left.type->is(TypeKind::Bool) ? Typing::Exact : Typing::Convertible;
@@ -189,8 +188,8 @@ Code ExprPrinter::unary(const Expr& expr) const {
   if (const auto exact = exact_sign_change(expr, false)) return *exact;
   const Type type = expr.type;
   if (expr.op == Op::Neg && type->is_integer()) return {fmt::format("wrap_neg({})", arguments(expr.operands))};
-  if (type->is(TypeKind::Bool)) return {'!' + value(expr.operands[0]).within(Binding::Prefix), Binding::Prefix};
-  const Code operand = value(expr.operands[0], Typing::Exact);
+  if (type->is(TypeKind::Bool)) return {'!' + value(expr.operand()).within(Binding::Prefix), Binding::Prefix};
+  const Code operand = value(expr.operand(), Typing::Exact);
   if (expr.op == Op::Neg) {
     return {'-' + operand.within(operand.text[0] == '-' ? Binding::Postfix : Binding::Prefix), Binding::Prefix};
   }
@@ -199,7 +198,7 @@ Code ExprPrinter::unary(const Expr& expr) const {
 }
 
 Code ExprPrinter::cast(const Expr& expr) const {
-  const Type from = expr.operands[0].type;
+  const Type from = expr.operand().type;
   const Type to = expr.type;
   Code operand = operand_of(expr, 0, Typing::Exact);
   if (from->is_half()) operand = {fmt::format("widen({})", operand.text)};
@@ -224,7 +223,7 @@ Code ExprPrinter::intrinsic(const Expr& expr) const {
   }
   const Expr& pointer = expr.operands[0];
   const Type atomic = pointer.type->pointee();
-  const Expr target = pointer.op == Op::Ref ? pointer.operands[0] : Expr{Op::Deref, atomic, {pointer}};
+  const Expr target = pointer.op == Op::Ref ? pointer.operand() : Expr{Op::Deref, atomic, {pointer}};
   std::string text = fmt::format("{}(&{}", name, member(target, types_.field_path(*atomic->record, 0, 0)).text);
   for (const Expr& operand : std::span(expr.operands).subspan(1)) text += ", " + value(operand).text;
   return {text + ')'};
@@ -233,8 +232,8 @@ Code ExprPrinter::intrinsic(const Expr& expr) const {
 std::string ExprPrinter::assignment(const Expr& target, const Expr& source) const {
   const bool has_compound_form = ir::is_binary_arithmetic(source.op) && function_for(source).empty() &&
                                  !is_promoted(source.type) && !source.type->is_half() && !opacity_.hides(source, 0);
-  if (has_compound_form && ir::are_alike(target, source.operands[0]) && !ir::has_call(target)) {
-    return fmt::format("{} {}= {}", place(target).text, ir::info_of(source.op).symbol, value(source.operands[1]).text);
+  if (has_compound_form && ir::are_alike(target, source.left()) && !ir::has_call(target)) {
+    return fmt::format("{} {}= {}", place(target).text, ir::info_of(source.op).symbol, value(source.right()).text);
   }
   const auto exact = exact_sign_change(source, !ir::owner_of(target));
   return fmt::format("{} = {}", place(target).text, (exact ? *exact : value(source)).text);

@@ -29,18 +29,18 @@ constexpr std::uint64_t kMaxCpuUnrolling = 64;
 /// Whether `variant` passes `condition`, if that tests nothing but a `Variant`.
 std::optional<bool> passes(const Expr& condition, const std::string& variant) {
   if (condition.op == Op::Not) {
-    const auto inner = passes(condition.operands[0], variant);
+    const auto inner = passes(condition.operand(), variant);
     return inner ? std::optional(!*inner) : inner;
   }
   if (condition.op == Op::And || condition.op == Op::Or) {
-    const auto left = passes(condition.operands[0], variant);
-    const auto right = passes(condition.operands[1], variant);
+    const auto left = passes(condition.left(), variant);
+    const auto right = passes(condition.right(), variant);
     if (!left || !right) return std::nullopt;
     return condition.op == Op::And ? *left && *right : *left || *right;
   }
   if (condition.op != Op::Eq && condition.op != Op::Ne) return std::nullopt;
-  const Expr& compared = condition.operands[1];
-  if (!ir::is_local(condition.operands[0], 1) || !compared.type->is(TypeKind::Variant)) return std::nullopt;
+  const Expr& compared = condition.right();
+  if (!ir::is_local(condition.left(), 1) || !compared.type->is(TypeKind::Variant)) return std::nullopt;
   return (compared.text == variant) == (condition.op == Op::Eq);
 }
 
@@ -52,13 +52,13 @@ std::string remark_on(const std::vector<std::string>& variants) {
 /// For an `Index`, that of its narrowest form.
 bool may_be_maximum(const Expr& end) {
   if (!ir::is_index(end.type)) return end.op != Op::Constant || end.bits() == max_bits(end.type);
-  const Expr& value = end.op == Op::Cast ? end.operands[0] : end;
+  const Expr& value = end.op == Op::Cast ? end.operand() : end;
   return value.op != Op::Constant || !value.type->is_unsigned() || value.bits() >= UINT32_MAX;
 }
 
 bool is_guard(const Stmt& branch) {
-  const ir::Block& then = branch.arms[0].body;
-  return branch.arms[1].body.empty() && then.size() == 1 && ir::is_jump(then[0]);
+  const ir::Block& then = branch.then_body();
+  return branch.else_body().empty() && then.size() == 1 && ir::is_jump(then[0]);
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ bool is_guard(const Stmt& branch) {
 std::string FunctionPrinter::jump(const Stmt& stmt) const {
   if (stmt.kind == StmtKind::Return) {
     if (stmt.operands.empty()) return "return;";
-    return fmt::format("return {};", exprs_.value(stmt.operands[0], Typing::Initializer).text);
+    return fmt::format("return {};", exprs_.value(stmt.value(), Typing::Initializer).text);
   }
   const bool leaves = stmt.kind == StmtKind::Break;
   if (!gotos_.jumps.contains(&stmt)) return leaves ? "break;" : "continue;";
@@ -75,10 +75,10 @@ std::string FunctionPrinter::jump(const Stmt& stmt) const {
 
 void FunctionPrinter::print_if(const Stmt& first) {
   const auto tests_variant = [&](const Stmt& branch) {
-    return ir::takes_variant(function_) && passes(branch.operands[0], "").has_value();
+    return ir::takes_variant(function_) && passes(branch.condition(), "").has_value();
   };
-  if (is_guard(first) && stands_alone(first.arms[0].body[0]) && !tests_variant(first)) {
-    line(fmt::format("if ({}) {}", exprs_.value(first.operands[0]).text, plain_stmt(first.arms[0].body[0])));
+  if (is_guard(first) && stands_alone(first.then_body()[0]) && !tests_variant(first)) {
+    line(fmt::format("if ({}) {}", exprs_.value(first.condition()).text, plain_stmt(first.then_body()[0])));
     return;
   }
   if (tests_variant(first)) mark_line(first.span);
@@ -86,17 +86,17 @@ void FunctionPrinter::print_if(const Stmt& first) {
   for (const Stmt* branch = &first;;) {
     Variants others = running_;
     if (tests_variant(*branch)) {
-      std::erase_if(running_, [&](const std::string& name) { return passes(branch->operands[0], name) == false; });
-      std::erase_if(others, [&](const std::string& name) { return passes(branch->operands[0], name) == true; });
+      std::erase_if(running_, [&](const std::string& name) { return passes(branch->condition(), name) == false; });
+      std::erase_if(others, [&](const std::string& name) { return passes(branch->condition(), name) == true; });
     }
     around_.span = branch->span;
-    const std::string head = wrapped(fmt::format("if ({})", exprs_.value(branch->operands[0]).text), out_);
+    const std::string head = wrapped(fmt::format("if ({})", exprs_.value(branch->condition()).text), out_);
     const std::string remark = tests_variant(*branch) ? remark_on(running_) : "";
     branch == &first ? out_.open(head, remark) : out_.reopen("else " + head, remark);
-    print_block(branch->arms[0].body);
+    print_block(branch->then_body());
 
     running_ = std::move(others);
-    const ir::Block& rest = branch->arms[1].body;
+    const ir::Block& rest = branch->else_body();
     if (rest.size() == 1 && rest[0].kind == StmtKind::If && stands_alone(rest[0])) {
       branch = rest.data();
       continue;
@@ -110,7 +110,7 @@ void FunctionPrinter::print_if(const Stmt& first) {
 }
 
 void FunctionPrinter::print_switch(const Stmt& stmt) {
-  const Expr& selector = stmt.operands[0];
+  const Expr& selector = stmt.selector();
   const bool is_on_variant = ir::takes_variant(function_) && ir::is_local(selector, 1);
   if (is_on_variant) mark_line(stmt.span);
   out_.open(wrapped(fmt::format("switch ({})", exprs_.selector(selector).text), out_));
@@ -129,7 +129,7 @@ void FunctionPrinter::print_switch(const Stmt& stmt) {
     print_case(selector, arm, is_on_variant ? remark_on(running_) : "");
   }
   running_ = std::move(outer);
-  const bool lists_all = selector.op == Op::Tag && listed == selector.operands[0].type->record->cases.size();
+  const bool lists_all = selector.op == Op::Tag && listed == selector.operand().type->record->cases.size();
   if (!ir::is_exhaustive(stmt) && !lists_all) line("default: break;");
   out_.close();
 }
@@ -166,7 +166,7 @@ void FunctionPrinter::print_labelled(const Stmt& stmt) {
 
   if (stmt.kind == StmtKind::Block) {
     out_.open("");
-    print_block(stmt.arms[0].body);
+    print_block(stmt.body());
     out_.close();
   } else if (stmt.kind == StmtKind::Loop) {
     print_loop(stmt);
@@ -177,7 +177,7 @@ void FunctionPrinter::print_labelled(const Stmt& stmt) {
 }
 
 void FunctionPrinter::print_loop(const Stmt& stmt) {
-  Stmts body = stmt.arms[0].body;
+  Stmts body = stmt.body();
   std::string condition = "true";
   if (const Expr* exit = ir::exit_condition(stmt); exit != nullptr && stands_alone(body[0])) {
     condition = exprs_.loop_condition(ir::negated(*exit)).text;
@@ -190,9 +190,9 @@ void FunctionPrinter::print_loop(const Stmt& stmt) {
 }
 
 void FunctionPrinter::print_for(const Stmt& stmt) {
-  const ir::LocalId counter = stmt.operands[0].local_id();
-  const Expr& start = stmt.operands[1];
-  const Expr& end = stmt.operands[2];
+  const ir::LocalId counter = stmt.counter().local_id();
+  const Expr& start = stmt.start();
+  const Expr& end = stmt.end();
   mark_line(stmt.span);
   if (stmt.is_unrolled) {
     out_.directive(target_ == Target::Cuda ? "#pragma unroll" : fmt::format("#pragma GCC unroll {}", kMaxCpuUnrolling));
@@ -215,7 +215,7 @@ void FunctionPrinter::print_for(const Stmt& stmt) {
         out_));
     if (!declares) line(fmt::format("{} = {};", name, names_in_scope_.back()));
   }
-  print_rounds(stmt, stmt.arms[0].body);
+  print_rounds(stmt, stmt.body());
   release_names(outer_names);
 }
 

@@ -54,12 +54,12 @@ class Flows {
       ir::for_each_expr(operand, [&](const Expr& expr) {
         if (expr.op == Op::Local && ir::holds_reference(expr.type))
           take(expr.local_id(), ir::can_store_reference(expr.type));
-        const auto borrowed = expr.op == Op::Ref ? ir::owner_of(expr.operands[0]) : std::nullopt;
+        const auto borrowed = expr.op == Op::Ref ? ir::owner_of(expr.operand()) : std::nullopt;
         if (borrowed) take(*borrowed, ir::can_store_reference(expr.type));
       });
     }
-    if (stmt.kind != StmtKind::Assign || !ir::holds_reference(stmt.operands[0].type)) return;
-    if (const auto owner = ir::owner_of(stmt.operands[0])) sources_[*owner].push_back(mix);
+    if (stmt.kind != StmtKind::Assign || !ir::holds_reference(stmt.target().type)) return;
+    if (const auto owner = ir::owner_of(stmt.target())) sources_[*owner].push_back(mix);
   }
 
   /// For each local, the first in `holders` that it flows to, or is.
@@ -143,7 +143,7 @@ class Planner {
 
   static bool can_declare(const Site& site, LocalId id, Range needed) {
     const Stmt& stmt = *site.stmt;
-    if (!ir::stores(stmt) || !ir::is_local(stmt.operands[0], id)) return false;
+    if (!ir::stores(stmt) || !ir::is_local(stmt.target(), id)) return false;
     if (stmt.kind == StmtKind::For && needed.last > site.end) return false;
     return std::none_of(stmt.operands.begin() + 1, stmt.operands.end(),
                         [&](const Expr& operand) { return mentions(operand, id); });

@@ -33,9 +33,9 @@ Code ExprPrinter::value(const Expr& expr, Typing typing) const {
     case Op::Zeroed: return zeroed(expr.type, typing);
     case Op::Ref: return reference(expr);
     case Op::Unsize: return unsize(expr);
-    case Op::Length: return {slice_of(expr.operands[0]).within(Binding::Postfix) + ".length"};
+    case Op::Length: return {slice_of(expr.operand()).within(Binding::Postfix) + ".length"};
     case Op::Tag:
-      if (!is_stored(expr.operands[0].type)) return zeroed(expr.type, typing);
+      if (!is_stored(expr.operand().type)) return zeroed(expr.type, typing);
       return {fmt::format("{}({})", types_.value_type(expr.type), selector(expr).text)};
     case Op::Aggregate: return aggregate(expr, typing);
     case Op::Repeat: return repeat(expr, typing);
@@ -54,11 +54,11 @@ Code ExprPrinter::place(const Expr& expr) const {
     case Op::Local: return {around_.local_names[expr.local_id()]};
     case Op::Global: return {symbols_.global_name(*expr.global)};
     case Op::Deref: {
-      const Code pointer = value(expr.operands[0], Typing::Exact);
+      const Code pointer = value(expr.operand(), Typing::Exact);
       return expr.type->is(TypeKind::Slice) ? pointer : Code{'*' + pointer.within(Binding::Prefix), Binding::Prefix};
     }
     case Op::Field: {
-      const Expr& record = expr.operands[0];
+      const Expr& record = expr.base();
       return member(record, types_.field_path(*record.type->record, expr.case_number(), expr.field()));
     }
     case Op::Index:
@@ -75,7 +75,7 @@ Code ExprPrinter::load(const Expr& expr, Typing typing) const {
 
 Code ExprPrinter::member(const Expr& record, std::string_view path) const {
   if (record.op != Op::Deref) return {fmt::format("{}.{}", place(record).within(Binding::Postfix), path)};
-  return {fmt::format("{}->{}", value(record.operands[0], Typing::Exact).within(Binding::Postfix), path)};
+  return {fmt::format("{}->{}", value(record.operand(), Typing::Exact).within(Binding::Postfix), path)};
 }
 
 Code ExprPrinter::slice_of(const Expr& sequence) const {
@@ -88,25 +88,25 @@ Code ExprPrinter::slice_of(const Expr& sequence) const {
 Code ExprPrinter::element(const Expr& expr) const {
   if (ir::is_lookup(expr)) {
     std::vector<std::string> entries;
-    for (const Expr& entry : expr.operands[0].operands) entries.push_back(value(entry, Typing::Exact).text);
-    return {fmt::format("pick<{}>({})", fmt::join(entries, ", "), value(expr.operands[1]).text)};
+    for (const Expr& entry : expr.base().operands) entries.push_back(value(entry, Typing::Exact).text);
+    return {fmt::format("pick<{}>({})", fmt::join(entries, ", "), value(expr.index()).text)};
   }
-  const Expr& sequence = expr.operands[0];
+  const Expr& sequence = expr.base();
   const bool is_from_end = expr.is_from_end();
   if (is_from_end && sequence.type->is(TypeKind::Slice)) {
     return {fmt::format("from_end({}, {})", place(sequence).text, expr.position())};
   }
   const std::string index =
       expr.op == Op::Index
-          ? value(expr.operands[1]).text
+          ? value(expr.index()).text
           : std::to_string(is_from_end ? sequence.type->length()->number - expr.position() : expr.position());
   const Code elements = is_stored(sequence.type) ? place(sequence) : slice_of(sequence);
   return {fmt::format("{}[{}]", elements.within(Binding::Postfix), index)};
 }
 
 Code ExprPrinter::subslice(const Expr& expr) const {
-  const Code whole = slice_of(expr.operands[0]);
-  const std::string bounds = fmt::format("{}, {}", value(expr.operands[1]).text, value(expr.operands[2]).text);
+  const Code whole = slice_of(expr.base());
+  const std::string bounds = fmt::format("{}, {}", value(expr.start()).text, value(expr.end()).text);
   if (!is_stored(expr.type->element())) return {fmt::format("empty_range({}, {})", whole.text, bounds)};
   const std::string part = fmt::format("{}.range({})", whole.within(Binding::Postfix), bounds);
   return {expr.type->is(TypeKind::Slice) ? part : fmt::format("as_array<{}>({})", expr.type->length()->number, part)};
@@ -114,15 +114,15 @@ Code ExprPrinter::subslice(const Expr& expr) const {
 
 /// It may be more mutable than its type, to which C++ converts it.
 Code ExprPrinter::reference(const Expr& expr) const {
-  const Expr& target = expr.operands[0];
-  if (target.op == Op::Deref) return value(target.operands[0], Typing::Exact);
+  const Expr& target = expr.operand();
+  if (target.op == Op::Deref) return value(target.operand(), Typing::Exact);
   if (target.type->is(TypeKind::Slice)) return place(target);
   return {'&' + place(target).within(Binding::Prefix), Binding::Prefix};
 }
 
 Code ExprPrinter::unsize(const Expr& expr) const {
-  const Expr& pointer = expr.operands[0];
-  if (pointer.op == Op::Ref) return slice_of(pointer.operands[0]);
+  const Expr& pointer = expr.operand();
+  if (pointer.op == Op::Ref) return slice_of(pointer.operand());
   return slice_of({.op = Op::Deref, .type = pointer.type->pointee(), .operands = {pointer}});
 }
 
@@ -141,22 +141,22 @@ Code ExprPrinter::aggregate(const Expr& expr, Typing typing) const {
 }
 
 Code ExprPrinter::repeat(const Expr& expr, Typing typing) const {
-  const Expr& element = expr.operands[0];
+  const Expr& element = expr.operand();
   if (element.op == Op::Constant && element.type->is_scalar() && element.bits() == 0) return zeroed(expr.type, typing);
   return {fmt::format("filled<{}, {}>({})", types_.storage_type(element.type), expr.type->length()->number,
                       value(element).text)};
 }
 
 Code ExprPrinter::choice(const Expr& expr) const {
-  const Expr& then = expr.operands[1];
-  const Expr& otherwise = expr.operands[2];
+  const Expr& then = expr.if_true();
+  const Expr& otherwise = expr.if_false();
   // One side that is at least as wide as `int` gives its type to a literal on the other.
   const bool is_wide = expr.type->is_integer() && expr.type->bits() >= 32;
   const bool is_then_loose = is_wide && otherwise.op != Op::Constant;
   const auto side = [&](const Expr& operand, bool is_loose) {
     return value(operand, is_loose ? Typing::Convertible : Typing::Exact);
   };
-  return {fmt::format("{} ? {} : {}", value(expr.operands[0]).within(Binding::Or),
+  return {fmt::format("{} ? {} : {}", value(expr.condition()).within(Binding::Or),
                       side(then, is_then_loose).within(Binding::Or), side(otherwise, is_wide && !is_then_loose).text),
           Binding::Choice};
 }
@@ -176,14 +176,14 @@ Code ExprPrinter::call(const Expr& expr) const {
 }
 
 Code ExprPrinter::selector(const Expr& selector) const {
-  if (selector.op != Op::Tag || !is_stored(selector.operands[0].type)) return value(selector, Typing::Exact);
-  const Expr& holder = selector.operands[0];
+  if (selector.op != Op::Tag || !is_stored(selector.operand().type)) return value(selector, Typing::Exact);
+  const Expr& holder = selector.operand();
   return types_.names_of(*holder.type->record).is_plain_enum ? place(holder) : member(holder, "tag");
 }
 
 Code ExprPrinter::case_value(const Expr& compared, const Expr& constant) const {
-  if (compared.op != Op::Tag || !is_stored(compared.operands[0].type)) return value(constant);
-  return {types_.tag_constant(*compared.operands[0].type->record, constant.bits())};
+  if (compared.op != Op::Tag || !is_stored(compared.operand().type)) return value(constant);
+  return {types_.tag_constant(*compared.operand().type->record, constant.bits())};
 }
 
 }  // namespace polyc::emit

@@ -163,7 +163,7 @@ void FunctionPrinter::print_stmt(const Stmt& stmt) {
     case StmtKind::For: print_labelled(stmt); break;
     case StmtKind::Fault:
       // One with no message passes on the fault of a call.
-      if (!symbols_.faults_return() || !stmt.arms[0].body.empty()) print_message(stmt);
+      if (!symbols_.faults_return() || !stmt.body().empty()) print_message(stmt);
       if (symbols_.faults_return()) line(return_after_fault());
       break;
     case StmtKind::Print: print_message(stmt); break;
@@ -173,8 +173,8 @@ void FunctionPrinter::print_stmt(const Stmt& stmt) {
 
 std::string FunctionPrinter::plain_stmt(const Stmt& stmt) const {
   switch (stmt.kind) {
-    case StmtKind::Assign: return exprs_.assignment(stmt.operands[0], stmt.operands[1]) + ';';
-    case StmtKind::Evaluate: return exprs_.value(stmt.operands[0]).text + ';';
+    case StmtKind::Assign: return exprs_.assignment(stmt.target(), stmt.value()) + ';';
+    case StmtKind::Evaluate: return exprs_.value(stmt.value()).text + ';';
     case StmtKind::Check: return check(stmt);
     case StmtKind::Break:
     case StmtKind::Continue:
@@ -185,8 +185,8 @@ std::string FunctionPrinter::plain_stmt(const Stmt& stmt) const {
 }
 
 std::string FunctionPrinter::declaration(const Stmt& assign) {
-  const ir::LocalId id = assign.operands[0].local_id();
-  const std::string value = exprs_.value(assign.operands[1], Typing::Initializer).text;
+  const ir::LocalId id = assign.target().local_id();
+  const std::string value = exprs_.value(assign.value(), Typing::Initializer).text;
   return fmt::format("{} = {};", declarator(id, usage_[id].writes == 1 && !usage_[id].is_aliased), value);
 }
 
@@ -229,7 +229,7 @@ std::string FunctionPrinter::message_parts(Stmts writes) const {
 void FunctionPrinter::print_message(const Stmt& stmt) {
   const std::string_view kind = stmt.kind == StmtKind::Fault ? "fault" : "print";
   const std::string context = symbols_.context_at(around_.context, stmt.span);
-  const ir::Block& body = stmt.arms[0].body;
+  const ir::Block& body = stmt.body();
   if (std::ranges::all_of(body, [&](const Stmt& part) { return is_message_part(part) && stands_alone(part); })) {
     line(fmt::format("{}({}{});", kind, context, message_parts(body)));
     return;

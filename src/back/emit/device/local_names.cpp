@@ -60,11 +60,11 @@ std::string name_by_use(const Expr& user, std::size_t operand) {
 /// Empty if the value suggests nothing.
 std::string name_by_value(const Expr& value) {
   switch (value.op) {
-    case Op::Field: return field_name(value.operands[0].type, value.case_number(), value.field());
+    case Op::Field: return field_name(value.base().type, value.case_number(), value.field());
     case Op::Index:
     case Op::Element: return value.type->is_scalar() ? "element" : "";
     case Op::Ref:
-    case Op::Cast: return name_by_value(value.operands[0]);
+    case Op::Cast: return name_by_value(value.operand());
     case Op::Length: return "length";
     case Op::Tag: return "tag";
     case Op::Add: return "sum";
@@ -96,8 +96,8 @@ std::vector<std::string> suggest_names(const ir::Function& function, const Sourc
 
   ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
     if (stmt.kind == StmtKind::For) {
-      suggest(stmt.operands[0], "i");
-      suggest(stmt.operands[2], "end");
+      suggest(stmt.counter(), "i");
+      suggest(stmt.end(), "end");
     } else if (stmt.kind == StmtKind::Check && stmt.check == ir::CheckKind::Index) {
       suggest(stmt.operands[0], "index");
     } else if (stmt.kind == StmtKind::Check && stmt.check == ir::CheckKind::Range) {
@@ -112,7 +112,7 @@ std::vector<std::string> suggest_names(const ir::Function& function, const Sourc
     for (std::size_t i = 0; i < expr.operands.size(); ++i) suggest(expr.operands[i], name_by_use(expr, i));
   });
   ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
-    if (stmt.kind == StmtKind::Assign) suggest(stmt.operands[0], name_by_value(stmt.operands[1]));
+    if (stmt.kind == StmtKind::Assign) suggest(stmt.target(), name_by_value(stmt.value()));
   });
   for (std::size_t id = 0; id < names.size(); ++id) {
     if (names[id].empty()) names[id] = name_by_source(sources.text(function.locals[id].span));

@@ -28,7 +28,7 @@ std::optional<std::uint64_t> constant_value(const Expr& expr) {
   const Type type = expr.operands[0].type;
   if (expr.op == Op::Cast) return ir::apply_cast(type, expr.type, *last);
   if (expr.operands.size() == 1) return ir::apply_unary(expr.op, type, *last);
-  const auto first = constant_value(expr.operands[0]);
+  const auto first = constant_value(expr.left());
   return first ? std::optional(ir::apply_binary(expr.op, type, *first, *last)) : std::nullopt;
 }
 
@@ -38,7 +38,7 @@ std::optional<std::uint64_t> constant_operand(const Expr& expr, std::size_t side
 
 /// How many low bits of its first operand a shift or a division by a constant drops.
 std::uint64_t bits_dropped(const Expr& expr) {
-  if (expr.op == Op::Cast && expr.operands[0].type->is_integer()) return bits_dropped(expr.operands[0]);
+  if (expr.op == Op::Cast && expr.operand().type->is_integer()) return bits_dropped(expr.operand());
   const auto constant = constant_operand(expr, 1);
   if (expr.op == Op::Shr) return constant.value_or(0);
   return expr.op == Op::Div ? std::countr_zero(constant.value_or(1)) : 0;
@@ -77,8 +77,8 @@ bool is_wide_variable(const Expr& expr) {
 
 /// Whether `branch` is an assertion, or picks a loop's copy without checks.
 bool chooses_no_value(const ir::Stmt& branch) {
-  const Expr& condition = branch.operands[0];
-  const ir::Block& then = branch.arms[0].body;
+  const Expr& condition = branch.condition();
+  const ir::Block& then = branch.then_body();
   return (!then.empty() && then.back().kind == ir::StmtKind::Fault) || condition.is(ir::Intrinsic::whole_warp);
 }
 
@@ -92,10 +92,10 @@ Opacity::Opacity(const ir::Function& function, std::span<const ir::LocalUsage> u
   for (ir::LocalId id = 0; id < usage.size(); ++id) is_chosen_[id] = !is_fixed(id);
 
   ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
-    if (stmt.kind == ir::StmtKind::Return && !stmt.operands.empty()) note_choice(stmt.operands[0]);
-    if (stmt.kind == ir::StmtKind::If && chooses_no_value(stmt)) note_test(stmt.operands[0]);
+    if (stmt.kind == ir::StmtKind::Return && !stmt.operands.empty()) note_choice(stmt.value());
+    if (stmt.kind == ir::StmtKind::If && chooses_no_value(stmt)) note_test(stmt.condition());
     if (!ir::stores(stmt)) return;
-    const Expr& target = stmt.operands[0];
+    const Expr& target = stmt.target();
     if (target.op != Op::Local || !is_fixed(target.local_id())) {
       note_choice(stmt.operands[1]);
       return;
@@ -130,7 +130,7 @@ void Opacity::note_test(const Expr& condition) {
 bool Opacity::may_be_chosen(const Expr& expr) const {
   if (expr.op == Op::Local) return is_chosen_[expr.local_id()];
   if (!is_arithmetic(expr)) return true;
-  if (expr.op == Op::Cast && may_be_chosen(expr.operands[0])) return true;
+  if (expr.op == Op::Cast && may_be_chosen(expr.operand())) return true;
   const auto [first, last] = chosen_arithmetic_.equal_range(ir::first_leaf(expr).payload.hash());
   return std::any_of(first, last, [&](const auto& chosen) { return ir::are_alike(expr, *chosen.second); });
 }
@@ -140,10 +140,10 @@ bool Opacity::is_small(const Expr& expr) const {
   if (expr.op == Op::Constant)
     return extend(expr.bits(), expr.type) > -kSmall && extend(expr.bits(), expr.type) < kSmall;
   if (expr.op == Op::Local) return is_small_[expr.local_id()];
-  if (expr.op == Op::Cast) return is_small(expr.operands[0]);
+  if (expr.op == Op::Cast) return is_small(expr.operand());
   // Only a constant may be added, so that no chain of sums grows large.
-  return (expr.op == Op::Add || expr.op == Op::Sub) && is_small(expr.operands[0]) && constant_operand(expr, 1) &&
-         is_small(expr.operands[1]);
+  return (expr.op == Op::Add || expr.op == Op::Sub) && is_small(expr.left()) && constant_operand(expr, 1) &&
+         is_small(expr.right());
 }
 
 bool Opacity::may_become_abs(const Expr& expr, std::size_t side) const {
@@ -159,7 +159,7 @@ bool Opacity::may_become_abs(const Expr& expr, std::size_t side) const {
 }
 
 bool Opacity::may_become_extreme(const Expr& expr) const {
-  return is_ordering(expr.op) && expr.operands[0].type->is_signed() &&
+  return is_ordering(expr.op) && expr.left().type->is_signed() &&
          std::ranges::all_of(expr.operands,
                              [&](const Expr& side) { return is_wide_variable(side) && may_be_chosen(side); });
 }

@@ -76,7 +76,7 @@ struct RoundUsage {
     ir::for_each_stmt(body, [&](const Stmt& stmt) {
       if (const auto before = declarations.before.find(&stmt); before != declarations.before.end())
         declared.insert(before->second.begin(), before->second.end());
-      if (declarations.declaring.contains(&stmt)) declared.insert(stmt.operands[0].local_id());
+      if (declarations.declaring.contains(&stmt)) declared.insert(stmt.target().local_id());
       for_each_part(stmt, [&](const Expr& part) {
         if (part.op == Op::Local && (!ir::stores(stmt) || &part != stmt.operands.data())) ++reads[part.local_id()];
       });
@@ -86,11 +86,11 @@ struct RoundUsage {
 
   template <typename Visit>
   static void for_each_change(const Stmt& stmt, const Visit& visit) {
-    if (ir::stores(stmt) && holds_integer(stmt.operands[0].type)) visit(stmt.operands[0]);
+    if (ir::stores(stmt) && holds_integer(stmt.target().type)) visit(stmt.target());
     for_each_part(stmt, [&](const Expr& part) {
       if (part.op != Op::Call) return;
       for (const Expr& arg : part.operands) {
-        if (lends_integer(arg.type)) visit(arg.op == Op::Ref ? arg.operands[0] : arg);
+        if (lends_integer(arg.type)) visit(arg.op == Op::Ref ? arg.operand() : arg);
       }
     });
   }
@@ -113,9 +113,9 @@ void follow_copies(const ir::Block& body, RoundUsage& usage) {
       kept.insert(ir::first_leaf(*place).local_id());
   }
   ir::for_each_stmt(body, [&](const Stmt& stmt) {
-    const auto target = stmt.kind == ir::StmtKind::Assign ? ir::owner_of(stmt.operands[0]) : std::nullopt;
-    if (!target || lends_integer(stmt.operands[0].type)) return;
-    ir::for_each_expr(stmt.operands[1], [&](const Expr& part) {
+    const auto target = stmt.kind == ir::StmtKind::Assign ? ir::owner_of(stmt.target()) : std::nullopt;
+    if (!target || lends_integer(stmt.target().type)) return;
+    ir::for_each_expr(stmt.value(), [&](const Expr& part) {
       if (part.op == Op::Local && kept.contains(part.local_id()) && usage.declared.erase(*target) != 0)
         kept.insert(*target);
     });
@@ -125,15 +125,15 @@ void follow_copies(const ir::Block& body, RoundUsage& usage) {
 }  // namespace
 
 bool has_running_total(const Stmt& loop, const Declarations& declarations) {
-  RoundUsage outer(loop.arms[0].body, declarations);
-  follow_copies(loop.arms[0].body, outer);
+  RoundUsage outer(loop.body(), declarations);
+  follow_copies(loop.body(), outer);
   const auto is_kept = [&](const Expr* place) { return outer.outlasts_round(*place); };
   bool is_found = false;
-  ir::for_each_stmt(loop.arms[0].body, [&](const Stmt& stmt) {
+  ir::for_each_stmt(loop.body(), [&](const Stmt& stmt) {
     RoundUsage::for_each_change(
         stmt, [&](const Expr& place) { is_found = is_found || (is_kept(&place) && calls_a_loop(stmt)); });
     if (is_found || !ir::is_loop(stmt)) return;
-    RoundUsage inner(stmt.arms[0].body, declarations);
+    RoundUsage inner(stmt.body(), declarations);
     const auto is_read_outside = [&](const Expr* place) {
       const Expr& root = ir::first_leaf(*place);
       if (root.op != Op::Local) return false;
