@@ -1,4 +1,4 @@
-polyc_stage(compile polyc_expand polyc_borrow polyc_instantiate polyc_rewrites polyc_ranges polyc_plan polyc_explain
+polyc_stage(compile polyc_expand polyc_borrow polyc_instantiate polyc_pipeline polyc_explain
             polyc_tuning polyc_headers polyc_emit Threads::Threads)
 add_subdirectory(jit)
 polyc_stage(tuner polyc_jit)

@@ -1,4 +1,4 @@
-// The passes over a concrete module, in the order in which they run.
+// The passes over a concrete module. `pipeline/pipeline.cpp` has their order.
 #pragma once
 
 #include <map>
@@ -13,7 +13,6 @@ class Diagnostics;
 namespace polyc::middle {
 
 /// Fuses products with sums, and marks what may be approximate, under the kernels and tests whose `fp` allows it.
-/// It goes before the schedules, so that they all round alike.
 void apply_float_modes(ir::Module& module);
 
 /// Gives each kernel its plan: the one in `forced`, or else what was asked for, with the rest from a cost model.
@@ -25,7 +24,8 @@ void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced,
 /// variant, or by one call of a merged body. Drops the functions that nothing reaches any more.
 void apply_schedules(ir::Module& module, Types& types);
 
-/// In a module of exports, follows each call that can fault by a test of `has_faulted`, and a `Fault` with no message.
+/// Makes the module's faults return: follows each call that can fault by a test of `has_faulted`, and a `Fault` with no
+/// message.
 void pass_faults_on(ir::Module& module, Types& types);
 
 /// Takes the module from its concrete form to the folded one, which reads as a person would have written it:
@@ -49,5 +49,8 @@ void drop_needless_guards(ir::Module& module);
 /// Replaces each `Switch` that only picks a variant or a small number by an `Index` of an `Aggregate` of constants.
 /// nvcc would make a tree of branches of it, which a mixed warp walks in full.
 void tabulate_switches(ir::Module& module, Types& types);
+
+/// Gives each kernel the `Entry` that carries out its plan.
+void shape_entries(ir::Module& module);
 
 }  // namespace polyc::middle

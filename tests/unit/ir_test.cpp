@@ -111,5 +111,26 @@ TEST_F(Ir, CalleesComeFirst) {
   EXPECT_NE(complaint(module, Form::Concrete).find("before its caller"), std::string::npos);
 }
 
+TEST_F(Ir, AnEntryCarriesOutThePlan) {
+  Module module;
+  const Function* root = module.functions.emplace_back(std::make_unique<Function>(function)).get();
+  Kernel& kernel = module.kernels.emplace_back(Kernel{.path = {"twice"}, .params = {{"x"}}, .function = root});
+  kernel.entry = Entry{.shape = EntryShape::Packed, .params = {{}}};
+  EXPECT_NE(complaint(module, Form::Concrete).find("as many cells"), std::string::npos);
+
+  kernel.plan.cells = 4;
+  EXPECT_EQ(complaint(module, Form::Concrete), "");
+
+  kernel.entry->params[0].is_packed = true;
+  EXPECT_NE(complaint(module, Form::Concrete).find("per-cell parameters are packed"), std::string::npos);
+}
+
+TEST_F(Ir, AnExportsFaultsReturn) {
+  Module module = {.linkage = Linkage::Exported};
+  EXPECT_NE(complaint(module, Form::Folded).find("faults return"), std::string::npos);
+  module.fault_exit = FaultExit::Return;
+  EXPECT_EQ(complaint(module, Form::Folded), "");
+}
+
 }  // namespace
 }  // namespace polyc::ir

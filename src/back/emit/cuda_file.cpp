@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "back/emit/entries.h"
 
 namespace polyc::emit {
@@ -37,9 +35,7 @@ void print_test_runner(Writer& out, const Unit& unit, bool calls_rust) {
 void print_cuda_kernels(Writer& out, const Unit& unit) {
   unit.print_notice(out, "The CUDA code");
   out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
-  const auto any_plan = [&](auto test) { return std::ranges::any_of(unit.module.kernels, test, &ir::Kernel::plan); };
-  if (any_plan([](const Plan& plan) { return plan.cells != 1; })) out.directive("#include <poly/device/packed.h>");
-  if (any_plan([](const Plan& plan) { return plan.tile != 0; })) out.directive("#include <poly/device/regroup.h>");
+  include_entry_headers(out, unit.module);
   print_device_code(out, unit, Target::Cuda);
 }
 

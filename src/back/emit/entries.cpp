@@ -3,38 +3,24 @@
 #include <fmt/format.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "back/emit/foreign/functions.h"
 #include "back/emit/namer.h"
-#include "base/ir/calls.h"
-#include "base/ir/queries.h"
 #include "base/model/record.h"
 #include "base/support/internal_error.h"
 
 namespace polyc::emit {
 namespace {
 
-/// Larger elements gain nothing from being packed, and would take too many registers.
-constexpr std::uint64_t kMaxPackSize = 128;
-/// In expressions. Inlining all the calls of a larger kernel could keep the C++ compiler busy for long.
-constexpr std::size_t kMaxSmallKernel = 10000;
-/// A block of this size can be launched whatever registers its threads take.
-constexpr std::uint32_t kSmallBlock = 256;
-
-/// Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
-std::string launch_bounds(const Plan& plan) {
-  return plan.tile == 0 && plan.block <= kSmallBlock ? "" : fmt::format(" __launch_bounds__({})", plan.block);
-}
-
 /// Prints one entry.
-class Entry {
+class EntryPrinter {
  public:
-  Entry(Writer& out, const Unit& unit, Target target)
+  EntryPrinter(Writer& out, const Unit& unit, Target target)
       : out_(out),
         code_(unit.code),
         program_(unit.program_namespace),
@@ -45,28 +31,36 @@ class Entry {
         layout_(names_.claim("kLayout")),
         locator_(target == Target::Cpu ? names_.claim("cells") : launch_) {}
 
-  void print_kernel(const KernelEntry& entry) {
-    const ir::Kernel& kernel = *entry.kernel;
+  /// What a shape takes on a GPU.
+  struct ShapeCode {
+    std::string_view header;  ///< Of the runtime, if it needs one of its own.
+    void (EntryPrinter::*print_body)(const ir::Kernel&);
+  };
+
+  static ShapeCode code_for(ir::EntryShape shape) {
+    switch (shape) {
+      case ir::EntryShape::OneCell: return {{}, &EntryPrinter::print_one_cell};
+      case ir::EntryShape::InTurn: return {"packed.h", &EntryPrinter::print_in_turn};
+      case ir::EntryShape::Packed: return {"packed.h", &EntryPrinter::print_packed};
+      case ir::EntryShape::Regrouped: return {"regroup.h", &EntryPrinter::print_regrouped};
+    }
+    internal_error("unknown shape of entry");
+  }
+
+  void print_kernel(const KernelEntry& named) {
+    const ir::Kernel& kernel = *named.kernel;
     params_.push_back(launch_param());
     for (std::size_t i = 0; i < kernel.params.size(); ++i) add(kernel, i);
 
     out_.comment(kernel.doc);
     out_.line(fmt::format("template <Layout {}>", layout_));
-    const bool is_small = target_ == Target::Cpu && ir::fits_inlined(*kernel.function, kMaxSmallKernel);
-    std::string head = is_small ? "SmallKernel" : "void";
-    if (target_ == Target::Cuda) head = "__global__ void" + launch_bounds(kernel.plan);
-    out_.open(wrap_list(out_, fmt::format("{} {}(", head, entry.name), params_, ")"));
+    out_.open(wrap_list(out_, fmt::format("{} {}(", head(kernel), named.name), params_, ")"));
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));
     if (target_ == Target::Cpu) {
       print_loop(kernel);
-      if (is_small) out_.line("return {};");
-    } else if (kernel.plan.tile != 0) {
-      print_regrouped(kernel);
-    } else if (kernel.plan.cells != 1) {
-      print_several_cells(kernel);
     } else {
-      print_one_cell(kernel);
+      (this->*code_for(kernel.entry.value().shape).print_body)(kernel);
     }
     out_.close();
   }
@@ -87,6 +81,13 @@ class Entry {
 
   std::string launch_param() const { return "const Launch " + launch_; }
 
+  std::string head(const ir::Kernel& kernel) const {
+    const ir::Entry& entry = kernel.entry.value();
+    if (target_ == Target::Cpu) return entry.is_small ? "SmallKernel" : "void";
+    if (!entry.has_launch_bounds) return "__global__ void";
+    return fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block);
+  }
+
   void print_loop(const ir::Kernel& kernel) {
     out_.open(
         fmt::format("for (CellRow {0} = first_row<{1}, /*takes_space=*/{2}>({3}); {0}.has_cells(); {0}.advance({3}))",
@@ -95,6 +96,7 @@ class Entry {
     print_call(*kernel.function);
     out_.close();
     out_.close();
+    if (kernel.entry.value().is_small) out_.line("return {};");
   }
 
   void print_one_cell(const ir::Kernel& kernel) {
@@ -111,12 +113,14 @@ class Entry {
                           kernel.plan.block, kernel.plan.tile, kernel.groups, launch_, key, run));
   }
 
-  void print_several_cells(const ir::Kernel& kernel) {
+  void print_in_turn(const ir::Kernel& kernel) { print_several_cells(kernel, "run_in_turn"); }
+  void print_packed(const ir::Kernel& kernel) { print_several_cells(kernel, "run_packed"); }
+
+  void print_several_cells(const ir::Kernel& kernel, std::string_view runner) {
     packed_arguments_.insert(packed_arguments_.begin(), {launch_, print_lambda("run", *kernel.function)});
-    const std::string head =
-        fmt::format("{}<{}, /*block=*/{}, /*cells=*/{}>(", kernel.packs_cells ? "run_packed" : "run_in_turn", layout_,
-                    kernel.plan.block, kernel.plan.cells);
-    out_.line(wrap_list(out_, head, packed_arguments_, ");"));
+    const std::string call =
+        fmt::format("{}<{}, /*block=*/{}, /*cells=*/{}>(", runner, layout_, kernel.plan.block, kernel.plan.cells);
+    out_.line(wrap_list(out_, call, packed_arguments_, ");"));
   }
 
   /// Returns its name.
@@ -148,16 +152,11 @@ class Entry {
     const std::size_t first_slot = params_.size();
     SlotNames slots;
     for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param.kind, type, name);
-    arguments_.push_back(argument(param.kind, type, name, slots, is_packed(kernel, param.kind, type)));
+    const ir::EntryParam reach = target_ == Target::Cuda ? kernel.entry.value().params[index] : ir::EntryParam();
+    if (reach.is_aligned) aligned_.push_back(name);
+    arguments_.push_back(argument(param.kind, type, name, slots, reach.is_packed));
     if (code_.callee(*kernel.function).is_passed[index]) return;
     for (std::size_t i = first_slot; i < params_.size(); ++i) params_[i].insert(0, "[[maybe_unused]] ");
-  }
-
-  bool is_packed(const ir::Kernel& kernel, ParamKind kind, Type type) const {
-    if (target_ == Target::Cpu || kernel.plan.cells == 1 || !kernel.packs_cells || !properties_of(kind).is_per_cell())
-      return false;
-    const std::uint64_t size = size_of(type->pointee());
-    return size != 0 && size * kernel.plan.cells <= kMaxPackSize && !ir::holds_atomic(type->pointee());
   }
 
   /// Returns its name.
@@ -201,12 +200,9 @@ class Entry {
     internal_error("unknown kind of kernel parameter");
   }
 
-  static Type element_of(Type reference) {
-    return reference->is_slice_ref() ? reference->pointee()->element() : reference->pointee();
-  }
-
   std::string pointer_type(Type reference) const {
-    return fmt::format("{}{}*", reference->is_mutable ? "" : "const ", code_.storage_name(element_of(reference)));
+    const Type element = reference->is_slice_ref() ? reference->pointee()->element() : reference->pointee();
+    return fmt::format("{}{}*", reference->is_mutable ? "" : "const ", code_.storage_name(element));
   }
 
   /// The launch has checked that nothing written overlaps anything else, which is what `__restrict__` promises.
@@ -214,10 +210,6 @@ class Entry {
   void add_pointer(ParamKind kind, Type reference, const std::string& name) {
     params_.push_back(
         fmt::format("{} {}{}", pointer_type(reference), properties_of(kind).is_atomic() ? "" : "__restrict__ ", name));
-    // Only where it says something new, since nvcc then no longer marks the pointer's loads as read-only.
-    const Type element = element_of(reference);
-    const bool has_more = size_of(element) != 0 && size_of(element) % (2 * align_of(element)) == 0;
-    if (target_ == Target::Cuda && has_more) aligned_.push_back(name);
   }
 
   std::string add_constant(std::string_view type, const std::string& wanted) {
@@ -261,6 +253,14 @@ class Entry {
 
 }  // namespace
 
+void include_entry_headers(Writer& out, const ir::Module& module) {
+  std::set<std::string_view> headers;
+  for (const ir::Kernel& kernel : module.kernels)
+    headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
+  headers.erase("");
+  for (const std::string_view header : headers) out.directive(fmt::format("#include <poly/device/{}>", header));
+}
+
 void print_device_code(Writer& out, const Unit& unit, Target target) {
   out.blank();
   const CodeScope scope = {
@@ -274,11 +274,11 @@ void print_device_code(Writer& out, const Unit& unit, Target target) {
   out.line(fmt::format("namespace {} {{", unit.entry_namespace));
   for (const KernelEntry& entry : unit.kernels) {
     out.blank();
-    Entry(out, unit, target).print_kernel(entry);
+    EntryPrinter(out, unit, target).print_kernel(entry);
   }
   for (const TestEntry& entry : unit.tests) {
     out.blank();
-    Entry(out, unit, target).print_test(entry);
+    EntryPrinter(out, unit, target).print_test(entry);
   }
   out.blank();
   out.line("}  // namespace " + unit.entry_namespace);

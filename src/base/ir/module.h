@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/ir/entry.h"
 #include "base/ir/ir.h"
 #include "base/model/kernel.h"
 #include "base/model/params.h"
@@ -43,14 +46,16 @@ struct Kernel {
   /// The card for which a tuning file has the plan; empty if the plan is from elsewhere.
   std::string tuned_for;
 
-  // `plan_kernels` sets the rest.
+  // `plan_kernels` sets these.
   Plan plan;
   std::string reason;  ///< Why it has that plan, for people.
   /// Where the plan regroups: takes what `function` does, has no effects, and gives the cell's group as a `u32`.
   const Function* key = nullptr;
   std::uint32_t groups = 0;
-  /// Where a thread has several cells: whether they move as vectors, each with its own copy of the code.
-  bool packs_cells = true;
+  /// Where a thread has several cells: whether the code is short enough for each to have a copy.
+  bool can_copy_code = true;
+
+  std::optional<Entry> entry;  ///< The last pass sets it.
 
   /// Such as `maths::add<f32>`.
   std::string overload_name() const;
@@ -76,6 +81,19 @@ struct Export {
   const Function* function = nullptr;
 };
 
+/// Who calls a module's roots.
+enum class Linkage : std::uint8_t {
+  Launched,  ///< The runtime, which has measured every slice. The roots are kernels or tests.
+  Exported,  ///< The user's C++. The roots are exports.
+  None,      ///< Nobody: the module is only read. The roots are exports.
+};
+
+/// What follows a `Fault`, or a `Check` that fails.
+enum class FaultExit : std::uint8_t {
+  EndThread,
+  Return,  ///< Its function returns. Callers test `has_faulted`, and pass it on by a `Fault` with no message.
+};
+
 /// A concrete program. Callees stand before their callers.
 struct Module {
   std::vector<std::unique_ptr<Function>> functions;
@@ -84,8 +102,9 @@ struct Module {
   std::vector<std::unique_ptr<Record>> records;
   std::vector<Kernel> kernels;
   std::vector<Test> tests;
-  /// A module that has these has no kernels or tests, because its faults return to the caller.
   std::vector<Export> exports;
+  Linkage linkage = Linkage::Launched;
+  FaultExit fault_exit = FaultExit::EndThread;  ///< `pass_faults_on` changes it.
 
   /// The functions that code outside the module calls, and the `extern` ones: all whose signatures are fixed.
   std::vector<const Function*> roots() const;

@@ -283,6 +283,17 @@ class FunctionPrinter {
   std::string text_;
 };
 
+std::string entry_text(const Kernel& kernel, const Entry& entry) {
+  std::string text = fmt::format("    entry: {}", shape_name(entry.shape));
+  for (std::size_t i = 0; i < entry.params.size(); ++i) {
+    if (entry.params[i].is_packed) text += ", packed " + kernel.params[i].name;
+    if (entry.params[i].is_aligned) text += ", aligned " + kernel.params[i].name;
+  }
+  if (entry.has_launch_bounds) text += ", launch bounds";
+  if (entry.is_small) text += ", small";
+  return text + "\n";
+}
+
 }  // namespace
 
 std::string print(const Module& module) {
@@ -297,9 +308,11 @@ std::string print(const Module& module) {
     text += fmt::format("kernel {} = {} ({}, fp {}{})\n", kernel.overload_name(), names.of(kernel.function),
                         to_string(kernel.plan), name_of(kernel.fp),
                         kernel.key == nullptr ? "" : ", key " + names.of(kernel.key));
+    if (kernel.entry) text += entry_text(kernel, *kernel.entry);
   }
   for (const Export& exported : module.exports) {
-    text += fmt::format("export {} = {}\n", exported.path.back(), names.of(exported.function));
+    text += fmt::format("export {} = {}{}\n", exported.path.back(), names.of(exported.function),
+                        module.fault_exit == FaultExit::Return ? " (faults return)" : "");
   }
   for (const Test& test : module.tests) {
     text += fmt::format("test {} = {} (schedule {}{})\n", test.name, names.of(test.function), name_of(test.bodies),

@@ -217,6 +217,7 @@ class ModuleVerifier {
   ModuleVerifier(const Module& module, Form form, std::string_view pass) : module_(module), form_(form), pass_(pass) {}
 
   void run() {
+    within("the module", [&] { linkage(); });
     for (const auto& global : module_.globals) globals_.insert(global.get());
     for (const auto& function : module_.functions) {
       // First, because the types of a callee that has been freed can't be read.
@@ -226,6 +227,7 @@ class ModuleVerifier {
     }
     for (const Kernel& kernel : module_.kernels) {
       within(kernel.path.back(), [&] { entry(kernel.function, kernel.params.size()); });
+      if (kernel.entry) within(kernel.path.back(), [&] { shape(kernel, *kernel.entry); });
       if (kernel.key != nullptr) within(kernel.key->name, [&] { entry(kernel.key, kernel.params.size()); });
     }
     for (const Test& test : module_.tests) within(test.name, [&] { entry(test.function, 0); });
@@ -244,6 +246,33 @@ class ModuleVerifier {
   void references(const Expr& expr) const {
     require(expr.op != Op::Call || functions_.contains(expr.function), "a callee stands before its caller");
     require(expr.op != Op::Global || globals_.contains(expr.global), "a global is in the module");
+    require(!expr.is(Intrinsic::has_faulted) || module_.fault_exit == FaultExit::Return,
+            "`has_faulted` is asked only where faults return");
+  }
+
+  void linkage() const {
+    const bool is_launched = module_.linkage == Linkage::Launched;
+    require(is_launched ? module_.exports.empty() : module_.kernels.empty() && module_.tests.empty(),
+            "the roots suit the linkage");
+    require(form_ != Form::Folded || module_.linkage != Linkage::Exported || module_.fault_exit == FaultExit::Return,
+            "an export's faults return");
+  }
+
+  static void shape(const Kernel& kernel, const Entry& entry) {
+    const bool has_several = entry.shape == EntryShape::InTurn || entry.shape == EntryShape::Packed;
+    require(has_several == (kernel.plan.cells != 1), "an entry gives a thread as many cells as the plan does");
+    require((entry.shape == EntryShape::Regrouped) == (kernel.key != nullptr), "an entry regroups if it has a key");
+    require((kernel.key != nullptr) == (kernel.plan.tile != 0), "a kernel has a key if its plan has a tile");
+    require(entry.params.size() == kernel.params.size(), "an entry has the kernel's parameters");
+    for (std::size_t i = 0; i < entry.params.size(); ++i) {
+      const poly::ParamProperties& kind = properties_of(kernel.params[i].kind);
+      const Type type = kernel.function->locals[i + 1].type;
+      const bool can_write = type->is(TypeKind::Ref) && type->is_mutable;
+      require(!can_write || kind.is_written(), "a parameter that can be written is checked for overlaps");
+      require(!entry.params[i].is_packed || (entry.shape == EntryShape::Packed && kind.is_per_cell()),
+              "only a packed entry's per-cell parameters are packed");
+      require(!entry.params[i].is_aligned || kind.is_buffer(), "only a buffer is assumed to be aligned");
+    }
   }
 
   void entry(const Function* function, std::size_t param_count) const {

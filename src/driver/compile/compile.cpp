@@ -6,17 +6,26 @@
 #include <utility>
 
 #include "back/headers/links.h"
-#include "base/ir/print.h"
-#include "base/ir/verify.h"
 #include "driver/compile/large_stack.h"
 #include "driver/compile/reported.h"
 #include "driver/compile/stages.h"
 #include "front/expand/expand.h"
 #include "front/syntax/print.h"
-#include "middle/passes.h"
+#include "middle/pipeline/pipeline.h"
 
 namespace polyc {
 namespace {
+
+using middle::PassGroup;
+
+std::optional<PassGroup> group_dumped_for(Goal goal) {
+  switch (goal) {
+    case Goal::ConcreteIr: return PassGroup::Instantiate;
+    case Goal::ScheduledIr: return PassGroup::Schedule;
+    case Goal::Ir: return PassGroup::Finish;
+    default: return std::nullopt;
+  }
+}
 
 class Pipeline {
  public:
@@ -70,49 +79,16 @@ class Pipeline {
  private:
   /// False if it stopped early.
   bool optimise(ir::Module& module, const std::map<std::string, Plan>& plans, Types& types) {
-    if (stops_after("instantiate", module, ir::Form::Concrete, Goal::ConcreteIr)) return false;
-
-    middle::apply_float_modes(module);
-    ir::verify(module, ir::Form::Concrete, "float modes");
-
-    // While each `Dispatch` still shows where threads would part.
-    middle::plan_kernels(module, plans, types, diagnostics_);
-
-    // Before `simplify`, because variants are merged where their bodies still have one shape.
-    middle::apply_schedules(module, types);
-    if (stops_after("schedule", module, ir::Form::Scheduled, Goal::ScheduledIr)) return false;
-
-    middle::pass_faults_on(module, types);
-    middle::simplify(module, types);
-    ir::verify(module, ir::Form::Folded, "simplify");
-
-    // After `simplify`, because inlining leaves fewer locals whose address is taken.
-    middle::share_slots(module);
-    ir::verify(module, ir::Form::Folded, "share_slots");
-
-    // These rely on knowing every call, so no later pass may add one. Nothing bounds the slices of an export.
-    middle::remove_checks(module, types);
-    middle::drop_needless_guards(module);
-    ir::verify(module, ir::Form::Folded, "remove_checks");
-    if (module.exports.empty()) middle::narrow_indices(module, types);
-    ir::verify(module, ir::Form::Folded, "narrow_indices");
-
-    // Last, because other passes learn more from a branch than from a table.
-    middle::tabulate_switches(module, types);
-    return !stops_after("tabulate_switches", module, ir::Form::Folded, Goal::Ir);
+    if (diagnostics_.has_errors()) return false;
+    const std::optional<PassGroup> dumped = group_dumped_for(options_.goal);
+    middle::run_passes(module, {types, diagnostics_, plans, dumped ? &result_.dump : nullptr}, PassGroup::Instantiate,
+                       dumped.value_or(PassGroup::Finish));
+    return !dumped;
   }
 
   void expand(const ast::Program& program, Stages& stages) {
     std::string rust = expand_to_rust(program, result_.sources, stages.checker, options_.variant);
     if (!diagnostics_.has_errors()) result_.dump = std::move(rust);
-  }
-
-  /// The dump comes first, so that it shows what the verifier rejects.
-  bool stops_after(std::string_view pass, const ir::Module& module, ir::Form form, Goal reached) {
-    if (diagnostics_.has_errors()) return true;
-    if (options_.goal == reached) result_.dump += ir::print(module);
-    ir::verify(module, form, pass);
-    return options_.goal == reached;
   }
 
   const CompileOptions& options_;

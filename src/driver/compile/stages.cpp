@@ -8,7 +8,7 @@
 #include "front/borrow/borrow.h"
 #include "front/check/well_formed.h"
 #include "middle/explain/families.h"
-#include "middle/passes.h"
+#include "middle/pipeline/pipeline.h"
 #include "middle/tuning/apply.h"
 
 namespace polyc {
@@ -83,7 +83,8 @@ void Stages::check_plans(const std::string& path) {
   if (!options_.tuning && std::ranges::none_of(items.kernels(), asks)) return;
   ir::Module module = instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
   if (items.diagnostics().has_errors()) return;
-  middle::plan_kernels(module, forced_plans(module, path), types, items.diagnostics());
+  middle::run_passes(module, {types, items.diagnostics(), forced_plans(module, path)}, middle::PassGroup::Instantiate,
+                     middle::PassGroup::Plan);
 }
 
 std::map<std::string, Plan> Stages::forced_plans(ir::Module& module, const std::string& path) {
@@ -96,8 +97,9 @@ std::map<std::string, Plan> Stages::forced_plans(ir::Module& module, const std::
 }
 
 std::vector<explain::Divergence> Stages::find_divergence(const Sources& sources) {
-  ir::Module module = instantiator.build_module(Instantiator::Roots::Functions, {.fp = options_.defaults.fp});
-  return explain::find_divergence(std::move(module), items.defs(), types, sources);
+  ir::Module module = instantiator.build_module(Instantiator::Roots::Functions, {});
+  const FloatMode fp = options_.defaults.fp.value_or(FloatMode::Strict);
+  return explain::find_divergence(std::move(module), items.defs(), fp, {types, items.diagnostics()}, sources);
 }
 
 }  // namespace polyc

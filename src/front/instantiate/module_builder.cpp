@@ -86,6 +86,7 @@ class ModuleBuilder {
   }
 
   void add_exports(const KernelOptions& defaults) {
+    module_.linkage = ir::Linkage::Exported;
     std::vector<const FnDef*> exported;
     for (const Def* def : context_.items().defs()) {
       if (def->kind != DefKind::Fn || def->item == nullptr || !declare::is_exported(*def->item)) continue;

@@ -8,11 +8,11 @@
 
 #include "middle/explain/partings.h"
 #include "middle/merge/merger.h"
-#include "middle/passes.h"
 
 namespace polyc::explain {
 namespace {
 
+using middle::PassGroup;
 using FunctionInstances = std::vector<const ir::Function*>;
 
 /// One instance for each variant that has any. Of a generic function, the arguments with the most variants go first.
@@ -34,14 +34,14 @@ middle::merge::Family family_of(const FnDef& def, const FunctionInstances& insta
   return family;
 }
 
-void add_root(ir::Module& module, const ir::Function* function) {
-  module.tests.push_back({.bodies = Schedule::Merged, .function = function});
+void add_root(ir::Module& module, const ir::Function* function, FloatMode fp) {
+  module.exports.push_back({.path = {function->name}, .bodies = Schedule::Merged, .fp = fp, .function = function});
 }
 
 }  // namespace
 
-std::vector<Divergence> find_divergence(ir::Module module, std::span<const Def* const> defs, Types& types,
-                                        const Sources& sources) {
+std::vector<Divergence> find_divergence(ir::Module module, std::span<const Def* const> defs, FloatMode fp,
+                                        const middle::PassContext& context, const Sources& sources) {
   std::unordered_map<const Def*, FunctionInstances> instances;
   for (const auto& function : module.functions) {
     if (!function->variants.empty()) instances[function->source.def].push_back(function.get());
@@ -50,7 +50,7 @@ std::vector<Divergence> find_divergence(ir::Module module, std::span<const Def* 
   std::vector<Divergence> result;
   std::vector<middle::merge::Family> families;
   module.kernels.clear();
-  module.tests.clear();
+  module.linkage = ir::Linkage::None;
   for (const Def* def : defs) {
     const auto* function = def->as<FnDef>();
     if (function == nullptr || function->is_library || !function->is_poly()) continue;
@@ -58,14 +58,14 @@ std::vector<Divergence> find_divergence(ir::Module module, std::span<const Def* 
     const auto found = instances.find(def);
     families.push_back(found == instances.end() ? middle::merge::Family() : family_of(*function, found->second));
     if (families.back().empty()) divergence.unavailable = "it is generic, and nothing calls it with concrete types";
-    for (const middle::merge::Member& member : families.back()) add_root(module, member.function);
+    for (const middle::merge::Member& member : families.back()) add_root(module, member.function, fp);
   }
 
-  // Members must be free of selectors before they merge, and the second call puts callees before callers again.
-  middle::apply_schedules(module, types);
-  auto scheduled = std::exchange(module.tests, {});
+  // Members must be free of selectors before they merge, and scheduling again puts callees before callers again.
+  middle::run_passes(module, context, PassGroup::Instantiate, PassGroup::Schedule);
+  auto scheduled = std::exchange(module.exports, {});
   auto next = scheduled.begin();
-  middle::merge::Merger merger(module, types);
+  middle::merge::Merger merger(module, context.types);
   for (std::size_t i = 0; i < result.size(); ++i) {
     if (families[i].empty()) continue;
     for (middle::merge::Member& member : families[i]) member.function = next++->function;
@@ -73,13 +73,12 @@ std::vector<Divergence> find_divergence(ir::Module module, std::span<const Def* 
     if (merged.is_too_large) {
       result[i].unavailable = "its variants stay apart, because their large arrays would not fit in one frame";
     } else {
-      add_root(module, merged.function);
+      add_root(module, merged.function, fp);
     }
   }
-  middle::apply_schedules(module, types);
-  middle::simplify(module, types);
+  middle::run_passes(module, context, PassGroup::Schedule, PassGroup::Simplify);
 
-  next = module.tests.begin();
+  next = module.exports.begin();
   for (Divergence& divergence : result) {
     if (divergence.unavailable.empty()) read_partings(*next++->function, sources, divergence);
   }

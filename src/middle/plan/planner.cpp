@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -89,7 +90,7 @@ class KernelPlanner {
 
   void finish(ir::Module& module) {
     if (kernel_.plan.cells > 1) {
-      kernel_.packs_cells = ir::fits_inlined(*kernel_.function, kMostUnrolledSize / kernel_.plan.cells);
+      kernel_.can_copy_code = ir::fits_inlined(*kernel_.function, kMostUnrolledSize / kernel_.plan.cells);
     }
     if (kernel_.plan.tile == 0) return;
     kernel_.groups = key_.groups;
@@ -184,8 +185,9 @@ class KernelPlanner {
 
 void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced, Types& types,
                   Diagnostics& diagnostics) {
-  // Merged bodies are made here only to be weighed. `apply_schedules` drops them.
-  Scheduler merger(Schedule::Merged, module, types);
+  // Merged bodies are made here only to be weighed.
+  ir::Module weighed;
+  Scheduler merger(Schedule::Merged, weighed, types);
   plan::Costs costs;
   for (ir::Kernel& kernel : module.kernels) {
     plan::KernelPlanner planner(kernel, merger, costs, types);
@@ -196,6 +198,8 @@ void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced,
     }
     planner.finish(module);
   }
+  // `types` knows a record by its address, which must not be used again.
+  std::ranges::move(weighed.records, std::back_inserter(module.records));
 }
 
 }  // namespace polyc::middle

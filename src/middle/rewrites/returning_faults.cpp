@@ -55,7 +55,7 @@ void drop_guards(ir::Stmt& stmt, ir::Block& out) {
 }  // namespace
 
 void pass_faults_on(ir::Module& module, Types& types) {
-  if (module.exports.empty()) return;
+  module.fault_exit = ir::FaultExit::Return;
   Faulting faulting;
   for (const auto& function : module.functions) {
     guard_faulting_calls(*function, function->body, faulting, types);
@@ -64,7 +64,6 @@ void pass_faults_on(ir::Module& module, Types& types) {
 }
 
 void drop_needless_guards(ir::Module& module) {
-  if (module.exports.empty()) return;
   Faulting faulting;
   for (const auto& function : module.functions) {
     if (!calls_any(*function, faulting)) rewrite_stmts(function->body, drop_guards);

@@ -53,7 +53,7 @@ bool is_library(const ir::Function& function) {
 }
 
 Symbols::Symbols(const ir::Module& module, const Sources& sources)
-    : sources_(sources), faults_return_(!module.exports.empty()), types_(module, names_) {
+    : sources_(sources), faults_return_(module.fault_exit == ir::FaultExit::Return), types_(module, names_) {
   for (const SourceFile& file : sources.files()) {
     if (file.is_library) continue;
     file_ids_.emplace(file.id, messages_.files.size());

@@ -1,0 +1,17 @@
+#include "base/ir/entry.h"
+
+#include "base/support/internal_error.h"
+
+namespace polyc::ir {
+
+std::string_view shape_name(EntryShape shape) {
+  switch (shape) {
+    case EntryShape::OneCell: return "one cell";
+    case EntryShape::InTurn: return "cells in turn";
+    case EntryShape::Packed: return "packed cells";
+    case EntryShape::Regrouped: return "regrouped";
+  }
+  internal_error("unknown shape of entry");
+}
+
+}  // namespace polyc::ir

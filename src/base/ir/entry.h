@@ -1,0 +1,33 @@
+// How a kernel's entry runs its cells. `shape_entries` decides all of it, and the printer decides nothing.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace polyc::ir {
+
+/// On a GPU. On the CPU, every entry is a loop over a range of cells.
+enum class EntryShape : std::uint8_t {
+  OneCell,    ///< To each thread.
+  InTurn,     ///< A thread loops over the plan's `cells`.
+  Packed,     ///< A thread has a copy of the code for each of the plan's `cells`, which move as vectors.
+  Regrouped,  ///< A block sorts a tile of cells by the kernel's `key`.
+};
+
+std::string_view shape_name(EntryShape shape);
+
+/// How a GPU's entry reaches one parameter's elements.
+struct EntryParam {
+  bool is_packed = false;   ///< Those of a thread's cells move as vectors.
+  bool is_aligned = false;  ///< They are assumed to have their `natural_alignment`, in a compact launch.
+};
+
+struct Entry {
+  EntryShape shape = EntryShape::OneCell;
+  std::vector<EntryParam> params;  ///< One for each of the kernel's.
+  bool has_launch_bounds = false;  ///< It tells ptxas the size of the plan's block.
+  bool is_small = false;           ///< On the CPU, all its calls may be inlined.
+};
+
+}  // namespace polyc::ir

@@ -1,0 +1,45 @@
+#include <cstddef>
+#include <cstdint>
+
+#include "base/ir/calls.h"
+#include "middle/passes.h"
+
+namespace polyc::middle {
+namespace {
+
+/// Larger elements gain nothing from being packed, and would take too many registers.
+constexpr std::uint64_t kMaxPackSize = 128;
+/// In expressions. Inlining all the calls of a larger kernel could keep the C++ compiler busy for long.
+constexpr std::size_t kMaxSmallKernel = 10000;
+/// A block of this size can be launched whatever registers its threads take.
+constexpr std::uint32_t kSmallBlock = 256;
+
+ir::EntryShape shape_for(const ir::Kernel& kernel) {
+  if (kernel.plan.tile != 0) return ir::EntryShape::Regrouped;
+  if (kernel.plan.cells == 1) return ir::EntryShape::OneCell;
+  return kernel.can_copy_code ? ir::EntryShape::Packed : ir::EntryShape::InTurn;
+}
+
+ir::EntryParam entry_param(const ir::KernelParam& param, ir::EntryShape shape, const Plan& plan) {
+  const poly::ParamProperties& kind = properties_of(param.kind);
+  if (!kind.is_buffer() || size_of(param.element) == 0) return {};
+  const std::uint64_t size = size_of(param.element);
+  return {.is_packed = shape == ir::EntryShape::Packed && kind.is_per_cell() && size * plan.cells <= kMaxPackSize,
+          // Only where it says something new, since nvcc then no longer marks the pointer's loads as read-only.
+          .is_aligned = size % (2 * align_of(param.element)) == 0};
+}
+
+}  // namespace
+
+void shape_entries(ir::Module& module) {
+  for (ir::Kernel& kernel : module.kernels) {
+    ir::Entry& entry = kernel.entry.emplace(ir::Entry{.shape = shape_for(kernel)});
+    for (const ir::KernelParam& param : kernel.params)
+      entry.params.push_back(entry_param(param, entry.shape, kernel.plan));
+    // Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
+    entry.has_launch_bounds = entry.shape == ir::EntryShape::Regrouped || kernel.plan.block > kSmallBlock;
+    entry.is_small = ir::fits_inlined(*kernel.function, kMaxSmallKernel);
+  }
+}
+
+}  // namespace polyc::middle
