@@ -7,34 +7,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-# The lines that are repeated. `#` stands for a number that differs each time. `x` is an `f32`, and `t` a `T`.
+# The lines that are repeated, in a loop. `#` stands for a number that differs each time. `x` is an `f32`, and `t` a `T`.
 SHAPES = {
-    "lets": "let mut x = x * 1.5 + #.0;",
+    "lets": "let v = x * 1.5 + #.0;\nx = v * y;",
     "assignments": "x = x * y + #.0;\ny = y * 0.5 - x;",
-    "generics": "let mut t = t * 3 as T + (# % 100) as T;",
+    "generics": "let u = t * 3 as T;\nt = u + (# % 100) as T;",
     "polymatches": "x = polymatch { V0 => x + #.0, _ => x * y };",
-    "mixed": "t = t * 3 as T + x as T;\nx = x * y + #.0;\nlet u = t;\ny += u as f32;",
     "ifs": "if x > #.0 { x -= y; } else { y += x; }",
     "returns": "x += y;\nif x == #.0 { return y; }",
+    "jumps": "let b = x + #.0;\nif *&b == y { continue; }",
     "loops": "for _ in 0..n {\nx = x * y + #.0;\n}",
-    "whiles": "while x < #.0 {\nx = x * y + 1.0;\n}",
     "indexing": "x += values[n + #];",
     "calls": "x = blend(x, y, #.0).max(y);",
     "closures": "let add = |a: f32| a * y + #.0;\nx = add(x);",
     "borrows": "let r = &mut x;\n*r += y * #.0;",
-    "names": "let a# = x * y + #.0;\nx += a#;",
-    "arms": "let mut t = polymatch { V0 => t + #.0, _ => t / 3 as T };",
-    "inference": "let k = k + #;",
-    "reborrows": "let values = &values[1..];\nx += values[0];",
     "matches": "x += match values.get(#) {\nSome(v) => *v,\nNone => y,\n};",
     "arrays": "a[# % 4] += a[n % 4] * x;",
     "poly_calls": "t = next::[_](t);",
-    "deferred": "let d;\nif x > #.0 { d = x; } else { d = y; }\nx += d;",
-    "integers": "let n = (n + #) % 1000;\nif n < values.len() { x += values[n]; }",
-    "asserts": "assert!(n != #);",
-    "splits": "polymatch { V0 => { x += #.0; } _ => {} }\ny += x;",
-    "loop_returns": "let mut x = x + #.0;\nfor _ in 0..n { if x == y { return y; } }",
-    "borrow_returns": "let b = x + #.0;\nlet r = &b;\nif *r == y { return y; }",
 }
 SHAPES["all"] = "\n".join(SHAPES.values())
 
@@ -44,16 +33,18 @@ def program(shape: str, lines: int, variants: int) -> str:
     generics = ", ".join(f"{name}<{('f32', 'u32', 'i16')[i % 3]}>" for i, name in enumerate(names))
     repeats = lines // len(SHAPES[shape].splitlines())
     body = "\n".join(SHAPES[shape].replace("#", str(i)) for i in range(repeats))
-    return f"""#![allow(unused, warnings)]
+    return f"""#![allow(warnings)]
 #[derive(Clone, Copy)]
 enum Kind {{ {", ".join(names)} }}
 fn blend(a: f32, b: f32, c: f32) -> f32 {{ a * b + c }}
 poly<T> fn next[{generics}](t: T) -> T {{ t * 3 as T }}
 poly<T> fn long[{generics}](values: &[f32], n: usize) -> f32 {{
 let (mut x, mut y, mut t) = (values[0], values[1], values[2] as T);
-let (k, mut a) = (1, [x; 4]);
+let mut a = [x; 4];
+for _ in 0..n {{
 {body}
-x + y + t as f32 + k as f32 + a[0]
+}}
+x + y + t as f32 + a[0]
 }}
 #[kernel]
 fn run(kind: &Kind, n: &usize, values: &[f32], out: &mut f32) {{ *out = long::[*kind](values, *n); }}
