@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <cfenv>
@@ -32,6 +33,13 @@ void catch_crashes() {
   action.sa_handler = report_crash;
   action.sa_flags = SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
+}
+
+/// The compiler's thread makes and frees millions of small nodes. In an arena of its own it would grow a page at a
+/// time, and glibc's fast bins would only put off joining them.
+void tune_allocator() {
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MXFAST, 0);
 }
 
 ExitStatus run(Arguments arguments) {
@@ -93,5 +101,6 @@ int main(int argc, char** argv) {
   // A program that is linked with fast math starts by flushing denormals, which would change constants.
   std::fesetenv(FE_DFL_ENV);
   polyc::cli::catch_crashes();
+  polyc::cli::tune_allocator();
   return static_cast<int>(polyc::cli::run(argc, argv));
 }
