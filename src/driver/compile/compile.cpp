@@ -62,12 +62,13 @@ class Pipeline {
     const std::map<std::string, Plan> plans = stages.forced_plans(module, path);
     if (options_.goal == Goal::Explanation) result_.kernels = begin_reports(module);
 
-    const bool is_finished = optimise(module, plans, stages.types);
+    const bool has_exports = !options_.with_tests && !printer && !diagnostics_.has_errors();
     ir::Module exports;
-    if (!options_.with_tests && !printer && !diagnostics_.has_errors()) {
-      exports = stages.instantiator.build_module(Instantiator::Roots::Exports, options_.defaults);
-      optimise(exports, {}, stages.types);
-    }
+    if (has_exports) exports = stages.instantiator.build_module(Instantiator::Roots::Exports, options_.defaults);
+    stages.forget_bodies();
+
+    const bool is_finished = optimise(module, plans, stages.types);
+    if (has_exports) optimise(exports, {}, stages.types);
     if (!is_finished) return;
     if (options_.goal == Goal::Explanation) return finish_reports(result_.kernels, module, result_.sources);
 

@@ -102,4 +102,10 @@ std::vector<explain::Divergence> Stages::find_divergence(const Sources& sources)
   return explain::find_divergence(std::move(module), items.defs(), fp, {types, items.diagnostics()}, sources);
 }
 
+void Stages::forget_bodies() {
+  instantiator.forget_bodies();
+  lowering.forget_bodies();
+  checker.forget_bodies();
+}
+
 }  // namespace polyc

@@ -30,6 +30,8 @@ class Stages final : ConstEvaluator {
   std::map<std::string, Plan> forced_plans(ir::Module& module, const std::string& path);
   /// The program has no errors, its instances included.
   std::vector<explain::Divergence> find_divergence(const Sources& sources);
+  /// Frees each stage's form of every body, which together outweigh a module. Nothing may be asked afterwards.
+  void forget_bodies();
 
   Types types;
   Items items;

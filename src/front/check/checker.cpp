@@ -51,4 +51,6 @@ void Checker::check_all_variants(const Def& owner) {
   if (!has_errors) entry(owner).facts.report(items().diagnostics());
 }
 
+void Checker::forget_bodies() { entries_.clear(); }
+
 }  // namespace polyc

@@ -23,6 +23,8 @@ class Checker {
   /// Checks every variant of `owner`, and then warns of what takes all of them to see, such as an unused variable.
   void check_all_variants(const Def& owner);
 
+  void forget_bodies();
+
   Items& items() const { return traits_.items(); }
   Traits& traits() { return traits_; }
 

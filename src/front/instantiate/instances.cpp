@@ -89,4 +89,9 @@ Instances::Status Instances::define(const ir::Function& function) {
   return entry.status = Status::Defined;
 }
 
+void Instances::forget_bodies() {
+  by_function_.clear();
+  entries_.clear();
+}
+
 }  // namespace polyc::instantiate

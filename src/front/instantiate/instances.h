@@ -23,6 +23,7 @@ class Instances {
   enum class Status : std::uint8_t { Declared, InProgress, Defined, Failed };
   /// Gives a declared function its body. `InProgress` means that the body is waiting for the caller's own result.
   Status define(const ir::Function& function);
+  void forget_bodies();
 
  private:
   struct Key {

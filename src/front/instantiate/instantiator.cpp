@@ -76,4 +76,6 @@ ir::Module Instantiator::build_module(Roots roots, const KernelOptions& defaults
   return instantiate::build_module(*state_, roots, defaults);
 }
 
+void Instantiator::forget_bodies() { state_->instances.forget_bodies(); }
+
 }  // namespace polyc

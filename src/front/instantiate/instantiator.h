@@ -28,6 +28,8 @@ class Instantiator {
   /// The kernels, tests or exports, with all that they reach. `Functions` adds to the kernels each of the user's
   /// functions that has no generics. The program must have no errors.
   ir::Module build_module(Roots roots, const KernelOptions& defaults);
+  /// Modules have their own copies, and the records stay. Nothing may be asked afterwards.
+  void forget_bodies();
 
  private:
   struct State;

@@ -84,6 +84,11 @@ const ir::Function* Lowering::closure(const ClosureDef& closure) {
   return state_->closures.at(&closure);
 }
 
+void Lowering::forget_bodies() {
+  state_->closures.clear();
+  state_->entries.clear();
+}
+
 Checker& Lowering::checker() const { return state_->checker; }
 
 }  // namespace polyc

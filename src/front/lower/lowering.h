@@ -36,6 +36,7 @@ class Lowering {
   const Lowered* lower(const Def& owner, VariantIndex variant = 0);
   /// Null if its owner has errors.
   const ir::Function* closure(const ClosureDef& closure);
+  void forget_bodies();
 
   Checker& checker() const;
 
