@@ -19,16 +19,16 @@ using ir::StmtKind;
 /// Writes bodies as text. A letter is a statement, `.` a return, and `x(…)` a loop; a guard is shown as `[A:… B:…]`.
 class Weave : public testing::Test {
  protected:
-  std::vector<Lane> lanes_of(const std::vector<std::string>& bodies) const {
-    std::vector<Lane> lanes;
-    for (std::string_view body : bodies) lanes.push_back({{static_cast<char>('A' + lanes.size())}, parse(body)});
-    return lanes;
+  std::vector<VariantBody> variants_of(const std::vector<std::string>& bodies) const {
+    std::vector<VariantBody> variants;
+    for (std::string_view body : bodies) variants.push_back({{static_cast<char>('A' + variants.size())}, parse(body)});
+    return variants;
   }
 
-  ir::Block woven(const std::vector<std::string>& bodies) const { return weave(lanes_of(bodies), tag_); }
+  ir::Block woven(const std::vector<std::string>& bodies) const { return weave(variants_of(bodies), tag_); }
   std::string merged(const std::vector<std::string>& bodies) const { return show(woven(bodies)); }
   bool projects(const ir::Block& block, const std::vector<std::string>& bodies) const {
-    return projects_to(block, lanes_of(bodies), tag_);
+    return projects_to(block, variants_of(bodies), tag_);
   }
 
   /// With a variant, only what that one meets.

@@ -14,6 +14,7 @@
 #include "back/emit/writer.h"
 #include "base/ir/build.h"
 #include "base/ir/calls.h"
+#include "base/ir/effects.h"
 #include "base/ir/queries.h"
 
 namespace polyc::emit {
@@ -31,19 +32,6 @@ struct ExportScope {
     return *scope;
   }
 };
-
-/// Whether `root` can fault even if every enum that it is given is valid.
-bool faults_on_valid_arguments(const ir::Function& root) {
-  bool found = false;
-  std::unordered_set<const ir::Function*> visited;
-  for (const ir::Function* function : ir::callees_first(root, visited)) {
-    ir::for_each_stmt(function->body, [&](const ir::Stmt& stmt) {
-      found |= stmt.kind == ir::StmtKind::Check && stmt.check != ir::CheckKind::Tag;
-      found |= stmt.kind == ir::StmtKind::Fault && !stmt.arms[0].body.empty();
-    });
-  }
-  return found;
-}
 
 /// Whether nvcc's `--use_fast_math` could change what `root` computes.
 bool computes_with_floats(const ir::Function& root) {
@@ -118,7 +106,7 @@ class ExportsFile {
     for (const ir::Export* exported : scope.exports) {
       const std::string name = names.claim(exported->path.back());
       print_export(*exported, name, true);
-      if (!faults_on_valid_arguments(*exported->function)) print_export(*exported, name, false);
+      if (!effects_.of(*exported->function).has(ir::Effect::FaultsOnValidTags)) print_export(*exported, name, false);
     }
   }
 
@@ -166,7 +154,7 @@ class ExportsFile {
     if (takes_status) call.params.push_back(fmt::format("poly::Status&{}", callee.takes_context ? " " + status : ""));
 
     const Type result = function.result_type();
-    const std::string given = ir::is_hollow(result) ? "void" : types_.qualified_name(exported.host_types[0]);
+    const std::string given = ir::is_unit_like(result) ? "void" : types_.qualified_name(exported.host_types[0]);
     out_.blank();
     out_.comment(function.doc, "///");
     out_.open(wrap_list(out_, fmt::format("__device__ __forceinline__ {} {}(", given, name), call.params, ")"));
@@ -178,7 +166,7 @@ class ExportsFile {
           call.arguments.begin(),
           fmt::format("{{{}, &{}, {}}}", takes_status ? "&" + status : "nullptr", faulted, file_number()));
     }
-    const bool is_copied = !ir::is_hollow(result) && !is_native(result);
+    const bool is_copied = !ir::is_unit_like(result) && !is_native(result);
     const std::string head =
         fmt::format("return {}{}::{}(", is_copied ? "poly::device::exported::bits(" : "", inner_, callee.name);
     out_.line(wrap_list(out_, head, call.arguments, is_copied ? "));" : ");"));
@@ -207,6 +195,7 @@ class ExportsFile {
 
   const Unit& unit_;
   const ir::Module& module_;
+  ir::CallEffects effects_;
   DeviceCode& code_;
   const HostTypes& types_;
   Writer out_;

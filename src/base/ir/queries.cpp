@@ -68,10 +68,10 @@ std::size_t node_count(const Expr& expr) {
   return count;
 }
 
-bool is_hollow(Type type) {
+bool is_unit_like(Type type) {
   switch (type->kind) {
     case TypeKind::Never: return true;
-    case TypeKind::Ref: return is_hollow(type->pointee());
+    case TypeKind::Ref: return is_unit_like(type->pointee());
     case TypeKind::Array:
     case TypeKind::Record: return size_of(type) == 0;
     default: return false;

@@ -37,7 +37,7 @@ bool are_alike(const Expr& left, const Expr& right);
 std::size_t node_count(const Expr& expr);
 
 /// Whether all values of `type` are as good as one: it has no size, or it is a reference to such a type.
-bool is_hollow(Type type);
+bool is_unit_like(Type type);
 bool holds_reference(Type type);
 /// Whether a value of `type` leads to a place that a reference can be written to.
 bool can_store_reference(Type type);

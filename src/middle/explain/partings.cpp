@@ -50,7 +50,7 @@ const FnDef* function_around(const Def* def) {
 }
 
 /// What is common to all the functions that one `poly fn` reaches. Sets of variants are by position in its list.
-struct Survey {
+struct Traversal {
   const Sources& sources;
   const Variants& variants;
   std::map<std::uint32_t, Tally> tallies = {};  ///< By `Def::id`.
@@ -61,19 +61,23 @@ struct Survey {
 /// One visit of one function.
 class Follower {
  public:
-  /// `has_tag` if the function's first parameter is the variant of the `poly fn` being surveyed.
-  Follower(Survey& survey, const ir::Function& function, bool has_tag, bool is_in_loop)
-      : survey_(survey), function_(function), sets_(function), has_tag_(has_tag), loop_depth_(is_in_loop ? 1 : 0) {}
+  /// `has_tag` if the function's first parameter is the variant of the `poly fn` being followed.
+  Follower(Traversal& traversal, const ir::Function& function, bool has_tag, bool is_in_loop)
+      : traversal_(traversal),
+        function_(function),
+        sets_(function),
+        has_tag_(has_tag),
+        loop_depth_(is_in_loop ? 1 : 0) {}
 
   /// Whether threads part in it.
   bool run(const VariantSet& present) {
     const FnDef* owner = function_around(function_.source.def);
     if (owner != nullptr && !owner->is_library && owner->syntax != nullptr) {
       // What all variants call alike is shared as a whole. Only a closure, within a listing's own text, has lines.
-      const auto known = survey_.tallies.find(owner->id);
-      if (known != survey_.tallies.end() && (has_tag_ || function_.source.def != owner)) tally_ = &known->second;
-      if (known == survey_.tallies.end() && has_tag_ && !owner->is_poly()) {
-        tally_ = &survey_.tallies.try_emplace(owner->id, *owner, survey_.sources).first->second;
+      const auto known = traversal_.tallies.find(owner->id);
+      if (known != traversal_.tallies.end() && (has_tag_ || function_.source.def != owner)) tally_ = &known->second;
+      if (known == traversal_.tallies.end() && has_tag_ && !owner->is_poly()) {
+        tally_ = &traversal_.tallies.try_emplace(owner->id, *owner, traversal_.sources).first->second;
       }
       if (tally_ != nullptr && function_.source.def == owner) tally_->enter(present);
     }
@@ -86,8 +90,8 @@ class Follower {
   VariantSet translated(const VariantSet& own) const {
     VariantSet set;
     for (std::size_t i = 0; i < function_.variants.size(); ++i) {
-      const auto found = std::ranges::find(survey_.variants, function_.variants[i]);
-      if (own[i] && found != survey_.variants.end()) set.set(found - survey_.variants.begin());
+      const auto found = std::ranges::find(traversal_.variants, function_.variants[i]);
+      if (own[i] && found != traversal_.variants.end()) set.set(found - traversal_.variants.begin());
     }
     return set;
   }
@@ -204,14 +208,14 @@ class Follower {
     const ir::Function& callee = *expr.function;
     const bool passes_tag = has_tag_ && !expr.operands.empty() && is_tag(expr.operands[0]);
     const bool is_in_loop = loop_depth_ != 0;
-    const auto [entry, is_new] = survey_.visited.try_emplace({&callee, present.to_string(), passes_tag, is_in_loop});
-    if (is_new) entry->second = Follower(survey_, callee, passes_tag, is_in_loop).run(present);
+    const auto [entry, is_new] = traversal_.visited.try_emplace({&callee, present.to_string(), passes_tag, is_in_loop});
+    if (is_new) entry->second = Follower(traversal_, callee, passes_tag, is_in_loop).run(present);
     if (!entry->second) return;
     parts_ = true;
     if (tally_ != nullptr && tally_->holds(span)) tally_->add_parting_call(span, callee.name);
   }
 
-  Survey& survey_;
+  Traversal& traversal_;
   const ir::Function& function_;
   middle::VariantSets sets_;
   bool has_tag_;
@@ -234,11 +238,11 @@ Listing empty_listing(const FnDef& function, Variants variants) {
 
 void read_partings(const ir::Function& merged, const Sources& sources, Divergence& divergence) {
   const FnDef& def = *merged.source.def->as<FnDef>();
-  Survey survey = {sources, merged.variants};
-  survey.tallies.try_emplace(def.id, def, sources);
-  Follower(survey, merged, true, false).run(middle::VariantSets(merged).all());
+  Traversal traversal = {sources, merged.variants};
+  traversal.tallies.try_emplace(def.id, def, sources);
+  Follower(traversal, merged, true, false).run(middle::VariantSets(merged).all());
 
-  for (const auto& [id, tally] : survey.tallies) {
+  for (const auto& [id, tally] : traversal.tallies) {
     Listing& listing = id == def.id ? divergence : divergence.helpers.emplace_back(empty_listing(tally.function(), {}));
     tally.fill(listing, merged.variants);
   }

@@ -31,7 +31,7 @@ std::optional<Sort> sort_of_call(const ir::Stmt& stmt) {
 
 Family family_at(const Sites& sites) {
   Family family;
-  for (const Site& site : sites) family.push_back({site.lane->variant, call_at(site).function});
+  for (const Site& site : sites) family.push_back({site.variant->name, call_at(site).function});
   return family;
 }
 
@@ -46,7 +46,7 @@ std::vector<Sites> by_callee(const Sites& sites) {
   return groups;
 }
 
-/// Whether each lane returns its part of a `result` that the caller's own has the form of, for want of one type.
+/// Whether each variant returns its part of a `result` that the caller's own has the form of, for want of one type.
 bool passes_result_on(const Sites& sites, const Expr& whole, Type result) {
   const auto is_own_part = [&](const Site& site) {
     const Expr& target = site.stmt->target();
@@ -85,20 +85,20 @@ CallReconciler::Definitions CallReconciler::find_definitions(const ir::Block& bo
   return definitions;
 }
 
-void CallReconciler::reconcile_all(std::span<Lane> lanes, const Expr& tag) {
-  for (const Lane& lane : lanes) definitions_[&lane] = find_definitions(lane.body);
-  for (const Sites& sites : find_sites(lanes, sort_of_call)) reconcile(sites, tag);
-  edits_.apply(lanes);
+void CallReconciler::reconcile_all(std::span<VariantBody> variants, const Expr& tag) {
+  for (const VariantBody& variant : variants) definitions_[&variant] = find_definitions(variant.body);
+  for (const Sites& sites : find_sites(variants, sort_of_call)) reconcile(sites, tag);
+  edits_.apply(variants);
   definitions_.clear();
 }
 
-void CallReconciler::reconcile_arms(std::span<Lane> lanes, const Expr& tag) {
+void CallReconciler::reconcile_arms(std::span<VariantBody> variants, const Expr& tag) {
   Sites sites;
-  for (Lane& lane : lanes) sites.push_back({&lane, lane.body.data()});
+  for (VariantBody& variant : variants) sites.push_back({&variant, variant.body.data()});
   const Merged& merged = merger_.merge(family_at(sites));
   if (merged.is_too_large) return;
   call_merged(sites, merged, tag);
-  edits_.apply(lanes);
+  edits_.apply(variants);
 }
 
 void CallReconciler::reconcile(const Sites& sites, const Expr& tag) {
@@ -162,7 +162,7 @@ Expr CallReconciler::argument(const Sites& sites, const Param& param, std::uint3
   if (users.size() == sites.size()) return edits_.common_operand(users, values, param.type, position);
   if (users.empty()) return ir::make(Op::Zeroed, param.type);
 
-  // The other lanes pass it too, so it must be something that they can evaluate.
+  // The other variants pass it too, so it must be something that they can evaluate.
   const ir::Stmt& first = *sites[0].stmt;
   const ir::Origin origin = ir::derive(first.origin, ir::Addition::Operand, position);
   const Expr& value = values[0];
@@ -188,18 +188,18 @@ Expr CallReconciler::argument(const Sites& sites, const Param& param, std::uint3
   return common;
 }
 
-/// What `value` always is in `lane`, if any lane can evaluate that: a constant, a parameter that doesn't change, or the
-/// address of a part of a local.
-std::optional<Expr> CallReconciler::fixed_value(const Lane& lane, const Expr& value) {
+/// What `value` always is in `variant`, if any variant can evaluate that: a constant, a parameter that doesn't change,
+/// or the address of a part of a local.
+std::optional<Expr> CallReconciler::fixed_value(const VariantBody& variant, const Expr& value) {
   if (value.op == Op::Constant || value.op == Op::Zeroed) return value;
   if (value.op == Op::Ref) {
     const Expr& place = value.operand();
-    if (place.op == Op::Deref) return fixed_value(lane, place.operand());
+    if (place.op == Op::Deref) return fixed_value(variant, place.operand());
     return has_fixed_address(place) ? std::optional(value) : std::nullopt;
   }
 
   // The arms of a `Dispatch` show too little of their function to tell.
-  const auto known = definitions_.find(&lane);
+  const auto known = definitions_.find(&variant);
   if (value.op != Op::Local || known == definitions_.end()) return std::nullopt;
   const ir::Function& function = edits_.function();
   const auto definition = known->second.find(value.local_id());
@@ -207,13 +207,13 @@ std::optional<Expr> CallReconciler::fixed_value(const Lane& lane, const Expr& va
   if (ir::is_parameter(function, value.local_id())) return is_written ? std::nullopt : std::optional(value);
   if (!is_written || definition->second == nullptr || !function.locals[value.local_id()].name.empty())
     return std::nullopt;
-  return fixed_value(lane, *definition->second);
+  return fixed_value(variant, *definition->second);
 }
 
 std::optional<Expr> CallReconciler::common_fixed_value(const Sites& sites, const std::vector<Expr>& values) {
-  std::optional<Expr> common = fixed_value(*sites[0].lane, values[0]);
+  std::optional<Expr> common = fixed_value(*sites[0].variant, values[0]);
   for (std::size_t i = 1; common && i < sites.size(); ++i) {
-    const std::optional<Expr> own = fixed_value(*sites[i].lane, values[i]);
+    const std::optional<Expr> own = fixed_value(*sites[i].variant, values[i]);
     if (!own || !ir::are_alike(*own, *common)) return std::nullopt;
   }
   return common;

@@ -20,16 +20,16 @@ using ir::Op;
 using ir::Stmt;
 
 struct Setting {
-  std::size_t lane = 0;
+  std::size_t variant = 0;
   const Stmt* stmt = nullptr;
 };
 
-/// By local: where each lane gives it its one value, if that is a scalar constant in all of them. Otherwise empty.
-std::vector<std::vector<Setting>> find_settings(std::span<const Lane> lanes, const ir::Function& function) {
+/// By local: where each variant gives it its one value, if that is a scalar constant in all of them. Otherwise empty.
+std::vector<std::vector<Setting>> find_settings(std::span<const VariantBody> variants, const ir::Function& function) {
   std::vector<std::vector<Setting>> settings(function.locals.size());
   std::vector<bool> varies(function.locals.size());
-  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-    ir::for_each_stmt(lanes[lane].body, [&](const Stmt& stmt) {
+  for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+    ir::for_each_stmt(variants[variant].body, [&](const Stmt& stmt) {
       if (!ir::stores(stmt)) return;
       const ir::Expr& target = stmt.target();
       const ir::Expr& value = stmt.operands[1];
@@ -37,8 +37,8 @@ std::vector<std::vector<Setting>> find_settings(std::span<const Lane> lanes, con
       if (target.op != Op::Local) return;
       std::vector<Setting>& own = settings[target.local_id()];
       const bool is_constant = stmt.kind == ir::StmtKind::Assign && value.op == Op::Constant && value.type->is_scalar();
-      if (!is_constant || (!own.empty() && own.back().lane == lane)) varies[target.local_id()] = true;
-      own.push_back({lane, &stmt});
+      if (!is_constant || (!own.empty() && own.back().variant == variant)) varies[target.local_id()] = true;
+      own.push_back({variant, &stmt});
     });
   }
   for (LocalId id = 0; id < settings.size(); ++id) {
@@ -47,7 +47,7 @@ std::vector<std::vector<Setting>> find_settings(std::span<const Lane> lanes, con
   return settings;
 }
 
-/// The locals that have one type and one value in each lane, which is not the same in all.
+/// The locals that have one type and one value in each variant, which is not the same in all.
 std::vector<std::vector<LocalId>> find_twins(const std::vector<std::vector<Setting>>& settings,
                                              const ir::Function& function) {
   using Values = std::vector<std::pair<std::size_t, std::uint64_t>>;
@@ -55,7 +55,7 @@ std::vector<std::vector<LocalId>> find_twins(const std::vector<std::vector<Setti
   std::vector<std::vector<LocalId>> groups;
   for (LocalId id = 0; id < settings.size(); ++id) {
     Values values;
-    for (const auto [lane, stmt] : settings[id]) values.emplace_back(lane, stmt->value().bits());
+    for (const auto [variant, stmt] : settings[id]) values.emplace_back(variant, stmt->value().bits());
     if (std::ranges::adjacent_find(values, std::not_equal_to(), &Values::value_type::second) == values.end()) continue;
     const auto [group, is_new] = group_of.try_emplace({function.locals[id].type->id, std::move(values)}, groups.size());
     if (is_new) groups.emplace_back();
@@ -67,16 +67,16 @@ std::vector<std::vector<LocalId>> find_twins(const std::vector<std::vector<Setti
 
 }  // namespace
 
-void hoist_variant_constants(std::span<Lane> lanes, const ir::Function& function) {
-  const std::vector<std::vector<Setting>> settings = find_settings(lanes, function);
+void hoist_variant_constants(std::span<VariantBody> variants, const ir::Function& function) {
+  const std::vector<std::vector<Setting>> settings = find_settings(variants, function);
   const std::vector<std::vector<LocalId>> groups = find_twins(settings, function);
   if (groups.empty()) return;
 
   std::vector<std::optional<LocalId>> homes(function.locals.size());
-  std::vector<ir::Block> starts(lanes.size());
+  std::vector<ir::Block> starts(variants.size());
   for (const std::vector<LocalId>& twins : groups) {
     for (const LocalId id : twins) homes[id] = twins[0];
-    for (const auto [lane, stmt] : settings[twins[0]]) starts[lane].push_back(*stmt);
+    for (const auto [variant, stmt] : settings[twins[0]]) starts[variant].push_back(*stmt);
   }
 
   const auto home_of = [&](const ir::Expr& expr) {
@@ -85,8 +85,8 @@ void hoist_variant_constants(std::span<Lane> lanes, const ir::Function& function
   const auto drop_settings = [&](ir::Block& block) {
     std::erase_if(block, [&](const Stmt& stmt) { return ir::stores(stmt) && home_of(stmt.target()); });
   };
-  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-    ir::Block& body = lanes[lane].body;
+  for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+    ir::Block& body = variants[variant].body;
     drop_settings(body);
     ir::for_each_stmt(body, [&](Stmt& stmt) {
       for (ir::Arm& arm : stmt.arms) drop_settings(arm.body);
@@ -94,7 +94,7 @@ void hoist_variant_constants(std::span<Lane> lanes, const ir::Function& function
     ir::for_each_expr_in(body, [&](ir::Expr& expr) {
       if (const auto home = home_of(expr)) expr.set_local_id(*home);
     });
-    body.insert(body.begin(), starts[lane].begin(), starts[lane].end());
+    body.insert(body.begin(), starts[variant].begin(), starts[variant].end());
   }
 }
 

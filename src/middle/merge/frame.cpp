@@ -55,21 +55,21 @@ class FrameSharer {
     }
   }
 
-  Lane add(const Member& member) {
+  VariantBody add(const Member& member) {
     const std::vector<Expr> places = map_locals(member);
     const std::vector<ir::LabelId> labels = map_labels(*member.function);
-    Lane lane = {member.variant, member.function->body};
-    drop_idle_statements(lane.body);
-    ir::for_each_stmt(lane.body, [&](ir::Stmt& stmt) {
+    VariantBody variant = {member.variant, member.function->body};
+    drop_idle_statements(variant.body);
+    ir::for_each_stmt(variant.body, [&](ir::Stmt& stmt) {
       if (ir::has_label(stmt)) stmt.label = labels[stmt.label];
     });
-    ir::for_each_expr_in(lane.body, [&](Expr& expr) {
+    ir::for_each_expr_in(variant.body, [&](Expr& expr) {
       if (expr.op != Op::Local) return;
       const Span span = expr.span;
       expr = places[expr.local_id()];
       expr.span = span;
     });
-    return lane;
+    return variant;
   }
 
   /// One variable that has several types becomes `state_byte` in the variant `Byte`, or `state_f32` where several share
@@ -138,12 +138,12 @@ class FrameSharer {
 
 }  // namespace
 
-std::vector<Lane> share_frame(const Family& family, std::span<const Param> params, ir::Function& merged) {
+std::vector<VariantBody> share_frame(const Family& family, std::span<const Param> params, ir::Function& merged) {
   FrameSharer sharer(params, merged);
-  std::vector<Lane> lanes;
-  for (const Member& member : family) lanes.push_back(sharer.add(member));
+  std::vector<VariantBody> variants;
+  for (const Member& member : family) variants.push_back(sharer.add(member));
   sharer.name_namesakes();
-  return lanes;
+  return variants;
 }
 
 std::optional<Expr> own_result(const Expr& whole, Type own) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/ir/usage.h"
-#include "middle/merge/lane.h"
 #include "middle/merge/merger.h"
+#include "middle/merge/variant_body.h"
 
 namespace polyc::middle::merge {
 
@@ -14,7 +14,7 @@ namespace polyc::middle::merge {
 /// where its origin and type agree, and no two locals of one member become one.
 ///
 /// `merged` already has its result, its tag and `params`.
-std::vector<Lane> share_frame(const Family& family, std::span<const Param> params, ir::Function& merged);
+std::vector<VariantBody> share_frame(const Family& family, std::span<const Param> params, ir::Function& merged);
 
 /// Where a member whose result has the type `own` finds it in `whole`, the result of a merged function.
 /// Nothing if it has no size and so is left out.

@@ -32,7 +32,7 @@ std::size_t default_arm(const Stmt& stmt) {
   return !stmt.arms.empty() && stmt.arms.back().values.empty() ? stmt.arms.size() - 1 : kNoArm;
 }
 
-/// Gives the `Switch`es that one `match` became in several lanes the same arms.
+/// Gives the `Switch`es that one `match` became in several variants the same arms.
 class SwitchReconciler {
  public:
   SwitchReconciler(const Sites& sites, Edits& edits, Types& types) : sites_(sites), edits_(edits), types_(types) {}
@@ -53,7 +53,7 @@ class SwitchReconciler {
   }
 
  private:
-  /// Values that every lane treats alike, and the arm that each lane has for them. The last has no values.
+  /// Values that every variant treats alike, and the arm that each variant has for them. The last has no values.
   struct Class {
     std::vector<ir::Expr> values;
     std::vector<std::size_t> arms;
@@ -141,7 +141,7 @@ class SwitchReconciler {
     }
   }
 
-  /// Each lane first finds the number of its arm, in a `Switch` of its own, and then all take their arms together.
+  /// Each variant first finds the number of its arm, in a `Switch` of its own, and then all take their arms together.
   void switch_on_arm_numbers() {
     const ir::Origin origin = ir::derive(sites_[0].stmt->origin, ir::Addition::Operand);
     const Span span = sites_[0].stmt->span;
@@ -190,9 +190,9 @@ std::optional<Sort> sort_of_head(const Stmt& stmt) {
 
 }  // namespace
 
-void reconcile_heads(std::span<Lane> lanes, ir::Function& function, Types& types) {
+void reconcile_heads(std::span<VariantBody> variants, ir::Function& function, Types& types) {
   Edits edits(function);
-  for (const Sites& sites : find_sites(lanes, sort_of_head)) {
+  for (const Sites& sites : find_sites(variants, sort_of_head)) {
     const Stmt& first = *sites[0].stmt;
     if (first.kind == StmtKind::Switch) {
       SwitchReconciler(sites, edits, types).run();
@@ -203,7 +203,7 @@ void reconcile_heads(std::span<Lane> lanes, ir::Function& function, Types& types
       edits.share_operand(sites, 2);
     }
   }
-  edits.apply(lanes);
+  edits.apply(variants);
 }
 
 }  // namespace polyc::middle::merge

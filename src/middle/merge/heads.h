@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "middle/merge/lane.h"
+#include "middle/merge/variant_body.h"
 
 namespace polyc::middle::merge {
 
-/// Rewrites each lane, keeping its meaning, so that a branch or loop that several lanes have has one head in all of
-/// them, and what is inside it can be shared. `function` has the lanes' locals.
-void reconcile_heads(std::span<Lane> lanes, ir::Function& function, Types& types);
+/// Rewrites each variant, keeping its meaning, so that a branch or loop that several variants have has one head in all
+/// of them, and what is inside it can be shared. `function` has the variants' locals.
+void reconcile_heads(std::span<VariantBody> variants, ir::Function& function, Types& types);
 
 }  // namespace polyc::middle::merge

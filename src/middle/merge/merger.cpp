@@ -64,7 +64,7 @@ bool has_one_signature(const Family& family, const Merged& merged) {
          });
 }
 
-/// Whether lanes of different functions do some work in one statement of `block`.
+/// Whether variants of different functions do some work in one statement of `block`.
 bool shares_work(const ir::Block& block, const std::unordered_map<std::string, const ir::Function*>& functions) {
   return std::ranges::any_of(block, [&](const Stmt& stmt) {
     const bool is_guard = stmt.kind == StmtKind::Switch && stmt.selector().op == ir::Op::Local &&
@@ -125,13 +125,13 @@ bool are_accessors_of_unlike_arrays(const Family& family) {
 
 ir::Block merge_dispatch(Stmt dispatch, CallReconciler& calls) {
   if (dispatch.arms.size() == 1) return std::move(dispatch.arms[0].body);
-  std::vector<Lane> lanes;
+  std::vector<VariantBody> variants;
   for (ir::Arm& arm : dispatch.arms) {
     arm.body[0].origin = dispatch.origin;
-    lanes.push_back({call_in(arm.body[0])->function->variants[0], std::move(arm.body)});
+    variants.push_back({call_in(arm.body[0])->function->variants[0], std::move(arm.body)});
   }
-  calls.reconcile_arms(lanes, dispatch.selector());
-  return weave(lanes, dispatch.selector());
+  calls.reconcile_arms(variants, dispatch.selector());
+  return weave(variants, dispatch.selector());
 }
 
 void merge_dispatches(ir::Block& block, CallReconciler& calls) {
@@ -244,12 +244,12 @@ Merged Merger::build(const Family& family) {
   tag_counts_[&function] = member_tags + 1;
 
   const ir::Expr tag = ir::local(function, ir::kTagLocal);
-  std::vector<Lane> lanes = share_frame(family, merged.params, function);
-  reconcile_heads(lanes, function, types_);
+  std::vector<VariantBody> variants = share_frame(family, merged.params, function);
+  reconcile_heads(variants, function, types_);
   CallReconciler calls(*this, function);
-  calls.reconcile_all(lanes, tag);
-  hoist_variant_constants(lanes, function);
-  function.body = weave(lanes, tag);
+  calls.reconcile_all(variants, tag);
+  hoist_variant_constants(variants, function);
+  function.body = weave(variants, tag);
   const std::uint64_t size = size_of_large_locals(function);
   merged.is_too_large = std::ranges::all_of(
       family, [&](const Member& member) { return size > size_of_large_locals(*member.function) + kMaxFrameGrowth; });

@@ -1,10 +1,11 @@
 // Merging makes one function of several that come from one source, each of which serves another variant.
 //
-// 1. `share_frame` maps the members' locals and labels to those of the merged function, which gives a lane for each.
-// 2. `reconcile_heads` and `CallReconciler` rewrite each lane, keeping its meaning, so that what the source has once is
-//    the same statement in as many lanes as possible. Calls of different instances become calls of their merged
+// 1. `share_frame` maps the members' locals and labels to those of the merged function, which gives a body for each.
+// 2. `reconcile_heads` and `CallReconciler` rewrite each variant, keeping its meaning, so that what the source has once
+// is
+//    the same statement in as many variants as possible. Calls of different instances become calls of their merged
 //    function.
-// 3. `weave` emits equal statements once, puts the others under guards, and checks that each lane can be read back.
+// 3. `weave` emits equal statements once, puts the others under guards, and checks that each variant can be read back.
 //
 // Origins decide only what is tried. What is shared is equal in every part, so a poor origin costs speed and no result.
 #pragma once

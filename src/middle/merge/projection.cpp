@@ -83,9 +83,9 @@ class Projector {
 
 }  // namespace
 
-bool projects_to(const ir::Block& woven, std::span<const Lane> lanes, const ir::Expr& tag) {
+bool projects_to(const ir::Block& woven, std::span<const VariantBody> variants, const ir::Expr& tag) {
   std::vector<Cursor> cursors;
-  for (const Lane& lane : lanes) cursors.push_back({lane.variant, &lane.body});
+  for (const VariantBody& variant : variants) cursors.push_back({variant.name, &variant.body});
   return Projector(tag).is_whole(woven, cursors);
 }
 

@@ -12,19 +12,20 @@
 
 namespace polyc::middle::merge {
 
-std::vector<Sites> find_sites(std::span<Lane> lanes, const std::function<std::optional<Sort>(const ir::Stmt&)>& sort) {
+std::vector<Sites> find_sites(std::span<VariantBody> variants,
+                              const std::function<std::optional<Sort>(const ir::Stmt&)>& sort) {
   using Key = std::tuple<ir::Origin, ir::StmtKind, Sort>;
   std::vector<Sites> groups;
   std::map<std::pair<Key, std::size_t>, std::size_t> group_of;
-  for (Lane& lane : lanes) {
+  for (VariantBody& variant : variants) {
     std::map<Key, std::size_t> repeats;
-    ir::for_each_stmt(lane.body, [&](ir::Stmt& stmt) {
+    ir::for_each_stmt(variant.body, [&](ir::Stmt& stmt) {
       const std::optional<Sort> sorted = sort(stmt);
       if (!sorted) return;
       const Key key = {stmt.origin, stmt.kind, *sorted};
       const auto [group, is_new] = group_of.try_emplace({key, repeats[key]++}, groups.size());
       if (is_new) groups.emplace_back();
-      groups[group->second].push_back({&lane, &stmt});
+      groups[group->second].push_back({&variant, &stmt});
     });
   }
   std::erase_if(groups, [](const Sites& sites) { return sites.size() < 2; });
@@ -59,9 +60,9 @@ void Edits::share_operand(const Sites& sites, std::uint32_t position) {
   for (const Site& site : sites) site.stmt->operands[position] = common;
 }
 
-void Edits::apply(std::span<Lane> lanes) {
+void Edits::apply(std::span<VariantBody> variants) {
   if (around_.empty()) return;
-  for (Lane& lane : lanes) apply(lane.body);
+  for (VariantBody& variant : variants) apply(variant.body);
 }
 
 void Edits::apply(ir::Block& block) {

@@ -1,4 +1,4 @@
-// Finds the statements that stand for one piece of source in several lanes, and edits the lanes around them.
+// Finds the statements that stand for one piece of source in several variants, and edits their bodies around them.
 #pragma once
 
 #include <cstddef>
@@ -10,28 +10,29 @@
 #include <utility>
 #include <vector>
 
-#include "middle/merge/lane.h"
+#include "middle/merge/variant_body.h"
 
 namespace polyc::middle::merge {
 
 struct Site {
-  const Lane* lane = nullptr;
+  const VariantBody* variant = nullptr;
   ir::Stmt* stmt = nullptr;
 };
 
-/// Statements with one origin, each in another lane.
+/// Statements with one origin, each in another variant.
 using Sites = std::vector<Site>;
 
 /// What statements must agree on, beside their origin and kind, to be of one group.
 using Sort = std::pair<const void*, std::uint64_t>;
 
 /// The groups of two or more among the statements to which `sort` gives a value, in order of appearance.
-std::vector<Sites> find_sites(std::span<Lane> lanes, const std::function<std::optional<Sort>(const ir::Stmt&)>& sort);
+std::vector<Sites> find_sites(std::span<VariantBody> variants,
+                              const std::function<std::optional<Sort>(const ir::Stmt&)>& sort);
 
-/// Statements to add to the lanes. They are held back so that `Site`s stay valid until all groups are done.
+/// Statements to add to the variants' bodies. They are held back so that `Site`s stay valid until all groups are done.
 class Edits {
  public:
-  /// `function` has the lanes' locals.
+  /// `function` has the variants' locals.
   explicit Edits(ir::Function& function) : function_(function) {}
 
   ir::Function& function() const { return function_; }
@@ -45,7 +46,7 @@ class Edits {
   /// Gives the sites' statements one operand at `position`. They have one type there.
   void share_operand(const Sites& sites, std::uint32_t position);
 
-  void apply(std::span<Lane> lanes);
+  void apply(std::span<VariantBody> variants);
 
  private:
   struct Around {

@@ -20,30 +20,29 @@ namespace {
 
 using ir::Block;
 using ir::Stmt;
-using LaneIndex = std::uint32_t;
-
-/// A block of one lane.
-struct Strand {
-  LaneIndex lane = 0;
+/// A block of one variant.
+struct VariantBlock {
+  VariantIndex variant = 0;
   const Block* block = nullptr;
 };
 
-/// A statement of one lane.
+/// A statement of one variant.
 struct Member {
-  LaneIndex lane = 0;
+  VariantIndex variant = 0;
   const Stmt* stmt = nullptr;
-  bool leaves = false;  ///< It is an exit and the last of its block, so the lane needs no guard against what follows.
+  bool leaves =
+      false;  ///< It is an exit and the last of its block, so the variant needs no guard against what follows.
 };
 
-/// Statements with one head that are emitted as one, ordered by lane.
+/// Statements with one head that are emitted as one, ordered by variant.
 using Step = std::vector<Member>;
 
 /// Gives equal heads equal numbers, but the second such head in a list another than the first, and so on.
 class HeadNumbering {
  public:
-  std::uint32_t number(const Stmt& stmt, LaneIndex lane) {
+  std::uint32_t number(const Stmt& stmt, VariantIndex variant) {
     Repeats& repeats = heads_[&stmt];
-    if (std::exchange(repeats.lane, lane) != lane) repeats.used = 0;
+    if (std::exchange(repeats.variant, variant) != variant) repeats.used = 0;
     if (repeats.used == repeats.numbers.size()) repeats.numbers.push_back(count_++);
     return repeats.numbers[repeats.used++];
   }
@@ -57,7 +56,7 @@ class HeadNumbering {
   };
   struct Repeats {
     std::vector<std::uint32_t> numbers;
-    LaneIndex lane = 0;
+    VariantIndex variant = 0;
     std::size_t used = 0;
   };
 
@@ -65,31 +64,31 @@ class HeadNumbering {
   std::uint32_t count_ = 0;
 };
 
-std::vector<Step> steps_of(const std::vector<Strand>& strands) {
+std::vector<Step> steps_of(const std::vector<VariantBlock>& blocks) {
   HeadNumbering numbering;
   std::vector<std::vector<std::uint32_t>> keys;
-  for (const auto [lane, block] : strands) {
+  for (const auto [variant, block] : blocks) {
     std::vector<std::uint32_t>& list = keys.emplace_back();
-    for (const Stmt& stmt : *block) list.push_back(numbering.number(stmt, lane));
+    for (const Stmt& stmt : *block) list.push_back(numbering.number(stmt, variant));
   }
 
-  const auto at = [&](Position position) -> const Stmt& { return (*strands[position.list].block)[position.index]; };
+  const auto at = [&](Position position) -> const Stmt& { return (*blocks[position.list].block)[position.index]; };
   std::vector<Step> steps;
   for (const auto& aligned : align(keys, [&](Position position) { return weight_of(at(position)); })) {
     Step& step = steps.emplace_back();
     for (const Position position : aligned) {
-      const Strand& strand = strands[position.list];
-      step.push_back({strand.lane, &at(position), &at(position) == &strand.block->back() && is_exit(at(position))});
+      const VariantBlock& own = blocks[position.list];
+      step.push_back({own.variant, &at(position), &at(position) == &own.block->back() && is_exit(at(position))});
     }
   }
   return steps;
 }
 
-/// Sorts a run of steps that only some lanes take into as few guards as their order allows. Steps with no lane in
-/// common commute, so each goes into the first guard that is not before an earlier step of one of its lanes.
+/// Sorts a run of steps that only some variants take into as few guards as their order allows. Steps with no variant in
+/// common commute, so each goes into the first guard that is not before an earlier step of one of its variants.
 class GuardPlan {
  public:
-  /// The first step has all the lanes of the arm.
+  /// The first step has all the variants of the arm.
   using Arm = std::vector<Step>;
   using Guard = std::vector<Arm>;
 
@@ -97,7 +96,7 @@ class GuardPlan {
     std::optional<Spot> latest;
     bool is_one_spot = true;
     for (const Member& member : step) {
-      const auto last = last_spots_.find(member.lane);
+      const auto last = last_spots_.find(member.variant);
       const std::optional<Spot> spot = last == last_spots_.end() ? std::nullopt : std::optional(last->second);
       is_one_spot &= &member == step.data() || spot == latest;
       latest = std::max(latest, spot);
@@ -108,7 +107,7 @@ class GuardPlan {
       if (guard == guards_.size()) guards_.emplace_back();
       latest = {guard, guards_[guard].size()};
       guards_[guard].emplace_back();
-      for (const Member& member : step) last_spots_[member.lane] = *latest;
+      for (const Member& member : step) last_spots_[member.variant] = *latest;
     }
     guards_[latest->first][latest->second].push_back(std::move(step));
   }
@@ -123,19 +122,19 @@ class GuardPlan {
   using Spot = std::pair<std::size_t, std::size_t>;
 
   std::vector<Guard> guards_;
-  std::unordered_map<LaneIndex, Spot> last_spots_;
+  std::unordered_map<VariantIndex, Spot> last_spots_;
 };
 
 class Weaver {
  public:
-  Weaver(std::span<const Lane> lanes, const ir::Expr& tag) : lanes_(lanes), tag_(tag) {}
+  Weaver(std::span<const VariantBody> variants, const ir::Expr& tag) : variants_(variants), tag_(tag) {}
 
-  Block weave(const std::vector<Strand>& strands) const {
-    return strands.size() == 1 ? *strands[0].block : arrange(steps_of(strands), strands.size());
+  Block weave(const std::vector<VariantBlock>& blocks) const {
+    return blocks.size() == 1 ? *blocks[0].block : arrange(steps_of(blocks), blocks.size());
   }
 
  private:
-  /// `present` lanes come to the start of the steps.
+  /// `present` variants come to the start of the steps.
   Block arrange(std::vector<Step> steps, std::size_t present) const {
     Block block;
     GuardPlan plan;
@@ -146,7 +145,7 @@ class Weaver {
     };
     for (Step& step : steps) {
       const auto leaving = static_cast<std::size_t>(std::ranges::count_if(step, &Member::leaves));
-      // What a single lane does reads better in an arm that names it, even when all the others have left.
+      // What a single variant does reads better in an arm that names it, even when all the others have left.
       if (step.size() == staying && (staying == present || staying > 1)) {
         staying -= leaving;
         flush();
@@ -175,7 +174,7 @@ class Weaver {
   }
 
   Stmt guard(GuardPlan::Guard arms, std::size_t present) const {
-    std::ranges::sort(arms, {}, [](const GuardPlan::Arm& arm) { return arm[0][0].lane; });
+    std::ranges::sort(arms, {}, [](const GuardPlan::Arm& arm) { return arm[0][0].variant; });
     const Stmt& first = *arms[0][0][0].stmt;
     Stmt branch = {.kind = ir::StmtKind::Switch,
                    .origin = ir::derive(first.origin, ir::Addition::Guard),
@@ -185,7 +184,7 @@ class Weaver {
     for (GuardPlan::Arm& steps : arms) {
       ir::Arm& arm = branch.arms.emplace_back();
       for (const Member& member : steps[0]) {
-        arm.values.push_back(ir::text_constant(tag_.type, lanes_[member.lane].variant));
+        arm.values.push_back(ir::text_constant(tag_.type, variants_[member.variant].name));
       }
       covered += arm.values.size();
       arm.body = arrange(std::move(steps), arm.values.size());
@@ -198,27 +197,28 @@ class Weaver {
     const Stmt& first = *step[0].stmt;
     Stmt stmt = ir::head_of(first, first.operands);
     for (std::size_t i = 0; i < first.arms.size(); ++i) {
-      std::vector<Strand> entering;
+      std::vector<VariantBlock> entering;
       for (const Member& member : step) {
         const Block& body = member.stmt->arms[i].body;
-        if (!is_unreachable(body)) entering.push_back({member.lane, &body});
+        if (!is_unreachable(body)) entering.push_back({member.variant, &body});
       }
       stmt.arms.push_back({first.arms[i].values, entering.empty() ? first.arms[i].body : weave(entering)});
     }
     return stmt;
   }
 
-  std::span<const Lane> lanes_;
+  std::span<const VariantBody> variants_;
   const ir::Expr& tag_;
 };
 
 }  // namespace
 
-Block weave(std::span<const Lane> lanes, const ir::Expr& tag) {
-  std::vector<Strand> strands;
-  for (LaneIndex lane = 0; lane < lanes.size(); ++lane) strands.push_back({lane, &lanes[lane].body});
-  Block woven = Weaver(lanes, tag).weave(strands);
-  ensure(projects_to(woven, lanes, tag), "merging changed what a variant does");
+Block weave(std::span<const VariantBody> variants, const ir::Expr& tag) {
+  std::vector<VariantBlock> blocks;
+  for (VariantIndex variant = 0; variant < variants.size(); ++variant)
+    blocks.push_back({variant, &variants[variant].body});
+  Block woven = Weaver(variants, tag).weave(blocks);
+  ensure(projects_to(woven, variants, tag), "merging changed what a variant does");
   return woven;
 }
 

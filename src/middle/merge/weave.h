@@ -2,16 +2,16 @@
 
 #include <span>
 
-#include "middle/merge/lane.h"
+#include "middle/merge/variant_body.h"
 
 namespace polyc::middle::merge {
 
-/// One block that does what each lane does when `tag` names its variant. A statement that several lanes have, with
-/// one origin and one head, stands in it once. The rest stand in guards: `Switch`es on `tag`, which no lane may assign
-/// or switch on.
-ir::Block weave(std::span<const Lane> lanes, const ir::Expr& tag);
+/// One block that does what each variant does when `tag` names it. A statement that several variants have, with
+/// one origin and one head, stands in it once. The rest stand in guards: `Switch`es on `tag`, which no variant may
+/// assign or switch on.
+ir::Block weave(std::span<const VariantBody> variants, const ir::Expr& tag);
 
-/// Whether following the guards of `woven` as each lane's variant would meets exactly that lane's statements.
-bool projects_to(const ir::Block& woven, std::span<const Lane> lanes, const ir::Expr& tag);
+/// Whether following the guards of `woven` as each variant would meets exactly that variant's statements.
+bool projects_to(const ir::Block& woven, std::span<const VariantBody> variants, const ir::Expr& tag);
 
 }  // namespace polyc::middle::merge

@@ -1,6 +1,6 @@
 #include "middle/plan/call_site.h"
 
-#include "middle/simplify/passes.h"
+#include "middle/analysis/inliner.h"
 
 namespace polyc::middle::plan {
 
@@ -15,12 +15,12 @@ void CallSite::pass_over() {
   for (CallSite* site = caller_; site != nullptr; site = site->caller_) site->leads_to_passed_over_ = true;
 }
 
-CallSite* Context::site_of(const ir::Stmt& call) const {
+CallSite* CallContext::site_of(const ir::Stmt& call) const {
   return caller == nullptr || is_in_library ? caller : &caller->inner(call.span);
 }
 
-Context Context::in_callee_of(const ir::Stmt& call) const {
-  return {site_of(call), is_supplied(*call.operands.back().function), times};
+CallContext CallContext::in_callee_of(const ir::Stmt& call) const {
+  return {site_of(call), is_supplied(*call.value().function), times, is_in_costly_variant};
 }
 
 }  // namespace polyc::middle::plan

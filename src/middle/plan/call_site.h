@@ -8,6 +8,8 @@
 
 namespace polyc::middle::plan {
 
+class InlinedCall;
+
 /// A call in a user's function, under the calls that lead to it from the kernel. The root stands for the launch.
 class CallSite {
  public:
@@ -28,15 +30,17 @@ class CallSite {
 };
 
 /// How a kernel comes to run some code.
-struct Context {
+struct CallContext {
   CallSite* caller = nullptr;  ///< Null for any caller, with nothing passed over.
   /// The library's calls lose their spans when they are expanded, so they go by the user's call around them.
   bool is_in_library = false;
   double times = 1;  ///< How often the loops around the code run it.
+  bool is_in_costly_variant = false;
+  const InlinedCall* inlined = nullptr;  ///< In a trace: the copy that holds the code.
 
   /// Of a `Dispatch`, or a statement that is a call.
   CallSite* site_of(const ir::Stmt& call) const;
-  Context in_callee_of(const ir::Stmt& call) const;
+  CallContext in_callee_of(const ir::Stmt& call) const;
 };
 
 }  // namespace polyc::middle::plan

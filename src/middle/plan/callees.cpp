@@ -7,6 +7,7 @@
 #include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/support/saturating.h"
+#include "middle/analysis/inliner.h"
 
 namespace polyc::middle::plan {
 namespace {
@@ -28,11 +29,6 @@ bool is_straight(ir::StmtKind kind) {
 }
 
 }  // namespace
-
-const ir::Expr* whole_call(const ir::Stmt& stmt) {
-  const bool has_value = stmt.kind == ir::StmtKind::Assign || stmt.kind == ir::StmtKind::Evaluate;
-  return has_value && stmt.operands.back().op == ir::Op::Call ? &stmt.operands.back() : nullptr;
-}
 
 std::optional<Obstacle::Kind> obstacle_in(const ir::Expr& expr) {
   if (!ir::has_hidden_effects(expr)) return std::nullopt;
@@ -71,7 +67,7 @@ Callees::Summary Callees::summarise(const ir::Function& function) {
   return summary;
 }
 
-Callees::Costliest Callees::own_cost(const ir::Stmt& stmt, const Context& at) const {
+Callees::Costliest Callees::own_cost(const ir::Stmt& stmt, const CallContext& at) const {
   const bool is_selector = stmt.kind == ir::StmtKind::Dispatch;
   const ir::Expr* call = whole_call(stmt);
   if (!is_selector && (call == nullptr || call->function->variants.empty())) return {};
@@ -80,20 +76,20 @@ Callees::Costliest Callees::own_cost(const ir::Stmt& stmt, const Context& at) co
   return is_selector ? Costliest{.selector = cost} : Costliest{.variant = cost};
 }
 
-Callees::Costliest Callees::costliest_in(const ir::Stmt& stmt, const Context& at) {
+Callees::Costliest Callees::costliest_in(const ir::Stmt& stmt, const CallContext& at) {
   Costliest calls = own_cost(stmt, at);
   if (const ir::Expr* call = whole_call(stmt)) calls.add(costliest_in(*call->function, at.in_callee_of(stmt)));
   for (const ir::Arm& arm : stmt.arms) calls.add(costliest_in(arm.body, at));
   return {in_all_rounds(calls.selector, stmt), in_all_rounds(calls.variant, stmt)};
 }
 
-Callees::Costliest Callees::costliest_in(const ir::Block& block, const Context& at) {
+Callees::Costliest Callees::costliest_in(const ir::Block& block, const CallContext& at) {
   Costliest calls;
   for (const ir::Stmt& stmt : block) calls.add(costliest_in(stmt, at));
   return calls;
 }
 
-Callees::Costliest Callees::costliest_in(const ir::Function& callee, const Context& at) {
+Callees::Costliest Callees::costliest_in(const ir::Function& callee, const CallContext& at) {
   if (at.caller == nullptr || !at.caller->leads_to_passed_over()) return of(callee).costliest;
   const auto [entry, is_new] = by_caller_.try_emplace({at.caller, &callee});
   if (is_new) entry->second = costliest_in(callee.body, at);
@@ -101,12 +97,12 @@ Callees::Costliest Callees::costliest_in(const ir::Function& callee, const Conte
 }
 
 /// Where no selector is costly, a call of a fixed variant counts, as other cells may reach another or none.
-bool Callees::has_choice(const Costliest& calls, const Context& at) const {
+bool Callees::has_choice(const Costliest& calls, const CallContext& at) const {
   if (!is_worthwhile(of_kernel_.selector, of_kernel_.variant)) return has_costly_variant(calls, at);
   return is_worthwhile(calls.selector * at.times, of_kernel_.selector);
 }
 
-bool Callees::has_costly_variant(const Costliest& calls, const Context& at) const {
+bool Callees::has_costly_variant(const Costliest& calls, const CallContext& at) const {
   return is_worthwhile(calls.variant * at.times, of_kernel_.variant);
 }
 

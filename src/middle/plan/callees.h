@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/ir/ir.h"
+#include "middle/analysis/costs.h"
 #include "middle/plan/call_site.h"
-#include "middle/plan/costs.h"
 #include "middle/plan/key.h"
 
 namespace polyc::middle::plan {
@@ -35,32 +35,35 @@ class Callees {
   Callees(const ir::Function& kernel, Costs& costs);
 
   const Summary& of(const ir::Function& function) const { return summaries_.at(&function); }
-  Context in_kernel() { return {&launch_}; }
+  CallContext in_kernel() { return {&launch_}; }
 
   /// From now on, `calls` count as calls of plain functions.
   void pass_over(const std::vector<CallSite*>& calls);
 
   /// Whether `stmt` is a call of a `poly fn` that is worth sorting cells for. A slight one may precede the real work.
-  bool is_choice(const ir::Stmt& stmt, const Context& at) const { return has_choice(own_cost(stmt, at), at); }
+  bool is_choice(const ir::Stmt& stmt, const CallContext& at) const { return has_choice(own_cost(stmt, at), at); }
   /// Whether it is one, or has one inside it or in a callee.
-  bool leads_to_choice(const ir::Stmt& stmt, const Context& at) { return has_choice(costliest_in(stmt, at), at); }
-  bool leads_to_choice(const ir::Block& block, const Context& at) { return has_choice(costliest_in(block, at), at); }
-  /// Whether `stmt` calls one variant, which is too costly to share a warp with cells that do nothing.
-  bool is_costly_variant(const ir::Stmt& stmt, const Context& at) const {
-    return has_costly_variant(own_cost(stmt, at), at);
+  bool leads_to_choice(const ir::Stmt& stmt, const CallContext& at) { return has_choice(costliest_in(stmt, at), at); }
+  bool leads_to_choice(const ir::Block& block, const CallContext& at) {
+    return has_choice(costliest_in(block, at), at);
   }
-  bool leads_to_costly_variant(const ir::Stmt& stmt, const Context& at) {
-    return has_costly_variant(costliest_in(stmt, at), at);
+  /// Whether `stmt` calls one variant, which is too costly to share a warp with cells that do nothing. The calls
+  /// inside such a variant don't count.
+  bool is_costly_variant(const ir::Stmt& stmt, const CallContext& at) const {
+    return !at.is_in_costly_variant && has_costly_variant(own_cost(stmt, at), at);
+  }
+  bool leads_to_costly_variant(const ir::Stmt& stmt, const CallContext& at) {
+    return !at.is_in_costly_variant && has_costly_variant(costliest_in(stmt, at), at);
   }
 
  private:
   Summary summarise(const ir::Function& function);
-  Costliest own_cost(const ir::Stmt& stmt, const Context& at) const;
-  Costliest costliest_in(const ir::Stmt& stmt, const Context& at);
-  Costliest costliest_in(const ir::Block& block, const Context& at);
-  Costliest costliest_in(const ir::Function& callee, const Context& at);
-  bool has_choice(const Costliest& calls, const Context& at) const;
-  bool has_costly_variant(const Costliest& calls, const Context& at) const;
+  Costliest own_cost(const ir::Stmt& stmt, const CallContext& at) const;
+  Costliest costliest_in(const ir::Stmt& stmt, const CallContext& at);
+  Costliest costliest_in(const ir::Block& block, const CallContext& at);
+  Costliest costliest_in(const ir::Function& callee, const CallContext& at);
+  bool has_choice(const Costliest& calls, const CallContext& at) const;
+  bool has_costly_variant(const Costliest& calls, const CallContext& at) const;
 
   const ir::Function& kernel_;
   Costs& costs_;
@@ -70,9 +73,6 @@ class Callees {
   std::map<std::pair<const CallSite*, const ir::Function*>, Costliest> by_caller_;
   Costliest of_kernel_;
 };
-
-/// The call that is all of the value of `stmt`, or null.
-const ir::Expr* whole_call(const ir::Stmt& stmt);
 
 /// Why a key can't evaluate the operation `expr` itself, whatever its operands are.
 std::optional<Obstacle::Kind> obstacle_in(const ir::Expr& expr);

@@ -5,8 +5,8 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "middle/plan/key.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle::plan {
 namespace {
@@ -36,10 +36,10 @@ std::size_t Groups::note_call(const ir::Function* variant, Span span, ir::Block&
 
 void Groups::finish(const std::set<std::size_t>& last_calls) {
   rewrite_stmts(key_.body, [&](ir::Stmt& stmt, ir::Block& out) {
-    if (stmt.kind == ir::StmtKind::Assign && ir::are_alike(stmt.operands[0], last_call_)) {
-      const std::size_t call = stmt.operands[1].bits();
+    if (stmt.kind == ir::StmtKind::Assign && ir::are_alike(stmt.target(), last_call_)) {
+      const std::size_t call = stmt.value().bits();
       if (last_calls.size() == 1 || !last_calls.contains(call)) return;
-      stmt.operands[1] = ir::constant(last_call_.type, group_of(noted_calls_[call]));
+      stmt.value() = ir::constant(last_call_.type, group_of(noted_calls_[call]));
     }
     out.push_back(std::move(stmt));
   });

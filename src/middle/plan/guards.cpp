@@ -1,10 +1,11 @@
 #include <utility>
 
 #include "base/ir/build.h"
+#include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "base/model/record.h"
 #include "base/model/value.h"
 #include "middle/plan/key.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle::plan {
 namespace {
@@ -20,16 +21,16 @@ class Guards {
 
   void guard(const Expr& expr) {
     switch (expr.op) {
-      case Op::Index: return give_up_if(Op::Ge, as_usize(expr.operands[1]), length_of(expr.operands[0]));
+      case Op::Index: return give_up_if(Op::Ge, as_usize(expr.index()), length_of(expr.base()));
       case Op::Element:
         return give_up_if(expr.is_from_end() ? Op::Gt : Op::Ge, ir::constant(types_.usize(), expr.position()),
-                          length_of(expr.operands[0]));
+                          length_of(expr.base()));
       case Op::Subslice:
-        give_up_if(Op::Gt, as_usize(expr.operands[1]), as_usize(expr.operands[2]));
-        return give_up_if(Op::Gt, as_usize(expr.operands[2]), length_of(expr.operands[0]));
+        give_up_if(Op::Gt, as_usize(expr.start()), as_usize(expr.end()));
+        return give_up_if(Op::Gt, as_usize(expr.end()), length_of(expr.base()));
       case Op::Field: return guard_payload(expr);
       case Op::Div:
-      case Op::Rem: return guard_divisor(expr.operands[1]);
+      case Op::Rem: return guard_divisor(expr.right());
       default: return;
     }
   }
@@ -37,9 +38,9 @@ class Guards {
  private:
   /// Later passes take a payload to be of its own case, and would drop the tests of what is done with another's bytes.
   void guard_payload(const Expr& field) {
-    const Record& record = *field.operands[0].type->record;
+    const Record& record = *field.base().type->record;
     if (!record.is_enum()) return;
-    give_up_if(Op::Ne, named(ir::make(Op::Tag, record.tag, {field.operands[0]})),
+    give_up_if(Op::Ne, named(ir::make(Op::Tag, record.tag, {field.base()})),
                ir::constant(record.tag, record.cases[field.case_number()].tag));
   }
 
@@ -77,6 +78,17 @@ class Guards {
 };
 
 }  // namespace
+
+void keep_tag_check(const ir::Function& key, const ir::Stmt& check, ir::Block& out) {
+  if (check.check != ir::CheckKind::Tag || out.empty() || out.back().kind != ir::StmtKind::Assign) return;
+  const Expr& read = out.back().value();
+  if (!ir::are_alike(out.back().target(), check.operands[0]) || read.op != Op::Tag) return;
+  if (!ir::holds_reference(read.operand().type)) return;
+  ir::Stmt test = stmt_like(check, ir::StmtKind::Switch, check.operands);
+  test.arms = {{check.arms[0].values}, {}};
+  return_group(key, 0, check.span, test.arms[1].body);
+  out.push_back(std::move(test));
+}
 
 void guard_accesses(ir::Function& key, Types& types) {
   rewrite_stmts(key.body, [&](ir::Stmt& stmt, ir::Block& out) {

@@ -7,10 +7,10 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "base/ir/usage.h"
 #include "base/support/internal_error.h"
 #include "middle/plan/callees.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle::plan {
 
@@ -35,12 +35,12 @@ void shorten_ends(ir::Block& block, const ir::Stmt& choice) {
   if (block.empty()) return;
   ir::Stmt& last = block.back();
   for (ir::Arm& arm : last.arms) shorten_ends(arm.body, choice);
-  if (last.kind != ir::StmtKind::Assign || last.operands[1].op != ir::Op::Constant ||
-      !ir::are_alike(last.operands[0], choice.operands[0])) {
+  if (last.kind != ir::StmtKind::Assign || last.value().op != ir::Op::Constant ||
+      !ir::are_alike(last.target(), choice.selector())) {
     return;
   }
   const auto taken = std::ranges::find_if(choice.arms, [&](const ir::Arm& arm) {
-    return arm.values.empty() || std::ranges::count(arm.values, last.operands[1].text, &ir::Expr::text) != 0;
+    return arm.values.empty() || std::ranges::count(arm.values, last.value().text, &ir::Expr::text) != 0;
   });
   block.pop_back();
   block.insert(block.end(), taken->body.begin(), taken->body.end());
@@ -50,8 +50,8 @@ bool is_choice_of_group(const ir::Stmt& stmt) {
   const auto returns = [](const ir::Arm& arm) {
     return arm.body.size() == 2 && arm.body[1].kind == ir::StmtKind::Return;
   };
-  return stmt.kind == ir::StmtKind::Switch && stmt.operands[0].op == ir::Op::Local &&
-         stmt.operands[0].type->is(TypeKind::Variant) && ir::is_exhaustive(stmt) &&
+  return stmt.kind == ir::StmtKind::Switch && stmt.selector().op == ir::Op::Local &&
+         stmt.selector().type->is(TypeKind::Variant) && ir::is_exhaustive(stmt) &&
          std::ranges::all_of(stmt.arms, returns);
 }
 
@@ -71,18 +71,16 @@ bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
   return false;
 }
 
-Key try_key(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types) {
-  Memory memory;
-  Key key = trace_path(kernel, callees, costs, types, memory);
+Key try_key(const ir::Kernel& kernel, const TraceInputs& inputs) {
+  Key key = trace_path(inputs);
   if (key.function == nullptr) return key;
-  prune_path(*key.function, memory);
   if (!reads_own_cell(*key.function, kernel)) {
     if (key.obstacle.kind == Obstacle::Kind::NoSelector) key.obstacle.kind = Obstacle::Kind::Uniform;
     key.function = nullptr;
     return key;
   }
   shorten_choices(key.function->body);
-  guard_accesses(*key.function, types);
+  guard_accesses(*key.function, inputs.types);
   return key;
 }
 
@@ -91,9 +89,12 @@ Key try_key(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& typ
 Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types) {
   constexpr int kMaxAttempts = 8;
   Callees callees(*kernel.function, costs);
+  // A key runs only the first round of a loop.
+  const Uniformity uniformity = find_uniformity(kernel, 1);
+  const ir::CallEffects effects;
   Key refusal;
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
-    Key key = try_key(kernel, callees, costs, types);
+    Key key = try_key(kernel, {*kernel.function, uniformity, effects, callees, costs, types});
     if (key.function != nullptr) return key;
     // The first reason that points at a call is the one that a user can act on.
     if (attempt == 0 || (refusal.selector.end == 0 && key.selector.end != 0)) {

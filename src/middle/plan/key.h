@@ -18,8 +18,9 @@
 
 #include "base/ir/ir.h"
 #include "base/ir/module.h"
-#include "middle/plan/costs.h"
-#include "middle/plan/memory.h"
+#include "middle/analysis/costs.h"
+#include "middle/analysis/points_to.h"
+#include "middle/analysis/uniformity.h"
 
 namespace polyc::middle::plan {
 
@@ -50,9 +51,22 @@ struct Key {
 
 Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types);
 
-Key trace_path(const ir::Kernel& kernel, Callees& callees, Costs& costs, Types& types, Memory& memory);
-void prune_path(ir::Function& key, const Memory& memory);
+/// What all the attempts at one kernel's key share.
+struct TraceInputs {
+  const ir::Function& kernel;
+  const Uniformity& uniformity;
+  const ir::CallEffects& effects;
+  Callees& callees;
+  Costs& costs;
+  Types& types;
+};
+
+/// Gives the key pruned, but without its guards.
+Key trace_path(const TraceInputs& inputs);
+void prune_path(ir::Function& key, const PointsTo& points_to);
 void guard_accesses(ir::Function& key, Types& types);
+/// The key can't test a reference, so it keeps each `check` that stops the host's bytes from passing for one.
+void keep_tag_check(const ir::Function& key, const ir::Stmt& check, ir::Block& out);
 
 /// Adds the statements that end a key with `group`.
 void return_group(const ir::Function& key, std::uint32_t group, Span span, ir::Block& out);

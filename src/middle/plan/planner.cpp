@@ -13,10 +13,10 @@
 #include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/support/diagnostics.h"
+#include "middle/analysis/costs.h"
 #include "middle/merge/scheduler.h"
 #include "middle/passes.h"
 #include "middle/plan/codes.h"
-#include "middle/plan/costs.h"
 #include "middle/plan/key.h"
 
 namespace polyc::middle {
@@ -188,7 +188,7 @@ void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced,
   // Merged bodies are made here only to be weighed.
   ir::Module weighed;
   Scheduler merger(Schedule::Merged, weighed, types);
-  plan::Costs costs;
+  Costs costs;
   for (ir::Kernel& kernel : module.kernels) {
     plan::KernelPlanner planner(kernel, merger, costs, types);
     if (const auto found = forced.find(kernel.overload_name()); found != forced.end()) {

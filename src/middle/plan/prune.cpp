@@ -14,7 +14,7 @@ namespace {
 /// Walks backwards, which meets each use before what it needs, as a key has no loops.
 class Pruner {
  public:
-  Pruner(const ir::Function& key, const Memory& memory) : memory_(memory), kept_after_(key.labels.size()) {}
+  Pruner(const ir::Function& key, const PointsTo& points_to) : points_to_(points_to), kept_after_(key.labels.size()) {}
 
   void prune(ir::Block& block) {
     ir::Block kept;
@@ -33,8 +33,8 @@ class Pruner {
     if (stmt.kind == ir::StmtKind::Return) return true;
     if (stmt.kind == ir::StmtKind::Break) return kept_ != kept_after_[stmt.label];
     if (stmt.kind == ir::StmtKind::Assign) {
-      return std::ranges::any_of(memory_.parts_of(stmt.operands[0]),
-                                 [&](const Part& part) { return needed_.contains(part.object); });
+      return std::ranges::any_of(points_to_.parts_of(stmt.target()),
+                                 [&](const Part& part) { return needed_.contains(part.storage); });
     }
     const std::size_t kept_before = kept_;
     if (stmt.kind == ir::StmtKind::Block) kept_after_[stmt.label] = kept_;
@@ -45,18 +45,18 @@ class Pruner {
   void need_all_in(const ir::Expr& operand) {
     ir::for_each_expr(operand, [&](const ir::Expr& expr) {
       if (!expr.is_place()) return;
-      for (const Part& part : memory_.parts_of(expr)) needed_.insert(part.object);
+      for (const Part& part : points_to_.parts_of(expr)) needed_.insert(part.storage);
     });
   }
 
-  const Memory& memory_;
-  std::set<Object> needed_ = {Object{0}};
+  const PointsTo& points_to_;
+  std::set<Storage> needed_ = {Storage{0}};
   std::size_t kept_ = 0;
   std::vector<std::size_t> kept_after_;  ///< By label: how many statements were kept after its block.
 };
 
 }  // namespace
 
-void prune_path(ir::Function& key, const Memory& memory) { Pruner(key, memory).prune(key.body); }
+void prune_path(ir::Function& key, const PointsTo& points_to) { Pruner(key, points_to).prune(key.body); }
 
 }  // namespace polyc::middle::plan

@@ -7,9 +7,9 @@
 namespace polyc::middle::ranges {
 
 Findings analyse(const ir::Module& module, Types& types, Lengths lengths) {
-  const Survey survey(module);
-  Campaign campaign = {.survey = survey, .types = types, .lengths = lengths};
-  std::unordered_set<const ir::Function*>& open = campaign.open;
+  const ModuleSummary summary(module);
+  SharedState shared = {.summary = summary, .types = types, .lengths = lengths};
+  std::unordered_set<const ir::Function*>& open = shared.open;
 
   std::unordered_multiset<const ir::Function*> other_roots;
   for (const ir::Function* root : module.roots()) other_roots.insert(root);
@@ -17,21 +17,21 @@ Findings analyse(const ir::Module& module, Types& types, Lengths lengths) {
     for (const ir::Function* root : {kernel.function, kernel.key}) {
       if (root == nullptr) continue;
       other_roots.erase(other_roots.find(root));
-      Walker(campaign).walk_root(*root, &kernel);
+      Walker(shared).walk_root(*root, &kernel);
     }
   }
   open.insert(other_roots.begin(), other_roots.end());
   // Callers first, since a walk can open only what it calls.
   for (const auto& function : std::views::reverse(module.functions)) {
-    if (open.contains(function.get())) Walker(campaign).walk_root(*function, nullptr);
+    if (open.contains(function.get())) Walker(shared).walk_root(*function, nullptr);
   }
-  return std::move(campaign.findings);
+  return std::move(shared.findings);
 }
 
-LoopConditions find_loop_conditions(const Survey& survey, Types& types, const ir::Function& function,
+LoopConditions find_loop_conditions(const ModuleSummary& summary, Types& types, const ir::Function& function,
                                     const ir::Stmt& loop, std::span<const ir::Stmt* const> lead_in) {
-  Campaign campaign = {.survey = survey, .types = types};
-  return Walker(campaign).find_conditions(function, loop, lead_in);
+  SharedState shared = {.summary = summary, .types = types};
+  return Walker(shared).find_conditions(function, loop, lead_in);
 }
 
 }  // namespace polyc::middle::ranges

@@ -12,7 +12,7 @@
 
 #include "base/ir/module.h"
 #include "middle/ranges/form.h"
-#include "middle/ranges/survey.h"
+#include "middle/ranges/summary.h"
 
 namespace polyc::middle::ranges {
 
@@ -46,7 +46,7 @@ struct LoopConditions {
 };
 
 /// The walk begins with the statements of `lead_in`, so the conditions name what those read, and not what they write.
-LoopConditions find_loop_conditions(const Survey& survey, Types& types, const ir::Function& function,
+LoopConditions find_loop_conditions(const ModuleSummary& summary, Types& types, const ir::Function& function,
                                     const ir::Stmt& loop, std::span<const ir::Stmt* const> lead_in);
 
 }  // namespace polyc::middle::ranges

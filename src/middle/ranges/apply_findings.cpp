@@ -3,8 +3,8 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "middle/ranges/steps.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle::ranges {
 namespace {

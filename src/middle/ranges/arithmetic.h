@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "base/ir/ir.h"
-#include "middle/ranges/knowledge.h"
+#include "middle/ranges/constraints.h"
 
 namespace polyc::middle::ranges {
 
 class Arithmetic {
  public:
-  explicit Arithmetic(Knowledge& known) : known_(known) {}
+  explicit Arithmetic(Constraints& known) : known_(known) {}
 
   Form unknown(Type type) { return known_.unknown(values_of(type)); }
   Form exact(const Form& modular, Type type);
@@ -48,7 +48,7 @@ class Arithmetic {
   Form test(const Fact& fact);
   Form is_zero(const Form& form);
 
-  Knowledge& known_;
+  Constraints& known_;
   std::map<std::tuple<Kind, Wide, Form, Form>, Symbol> results_;
 };
 

@@ -8,10 +8,10 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "base/ir/usage.h"
 #include "middle/analysis/variant_sets.h"
 #include "middle/ranges/steps.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle::ranges {
 namespace {

@@ -9,8 +9,9 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
+#include "middle/merge/structure.h"
 #include "middle/ranges/steps.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle::ranges {
 namespace {
@@ -33,8 +34,8 @@ struct LoopPlan {
 
 class LoopPlanner {
  public:
-  LoopPlanner(const Survey& survey, Types& types, const ir::Function& function)
-      : survey_(survey), types_(types), function_(function) {}
+  LoopPlanner(const ModuleSummary& summary, Types& types, const ir::Function& function)
+      : summary_(summary), types_(types), function_(function) {}
 
   /// One test outside a nest of loops is best, unless tests further in would settle more.
   std::vector<LoopPlan> plan(const ir::Block& block) const {
@@ -57,8 +58,7 @@ class LoopPlanner {
 
  private:
   std::optional<LoopPlan> plan_loop(const Stmt& loop, std::span<const Stmt> before) const {
-    const Extent extent = survey_.of(function_).extents.at(&loop);
-    std::size_t size = extent.last - extent.first + 1;
+    std::size_t size = merge::weight_of(loop);
     if (size > kMaxCopiedSize || !may_check(loop.body())) return std::nullopt;
     LoopConditions conditions = best_conditions(loop, before);
     std::optional<Expr> test = make_test(conditions, types_);
@@ -67,16 +67,16 @@ class LoopPlanner {
     LoopPlan plan = {&loop, std::move(*test), std::move(conditions.checks)};
     FunctionSet seen;
     find_callees(loop.body(), plan, seen);
-    for (const ir::Function* callee : plan.callees) size += survey_.of(*callee).size;
+    for (const ir::Function* callee : plan.callees) size += summary_.of(*callee).size;
     return size <= kMaxCopiedSize ? std::optional(std::move(plan)) : std::nullopt;
   }
 
   /// An iterator's fields are mostly constants, such as its step, which make for a shorter test.
   LoopConditions best_conditions(const Stmt& loop, std::span<const Stmt> before) const {
-    LoopConditions alone = find_loop_conditions(survey_, types_, function_, loop, {});
+    LoopConditions alone = find_loop_conditions(summary_, types_, function_, loop, {});
     const std::vector<const Stmt*> lead_in = records_made_last(before);
     if (lead_in.empty()) return alone;
-    LoopConditions led = find_loop_conditions(survey_, types_, function_, loop, lead_in);
+    LoopConditions led = find_loop_conditions(summary_, types_, function_, loop, lead_in);
     return led.checks.size() >= alone.checks.size() ? std::move(led) : std::move(alone);
   }
 
@@ -85,7 +85,7 @@ class LoopPlanner {
     std::vector<const Stmt*> made;
     for (const Stmt& stmt : block | std::views::reverse | std::views::take(kMaxLeadIn)) {
       if (stmt.kind != StmtKind::Assign || stmt.target().op != Op::Local) break;
-      if (survey_.of(function_).usage[stmt.target().local_id()].writes != 1) break;
+      if (summary_.of(function_).usage[stmt.target().local_id()].writes != 1) break;
       if (stmt.target().type->is(TypeKind::Record)) made.insert(made.begin(), &stmt);
     }
     return made;
@@ -93,7 +93,7 @@ class LoopPlanner {
 
   bool may_check(const ir::Block& block) const {
     bool may = false;
-    ir::for_each_stmt(block, [&](const Stmt& stmt) { may |= survey_.has_copyable_check(stmt); });
+    ir::for_each_stmt(block, [&](const Stmt& stmt) { may |= summary_.has_copyable_check(stmt); });
     return may;
   }
 
@@ -102,7 +102,7 @@ class LoopPlanner {
     bool leads = false;
     ir::for_each_stmt(block, [&](const Stmt& stmt) { leads |= plan.checks.contains(&stmt); });
     ir::for_each_expr_in(block, [&](const Expr& expr) {
-      if (expr.op != Op::Call || !survey_.of(*expr.function).has_copyable_check) return;
+      if (expr.op != Op::Call || !summary_.of(*expr.function).has_copyable_check) return;
       if (seen.insert(expr.function).second && find_callees(expr.function->body, plan, seen)) {
         plan.callees.insert(expr.function);
       }
@@ -111,7 +111,7 @@ class LoopPlanner {
     return leads;
   }
 
-  const Survey& survey_;
+  const ModuleSummary& summary_;
   Types& types_;
   const ir::Function& function_;
 };
@@ -125,11 +125,18 @@ class LoopCopier {
       : function_(function), plan_(plan), added_(added) {}
 
   /// It gets its own variables and labels, so that each is declared where it was.
-  Stmt copy(const FunctionSurvey& survey) {
+  Stmt copy(const FunctionSummary& summary) {
     ir::Block copied = {*plan_.loop};
-    std::unordered_map<std::uint64_t, ir::LocalId> locals;
+    std::unordered_map<ir::LocalId, std::uint32_t> mentions;
+    ir::for_each_expr_in(copied, [&](const Expr& expr) {
+      if (expr.op == Op::Local) ++mentions[expr.local_id()];
+    });
+    const auto is_only_in_loop = [&](ir::LocalId id) {
+      return !ir::is_parameter(function_, id) && mentions[id] == summary.usage[id].reads + summary.usage[id].writes;
+    };
+    std::unordered_map<ir::LocalId, ir::LocalId> locals;
     ir::for_each_expr_in(copied, [&](Expr& expr) {
-      if (expr.op != Op::Local || !survey.is_confined(expr.local_id(), *plan_.loop)) return;
+      if (expr.op != Op::Local || !is_only_in_loop(expr.local_id())) return;
       const auto [entry, is_new] = locals.try_emplace(expr.local_id());
       if (is_new) entry->second = ir::add_local(function_, function_.locals[expr.local_id()]);
       expr.set_local_id(entry->second);
@@ -192,10 +199,10 @@ std::uint64_t count_checks(const ir::Block& block, const CheckCounts& in_callees
 }  // namespace
 
 bool copy_loops(ir::Module& module, Types& types, FunctionSet& changed) {
-  const Survey survey(module);
+  const ModuleSummary summary(module);
   std::vector<std::vector<LoopPlan>> plans;
   for (const auto& function : module.functions)
-    plans.push_back(LoopPlanner(survey, types, *function).plan(function->body));
+    plans.push_back(LoopPlanner(summary, types, *function).plan(function->body));
 
   LoopCopier::Added functions;
   for (std::size_t i = 0; i < plans.size(); ++i) {
@@ -205,7 +212,7 @@ bool copy_loops(ir::Module& module, Types& types, FunctionSet& changed) {
     ir::for_each_stmt(function.body, [&](Stmt& stmt) {
       const auto plan = by_loop.extract(&stmt);
       if (plan.empty()) return;
-      Stmt fast = LoopCopier(function, *plan.mapped(), functions).copy(survey.of(function));
+      Stmt fast = LoopCopier(function, *plan.mapped(), functions).copy(summary.of(function));
       stmt = choose_between(std::move(plan.mapped()->test), std::move(fast), std::move(stmt));
       changed.insert(&function);
     });

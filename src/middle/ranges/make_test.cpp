@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/ir/build.h"
+#include "base/ir/rewrite.h"
 #include "base/model/value.h"
 #include "middle/ranges/steps.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle::ranges {
 namespace {

@@ -8,9 +8,9 @@
 #include "base/ir/build.h"
 #include "base/ir/index_type.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "middle/passes.h"
 #include "middle/ranges/analysis.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle {
 namespace {

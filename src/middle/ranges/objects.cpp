@@ -93,7 +93,7 @@ Object* Objects::element(Object* sequence, const Form& index) {
 
 /// It goes by the type that the reference was made with, since a mutable one may be passed where a shared one will do.
 Object* Objects::pointee(Object* reference) {
-  if (survey_.is_frozen(reference->type)) return part(reference, kPointee);
+  if (summary_.is_frozen(reference->type)) return part(reference, kPointee);
   return contents(reference, reference->type->pointee());
 }
 
@@ -158,7 +158,7 @@ void Objects::bound_merged() {
   }
   std::vector<Interval> ranges(merged_.size(), {kUnbounded, -kUnbounded});
   for (const auto& [facts, values] : by_path) {
-    const Knowledge::Mark mark = known_.mark();
+    const Constraints::Mark mark = known_.mark();
     if (known_.assume(*facts)) {
       for (const auto& [i, value] : values) ranges[i] = hull(ranges[i], known_.range(*value));
     }

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/ir/ir.h"
-#include "middle/ranges/knowledge.h"
-#include "middle/ranges/survey.h"
+#include "middle/ranges/constraints.h"
+#include "middle/ranges/summary.h"
 
 namespace polyc::middle::ranges {
 
@@ -48,8 +48,8 @@ struct Arrival {
 
 class Objects {
  public:
-  Objects(Knowledge& known, const Survey& survey, Types& types, Wide max_length)
-      : known_(known), survey_(survey), types_(types), max_length_(max_length) {}
+  Objects(Constraints& known, const ModuleSummary& summary, Types& types, Wide max_length)
+      : known_(known), summary_(summary), types_(types), max_length_(max_length) {}
 
   Object* unknown(Type type);
   Object* of_number(Type type, const Form& number) { return &objects_.emplace_back(Object{type, number}); }
@@ -78,8 +78,8 @@ class Objects {
   void name_part(const Object& whole, PartKey key, Object* part);
   void merge_part(Object* merged, PartKey key, std::span<const Arrival> arrivals, int depth);
 
-  Knowledge& known_;
-  const Survey& survey_;
+  Constraints& known_;
+  const ModuleSummary& summary_;
   Types& types_;
   Wide max_length_;
   std::deque<Object> objects_;

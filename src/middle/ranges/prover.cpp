@@ -18,7 +18,7 @@ constexpr Wide kMaxRequiredLength = power_of_two(20);
 /// Finds smaller goals that imply a goal `form >= 0`.
 class Eliminator {
  public:
-  explicit Eliminator(Knowledge& known) : known_(known) {}
+  explicit Eliminator(Constraints& known) : known_(known) {}
 
  protected:
   /// Gives `accept` each goal that a fact makes of `goal` by cancelling `term`, until it takes one.
@@ -53,7 +53,7 @@ class Eliminator {
 
   bool take_step() { return --steps_ >= 0; }
 
-  Knowledge& known_;
+  Constraints& known_;
   int steps_ = kProofSteps;
 
  private:
@@ -139,7 +139,7 @@ class Prover : Eliminator {
       return prove_anew(no_wrap(info, term), depth) && prove(goal.with(symbol, *info.unwrapped), depth);
     if (info.cases.empty() || info.cases.size() > kMaxSplitCases) return false;
     return std::ranges::all_of(info.cases, [&](const Case& one) {
-      const Knowledge::Mark mark = known_.mark();
+      const Constraints::Mark mark = known_.mark();
       const bool holds = !known_.assume(*one.facts) || prove_anew(goal.with(symbol, one.value), depth);
       known_.rewind(mark);
       return holds;
@@ -214,7 +214,7 @@ class ConditionFinder : Eliminator {
 
   /// With one more condition, which may be relied on.
   bool find_given(const Form& condition, const Form& goal, int depth) {
-    const Knowledge::Mark mark = known_.mark();
+    const Constraints::Mark mark = known_.mark();
     const bool is_found = known_.assume(Fact{condition}) && find(goal, depth);
     known_.rewind(mark);
     if (is_found) conditions.push_back(condition);
@@ -222,7 +222,7 @@ class ConditionFinder : Eliminator {
   }
 
   bool find_in(const Case& one, const Form& goal, Symbol symbol, int depth) {
-    const Knowledge::Mark mark = known_.mark();
+    const Constraints::Mark mark = known_.mark();
     const bool is_found = !known_.assume(*one.facts) || find(goal.with(symbol, one.value), depth);
     known_.rewind(mark);
     return is_found;
@@ -231,17 +231,17 @@ class ConditionFinder : Eliminator {
 
 }  // namespace
 
-bool proves(Knowledge& known, const Fact& goal) {
+bool proves(Constraints& known, const Fact& goal) {
   if (!goal.is_nonzero) return Prover(known).prove(goal.form.reduced());
   return known.is_plainly_nonzero(goal.form) || proves(known, below(0, goal.form)) ||
          proves(known, below(goal.form, 0));
 }
 
-bool proves(Knowledge& known, const Facts& goals) {
+bool proves(Constraints& known, const Facts& goals) {
   return std::ranges::all_of(goals, [&](const Fact& goal) { return proves(known, goal); });
 }
 
-std::optional<std::vector<Form>> find_conditions(Knowledge& known, const Form& goal) {
+std::optional<std::vector<Form>> find_conditions(Constraints& known, const Form& goal) {
   ConditionFinder finder(known);
   if (!finder.find(goal)) return std::nullopt;
   return std::move(finder.conditions);

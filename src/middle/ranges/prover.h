@@ -4,15 +4,15 @@
 #include <optional>
 #include <vector>
 
-#include "middle/ranges/knowledge.h"
+#include "middle/ranges/constraints.h"
 
 namespace polyc::middle::ranges {
 
 /// False means only that no proof was found.
-bool proves(Knowledge& known, const Fact& goal);
-bool proves(Knowledge& known, const Facts& goals);
+bool proves(Constraints& known, const Fact& goal);
+bool proves(Constraints& known, const Facts& goals);
 
 /// Forms over named symbols alone, such that `goal >= 0` if they all are. The search is no proof: it only proposes.
-std::optional<std::vector<Form>> find_conditions(Knowledge& known, const Form& goal);
+std::optional<std::vector<Form>> find_conditions(Constraints& known, const Form& goal);
 
 }  // namespace polyc::middle::ranges

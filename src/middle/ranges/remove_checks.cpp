@@ -8,14 +8,12 @@ namespace {
 
 /// Expressions aren't folded again: a check that is gone may have been all that kept two of them in order.
 void tidy_up(ir::Module& module, Types& types, const ranges::FunctionSet& changed) {
-  CallEffects calls;
+  const ir::CallEffects calls;
   for (const auto& function : module.functions) {
-    if (changed.contains(function.get())) {
-      tidy_branches(*function, types);
-      if (remove_dead_code(*function, calls)) tidy_branches(*function, types);
-      remove_unused_locals(*function);
-    }
-    calls.emplace(function.get(), EffectAnalysis(*function, calls).of_call());
+    if (!changed.contains(function.get())) continue;
+    tidy_branches(*function, types);
+    if (remove_dead_code(*function, calls)) tidy_branches(*function, types);
+    remove_unused_locals(*function);
   }
   remove_unused_items(module);
 }

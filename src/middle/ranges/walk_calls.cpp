@@ -26,15 +26,15 @@ bool is_walked_by_variant(const ir::Function& function, std::size_t size) {
 
 }  // namespace
 
-Walker::Walker(Campaign& campaign)
-    : campaign_(campaign),
+Walker::Walker(SharedState& shared)
+    : shared_(shared),
       arithmetic_(known_),
-      objects_(known_, campaign.survey, campaign.types,
-               campaign.lengths == Lengths::Compact ? kMaxCompactLength : kUnbounded) {}
+      objects_(known_, shared.summary, shared.types,
+               shared.lengths == Lengths::Compact ? kMaxCompactLength : kUnbounded) {}
 
 Walker::Frame Walker::new_frame(const ir::Function& function) const {
   return {.function = function,
-          .survey = campaign_.survey.of(function),
+          .summary = shared_.summary.of(function),
           .locals = std::vector<Object*>(function.locals.size()),
           .entry = known_.mark()};
 }
@@ -53,7 +53,7 @@ Object* Walker::real_cell(Type space_reference) {
   Object* reference = objects_.unknown(space_reference);
   Object* space = objects_.pointee(reference);
   const std::vector<RecordField>& fields = space->type->record->cases[0].fields;
-  const Wide most = campaign_.lengths == Lengths::Compact ? kMaxCompactLength : values_of(fields[0].type).high;
+  const Wide most = shared_.lengths == Lengths::Compact ? kMaxCompactLength : values_of(fields[0].type).high;
   const auto field = [&](std::string_view name) {
     const auto position = std::ranges::find(fields, name, &RecordField::name) - fields.begin();
     const Form form = objects_.part(space, {.field = static_cast<std::uint64_t>(position)})->number;
@@ -108,10 +108,10 @@ Object* Walker::call(const ir::Expr& expr) {
   std::vector<Object*> arguments;
   for (const ir::Expr& operand : expr.operands) arguments.push_back(value(operand));
   if (!may_enter(callee)) {
-    if (campaign_.survey.of(callee).writes_memory) objects_.forget_memory();
+    if (shared_.summary.writes_memory(callee)) objects_.forget_memory();
     return objects_.unknown(callee.result_type());
   }
-  const Knowledge::Mark before = known_.mark();
+  const Constraints::Mark before = known_.mark();
   Object* result = enter(callee, std::move(arguments));
   // C++ may evaluate the operands beside a call first, so they can't rely on its checks.
   if (!is_outermost) known_.rewind(before);
@@ -119,27 +119,27 @@ Object* Walker::call(const ir::Expr& expr) {
 }
 
 bool Walker::may_enter(const ir::Function& callee) {
-  const std::size_t size = campaign_.survey.of(callee).size;
-  if (campaign_.spent[&callee] < budget_for(size)) return true;
-  campaign_.open.insert(&callee);
+  const std::size_t size = shared_.summary.of(callee).size;
+  if (shared_.spent[&callee] < budget_for(size)) return true;
+  shared_.open.insert(&callee);
   return false;
 }
 
 Object* Walker::enter(const ir::Function& callee, std::vector<Object*> arguments) {
   Frame frame = new_frame(callee);
   Frame* const caller = std::exchange(frame_, &frame);
-  frame.is_copyable = caller != nullptr && caller->is_copyable && frame.survey.has_copyable_check;
+  frame.is_copyable = caller != nullptr && caller->is_copyable && frame.summary.has_copyable_check;
   for (ir::LocalId id = 1; id <= callee.param_count; ++id) {
-    const bool is_known = campaign_.survey.is_tracked(callee, id) && !arguments[id - 1]->type->is(TypeKind::Never);
+    const bool is_known = shared_.summary.is_tracked(callee, id) && !arguments[id - 1]->type->is(TypeKind::Never);
     if (is_known) frame.locals[id] = arguments[id - 1];
   }
   const auto walk_body = [&] {
-    campaign_.spent[&callee] += frame.survey.size;
+    shared_.spent[&callee] += frame.summary.size;
     if (walk(callee.body)) frame.returns.push_back({known_.since(frame.entry), objects_.unknown(callee.result_type())});
   };
 
   const Mark entry = mark();
-  if (is_walked_by_variant(callee, frame.survey.size)) {
+  if (is_walked_by_variant(callee, frame.summary.size)) {
     const Form running = read(1)->number;
     for (const std::string& variant : callee.variants) {
       const Form one = variant_number(variant);

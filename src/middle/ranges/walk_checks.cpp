@@ -16,7 +16,7 @@ struct Demand {
 
 Demand exactly(const Facts& facts) { return {facts, facts}; }
 
-Demand tag_demand(Knowledge& known, const ir::Stmt& check, const Form& tag) {
+Demand tag_demand(Constraints& known, const ir::Stmt& check, const Form& tag) {
   std::vector<Wide> valid;
   for (const ir::Expr& value : check.arms[0].values) valid.push_back(number_from(value.bits(), value.type));
   if (valid.empty()) return {{Fact{-1}}, {}};
@@ -27,7 +27,7 @@ Demand tag_demand(Knowledge& known, const ir::Stmt& check, const Form& tag) {
   return {within(tag, {*first, *last}), within(tag, {valid.front(), valid.back()})};
 }
 
-Demand division_demand(Knowledge& known, const Form& dividend, const Form& divisor, Type type) {
+Demand division_demand(Constraints& known, const Form& dividend, const Form& divisor, Type type) {
   const Facts is_positive = {below(0, divisor)};
   if (type->is_unsigned()) return exactly(is_positive);
   const Facts is_nonzero = {differs(divisor, 0)};
@@ -36,7 +36,7 @@ Demand division_demand(Knowledge& known, const Form& dividend, const Form& divis
   return {is_safe ? Facts{} : is_positive, is_nonzero};
 }
 
-Demand demand_of(Knowledge& known, const ir::Stmt& check, const std::vector<Form>& operands) {
+Demand demand_of(Constraints& known, const ir::Stmt& check, const std::vector<Form>& operands) {
   const Type type = check.operands[0].type;
   switch (check.check) {
     case CheckKind::Index: return exactly({below(operands[0], operands[1])});
@@ -64,8 +64,8 @@ bool Walker::walk_check(const ir::Stmt& stmt) {
     if (frame_->is_copyable) propose_conditions(stmt, demand.enough);
     return true;
   }
-  if (campaign_.lengths == Lengths::Any) {
-    bool& holds = campaign_.findings.check_holds.try_emplace(&stmt, true).first->second;
+  if (shared_.lengths == Lengths::Any) {
+    bool& holds = shared_.findings.check_holds.try_emplace(&stmt, true).first->second;
     holds = holds && proves(known_, demand.enough);
   }
   return known_.assume(demand.implied);

@@ -52,8 +52,8 @@ Form Walker::number(const Expr& expr) {
 }
 
 void Walker::note(const Expr& expr, const Form& number) {
-  Findings& findings = campaign_.findings;
-  if (campaign_.lengths == Lengths::Compact) {
+  Findings& findings = shared_.findings;
+  if (shared_.lengths == Lengths::Compact) {
     if (!expr.type->is(TypeKind::Usize)) return;
     bool& is_small = findings.is_small.try_emplace(&expr, true).first->second;
     is_small = is_small && proves(known_, at_most(number, kMaxIndex));
@@ -130,7 +130,7 @@ Form Walker::intrinsic(const Expr& expr) {
 /// `Select`, `And` and `Or`.
 Object* Walker::choose(const Expr& expr) {
   const Form condition = number(expr.operands[0]);
-  const Knowledge::Mark before = known_.mark();
+  const Constraints::Mark before = known_.mark();
   std::vector<Arrival> arrivals;
   for (const bool side : {true, false}) {
     if (known_.assume(within(condition, point(side ? 1 : 0)))) {

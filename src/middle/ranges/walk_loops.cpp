@@ -67,9 +67,9 @@ bool Walker::walk_loop(const Stmt& loop) {
     target.start = number(loop.start());
     target.end = number(loop.end()) + (loop.is_inclusive ? 1 : 0);
   }
-  bool writes_memory = campaign_.survey.writes_memory(frame_->function, loop);
+  bool writes_memory = shared_.summary.writes_memory(frame_->function, loop);
   ir::for_each_stmt(loop.body(),
-                    [&](const Stmt& stmt) { writes_memory |= campaign_.survey.writes_memory(frame_->function, stmt); });
+                    [&](const Stmt& stmt) { writes_memory |= shared_.summary.writes_memory(frame_->function, stmt); });
   target.invariants = guess_invariants(loop, target);
   frame_->targets[loop.label] = &target;
 
@@ -79,11 +79,11 @@ bool Walker::walk_loop(const Stmt& loop) {
     if (writes_memory) objects_.forget_memory();
     walk_rounds(loop, target);
     const std::size_t refuted = std::erase_if(target.invariants, [&](const Invariant& invariant) {
-      if (invariant.is_refuted) campaign_.refuted.emplace(&loop, invariant.local, invariant.guess);
+      if (invariant.is_refuted) shared_.refuted.emplace(&loop, invariant.local, invariant.guess);
       return invariant.is_refuted;
     });
     if (refuted == 0) break;
-    if (++campaign_.retries[&loop] >= kMaxRetries) target.invariants.clear();
+    if (++shared_.retries[&loop] >= kMaxRetries) target.invariants.clear();
   }
   if (writes_memory) objects_.forget_memory();
   if (!join(loop, target.breaks)) return false;
@@ -94,12 +94,12 @@ bool Walker::walk_loop(const Stmt& loop) {
 /// Only those that hold on the way in.
 std::vector<Walker::Invariant> Walker::guess_invariants(const Stmt& loop, const Target& target) {
   std::vector<Invariant> invariants;
-  if (campaign_.retries[&loop] >= kMaxRetries) return invariants;
+  if (shared_.retries[&loop] >= kMaxRetries) return invariants;
   for (const auto& [id, drift] : drifts_in(loop.body())) {
-    if (frame_->survey.is_confined(id, loop) || !campaign_.survey.is_tracked(frame_->function, id)) continue;
+    if (!is_live(id, Point::LoopHead, loop) || !shared_.summary.is_tracked(frame_->function, id)) continue;
     const Type type = frame_->function.locals[id].type;
-    for (const Guess guess : guesses_for(type, drift, loop.kind == StmtKind::For, campaign_.lengths)) {
-      if (invariants.size() == kMaxInvariants || campaign_.refuted.contains({&loop, id, guess})) continue;
+    for (const Guess guess : guesses_for(type, drift, loop.kind == StmtKind::For, shared_.lengths)) {
+      if (invariants.size() == kMaxInvariants || shared_.refuted.contains({&loop, id, guess})) continue;
       const Invariant invariant = {id, guess, read(id)->number};
       if (proves(known_, claim(invariant, target, target.start))) invariants.push_back(invariant);
     }

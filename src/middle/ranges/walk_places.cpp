@@ -28,7 +28,7 @@ using ir::Op;
 Object* Walker::read(ir::LocalId id) {
   const ir::Function& function = frame_->function;
   const Type type = function.locals[id].type;
-  const bool is_tracked = campaign_.survey.is_tracked(function, id);
+  const bool is_tracked = shared_.summary.is_tracked(function, id);
   Object*& held = frame_->locals[id];
   if (held == nullptr) {
     // In a merged function, a reference may be null in the variants that don't use it.
@@ -40,7 +40,7 @@ Object* Walker::read(ir::LocalId id) {
 }
 
 void Walker::set(ir::LocalId id, Object* value) {
-  if (!campaign_.survey.is_tracked(frame_->function, id)) return objects_.forget_memory();
+  if (!shared_.summary.is_tracked(frame_->function, id)) return objects_.forget_memory();
   frame_->changes.emplace_back(id, std::exchange(frame_->locals[id], value));
 }
 
@@ -93,9 +93,9 @@ Walker::Located Walker::locate(const Expr& place) {
 Object* Walker::reference_to(Type type, const Located& target) {
   Object* reference = objects_.unknown(type);
   if (type->is_slice_ref()) {
-    Objects::add_part(reference, kLength, objects_.of_number(campaign_.types.usize(), target.length));
+    Objects::add_part(reference, kLength, objects_.of_number(shared_.types.usize(), target.length));
   }
-  if (campaign_.survey.is_frozen(type)) Objects::add_part(reference, kPointee, target.contents);
+  if (shared_.summary.is_frozen(type)) Objects::add_part(reference, kPointee, target.contents);
   return reference;
 }
 
@@ -106,7 +106,7 @@ Object* Walker::global(const ir::Global& global) {
   if (!global.type->is(TypeKind::Array) || !global.type->element()->is_integer() || global.value.parts.empty()) {
     return object;
   }
-  const auto [range, is_new] = campaign_.table_ranges.try_emplace(&global, Interval{kUnbounded, -kUnbounded});
+  const auto [range, is_new] = shared_.table_ranges.try_emplace(&global, Interval{kUnbounded, -kUnbounded});
   for (std::size_t i = 0; is_new && i < global.value.parts.size(); ++i) {
     range->second = hull(range->second, point(number_from(global.value.parts[i].bits, global.type->element())));
   }

@@ -76,7 +76,7 @@ bool Walker::walk_switch(const Stmt& stmt) {
   std::vector<Edge> edges;
   const auto take = [&](std::size_t arm, const Facts& facts) {
     if (known_.assume(facts)) {
-      note_outcome(campaign_.findings.arm_taken, &stmt, arm);
+      note_outcome(shared_.findings.arm_taken, &stmt, arm);
       if (arm == stmt.arms.size() || walk(stmt.arms[arm].body)) edges.push_back(edge_since(before, SIZE_MAX));
     }
     rewind(before);
@@ -126,14 +126,15 @@ void Walker::walk_jump(const Stmt& stmt) {
 }
 
 void Walker::rewind(Mark mark) {
-  known_.rewind(mark.knowledge);
+  known_.rewind(mark.constraints);
   for (auto& changes = frame_->changes; changes.size() > mark.changes; changes.pop_back()) {
     frame_->locals[changes.back().first] = changes.back().second;
   }
 }
 
 Walker::Edge Walker::edge_since(Mark mark, std::size_t max_changes) const {
-  Edge edge = {.facts = known_.since(mark.knowledge), .is_vague = frame_->changes.size() - mark.changes > max_changes};
+  Edge edge = {.facts = known_.since(mark.constraints),
+               .is_vague = frame_->changes.size() - mark.changes > max_changes};
   for (std::size_t i = mark.changes; !edge.is_vague && i < frame_->changes.size(); ++i) {
     const ir::LocalId id = frame_->changes[i].first;
     edge.changes[id] = frame_->locals[id];
@@ -153,7 +154,7 @@ bool Walker::join(const Stmt& stmt, const std::vector<Edge>& edges) {
   } else {
     for (const ir::LocalId id : changed) {
       // The value that it had before stays, and nothing reads that: each loop around here forgets it anyway.
-      if (frame_->survey.is_confined(id, stmt)) continue;
+      if (!is_live(id, Point::After, stmt)) continue;
       std::vector<Arrival> arrivals;
       for (const Edge& edge : edges) {
         const auto change = edge.changes.find(id);
@@ -164,6 +165,10 @@ bool Walker::join(const Stmt& stmt, const std::vector<Edge>& edges) {
     objects_.bound_merged();
   }
   return edges.size() > 1 || known_.assume(*edges[0].facts);
+}
+
+bool Walker::is_live(ir::LocalId id, Point point, const Stmt& stmt) const {
+  return shared_.summary.liveness_in(frame_->function).is_live(id, point, stmt);
 }
 
 void Walker::forget_written_in(const Stmt& stmt) {

@@ -23,8 +23,8 @@ namespace polyc::middle::ranges {
 enum class Guess : std::uint8_t { Rises, Falls, TrailsCounter, BelowEnd, Natural, Small, ValidTag };
 
 /// What the walks of one analysis share.
-struct Campaign {
-  const Survey& survey;
+struct SharedState {
+  const ModuleSummary& summary;
   Types& types;
   Lengths lengths = Lengths::Any;
   Findings findings;
@@ -39,7 +39,7 @@ struct Campaign {
 
 class Walker {
  public:
-  explicit Walker(Campaign& campaign);
+  explicit Walker(SharedState& shared);
 
   /// With any arguments, but for a kernel's `Space`, which is that of a real cell.
   void walk_root(const ir::Function& function, const ir::Kernel* kernel);
@@ -48,7 +48,7 @@ class Walker {
 
  private:
   struct Mark {
-    Knowledge::Mark knowledge;
+    Constraints::Mark constraints;
     std::size_t changes = 0;
   };
 
@@ -78,11 +78,11 @@ class Walker {
 
   struct Frame {
     const ir::Function& function;
-    const FunctionSurvey& survey;
+    const FunctionSummary& summary;
     std::vector<Object*> locals;
     std::vector<std::pair<ir::LocalId, Object*>> changes;  ///< With the earlier values.
     std::unordered_map<ir::LabelId, Target*> targets;
-    Knowledge::Mark entry;
+    Constraints::Mark entry;
     std::vector<Arrival> returns;
     bool names_inputs = false;
     bool is_copyable = false;  ///< With the loop that conditions are sought for.
@@ -113,6 +113,7 @@ class Walker {
   void rewind(Mark mark);
   Edge edge_since(Mark mark, std::size_t max_changes) const;
   bool join(const ir::Stmt& stmt, const std::vector<Edge>& edges);
+  bool is_live(ir::LocalId id, Point point, const ir::Stmt& stmt) const;
   void forget_written_in(const ir::Stmt& stmt);
 
   // In walk_checks.cpp.
@@ -146,8 +147,8 @@ class Walker {
   Object* reference_to(Type type, const Located& target);
   Object* global(const ir::Global& global);
 
-  Campaign& campaign_;
-  Knowledge known_;
+  SharedState& shared_;
+  Constraints known_;
   Arithmetic arithmetic_;
   Objects objects_;
   Frame* frame_ = nullptr;

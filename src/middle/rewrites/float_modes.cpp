@@ -14,9 +14,9 @@
 
 #include "base/ir/build.h"
 #include "base/ir/calls.h"
+#include "base/ir/rewrite.h"
 #include "base/ir/usage.h"
 #include "middle/passes.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle {
 namespace {

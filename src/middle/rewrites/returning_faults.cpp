@@ -1,41 +1,32 @@
 // An export returns to its caller after a fault, so every function on the way must return too.
 #include <cstdint>
-#include <unordered_set>
 #include <utility>
 
 #include "base/ir/build.h"
 #include "base/ir/derive.h"
+#include "base/ir/effects.h"
+#include "base/ir/rewrite.h"
 #include "middle/merge/structure.h"
 #include "middle/passes.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle {
 namespace {
 
-using Faulting = std::unordered_set<const ir::Function*>;
-
-bool calls_any(const ir::Function& function, const Faulting& faulting) {
+bool calls_faulting(const ir::Function& function, const ir::CallEffects& calls) {
   bool found = false;
-  ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) { found |= faulting.contains(expr.function); });
+  ir::for_each_stmt(function.body,
+                    [&](const ir::Stmt& stmt) { found |= calls.in_operands_of(stmt).has(ir::Effect::Faults); });
   return found;
 }
 
-bool faults_by_itself(const ir::Function& function) {
-  bool found = false;
-  ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
-    found |= stmt.kind == ir::StmtKind::Check || stmt.kind == ir::StmtKind::Fault;
-  });
-  return found;
-}
-
-void guard_faulting_calls(ir::Function& function, ir::Block& block, const Faulting& faulting, Types& types) {
+void guard_faulting_calls(ir::Function& function, ir::Block& block, const ir::CallEffects& calls, Types& types) {
   for (ir::Stmt& original : std::exchange(block, {})) {
     ir::Stmt& stmt = block.emplace_back(std::move(original));
     // A message's calls give nothing, and the fault follows them anyway.
     if (stmt.kind == ir::StmtKind::Fault) continue;
-    for (ir::Arm& arm : stmt.arms) guard_faulting_calls(function, arm.body, faulting, types);
+    for (ir::Arm& arm : stmt.arms) guard_faulting_calls(function, arm.body, calls, types);
     const ir::Expr* call = merge::call_in(stmt);
-    if (call == nullptr || !faulting.contains(call->function)) continue;
+    if (call == nullptr || !calls.of(*call->function).has(ir::Effect::Faults)) continue;
 
     const ir::Origin origin = ir::derive(stmt.origin, ir::Addition::Guard);
     const Span span = stmt.span;
@@ -56,18 +47,14 @@ void drop_guards(ir::Stmt& stmt, ir::Block& out) {
 
 void pass_faults_on(ir::Module& module, Types& types) {
   module.fault_exit = ir::FaultExit::Return;
-  Faulting faulting;
-  for (const auto& function : module.functions) {
-    guard_faulting_calls(*function, function->body, faulting, types);
-    if (faults_by_itself(*function)) faulting.insert(function.get());
-  }
+  const ir::CallEffects calls;
+  for (const auto& function : module.functions) guard_faulting_calls(*function, function->body, calls, types);
 }
 
 void drop_needless_guards(ir::Module& module) {
-  Faulting faulting;
+  const ir::CallEffects calls;
   for (const auto& function : module.functions) {
-    if (!calls_any(*function, faulting)) rewrite_stmts(function->body, drop_guards);
-    if (faults_by_itself(*function)) faulting.insert(function.get());
+    if (!calls_faulting(*function, calls)) rewrite_stmts(function->body, drop_guards);
   }
 }
 

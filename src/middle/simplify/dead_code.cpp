@@ -7,8 +7,8 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "middle/simplify/passes.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle {
 namespace {
@@ -21,7 +21,7 @@ using ir::StmtKind;
 /// Goes backwards, so that removing a statement also frees those that fed it.
 class Sweeper {
  public:
-  Sweeper(const ir::Function& function, const CallEffects& calls) : analysis_(function, calls) {}
+  Sweeper(const ir::Function& function, const ir::CallEffects& calls) : analysis_(function, calls) {}
 
   void sweep(ir::Block& block) {
     ir::Block kept;
@@ -82,13 +82,13 @@ class Sweeper {
     changed_ = true;
   }
 
-  EffectAnalysis analysis_;
+  ir::EffectAnalysis analysis_;
   bool changed_ = false;
 };
 
 }  // namespace
 
-bool remove_dead_code(ir::Function& function, const CallEffects& calls) {
+bool remove_dead_code(ir::Function& function, const ir::CallEffects& calls) {
   Sweeper sweeper(function, calls);
   sweeper.sweep(function.body);
   return sweeper.changed();

@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "base/model/value.h"
 #include "middle/simplify/passes.h"
-#include "middle/simplify/rewrite.h"
+#include "middle/simplify/reduce.h"
 
 namespace polyc::middle {
 namespace {

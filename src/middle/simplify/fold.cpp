@@ -1,6 +1,7 @@
 // A value moves down to its use only if it may follow every statement between the two. Those that have moved into the
 // same use still count, so whichever order C++ picks for the operands of one tree, the results are the same.
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -9,12 +10,15 @@
 #include "base/ir/build.h"
 #include "base/ir/logic.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "middle/simplify/passes.h"
-#include "middle/simplify/rewrite.h"
+#include "middle/simplify/reduce.h"
 
 namespace polyc::middle {
 namespace {
 
+using ir::Effect;
+using ir::Effects;
 using ir::Expr;
 using ir::Op;
 using ir::Stmt;
@@ -35,23 +39,24 @@ class Clock {
 
   void record(const Stmt& stmt, const Effects& effects) {
     ++now_;
-    if (effects.reads) read_ = now_;
-    if (effects.writes) write_ = now_;
-    if (effects.stops) stop_ = now_;
-    if (effects.is_guarded) guarded_ = now_;
+    for (std::size_t i = 0; i < Effects::kCount; ++i) {
+      if (effects.has(static_cast<Effect>(i))) last_[i] = now_;
+    }
     if (!ir::stores(stmt)) return;
     if (const auto owner = ir::owner_of(stmt.target())) local_writes_[*owner] = now_;
   }
 
-  Effects since(Time time) const { return {read_ > time, write_ > time, stop_ > time, guarded_ > time}; }
+  Effects since(Time time) const {
+    Effects effects;
+    for (std::size_t i = 0; i < Effects::kCount; ++i) effects.add(static_cast<Effect>(i), last_[i] > time);
+    return effects;
+  }
+
   bool is_written_since(ir::LocalId id, Time time) const { return local_writes_[id] > time; }
 
  private:
   Time now_ = 0;
-  Time read_ = 0;
-  Time write_ = 0;
-  Time stop_ = 0;
-  Time guarded_ = 0;
+  std::array<Time, Effects::kCount> last_ = {};
   std::vector<Time> local_writes_;
 };
 
@@ -119,7 +124,7 @@ void add_short_circuit(Stmt branch, std::size_t side, ir::Block& out) {
 
 class Folder {
  public:
-  Folder(const ir::Function& function, const CallEffects& calls)
+  Folder(const ir::Function& function, const ir::CallEffects& calls)
       : analysis_(function, calls), clock_(function.locals.size()), pending_(function.locals.size()) {}
 
   void fold(ir::Block& block) {
@@ -162,7 +167,7 @@ class Folder {
       const bool is_written = ir::stores(stmt) && &operand == stmt.operands.data();
       site.beside |= is_written || has_one_value ? analysis_.of_operands(operand) : analysis_.of_value(operand);
       // C++ finds the place of an assignment only after the value.
-      if (is_written) site.beside.is_guarded = false;
+      if (is_written) site.beside.remove(Effect::NeedsCheck);
     }
     // A `For` looks at its end on every round.
     const std::size_t count = stmt.kind == StmtKind::For ? 2 : stmt.operands.size();
@@ -191,7 +196,7 @@ class Folder {
     Expr& value = pending.definition->value();
     if (site.needs_place && !value.is_place()) return;
 
-    EffectAnalysis::Inputs inputs;
+    ir::EffectAnalysis::Inputs inputs;
     const Effects effects = analysis_.of_value(value, &inputs);
     Effects passed = clock_.since(pending.time);
     passed |= site.beside;
@@ -213,7 +218,7 @@ class Folder {
     changed_ = true;
   }
 
-  EffectAnalysis analysis_;
+  ir::EffectAnalysis analysis_;
   Clock clock_;
   std::vector<Pending> pending_;  ///< By local.
   bool changed_ = false;
@@ -221,7 +226,7 @@ class Folder {
 
 }  // namespace
 
-bool fold_expressions(ir::Function& function, const CallEffects& calls) {
+bool fold_expressions(ir::Function& function, const ir::CallEffects& calls) {
   Folder folder(function, calls);
   folder.fold(function.body);
   if (folder.changed()) return true;

@@ -10,7 +10,7 @@
 #include "base/ir/queries.h"
 #include "base/model/record.h"
 #include "middle/simplify/passes.h"
-#include "middle/simplify/rewrite.h"
+#include "middle/simplify/reduce.h"
 
 namespace polyc::middle {
 namespace {
@@ -33,15 +33,15 @@ bool any_within(const std::vector<Position>& sorted, Range range) {
 }
 
 struct Timeline {
-  Timeline(const ir::Function& function, const EffectAnalysis& analysis) : local_writes(function.locals.size()) {
+  Timeline(const ir::Function& function, const ir::EffectAnalysis& analysis) : local_writes(function.locals.size()) {
     add(function.body, analysis);
   }
 
-  void add(const ir::Block& block, const EffectAnalysis& analysis) {
+  void add(const ir::Block& block, const ir::EffectAnalysis& analysis) {
     for (const Stmt& stmt : block) {
       const auto position = static_cast<Position>(ends.size());
       ends.emplace_back();
-      if (analysis.of_stmt(stmt).writes) memory_writes.push_back(position);
+      if (analysis.of_stmt(stmt).has(ir::Effect::Writes)) memory_writes.push_back(position);
       if (ir::stores(stmt)) {
         if (const auto owner = ir::owner_of(stmt.target())) local_writes[*owner].push_back(position);
       }
@@ -95,7 +95,7 @@ bool loads(const Expr& value) { return value.is_place() && ir::root_of(value).op
 
 class Forwarder {
  public:
-  Forwarder(ir::Function& function, const CallEffects& calls)
+  Forwarder(ir::Function& function, const ir::CallEffects& calls)
       : function_(function),
         analysis_(function, calls),
         timeline_(function, analysis_),
@@ -144,8 +144,9 @@ class Forwarder {
   bool is_available(const Expr& value, const Definition& definition, std::uint32_t uses) const {
     if (!is_cheap(value, uses, function_) || (loads(value) && loops_.size() > definition.loop_depth)) return false;
     const Range between = since(definition);
-    EffectAnalysis::Inputs inputs;
-    if (analysis_.of_value(value, &inputs).reads && any_within(timeline_.memory_writes, between)) return false;
+    ir::EffectAnalysis::Inputs inputs;
+    const bool reads = analysis_.of_value(value, &inputs).has(ir::Effect::Reads);
+    if (reads && any_within(timeline_.memory_writes, between)) return false;
     return std::ranges::none_of(inputs,
                                 [&](ir::LocalId id) { return any_within(timeline_.local_writes[id], between); });
   }
@@ -188,7 +189,7 @@ class Forwarder {
   }
 
   const ir::Function& function_;
-  EffectAnalysis analysis_;
+  ir::EffectAnalysis analysis_;
   Timeline timeline_;
   std::vector<std::unique_ptr<Definition>> definitions_;
   std::vector<Range> loops_;
@@ -199,7 +200,7 @@ class Forwarder {
 
 }  // namespace
 
-bool forward_temporaries(ir::Function& function, const CallEffects& calls) {
+bool forward_temporaries(ir::Function& function, const ir::CallEffects& calls) {
   Forwarder forwarder(function, calls);
   forwarder.visit(function.body);
   return forwarder.changed();

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "base/ir/build.h"
+#include "base/ir/rewrite.h"
 #include "middle/analysis/variant_sets.h"
 #include "middle/merge/frame.h"
 #include "middle/merge/structure.h"
 #include "middle/simplify/passes.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle {
 namespace {

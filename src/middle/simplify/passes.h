@@ -3,22 +3,20 @@
 
 #include <unordered_map>
 
+#include "base/ir/effects.h"
 #include "base/ir/module.h"
-#include "middle/simplify/effects.h"
 
 namespace polyc::middle {
 
 /// Gives each `Return` its value, and ends the body with one, so that the result is a temporary like any other.
 void make_returns_explicit(ir::Function& function);
 
-/// Replaces each hollow value by `Zeroed`, and removes the stores, parameters and results that would hold one.
+/// Replaces each unit-like value by `Zeroed`, and removes the stores, parameters and results that would hold one.
 /// Calls and checks stay, records keep their fields, and the functions of kernels keep their parameters.
-void erase_hollow_values(ir::Module& module, Types& types);
+void erase_unit_like_values(ir::Module& module, Types& types);
 
 /// For each function that is to be inlined, its body from before its expressions were folded.
 using InlineBodies = std::unordered_map<const ir::Function*, ir::Function>;
-/// Whether the compiler or the library wrote `function`, so that its name means little to the user.
-bool is_supplied(const ir::Function& function);
 /// Whether the folded `function` reads as well as a call to it.
 bool is_worth_inlining(const ir::Function& function);
 /// Replaces calls, none of which may be inside another expression. What replaces one takes its span.
@@ -26,13 +24,13 @@ bool inline_calls(ir::Function& function, const InlineBodies& bodies);
 
 /// Replaces each temporary that holds a constant, a copy or an address by that, wherever it is still the same.
 /// No call may be inside another expression.
-bool forward_temporaries(ir::Function& function, const CallEffects& calls);
+bool forward_temporaries(ir::Function& function, const ir::CallEffects& calls);
 
 /// Removes the checks that can't fail, and the arms that a constant doesn't pick.
 bool decide_constants(ir::Function& function);
 
 /// Removes what has no effect: stores that nothing reads, and branches and counted loops with nothing in them.
-bool remove_dead_code(ir::Function& function, const CallEffects& calls);
+bool remove_dead_code(ir::Function& function, const ir::CallEffects& calls);
 
 /// Turns jumps into nesting where that copies nothing, puts branches in their plainest form, and drops what no path
 /// reaches.
@@ -46,7 +44,7 @@ bool thread_jumps(ir::Function& function);
 
 /// Moves the value of each temporary with one use into that use, and makes `?:`, `&&` and `||` of small branches.
 /// The operands of the trees that result give the same in any order.
-bool fold_expressions(ir::Function& function, const CallEffects& calls);
+bool fold_expressions(ir::Function& function, const ir::CallEffects& calls);
 
 /// Drops the locals and labels that nothing mentions.
 void remove_unused_locals(ir::Function& function);

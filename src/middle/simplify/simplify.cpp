@@ -5,6 +5,7 @@
 
 #include "base/ir/build.h"
 #include "base/ir/verify.h"
+#include "middle/analysis/inliner.h"
 #include "middle/passes.h"
 #include "middle/simplify/passes.h"
 
@@ -42,7 +43,6 @@ class Simplifier {
     }
     verified("simplify", true);
 
-    calls_.emplace(&function, EffectAnalysis(function, calls_).of_call());
     if (unfolded && is_worth_inlining(function)) {
       remove_unused_locals(*unfolded);
       inline_bodies_.emplace(&function, std::move(*unfolded));
@@ -80,7 +80,7 @@ class Simplifier {
   }
 
   Types& types_;
-  CallEffects calls_;
+  ir::CallEffects calls_;
   InlineBodies inline_bodies_;
   ir::Function* function_ = nullptr;
 };
@@ -88,7 +88,7 @@ class Simplifier {
 }  // namespace
 
 void simplify(ir::Module& module, Types& types) {
-  erase_hollow_values(module, types);
+  erase_unit_like_values(module, types);
   Simplifier simplifier(types);
   for (const auto& function : module.functions) simplifier.simplify(*function);
   remove_unused_items(module);

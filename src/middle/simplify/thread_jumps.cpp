@@ -3,9 +3,9 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "base/ir/usage.h"
 #include "middle/simplify/passes.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle {
 namespace {
@@ -88,7 +88,7 @@ class Threader {
 
 void make_returns_explicit(ir::Function& function) {
   function.body.push_back({.kind = StmtKind::Return, .span = function.span});
-  if (ir::is_hollow(function.result_type())) return;
+  if (ir::is_unit_like(function.result_type())) return;
   function.locals[0].name.clear();
   ir::for_each_stmt(function.body, [&](Stmt& stmt) {
     if (stmt.kind == StmtKind::Return) stmt.operands = list_of(ir::local(function, 0));

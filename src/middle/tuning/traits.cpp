@@ -7,6 +7,7 @@
 
 #include "base/ir/build.h"
 #include "base/ir/calls.h"
+#include "base/ir/effects.h"
 #include "base/ir/module.h"
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
@@ -27,7 +28,7 @@ class AtomicUses {
       const ir::Expr& target = stmt.operands.front();
       if (function.source.def->is_library) {
         atomic_methods_.insert(&function);
-      } else if (stmt.kind != ir::StmtKind::Evaluate && !ir::is_hollow(target.type)) {
+      } else if (stmt.kind != ir::StmtKind::Evaluate && !ir::is_unit_like(target.type)) {
         is_result_used_ |= target.op != ir::Op::Local || target.local_id() == 0 || usage[target.local_id()].reads != 0;
       }
     });
@@ -60,12 +61,12 @@ class AtomicUses {
 
 Traits traits_of(const ir::Kernel& kernel) {
   Traits traits;
+  traits.prints = ir::CallEffects().of(*kernel.function).has(ir::Effect::Prints);
   AtomicUses atomics;
   std::unordered_set<const ir::Function*> visited;
   for (const ir::Function* function : ir::callees_first(*kernel.function, visited)) {
     ir::for_each_stmt(function->body, [&](const ir::Stmt& stmt) {
       traits.has_variants |= stmt.kind == ir::StmtKind::Dispatch && stmt.arms.size() > 1;
-      traits.prints |= stmt.kind == ir::StmtKind::Print;
     });
     atomics.add(*function);
   }

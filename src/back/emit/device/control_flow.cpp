@@ -221,7 +221,7 @@ void FunctionPrinter::print_for(const Stmt& stmt) {
 
 /// The rest of a loop that has been opened.
 void FunctionPrinter::print_rounds(const Stmt& loop, Stmts body) {
-  if (target_ != Target::Cuda && has_running_total(loop, declarations_)) line("round_by_round();");
+  if (target_ != Target::Cuda && has_running_total(loop, declarations_, symbols_.effects())) line("round_by_round();");
   const bool has_label = gotos_.continued.contains(&loop);
   if (has_label) out_.open("");
   print_block(body);

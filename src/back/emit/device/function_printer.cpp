@@ -99,7 +99,7 @@ std::string FunctionPrinter::signature() {
   }
   const Type result = function_.result_type();
   return fmt::format("{}inline {} {}({})", target_ == Target::Cuda ? "__device__ " : "",
-                     ir::is_hollow(result) ? "void" : symbols_.types().value_type(result), callee.name,
+                     ir::is_unit_like(result) ? "void" : symbols_.types().value_type(result), callee.name,
                      fmt::join(parameters, ", "));
 }
 
@@ -211,7 +211,7 @@ std::string FunctionPrinter::check(const Stmt& stmt) const {
 }
 
 std::string FunctionPrinter::return_after_fault() const {
-  return ir::is_hollow(function_.result_type()) ? "return;" : "return {};";
+  return ir::is_unit_like(function_.result_type()) ? "return;" : "return {};";
 }
 
 /// Each with a comma before it.

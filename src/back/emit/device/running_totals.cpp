@@ -51,25 +51,6 @@ void for_each_part(const Stmt& stmt, const Visit& visit) {
   for (const Expr& operand : stmt.operands) ir::for_each_expr(operand, visit);
 }
 
-bool calls_a_loop(const Stmt& caller) {
-  std::unordered_set<const ir::Function*> seen;
-  std::vector<const ir::Function*> waiting;
-  const auto note_call = [&](const Expr& part) {
-    if (part.op == Op::Call && seen.insert(part.function).second) waiting.push_back(part.function);
-  };
-  for_each_part(caller, note_call);
-  bool has_loop = false;
-  while (!has_loop && !waiting.empty()) {
-    const ir::Function& callee = *waiting.back();
-    waiting.pop_back();
-    ir::for_each_stmt(callee.body, [&](const Stmt& stmt) {
-      has_loop = has_loop || ir::is_loop(stmt);
-      for_each_part(stmt, note_call);
-    });
-  }
-  return has_loop;
-}
-
 /// What the statements of a loop's body do with integers.
 struct RoundUsage {
   RoundUsage(const ir::Block& body, const Declarations& declarations) {
@@ -124,14 +105,15 @@ void follow_copies(const ir::Block& body, RoundUsage& usage) {
 
 }  // namespace
 
-bool has_running_total(const Stmt& loop, const Declarations& declarations) {
+bool has_running_total(const Stmt& loop, const Declarations& declarations, const ir::CallEffects& calls) {
   RoundUsage outer(loop.body(), declarations);
   follow_copies(loop.body(), outer);
   const auto is_kept = [&](const Expr* place) { return outer.outlasts_round(*place); };
   bool is_found = false;
   ir::for_each_stmt(loop.body(), [&](const Stmt& stmt) {
-    RoundUsage::for_each_change(
-        stmt, [&](const Expr& place) { is_found = is_found || (is_kept(&place) && calls_a_loop(stmt)); });
+    RoundUsage::for_each_change(stmt, [&](const Expr& place) {
+      is_found = is_found || (is_kept(&place) && calls.in_operands_of(stmt).has(ir::Effect::Loops));
+    });
     if (is_found || !ir::is_loop(stmt)) return;
     RoundUsage inner(stmt.body(), declarations);
     const auto is_read_outside = [&](const Expr* place) {

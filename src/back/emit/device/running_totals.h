@@ -3,11 +3,12 @@
 #pragma once
 
 #include "back/emit/device/declarations.h"
+#include "base/ir/effects.h"
 #include "base/ir/ir.h"
 
 namespace polyc::emit {
 
 /// Whether `loop` may be such an outer loop, once its calls are inlined.
-bool has_running_total(const ir::Stmt& loop, const Declarations& declarations);
+bool has_running_total(const ir::Stmt& loop, const Declarations& declarations, const ir::CallEffects& calls);
 
 }  // namespace polyc::emit

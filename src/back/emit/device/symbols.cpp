@@ -9,7 +9,6 @@
 #include "base/ir/build.h"
 #include "base/ir/index_type.h"
 #include "base/ir/queries.h"
-#include "base/model/foreign.h"
 
 namespace polyc::emit {
 namespace {
@@ -73,18 +72,15 @@ Symbols::Symbols(const ir::Module& module, const Sources& sources)
 void Symbols::add_callee(const ir::Function& function, bool is_overloaded) {
   Callee callee = {.name = names_.claim(is_overloaded ? distinct_name(function) : function.name)};
   for (ir::LocalId id = 1; id <= function.param_count; ++id) {
-    callee.is_passed.push_back(!ir::is_hollow(function.locals[id].type));
+    callee.is_passed.push_back(!ir::is_unit_like(function.locals[id].type));
   }
-  ir::for_each_stmt(function.body,
-                    [&](const ir::Stmt& stmt) { callee.takes_context |= ir::info_of(stmt.kind).reports; });
+  const ir::Effects effects = effects_.of(function);
+  // On the CPU, code that needs a GPU faults.
+  callee.takes_context = effects.has(ir::Effect::Reports) || (effects.has(ir::Effect::NeedsGpu) && !faults_return_);
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
-    callee.takes_context |= expr.op == Op::Call && callees_.at(expr.function).takes_context;
     callee.takes_index |= ir::is_index(expr.type) || (expr.op == Op::Call && callees_.at(expr.function).takes_index);
   });
   callee.takes_index |= std::ranges::any_of(function.locals, ir::is_index, &ir::Local::type);
-  if (const ForeignDef* foreign = as_foreign(function.source.def)) {
-    callee.takes_context = foreign->link.language == Language::Rust || (foreign->is_device_only && !faults_return_);
-  }
   callees_.emplace(&function, std::move(callee));
 }
 
@@ -131,7 +127,7 @@ std::string Symbols::add_table(const std::string& wanted, Type type, const Value
 
 std::string Symbols::initializer(const std::string& owner, Type type, const Value& value) {
   if (type->is_scalar()) return scalar_literal(value.bits, type, Typing::Initializer);
-  if (ir::is_hollow(type)) return "{}";
+  if (ir::is_unit_like(type)) return "{}";
   if (type->is(TypeKind::Ref)) {
     const Value& pointee = value.parts[0];
     const auto table = [&] { return add_table(owner + " data", type->pointee(), pointee); };

@@ -11,6 +11,7 @@
 #include "back/emit/device/type_table.h"
 #include "back/emit/device_code.h"
 #include "back/emit/namer.h"
+#include "base/ir/effects.h"
 #include "base/ir/module.h"
 #include "base/support/source.h"
 
@@ -38,6 +39,7 @@ class Symbols {
   /// Whether a fault returns to the caller, as in an export.
   bool faults_return() const { return faults_return_; }
   const TypeTable& types() const { return types_; }
+  const ir::CallEffects& effects() const { return effects_; }
   Namer& names() { return names_; }
   const Namer& names() const { return names_; }
 
@@ -72,6 +74,7 @@ class Symbols {
   const Sources& sources_;
   bool faults_return_;
   bool tells_nans_apart_ = false;
+  ir::CallEffects effects_;
   Namer names_;
   TypeTable types_;
   MessageTables messages_;

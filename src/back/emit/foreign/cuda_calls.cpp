@@ -81,10 +81,10 @@ class CudaCalls {
     const std::vector<Slot> slots = slots_of(function);
     const std::string scope = code_.names().claim(code_.callee(function).name + " signatures");
     out_.blank();
-    print_overload_choice(scope, ir::is_hollow(result) ? "void" : usual_spelling(result), slots);
+    print_overload_choice(scope, ir::is_unit_like(result) ? "void" : usual_spelling(result), slots);
     const std::vector<std::string> names = open_definition(out_, function, code_, target_);
 
-    std::vector<std::string> types = {ir::is_hollow(result) ? "void" : code_.type_name(result)};
+    std::vector<std::string> types = {ir::is_unit_like(result) ? "void" : code_.type_name(result)};
     for (const Slot& slot : slots) types.push_back(slot.type);
     at(foreign,
        fmt::format("using Declared = foreign::Match<foreign::Signature<{}>, decltype({}::signature_of(&::{}, 0))>;",
@@ -179,13 +179,14 @@ class CudaCalls {
     }
     require(fmt::format("Declared::kWrongParam <= {}", slots.size()), "it has more parameters");
     const Type result = foreign.function->result_type();
-    require("Declared::kResultIsRight", "it must return " + (ir::is_hollow(result) ? "`void`" : wanted_words(result)));
+    require("Declared::kResultIsRight",
+            "it must return " + (ir::is_unit_like(result) ? "`void`" : wanted_words(result)));
   }
 
   /// Says how each record in `type` is compared with a type of the header's.
   void print_comparisons(Type type) {
     if (type->is(TypeKind::Ref) || type->is_sequence()) return print_comparisons(type->args[0]);
-    if (!type->is(TypeKind::Record) || ir::is_hollow(type) || !compared_.insert(type).second) return;
+    if (!type->is(TypeKind::Record) || ir::is_unit_like(type) || !compared_.insert(type).second) return;
     const Record& record = *type->record;
     for (const RecordField& field : record.cases[0].fields) print_comparisons(field.type);
 

@@ -61,7 +61,8 @@ std::vector<std::string> open_definition(Writer& out, const ir::Function& functi
   }
   const Type result = function.result_type();
   out.open(fmt::format("{}inline {} {}({})", target == Target::Cuda ? "__device__ " : "",
-                       ir::is_hollow(result) ? "void" : code.type_name(result), callee.name, fmt::join(params, ", ")));
+                       ir::is_unit_like(result) ? "void" : code.type_name(result), callee.name,
+                       fmt::join(params, ", ")));
   return claimed;
 }
 

@@ -12,7 +12,7 @@ namespace polyc::emit {
 namespace {
 
 std::string shape_of(Type type) {
-  if (ir::is_hollow(type)) return "()";
+  if (ir::is_unit_like(type)) return "()";
   if (type->is(TypeKind::Ref)) return (type->is_mutable ? "&mut " : "&") + shape_of(type->pointee());
   if (type->is(TypeKind::Slice)) return fmt::format("[{}]", shape_of(type->element()));
   if (type->is(TypeKind::Array)) return fmt::format("[{}; {}]", shape_of(type->element()), type->length()->number);
@@ -46,7 +46,7 @@ void print_rust_calls(Writer& out, std::span<const ForeignFunction> functions, D
     std::vector<std::string> arguments = open_definition(out, *functions[i].function, code, target);
     arguments.insert(arguments.begin(), "cx");
     out.line(fmt::format("return foreign::call_rust<poly_rust_entry_{}, {}>({});", i,
-                         ir::is_hollow(result) ? "void" : code.type_name(result), fmt::join(arguments, ", ")));
+                         ir::is_unit_like(result) ? "void" : code.type_name(result), fmt::join(arguments, ", ")));
     out.close();
   }
 }

@@ -1,13 +1,14 @@
-#include "middle/plan/memory.h"
+#include "middle/analysis/points_to.h"
 
 #include <algorithm>
 #include <iterator>
 #include <utility>
 
+#include "base/ir/build.h"
 #include "base/ir/queries.h"
 #include "base/model/record.h"
 
-namespace polyc::middle::plan {
+namespace polyc::middle {
 namespace {
 
 /// A loop that walks a reference inwards would otherwise give parts without end.
@@ -25,23 +26,21 @@ Parts changed(const Parts& parts, const Change& change) {
   return result;
 }
 
-bool is_opaque(const ir::Expr& expr) { return expr.op == ir::Op::Call || expr.op == ir::Op::Intrinsic; }
-
 }  // namespace
 
 bool Part::overlaps(const Part& other) const {
   const auto [mine, theirs] = std::ranges::mismatch(fields, other.fields);
-  return object == other.object && (mine == fields.end() || theirs == other.fields.end());
+  return storage == other.storage && (mine == fields.end() || theirs == other.fields.end());
 }
 
-void Memory::add_parameter(ir::LocalId id, Type type) {
+void PointsTo::add_parameter(ir::LocalId id, Type type) {
   if (!type->is(TypeKind::Ref)) return;
-  add_pointees({{.object = {id}}}, {{.object = {id, true}, .is_writable = may_write_through(type)}});
+  add_pointees({{.storage = {id}}}, {{.storage = {id, true}, .is_writable = may_write_through(type)}});
 }
 
-Parts Memory::parts_of(const ir::Expr& place) const {
-  if (place.op == ir::Op::Local) return {{.object = {place.local_id()}}};
-  if (place.op == ir::Op::Global) return {};
+Parts PointsTo::parts_of(const ir::Expr& place) const {
+  if (place.op == ir::Op::Local) return {{.storage = {place.local_id()}}};
+  if (place.op == ir::Op::Global || !place.is_place()) return {};
   const ir::Expr& base = place.operands[0];
   if (place.op == ir::Op::Deref) return pointees_of(base);
   const bool is_of_struct = place.op == ir::Op::Field && !base.type->record->is_enum();
@@ -51,12 +50,12 @@ Parts Memory::parts_of(const ir::Expr& place) const {
   });
 }
 
-Parts Memory::pointees_of(const ir::Expr& value) const {
+Parts PointsTo::pointees_of(const ir::Expr& value) const {
   if (!ir::holds_reference(value.type)) return {};
-  if (is_opaque(value)) return reach_of(value);
+  if (value.op == ir::Op::Call || value.op == ir::Op::Intrinsic) return reach_of(value.operands);
   if (value.op == ir::Op::Ref) {
     const bool is_writable = may_write_through(value.type);
-    return changed(parts_of(value.operands[0]), [&](Part& part) { part.is_writable = is_writable; });
+    return changed(parts_of(value.operand()), [&](Part& part) { part.is_writable = is_writable; });
   }
   Parts pointees;
   if (!value.is_place()) {
@@ -64,21 +63,21 @@ Parts Memory::pointees_of(const ir::Expr& value) const {
     return pointees;
   }
   for (const Part& holder : parts_of(value)) {
-    const auto held = pointees_.find(holder.object);
+    const auto held = pointees_.find(holder.storage);
     if (held != pointees_.end()) pointees.insert(held->second.begin(), held->second.end());
   }
   return pointees;
 }
 
-Parts Memory::reach_of(const ir::Expr& call) const {
+Parts PointsTo::reach_of(std::span<const ir::Expr> values) const {
   std::vector<Part> open;
-  for (const ir::Expr& argument : call.operands) std::ranges::copy(pointees_of(argument), std::back_inserter(open));
+  for (const ir::Expr& value : values) std::ranges::copy(pointees_of(value), std::back_inserter(open));
   Parts reach;
   while (!open.empty()) {
     Part part = std::move(open.back());
     open.pop_back();
     part.is_exact = false;
-    const auto held = pointees_.find(part.object);
+    const auto held = pointees_.find(part.storage);
     if (reach.insert(std::move(part)).second && held != pointees_.end()) {
       open.insert(open.end(), held->second.begin(), held->second.end());
     }
@@ -86,27 +85,39 @@ Parts Memory::reach_of(const ir::Expr& call) const {
   return reach;
 }
 
-void Memory::add_pointees(const Parts& holders, const Parts& pointees) {
+void PointsTo::add_pointees(const Parts& holders, const Parts& pointees) {
   for (const Part& holder : holders) {
-    if (holder.object.is_host) continue;
-    for (const Part& pointee : pointees) size_ += pointees_[holder.object].insert(pointee).second ? 1 : 0;
+    if (holder.storage.is_host) continue;
+    for (const Part& pointee : pointees) size_ += pointees_[holder.storage].insert(pointee).second ? 1 : 0;
   }
 }
 
-Parts Memory::learn(const ir::Stmt& stmt) {
+Parts PointsTo::learn(const ir::Stmt& stmt) {
   Parts written;
-  if (!stmt.operands.empty() && is_opaque(stmt.operands.back())) {
-    const ir::Expr& call = stmt.operands.back();
-    const Parts reach = reach_of(call);
+  const auto learn_call = [&](const ir::Expr& call) {
+    if (!calls_.of_operation(call).has(ir::Effect::Writes)) return;
+    const Parts reach = reach_of(call.operands);
     std::ranges::copy_if(reach, std::inserter(written, written.end()), &Part::is_writable);
     if (std::ranges::any_of(call.operands, ir::can_store_reference, &ir::Expr::type)) add_pointees(written, reach);
-  }
+  };
+  for (const ir::Expr& operand : stmt.operands) ir::for_each_expr(operand, learn_call);
   if (ir::stores(stmt)) {
-    Parts target = parts_of(stmt.operands[0]);
+    Parts target = parts_of(stmt.target());
     add_pointees(target, pointees_of(stmt.operands[1]));
     written.merge(target);
   }
   return written;
 }
 
-}  // namespace polyc::middle::plan
+Parts PointsTo::learn_all(std::span<const ir::Stmt> block) {
+  Parts written;
+  // A loop may pass a reference from a later statement to an earlier one.
+  std::size_t learnt = 0;
+  do {
+    learnt = size_;
+    ir::for_each_stmt(block, [&](const ir::Stmt& stmt) { written.merge(learn(stmt)); });
+  } while (learnt != size_);
+  return written;
+}
+
+}  // namespace polyc::middle

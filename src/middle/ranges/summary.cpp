@@ -1,4 +1,4 @@
-#include "middle/ranges/survey.h"
+#include "middle/ranges/summary.h"
 
 #include <algorithm>
 
@@ -18,21 +18,6 @@ Type written_key(Type type) {
   return type->is(TypeKind::Ref) ? nullptr : type;
 }
 
-void number_stmts(const ir::Block& block, FunctionSurvey& survey) {
-  for (const Stmt& stmt : block) {
-    const auto position = static_cast<std::uint32_t>(survey.size++);
-    for (const Expr& operand : stmt.operands) {
-      ir::for_each_expr(operand, [&](const Expr& expr) {
-        if (expr.op != Op::Local) return;
-        Extent& mentions = survey.mentions[expr.local_id()];
-        mentions = {std::min(mentions.first, position), position};
-      });
-    }
-    for (const ir::Arm& arm : stmt.arms) number_stmts(arm.body, survey);
-    if (!stmt.arms.empty()) survey.extents[&stmt] = {position, static_cast<std::uint32_t>(survey.size - 1)};
-  }
-}
-
 bool stores_no_float(const Stmt& stmt) { return ir::stores(stmt) && !stmt.target().type->is_float(); }
 
 /// Adds the key of what each mutable reference leads to that `value` makes and keeps.
@@ -44,33 +29,29 @@ void find_lent(const Expr& value, std::unordered_set<Type>& lent) {
 
 }  // namespace
 
-bool FunctionSurvey::is_confined(ir::LocalId id, const Stmt& stmt) const {
-  const Extent extent = extents.at(&stmt);
-  return extent.first <= mentions[id].first && mentions[id].last <= extent.last;
-}
-
-Survey::Survey(const ir::Module& module) {
+ModuleSummary::ModuleSummary(const ir::Module& module) {
   for (const auto& function : module.functions) {
     functions_[function.get()].usage = ir::count_usage(*function);
     note_writes(*function);
     note_forwarded_writes(*function);
   }
   for (const auto& function : module.functions) {
-    FunctionSurvey& survey = functions_[function.get()];
-    survey.mentions.resize(function->locals.size());
-    number_stmts(function->body, survey);
-    for (ir::LocalId id = 1; id <= function->param_count; ++id) survey.mentions[id] = {0, UINT32_MAX};
+    FunctionSummary& summary = functions_[function.get()];
     bool has_loop = false;
     ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
-      survey.writes_memory |= writes_memory(*function, stmt);
-      survey.has_copyable_check |= has_copyable_check(stmt);
+      ++summary.size;
+      summary.has_copyable_check |= has_copyable_check(stmt);
       has_loop |= ir::is_loop(stmt);
     });
-    survey.has_copyable_check &= !has_loop;
+    summary.has_copyable_check &= !has_loop;
   }
 }
 
-void Survey::note_writes(const ir::Function& function) {
+const LocalLiveness& ModuleSummary::liveness_in(const ir::Function& function) const {
+  return liveness_.try_emplace(&function, function, calls_).first->second;
+}
+
+void ModuleSummary::note_writes(const ir::Function& function) {
   std::unordered_set<Type> seen;
   // Foreign code may write through any reference that it can reach.
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
@@ -86,7 +67,7 @@ void Survey::note_writes(const ir::Function& function) {
 
 /// `r = &mut a[i]; *r = x; f(r)` may have been simplified to `r = &mut a[i]; a[i] = x; f(r)`. So a write to what a
 /// variable's reference may lead to counts as one through that reference, by whatever path it is made.
-void Survey::note_forwarded_writes(const ir::Function& function) {
+void ModuleSummary::note_forwarded_writes(const ir::Function& function) {
   std::unordered_set<Type> lent;
   ir::for_each_stmt(function.body, [&](const Stmt& stmt) {
     if (stmt.kind == ir::StmtKind::Assign) find_lent(stmt.value(), lent);
@@ -105,9 +86,9 @@ void Survey::note_forwarded_writes(const ir::Function& function) {
   });
 }
 
-void Survey::note_written(Type type) { written_.insert(written_key(type)); }
+void ModuleSummary::note_written(Type type) { written_.insert(written_key(type)); }
 
-void Survey::note_reachable(Type type, std::unordered_set<Type>& seen) {
+void ModuleSummary::note_reachable(Type type, std::unordered_set<Type>& seen) {
   if (!seen.insert(type).second) return;
   if (type->is(TypeKind::Ref) && type->is_mutable) note_written(type->pointee());
   if (type->is(TypeKind::Ref) || type->is_sequence()) note_reachable(type->args[0], seen);
@@ -117,7 +98,7 @@ void Survey::note_reachable(Type type, std::unordered_set<Type>& seen) {
   }
 }
 
-bool Survey::is_settled(Type type) const {
+bool ModuleSummary::is_settled(Type type) const {
   if (const auto known = settled_.find(type); known != settled_.end()) return known->second;
   bool is_so = !written_.contains(written_key(type)) && !ir::holds_atomic(type);
   if (type->is_sequence()) is_so = is_so && is_settled(type->element());
@@ -129,32 +110,30 @@ bool Survey::is_settled(Type type) const {
   return settled_[type] = is_so;
 }
 
-bool Survey::is_frozen(Type reference) const {
+bool ModuleSummary::is_frozen(Type reference) const {
   if (reference->is_mutable) return is_settled(reference->pointee());
   const auto [entry, is_new] = atomic_.try_emplace(reference);
   if (is_new) entry->second = ir::holds_atomic(reference->pointee());
   return !entry->second;
 }
 
-bool Survey::is_tracked(const ir::Function& function, ir::LocalId id) const {
+bool ModuleSummary::is_tracked(const ir::Function& function, ir::LocalId id) const {
   return !of(function).usage[id].is_aliased || is_settled(function.locals[id].type);
 }
 
-bool Survey::writes_memory(const ir::Function& function, const Stmt& stmt) const {
-  bool writes = false;
-  if (stores_no_float(stmt)) {
-    const auto owner = ir::owner_of(stmt.target());
-    writes = !owner || !is_tracked(function, *owner);
-  }
-  for (const Expr& operand : stmt.operands) {
-    ir::for_each_expr(operand, [&](const Expr& expr) {
-      writes |= ir::has_hidden_effects(expr) || (expr.op == Op::Call && of(*expr.function).writes_memory);
-    });
-  }
-  return writes;
+bool ModuleSummary::writes_memory(const ir::Function& callee) const {
+  return calls_.of(callee).has(ir::Effect::WritesNonFloat);
 }
 
-bool Survey::has_copyable_check(const Stmt& stmt) const {
+bool ModuleSummary::writes_memory(const ir::Function& function, const Stmt& stmt) const {
+  if (stores_no_float(stmt)) {
+    const auto owner = ir::owner_of(stmt.target());
+    if (!owner || !is_tracked(function, *owner)) return true;
+  }
+  return calls_.in_operands_of(stmt).has(ir::Effect::WritesNonFloat);
+}
+
+bool ModuleSummary::has_copyable_check(const Stmt& stmt) const {
   bool has = stmt.kind == ir::StmtKind::Check;
   for (const Expr& operand : stmt.operands) {
     ir::for_each_expr(operand,

@@ -7,8 +7,8 @@
 namespace polyc::middle::merge {
 
 /// What one variant does, over the locals and labels of the function that all of them are to share.
-struct Lane {
-  std::string variant;
+struct VariantBody {
+  std::string name;  ///< The variant's.
   ir::Block body;
 };
 

@@ -1,11 +1,12 @@
-// A static estimate of what a GPU's warp spends on concrete code, in instructions.
+// A static estimate of what a GPU's warp spends on concrete or folded code, in instructions.
 #pragma once
 
+#include <span>
 #include <unordered_map>
 
 #include "base/ir/ir.h"
 
-namespace polyc::middle::plan {
+namespace polyc::middle {
 
 struct Cost {
   double alike = 0;  ///< If all its threads run one variant: the mean over the variants.
@@ -18,17 +19,18 @@ struct Cost {
 /// `amount` for each round of `stmt`, if that is a loop. It stays finite.
 double in_all_rounds(double amount, const ir::Stmt& stmt);
 
+/// Callees are included. It remembers their costs, so they must not change while it lasts.
 class Costs {
  public:
   const Cost& of(const ir::Function& function);
   Cost of(const ir::Stmt& stmt);
+  Cost of(std::span<const ir::Stmt> block);
+  Cost of(const ir::Expr& expr);
 
  private:
-  Cost of(const ir::Block& block);
-  Cost of(const ir::Expr& expr);
   Cost of_branch(const ir::Stmt& branch);
 
   std::unordered_map<const ir::Function*, Cost> functions_;
 };
 
-}  // namespace polyc::middle::plan
+}  // namespace polyc::middle

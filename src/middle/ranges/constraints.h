@@ -47,14 +47,14 @@ struct SymbolInfo {
   std::vector<std::uint32_t> mentions;  ///< The facts with a term whose latest factor it is.
 };
 
-class Knowledge {
+class Constraints {
  public:
   struct Mark {
     std::size_t facts = 0;
     std::size_t narrowings = 0;
   };
 
-  Knowledge() : symbols_(1) {}
+  Constraints() : symbols_(1) {}
 
   Symbol add(Interval range);
   Form unknown(Interval range) { return Form::of(add(range)); }

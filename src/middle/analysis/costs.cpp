@@ -1,4 +1,4 @@
-#include "middle/plan/costs.h"
+#include "middle/analysis/costs.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "base/ir/usage.h"
 #include "base/model/value.h"
 
-namespace polyc::middle::plan {
+namespace polyc::middle {
 namespace {
 
 using ir::Expr;
@@ -42,13 +42,14 @@ double intrinsic_cost(Intrinsic intrinsic) {
 }
 
 double operation_cost(const Expr& expr) {
-  if (expr.op == Op::Index) return expr.operands[0].type->is(TypeKind::Slice) ? kLoadCost : 1;
+  if (expr.op == Op::Index) return expr.base().type->is(TypeKind::Slice) ? kLoadCost : 1;
+  if (expr.op == Op::Select) return 1;
   if (expr.op != Op::Cast && expr.op != Op::Intrinsic && !ir::is_operator(expr.op)) return 0;
   double cost = 1;
   if (expr.op == Op::Intrinsic) {
     cost = expr.is_approximate() ? 2 : intrinsic_cost(expr.intrinsic());
   } else if (expr.op == Op::Div || expr.op == Op::Rem) {
-    const bool is_quick = expr.is_approximate() || expr.operands[1].op == Op::Constant;
+    const bool is_quick = expr.is_approximate() || expr.right().op == Op::Constant;
     cost = is_quick ? 3 : (expr.type->is_float() ? 8 : 20);
   }
   return expr.type->is(TypeKind::F64) ? 3 * cost : cost;
@@ -56,14 +57,20 @@ double operation_cost(const Expr& expr) {
 
 double rounds_of(const Stmt& loop) {
   if (loop.kind != StmtKind::For) return kGuessedRounds;
-  const Expr& start = loop.operands[1];
-  const Expr& end = loop.operands[2];
+  const Expr& start = loop.start();
+  const Expr& end = loop.end();
   if (start.op != Op::Constant || end.op != Op::Constant) return kGuessedRounds;
   const auto value = [](const Expr& bound) {
     return bound.type->is_signed() ? static_cast<double>(extend(bound.bits(), bound.type))
                                    : static_cast<double>(bound.bits());
   };
   return std::max(0.0, value(end) - value(start) + (loop.is_inclusive ? 1 : 0));
+}
+
+/// Whether a branch on `operand` is one on the variant: a selector, or in folded code a test of one.
+bool asks_variant(const Expr& operand) {
+  const bool is_test = ir::is_comparison(operand.op) || ir::is_lazy(operand.op) || operand.op == Op::Not;
+  return operand.type->is(TypeKind::Variant) || (is_test && std::ranges::all_of(operand.operands, asks_variant));
 }
 
 Cost times(const Cost& cost, double factor) {
@@ -87,7 +94,7 @@ const Cost& Costs::of(const ir::Function& function) {
   return found != functions_.end() ? found->second : functions_.emplace(&function, of(function.body)).first->second;
 }
 
-Cost Costs::of(const ir::Block& block) {
+Cost Costs::of(std::span<const Stmt> block) {
   Cost cost;
   for (const Stmt& stmt : block) cost += of(stmt);
   return cost;
@@ -95,7 +102,7 @@ Cost Costs::of(const ir::Block& block) {
 
 Cost Costs::of(const Expr& expr) {
   const double own = operation_cost(expr);
-  Cost cost{own, own, expr.op == Op::Index && expr.operands[0].type->is(TypeKind::Slice) ? 1.0 : 0.0};
+  Cost cost{own, own, expr.op == Op::Index && expr.base().type->is(TypeKind::Slice) ? 1.0 : 0.0};
   for (const Expr& operand : expr.operands) cost += of(operand);
   if (expr.op == Op::Call) cost += of(*expr.function);
   return cost;
@@ -109,9 +116,9 @@ Cost Costs::of(const Stmt& stmt) {
     case StmtKind::If:
     case StmtKind::Switch:
     case StmtKind::Dispatch: return cost += of_branch(stmt);
-    case StmtKind::Block: return of(stmt.arms[0].body);
+    case StmtKind::Block: return of(stmt.body());
     case StmtKind::Loop:
-    case StmtKind::For: return times(of(stmt.arms[0].body) += {kBranchCost, kBranchCost}, rounds_of(stmt));
+    case StmtKind::For: return times(of(stmt.body()) += {kBranchCost, kBranchCost}, rounds_of(stmt));
     default: return cost;
   }
 }
@@ -119,7 +126,7 @@ Cost Costs::of(const Stmt& stmt) {
 /// Any other branch than one on the variant is taken to go one way in the whole warp, and the costliest. But what
 /// mixing adds to each of its arms adds up.
 Cost Costs::of_branch(const Stmt& branch) {
-  const bool is_on_variant = branch.operands[0].type->is(TypeKind::Variant);
+  const bool is_on_variant = asks_variant(branch.operands[0]);
   Cost sum;
   Cost most;
   double taken = ir::is_exhaustive(branch) ? 0 : 1;
@@ -136,4 +143,4 @@ Cost Costs::of_branch(const Stmt& branch) {
   return {sum.alike / taken + kBranchCost * std::log2(taken + 1), sum.mixed + kBranchCost * taken, most.loads};
 }
 
-}  // namespace polyc::middle::plan
+}  // namespace polyc::middle

@@ -1,4 +1,4 @@
-#include "middle/ranges/knowledge.h"
+#include "middle/ranges/constraints.h"
 
 #include <algorithm>
 #include <ranges>
@@ -17,25 +17,25 @@ bool is_indexed(const Fact& fact) { return fact.is_nonzero || fact.form.single()
 
 }  // namespace
 
-Symbol Knowledge::add(Interval range) {
+Symbol Constraints::add(Interval range) {
   symbols_.push_back({.range = range});
   return static_cast<Symbol>(symbols_.size() - 1);
 }
 
-Form Knowledge::choice(Interval range, std::vector<Case> cases) {
+Form Constraints::choice(Interval range, std::vector<Case> cases) {
   const Symbol symbol = add(range);
   symbols_[symbol].cases = std::move(cases);
   return Form::of(symbol);
 }
 
-Interval Knowledge::range(const Product& product) const {
+Interval Constraints::range(const Product& product) const {
   if (product[0] == 0) return point(1);
   Interval result = symbols_[product[0]].range;
   for (std::size_t i = 1; i < product.size() && product[i] != 0; ++i) result = result * symbols_[product[i]].range;
   return result;
 }
 
-Interval Knowledge::range(const Form& form) const {
+Interval Constraints::range(const Form& form) const {
   if (form.is_lost()) return {};
   Interval sum = point(form.constant());
   for (const Term& term : form.terms()) {
@@ -49,11 +49,11 @@ Interval Knowledge::range(const Form& form) const {
   return sum;
 }
 
-bool Knowledge::assume(const Facts& facts) {
+bool Constraints::assume(const Facts& facts) {
   return std::ranges::all_of(facts, [&](const Fact& fact) { return assume(fact); });
 }
 
-bool Knowledge::assume(const Fact& fact) {
+bool Constraints::assume(const Fact& fact) {
   if (fact.form.is_lost()) return true;
   if (fact.is_nonzero) return assume_nonzero(fact.form);
   const Form form = fact.form.reduced();
@@ -70,7 +70,7 @@ bool Knowledge::assume(const Fact& fact) {
   return true;
 }
 
-bool Knowledge::assume_nonzero(const Form& form) {
+bool Constraints::assume_nonzero(const Form& form) {
   const Interval whole = range(form);
   if (whole.low > 0 || whole.high < 0) return true;
   if (whole.low == 0) return assume(below(0, form));
@@ -81,7 +81,7 @@ bool Knowledge::assume_nonzero(const Form& form) {
          follow_only_case(term->product[0], -form.constant() * term->scale);
 }
 
-bool Knowledge::is_plainly_nonzero(const Form& form) const {
+bool Constraints::is_plainly_nonzero(const Form& form) const {
   const Interval whole = range(form);
   if (whole.low > 0 || whole.high < 0) return true;
   if (form.terms().empty()) return false;
@@ -92,7 +92,7 @@ bool Knowledge::is_plainly_nonzero(const Form& form) const {
   });
 }
 
-bool Knowledge::is_steady(const Form& form) const {
+bool Constraints::is_steady(const Form& form) const {
   const auto is_named = [&](Symbol symbol) { return symbol == 0 || symbols_[symbol].name != nullptr; };
   const Term* const only = form.single();
   const Form* const unwrapped = only != nullptr ? symbols_[only->product[0]].unwrapped.get() : nullptr;
@@ -100,7 +100,7 @@ bool Knowledge::is_steady(const Form& form) const {
                              [&](const Term& term) { return std::ranges::all_of(term.product, is_named); });
 }
 
-void Knowledge::record(const Fact& fact) {
+void Constraints::record(const Fact& fact) {
   const auto number = static_cast<std::uint32_t>(facts_.size());
   facts_.push_back({fact.form, fact.is_nonzero, depth_ != 0});
   if (!is_indexed(fact)) return;
@@ -110,7 +110,7 @@ void Knowledge::record(const Fact& fact) {
   }
 }
 
-bool Knowledge::narrow(Symbol symbol, Interval range) {
+bool Constraints::narrow(Symbol symbol, Interval range) {
   Interval& current = symbols_[symbol].range;
   const Interval narrowed = overlap(current, range);
   if (narrowed == current) return true;
@@ -120,7 +120,7 @@ bool Knowledge::narrow(Symbol symbol, Interval range) {
 }
 
 /// This is how a `bool` or a tag that is tested gives back the facts from where it was made.
-bool Knowledge::follow_only_case(Symbol symbol, std::optional<Wide> excluded) {
+bool Constraints::follow_only_case(Symbol symbol, std::optional<Wide> excluded) {
   const SymbolInfo& info = symbols_[symbol];
   if (depth_ == 0) steps_ = 0;
   if (info.cases.empty() || ++steps_ > kMaxFollowedCases) return true;
@@ -138,7 +138,7 @@ bool Knowledge::follow_only_case(Symbol symbol, std::optional<Wide> excluded) {
   return is_possible;
 }
 
-void Knowledge::rewind(Mark mark) {
+void Constraints::rewind(Mark mark) {
   for (; narrowings_.size() > mark.narrowings; narrowings_.pop_back()) {
     symbols_[narrowings_.back().symbol].range = narrowings_.back().before;
   }
@@ -150,7 +150,7 @@ void Knowledge::rewind(Mark mark) {
   }
 }
 
-std::shared_ptr<const Facts> Knowledge::since(Mark mark) const {
+std::shared_ptr<const Facts> Constraints::since(Mark mark) const {
   Facts latest;
   for (std::size_t i = facts_.size() - std::min(facts_.size() - mark.facts, kMaxCarriedFacts); i < facts_.size(); ++i) {
     if (!facts_[i].is_derived) latest.push_back(facts_[i]);

@@ -5,14 +5,14 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "middle/simplify/passes.h"
-#include "middle/simplify/rewrite.h"
 
 namespace polyc::middle {
 namespace {
 
 using ir::Expr;
-using ir::is_hollow;
+using ir::is_unit_like;
 using ir::Op;
 using ir::StmtKind;
 
@@ -23,7 +23,7 @@ class Eraser {
   Eraser(const Functions& kernels, Types& types) : kernels_(kernels), types_(types) {}
 
   void erase(ir::Stmt& stmt, ir::Block& out) const {
-    if (stmt.kind == StmtKind::Assign && is_hollow(stmt.target().type)) {
+    if (stmt.kind == StmtKind::Assign && is_unit_like(stmt.target().type)) {
       if (!ir::has_call(stmt.value())) return;
       stmt = stmt_like(stmt, StmtKind::Evaluate, list_of(std::move(stmt.value())));
     }
@@ -37,16 +37,16 @@ class Eraser {
 
  private:
   void erase_value(Expr& expr) const {
-    if (is_hollow(expr.type)) {
+    if (is_unit_like(expr.type)) {
       expr = ir::make(Op::Zeroed, expr.type);
     } else {
       erase_operands(expr);
     }
   }
 
-  /// A hollow place is still the base of an empty slice, or of an access that its check never lets through.
+  /// A unit-like place is still the base of an empty slice, or of an access that its check never lets through.
   void erase_place(Expr& place) const {
-    if (is_hollow(place.type)) {
+    if (is_unit_like(place.type)) {
       place = ir::deref(ir::make(Op::Zeroed, types_.ref(place.type, true)));
     } else {
       erase_operands(place);
@@ -55,7 +55,7 @@ class Eraser {
 
   void erase_operands(Expr& expr) const {
     if (expr.op == Op::Call && !kernels_.contains(expr.function)) {
-      std::erase_if(expr.operands, [](const Expr& argument) { return is_hollow(argument.type); });
+      std::erase_if(expr.operands, [](const Expr& argument) { return is_unit_like(argument.type); });
     }
     for (std::size_t i = 0; i < expr.operands.size(); ++i) {
       if (i == 0 && ir::takes_place(expr)) {
@@ -71,14 +71,14 @@ class Eraser {
 };
 
 /// Nothing mentions them any more. They become unused locals.
-void remove_hollow_parameters(ir::Function& function) {
+void remove_unit_like_parameters(ir::Function& function) {
   std::vector<ir::LocalId> order = {0};
-  std::vector<ir::LocalId> hollow;
+  std::vector<ir::LocalId> unit_like;
   for (ir::LocalId id = 1; id <= function.param_count; ++id)
-    (is_hollow(function.locals[id].type) ? hollow : order).push_back(id);
-  if (hollow.empty()) return;
-  function.param_count -= static_cast<std::uint32_t>(hollow.size());
-  order.insert(order.end(), hollow.begin(), hollow.end());
+    (is_unit_like(function.locals[id].type) ? unit_like : order).push_back(id);
+  if (unit_like.empty()) return;
+  function.param_count -= static_cast<std::uint32_t>(unit_like.size());
+  order.insert(order.end(), unit_like.begin(), unit_like.end());
 
   const std::vector<ir::Local> before = function.locals;
   std::vector<ir::LocalId> new_ids(order.size());
@@ -93,14 +93,14 @@ void remove_hollow_parameters(ir::Function& function) {
 
 }  // namespace
 
-void erase_hollow_values(ir::Module& module, Types& types) {
+void erase_unit_like_values(ir::Module& module, Types& types) {
   Functions kernels;
   for (const ir::Kernel& kernel : module.kernels) kernels.insert({kernel.function, kernel.key});
   for (const ir::Export& exported : module.exports) kernels.insert(exported.function);
   const Eraser eraser(kernels, types);
   for (const auto& function : module.functions) {
     rewrite_stmts(function->body, [&](ir::Stmt& stmt, ir::Block& out) { eraser.erase(stmt, out); });
-    if (!kernels.contains(function.get())) remove_hollow_parameters(*function);
+    if (!kernels.contains(function.get())) remove_unit_like_parameters(*function);
   }
 }
 

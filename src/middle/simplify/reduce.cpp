@@ -1,4 +1,4 @@
-#include "middle/simplify/rewrite.h"
+#include "middle/simplify/reduce.h"
 
 #include <optional>
 
@@ -6,6 +6,7 @@
 #include "base/ir/logic.h"
 #include "base/ir/module.h"
 #include "base/ir/queries.h"
+#include "base/ir/rewrite.h"
 #include "base/model/record.h"
 #include "base/model/value.h"
 
