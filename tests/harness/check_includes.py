@@ -57,12 +57,5 @@ def find_faults(root: Path) -> Iterator[str]:
             yield f"{path.relative_to(root)} includes {included}, but the runtime must not know the compiler"
 
 
-def main() -> int:
-    faults = list(find_faults(Path(sys.argv[1])))
-    for fault in faults:
-        print(fault)
-    return 1 if faults else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit("\n".join(find_faults(Path(sys.argv[1]))) or None)

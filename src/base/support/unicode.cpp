@@ -33,9 +33,7 @@ std::size_t count_characters(std::string_view text) {
   for (const char c : text) all_bits |= static_cast<unsigned char>(c);
   if (all_bits < 0x80) return text.size();
 
-  std::size_t count = 0;
-  for (; !text.empty(); ++count) text.remove_prefix(first_character(text).size);
-  return count;
+  return total_width(text, [](char32_t) { return std::size_t{1}; });
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {

@@ -15,6 +15,18 @@ struct Character {
 /// The character that the non-empty `text` starts with. A byte that starts no valid UTF-8 is a replacement character.
 Character first_character(std::string_view text);
 
+/// The sum of `width_of(code)` over the characters of `text`.
+template <class WidthOf>
+auto total_width(std::string_view text, WidthOf width_of) {
+  decltype(width_of(char32_t{})) total = 0;
+  while (!text.empty()) {
+    const Character first = first_character(text);
+    total += width_of(first.code);
+    text.remove_prefix(first.size);
+  }
+  return total;
+}
+
 std::size_t count_characters(std::string_view text);
 
 /// No editor shows the mark, nor counts it as a column.

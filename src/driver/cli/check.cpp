@@ -4,11 +4,6 @@
 
 namespace polyc::cli {
 
-ExitStatus check(const Arguments& arguments) {
-  CompileOptions options = arguments.options;
-  options.with_tests = true;
-  if (options.goal == Goal::Code) options.goal = Goal::Diagnostics;
-  return compile_file(arguments, options) ? ExitStatus::Success : ExitStatus::UserError;
-}
+ExitStatus check(const Arguments& arguments) { return compile_with_tests(arguments, Goal::Diagnostics); }
 
 }  // namespace polyc::cli

@@ -60,4 +60,11 @@ std::optional<Compilation> compile_file(const Arguments& arguments, const Compil
   return compilation;
 }
 
+ExitStatus compile_with_tests(const Arguments& arguments, Goal goal) {
+  CompileOptions options = arguments.options;
+  options.with_tests = true;
+  if (options.goal == Goal::Code) options.goal = goal;
+  return compile_file(arguments, options) ? ExitStatus::Success : ExitStatus::UserError;
+}
+
 }  // namespace polyc::cli

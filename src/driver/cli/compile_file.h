@@ -18,4 +18,7 @@ void print_diagnostics(const Compilation& compilation, const Arguments& argument
 /// Compiles `arguments.file`, and prints the diagnostics and any dump. Gives nothing if there were errors.
 std::optional<Compilation> compile_file(const Arguments& arguments, const CompileOptions& options);
 
+/// For a command that only prints. It stops at `goal`, unless the command line asks for a dump.
+ExitStatus compile_with_tests(const Arguments& arguments, Goal goal);
+
 }  // namespace polyc::cli

@@ -4,11 +4,6 @@
 
 namespace polyc::cli {
 
-ExitStatus expand(const Arguments& arguments) {
-  CompileOptions options = arguments.options;
-  options.with_tests = true;
-  if (options.goal == Goal::Code) options.goal = Goal::Rust;
-  return compile_file(arguments, options) ? ExitStatus::Success : ExitStatus::UserError;
-}
+ExitStatus expand(const Arguments& arguments) { return compile_with_tests(arguments, Goal::Rust); }
 
 }  // namespace polyc::cli

@@ -11,15 +11,7 @@ std::uint32_t utf16_width(char32_t code) { return code > 0xFFFF ? 2 : 1; }
 
 }  // namespace
 
-std::uint32_t count_utf16(std::string_view text) {
-  std::uint32_t count = 0;
-  while (!text.empty()) {
-    const Character next = first_character(text);
-    count += utf16_width(next.code);
-    text.remove_prefix(next.size);
-  }
-  return count;
-}
+std::uint32_t count_utf16(std::string_view text) { return total_width(text, utf16_width); }
 
 LineMap::LineMap(std::string_view text) : text_(text) {
   for (std::uint32_t at = 0; at < text.size(); ++at) {
