@@ -38,7 +38,7 @@ TEST(LlvmText, TheContextComesFromTheEntry) {
   EXPECT_THROW(reading_entry_context("  %c = invoke ptr @poly_rust_context()"), SystemError);
 }
 
-Signature signature_of(const std::string& head, const std::string& count = "3") {
+CrateSignature signature_of(const std::string& head, const std::string& count = "3") {
   const std::string module = head + R"( {
 !1 = distinct !DISubprogram(name: "f", type: !2)
 !2 = !DISubroutineType(types: !3)
@@ -52,7 +52,8 @@ Signature signature_of(const std::string& head, const std::string& count = "3") 
 }
 
 TEST(LlvmText, ASignatureKeepsWhatACallMustRepeat) {
-  const Signature found = signature_of("define void @f(ptr noundef byval([24 x i8]) align 8 %0) #1 !dbg !1 !prof !7");
+  const CrateSignature found =
+      signature_of("define void @f(ptr noundef byval([24 x i8]) align 8 %0) #1 !dbg !1 !prof !7");
   EXPECT_EQ(found.param_shapes, std::vector<std::string>{"[u64; 3]"});
   EXPECT_EQ(found.params.at(0).attributes, "byval([24 x i8]) align 8 ");
   EXPECT_EQ(found.convention, "");

@@ -57,10 +57,10 @@ constexpr std::string_view kPreludeNames =
     "foreign Declared Theirs same_members has_more_members opaque lesser greater flip_sign "
     "clear_sign";
 
-using Words = std::unordered_set<std::string_view>;
+using NameSet = std::unordered_set<std::string_view>;
 
-Words words_of(std::string_view text) {
-  Words words;
+NameSet words_of(std::string_view text) {
+  NameSet words;
   while (!text.empty()) {
     const std::size_t length = std::min(text.find(' '), text.size());
     words.insert(text.substr(0, length));
@@ -72,13 +72,13 @@ Words words_of(std::string_view text) {
 }  // namespace
 
 bool is_surely_taken(std::string_view identifier) {
-  static const Words keywords = words_of(kKeywords);
-  static const Words macros = words_of(kMacros);
+  static const NameSet keywords = words_of(kKeywords);
+  static const NameSet macros = words_of(kMacros);
   return keywords.contains(identifier) || macros.contains(identifier);
 }
 
 bool is_keyword_or_macro(std::string_view identifier) {
-  static const Words families = words_of(kMacroFamilies);
+  static const NameSet families = words_of(kMacroFamilies);
   if (is_surely_taken(identifier)) return true;
   // No macro of a family ends in an underscore, which is how the namer gets out of one.
   return !identifier.ends_with('_') &&
@@ -86,7 +86,7 @@ bool is_keyword_or_macro(std::string_view identifier) {
 }
 
 bool is_prelude_name(std::string_view identifier) {
-  static const Words names = words_of(kPreludeNames);
+  static const NameSet names = words_of(kPreludeNames);
   return names.contains(identifier) || ir::intrinsic_named(identifier).has_value();
 }
 

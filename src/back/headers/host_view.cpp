@@ -70,8 +70,8 @@ Condition read_condition(std::span<const CppToken> line) {
 }
 
 /// What the files of one header share.
-struct Survey {
-  const Reader& read;
+struct HeaderScan {
+  const HeaderReader& read;
   bool is_for_nvrtc = false;
   HostView view;
   Vocabulary vocabulary;
@@ -90,12 +90,12 @@ struct Survey {
 
 class FileRewriter final : public DeclarationListener {
  public:
-  FileRewriter(Survey& survey, fs::path path, const std::string& text)
-      : survey_(survey), path_(std::move(path)), text_(text) {}
+  FileRewriter(HeaderScan& scan, fs::path path, const std::string& text)
+      : scan_(scan), path_(std::move(path)), text_(text) {}
 
   std::optional<std::string> run() {
     const std::vector<CppToken> tokens = cpp_tokens(text_);
-    find_declarations(tokens, survey_.vocabulary, *this);
+    find_declarations(tokens, scan_.vocabulary, *this);
     if (!is_changed_) return std::nullopt;
 
     std::string result = line_mark(1, path_.string()) + '\n';
@@ -114,9 +114,9 @@ class FileRewriter final : public DeclarationListener {
     const std::vector<CppToken> words = cpp_tokens(line.text.substr(1));
     if (words.empty()) return;
     const CppToken& keyword = words[0];
-    std::vector<Condition>& conditions = survey_.conditions;
+    std::vector<Condition>& conditions = scan_.conditions;
     if (keyword.is("define")) {
-      survey_.vocabulary.define(std::span(words).subspan(1));
+      scan_.vocabulary.define(std::span(words).subspan(1));
     } else if (keyword.is("include") && words.size() > 1) {
       include(line, words[1]);
     } else if (keyword.is("pragma") && words.back().is("once")) {
@@ -133,16 +133,16 @@ class FileRewriter final : public DeclarationListener {
 
   void declaration(const Declaration& found) override {
     const Specifiers& specifiers = found.specifiers;
-    if (survey_.is_for_nvrtc) {
+    if (scan_.is_for_nvrtc) {
       if (!specifiers.is_device && calls_runtime(found.tokens)) drop(found);
       return;
     }
     const bool is_dropped = !specifiers.is_host && (specifiers.is_device || uses_cuda(found.tokens));
-    if (std::ranges::any_of(survey_.conditions, &Condition::needs_cuda)) {
-      add_names(survey_.cuda_branch_functions, found);
+    if (std::ranges::any_of(scan_.conditions, &Condition::needs_cuda)) {
+      add_names(scan_.cuda_branch_functions, found);
       return;
     }
-    add_names(is_dropped ? survey_.view.device_functions : survey_.view.host_functions, found);
+    add_names(is_dropped ? scan_.view.device_functions : scan_.view.host_functions, found);
     if (is_dropped) {
       drop(found);
     } else if (found.has_body && found.first_specifier != nullptr && !specifiers.is_inline && !found.is_member) {
@@ -176,14 +176,14 @@ class FileRewriter final : public DeclarationListener {
   }
 
   void include(const CppToken& line, const CppToken& operand) {
-    survey_.view.has_computed_include |= operand.kind == CppToken::Kind::Word;
+    scan_.view.has_computed_include |= operand.kind == CppToken::Kind::Word;
     const std::string_view rest = line.text.substr(operand.text.data() + 1 - line.text.data());
     const std::string_view name = rest.substr(0, rest.find(operand.is("<") ? '>' : '"'));
-    const auto found = operand.text.starts_with('"') ? survey_.include(path_.parent_path() / name) : std::nullopt;
+    const auto found = operand.text.starts_with('"') ? scan_.include(path_.parent_path() / name) : std::nullopt;
     if (found) {
       is_changed_ |= found->is_rewritten;
       replace_line(line, found->text);
-    } else if (survey_.is_for_nvrtc) {
+    } else if (scan_.is_for_nvrtc) {
       return;
     } else if (std::ranges::count(kDeviceLibraries, name.substr(0, name.find_first_of("./"))) != 0) {
       is_changed_ = true;
@@ -194,7 +194,7 @@ class FileRewriter final : public DeclarationListener {
     }
   }
 
-  Survey& survey_;
+  HeaderScan& scan_;
   fs::path path_;
   const std::string& text_;
   std::map<const char*, Edit> edits_;
@@ -202,7 +202,7 @@ class FileRewriter final : public DeclarationListener {
   bool is_once_ = false;
 };
 
-std::optional<Survey::Inclusion> Survey::include(const fs::path& path) {
+std::optional<HeaderScan::Inclusion> HeaderScan::include(const fs::path& path) {
   const std::optional<std::string> line = include_line(path.string());
   if (!line || depth == kMaxIncludeDepth) return std::nullopt;
   auto known = rewritten.find(path.lexically_normal());
@@ -226,20 +226,20 @@ std::optional<Survey::Inclusion> Survey::include(const fs::path& path) {
 
 }  // namespace
 
-std::optional<HostView> read_host_view(const std::string& path, const Reader& read) {
-  Survey survey = {read};
-  const auto whole = survey.include(path);
+std::optional<HostView> read_host_view(const std::string& path, const HeaderReader& read) {
+  HeaderScan scan = {read};
+  const auto whole = scan.include(path);
   if (!whole) return std::nullopt;
-  survey.view.text = whole->text;
-  for (const std::string& function : survey.cuda_branch_functions) {
-    if (!survey.view.host_functions.contains(function)) survey.view.device_functions.insert(function);
+  scan.view.text = whole->text;
+  for (const std::string& function : scan.cuda_branch_functions) {
+    if (!scan.view.host_functions.contains(function)) scan.view.device_functions.insert(function);
   }
-  return std::move(survey.view);
+  return std::move(scan.view);
 }
 
-std::optional<std::string> read_nvrtc_view(const std::string& path, const Reader& read) {
-  Survey survey = {.read = read, .is_for_nvrtc = true};
-  const auto whole = survey.include(path);
+std::optional<std::string> read_nvrtc_view(const std::string& path, const HeaderReader& read) {
+  HeaderScan scan = {.read = read, .is_for_nvrtc = true};
+  const auto whole = scan.include(path);
   return whole && whole->is_rewritten ? std::optional(whole->text) : std::nullopt;
 }
 

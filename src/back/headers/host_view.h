@@ -10,7 +10,7 @@
 
 namespace polyc::headers {
 
-using Reader = std::function<std::optional<std::string>(const std::string& path)>;
+using HeaderReader = std::function<std::optional<std::string>(const std::string& path)>;
 
 struct HostView {
   /// An `#include` of the header, or what is left of its text, with its own lines' numbers.
@@ -25,11 +25,11 @@ struct HostView {
 };
 
 /// Nothing if there is no such file. The `path` is absolute.
-std::optional<HostView> read_host_view(const std::string& path, const Reader& read);
+std::optional<HostView> read_host_view(const std::string& path, const HeaderReader& read);
 
 /// NVRTC takes every function for a device's, so it gets the text without the host's that launch kernels or call CUDA's
 /// runtime. Nothing if there are none.
-std::optional<std::string> read_nvrtc_view(const std::string& path, const Reader& read);
+std::optional<std::string> read_nvrtc_view(const std::string& path, const HeaderReader& read);
 
 /// Nothing for the few paths that C++ can't name, since an `#include` has no escapes.
 std::optional<std::string> include_line(std::string_view path);

@@ -24,7 +24,7 @@ bool is_device_only(const std::string& symbol, const HostView& view) {
 
 class LinkResolver {
  public:
-  LinkResolver(const Sources& sources, const Reader& read, Diagnostics& diagnostics)
+  LinkResolver(const Sources& sources, const HeaderReader& read, Diagnostics& diagnostics)
       : sources_(sources), read_(read), diagnostics_(diagnostics) {}
 
   void resolve(const ForeignDef& function) {
@@ -80,7 +80,7 @@ class LinkResolver {
   }
 
   const Sources& sources_;
-  const Reader& read_;
+  const HeaderReader& read_;
   Diagnostics& diagnostics_;
   std::map<std::pair<Language, std::string>, Found> found_;
   std::vector<std::string> files_;
@@ -88,8 +88,8 @@ class LinkResolver {
 
 }  // namespace
 
-std::vector<std::string> resolve_links(std::span<const Def* const> defs, const Sources& sources, const Reader& read,
-                                       Diagnostics& diagnostics) {
+std::vector<std::string> resolve_links(std::span<const Def* const> defs, const Sources& sources,
+                                       const HeaderReader& read, Diagnostics& diagnostics) {
   LinkResolver resolver(sources, read, diagnostics);
   for (const Def* def : defs) {
     if (const ForeignDef* function = as_foreign(def)) resolver.resolve(*function);

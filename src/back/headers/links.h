@@ -12,7 +12,7 @@
 namespace polyc::headers {
 
 /// Finds what the `#[link]` of each foreign function among `defs` names, and notes it there. Gives the files read.
-std::vector<std::string> resolve_links(std::span<const Def* const> defs, const Sources& sources, const Reader& read,
-                                       Diagnostics& diagnostics);
+std::vector<std::string> resolve_links(std::span<const Def* const> defs, const Sources& sources,
+                                       const HeaderReader& read, Diagnostics& diagnostics);
 
 }  // namespace polyc::headers

@@ -23,7 +23,7 @@ struct Workbench {
   std::string renamed(const std::string& module, const std::map<std::string, std::string>& rules) const;
 
  private:
-  std::string run_opt(const std::string& module, const Command& options) const;
+  std::string run_opt(const std::string& module, const CommandLine& options) const;
 };
 
 /// Leaves what the entries reach, with no debug information and no unwinding.

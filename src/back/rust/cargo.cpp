@@ -72,7 +72,7 @@ struct Package {
 
 Package read_package(const std::string& crate, const Toolchain& tools) {
   const fs::path manifest = fs::path(crate) / "Cargo.toml";
-  const Command command = {tools.cargo, "metadata", "--no-deps", "--format-version=1", "--manifest-path", manifest};
+  const CommandLine command = {tools.cargo, "metadata", "--no-deps", "--format-version=1", "--manifest-path", manifest};
   for (const json& workspace : split_output(run_tool(command, fmt::format("read `{}`", manifest.string()))).records) {
     for (const json& package : workspace.value("packages", json::array())) {
       std::error_code ignored;

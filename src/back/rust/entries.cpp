@@ -33,7 +33,7 @@ std::string start_of_slice(const emit::RustValue& value) {
   return shape.substr(0, open) + shape.substr(open + 1, shape.size() - open - 2);
 }
 
-std::optional<std::vector<Piece>> match(const emit::RustFunction& function, const Signature& theirs,
+std::optional<std::vector<Piece>> match(const emit::RustFunction& function, const CrateSignature& theirs,
                                         Diagnostics& diagnostics) {
   const auto report = [&](const std::string& what, std::string_view here, std::string_view there) {
     diagnostics
@@ -82,7 +82,7 @@ std::string scratch_space(std::string_view name, std::uint64_t size) {
   return fmt::format("  {} = alloca [{} x i8], align 16\n", name, size + kSpareBytes);
 }
 
-std::string entry_text(std::size_t index, const emit::RustFunction& function, const Signature& theirs,
+std::string entry_text(std::size_t index, const emit::RustFunction& function, const CrateSignature& theirs,
                        const std::vector<Piece>& pieces) {
   std::string text =
       fmt::format("define void @{}_{}(ptr %context, ptr %result, ptr %arguments) {{\n", kEntryPrefix, index);
@@ -129,7 +129,7 @@ std::string with_entries(std::string_view module, const std::vector<emit::RustFu
   std::string entries = "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)\ndeclare void @poly_rust_enter(ptr)\n";
   for (std::size_t i = 0; i < functions.size(); ++i) {
     const emit::RustFunction& function = functions[i];
-    const std::optional<Signature> theirs = signatures.find(function.symbol);
+    const std::optional<CrateSignature> theirs = signatures.find(function.symbol);
     if (!theirs) {
       diagnostics.error(codes::kCrateMismatch, function.span, "the crate exports no function `{}`", function.symbol)
           .help(fmt::format("define it there as `#[no_mangle] pub extern \"C\" fn {}`", function.symbol));

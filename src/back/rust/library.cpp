@@ -30,9 +30,9 @@ define internal void @poly_rust_fail(ptr, ptr, i64, i32, i32, ptr, i64) {
 
 }  // namespace
 
-std::string Workbench::run_opt(const std::string& module, const Command& options) const {
+std::string Workbench::run_opt(const std::string& module, const CommandLine& options) const {
   write_input(folder / "before.ll", module);
-  Command command = {tools.opt, "-S", folder / "before.ll", "-o", folder / "after.ll"};
+  CommandLine command = {tools.opt, "-S", folder / "before.ll", "-o", folder / "after.ll"};
   command.insert(command.end(), options.begin(), options.end());
   run_tool(command, "read the Rust code");
   return read_product(folder / "after.ll");

@@ -20,8 +20,8 @@ void compile_kernels(const std::string& kernels, std::span<const EmbeddedFile> h
   std::vector<OutputFile> files = {{bench.folder / "kernels.cu", kernels}};
   for (const EmbeddedFile& header : headers) files.push_back({bench.folder / "include" / header.stem, header.text});
   write_files(files);
-  Command command = {bench.tools.clang, "-x", "cuda", "--cuda-device-only", "--cuda-path=" + toolkit.string()};
-  const auto add = [&](const Command& more) { command.insert(command.end(), more.begin(), more.end()); };
+  CommandLine command = {bench.tools.clang, "-x", "cuda", "--cuda-device-only", "--cuda-path=" + toolkit.string()};
+  const auto add = [&](const CommandLine& more) { command.insert(command.end(), more.begin(), more.end()); };
   add({fmt::format("--cuda-gpu-arch={}", kArchitecture), fmt::format("--cuda-feature={}", kPtxVersion)});
   add({"-std=c++20", "-ffp-contract=off", "-fno-strict-aliasing", "-w", "-I", bench.folder / "include"});
   // The passes wait until the Rust code is there too.
@@ -42,7 +42,7 @@ Ptx make_ptx(const std::string& module, const std::string& kernels, std::span<co
            "link the Rust code with the kernels");
 
   const std::string processor = fmt::format("-mcpu={}", kArchitecture);
-  Command optimise = {tools.opt, "-O3", processor, folder / "linked.bc", "-o", folder / "optimised.bc"};
+  CommandLine optimise = {tools.opt, "-O3", processor, folder / "linked.bc", "-o", folder / "optimised.bc"};
   // As nvcc has them, for the `sqrtf` of a user's header. An older LLVM has no way to ask.
   if (tools.llvm_version >= 21) {
     optimise.insert(optimise.end(), {"-nvvm-reflect-add=__CUDA_PREC_SQRT=1", "-nvvm-reflect-add=__CUDA_PREC_DIV=1"});

@@ -78,13 +78,13 @@ Signatures::Signatures(std::string_view module) {
   }
 }
 
-std::optional<Signature> Signatures::find(std::string_view symbol) const {
+std::optional<CrateSignature> Signatures::find(std::string_view symbol) const {
   const auto found = definitions_.find(symbol);
   if (found == definitions_.end()) return std::nullopt;
   const std::string_view line = found->second;
   const std::size_t name = line.find('@');
 
-  Signature signature;
+  CrateSignature signature;
   // define [LINKAGE] [CONVENTION] [ATTRIBUTES] TYPE @NAME(TYPE [ATTRIBUTES] %NAME, …) [ATTRIBUTES] !dbg !N {
   const std::vector<std::string_view> before = split_outside_brackets(line.substr(0, name), ' ');
   signature.result = machine_value(before.back(), before, line);

@@ -16,7 +16,7 @@ struct MachineValue {
   std::string attributes;  ///< Those that a call must repeat.
 };
 
-struct Signature {
+struct CrateSignature {
   /// As `emit::RustValue::shape` has them. A raw pointer is written as a reference.
   std::string result_shape;
   std::vector<std::string> param_shapes;
@@ -32,7 +32,7 @@ class Signatures {
   explicit Signatures(std::string_view module);
 
   /// Nothing unless the module defines and exports `symbol`.
-  std::optional<Signature> find(std::string_view symbol) const;
+  std::optional<CrateSignature> find(std::string_view symbol) const;
 
  private:
   std::string_view node(std::string_view id) const;

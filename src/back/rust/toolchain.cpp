@@ -91,7 +91,7 @@ std::optional<fs::path> find_cuda_toolkit() {
   return std::nullopt;
 }
 
-std::string run_tool(const Command& command, std::string_view task) {
+std::string run_tool(const CommandLine& command, std::string_view task) {
   ProcessOutput output = capture_process(command);
   if (output.end.succeeded()) return std::move(output.text);
   output.text.erase(output.text.find_last_not_of('\n') + 1);

@@ -5,11 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "base/system/process.h"
 
 namespace polyc::rust {
-
-using Command = std::vector<std::string>;
 
 struct Toolchain {
   /// Finds the tools, and makes sure that they all have one version of LLVM.
@@ -29,7 +28,7 @@ std::optional<std::filesystem::path> find_cuda_toolkit();
 std::filesystem::path libdevice_of(const std::filesystem::path& toolkit);
 
 /// Gives what the program wrote. If it fails, the error says that it could not `task`.
-std::string run_tool(const Command& command, std::string_view task);
+std::string run_tool(const CommandLine& command, std::string_view task);
 
 std::string read_product(const std::filesystem::path& file);
 void write_input(const std::filesystem::path& file, std::string_view text);

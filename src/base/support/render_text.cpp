@@ -87,7 +87,7 @@ class TextRenderer {
   }
 
   void write_snippets() {
-    std::map<FileId, std::vector<Mark>> marks;
+    std::map<FileId, std::vector<SpanMark>> marks;
     marks[diagnostic_.span.file].push_back({diagnostic_.span, diagnostic_.caret_text, '^', accent_});
     for (const Label& label : diagnostic_.labels) marks[label.span.file].push_back({label.span, label.text});
 
@@ -118,7 +118,7 @@ class TextRenderer {
     if (fix.span.file != diagnostic_.span.file) write_file_name(fix.span);
     const SourceFile& file = sources_.file(fix.span.file);
     if (fix.replacement.empty()) {
-      const Mark removed = {fix.span, "", '-', TextStyle::Error};
+      const SpanMark removed = {fix.span, "", '-', TextStyle::Error};
       draw_snippet(out_, file, {&removed, 1}, gutter_);
       return;
     }
@@ -134,7 +134,7 @@ class TextRenderer {
     const std::size_t length = last_visible == std::string::npos ? 0 : last_visible + 1;
     const Span added = {mended.id, static_cast<std::uint32_t>(before.size()),
                         static_cast<std::uint32_t>(before.size() + length)};
-    const Mark mark = {added, "", fix.span.begin == fix.span.end ? '+' : '~', TextStyle::Suggestion};
+    const SpanMark mark = {added, "", fix.span.begin == fix.span.end ? '+' : '~', TextStyle::Suggestion};
     draw_snippet(out_, mended, {&mark, 1}, gutter_, first_line - 1);
   }
 

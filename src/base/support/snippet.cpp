@@ -16,17 +16,9 @@ constexpr std::string_view kEllipsis = "...";
 constexpr std::size_t kWidestLine = 160;
 constexpr std::size_t kLeadingContext = 40;
 
-std::size_t width_of(char32_t code) { return code == '\t' ? kTabText.size() : display_width(code); }
+std::size_t character_width(char32_t code) { return code == '\t' ? kTabText.size() : display_width(code); }
 
-std::size_t width_of(std::string_view text) {
-  std::size_t width = 0;
-  while (!text.empty()) {
-    const Character first = first_character(text);
-    width += width_of(first.code);
-    text.remove_prefix(first.size);
-  }
-  return width;
-}
+std::size_t width_of(std::string_view text) { return total_width(text, character_width); }
 
 /// The part of a line that is shown: all of it, unless it is very long.
 class LineWindow {
@@ -41,7 +33,7 @@ class LineWindow {
       const Character first = first_character(line);
       const bool is_shown = column >= skipped_;
       if (is_shown) text_ += first.code == '\t' ? kTabText : printable(line, first);
-      column += width_of(first.code);
+      column += character_width(first.code);
       if (!is_shown) skipped_ = std::max(skipped_, column);
       line.remove_prefix(first.size);
     }
@@ -62,7 +54,7 @@ class LineWindow {
 };
 
 /// A row under a line of source: single characters at any column, and then perhaps a text.
-class Row {
+class AnnotationRow {
  public:
   void put(std::size_t begin, std::size_t end, char symbol, TextStyle style) {
     cells_.resize(std::max(cells_.size(), end));
@@ -99,7 +91,7 @@ class Row {
   TextStyle text_style_ = TextStyle::Plain;
 };
 
-struct PlacedMark : Mark {
+struct PlacedMark : SpanMark {
   std::uint32_t first_line = 0;
   std::uint32_t last_line = 0;
   std::size_t begin = 0;  ///< A column of the first line.
@@ -113,10 +105,10 @@ struct PlacedMark : Mark {
 
 class Snippet {
  public:
-  Snippet(StyledText& out, const SourceFile& file, std::span<const Mark> marks, std::size_t gutter,
+  Snippet(StyledText& out, const SourceFile& file, std::span<const SpanMark> marks, std::size_t gutter,
           std::uint32_t lines_before)
       : out_(out), file_(file), gutter_(gutter), lines_before_(lines_before) {
-    for (const Mark& mark : marks) marks_.push_back(locate(mark));
+    for (const SpanMark& mark : marks) marks_.push_back(locate(mark));
   }
 
   void draw() {
@@ -130,7 +122,7 @@ class Snippet {
   }
 
  private:
-  PlacedMark locate(const Mark& mark) {
+  PlacedMark locate(const SpanMark& mark) {
     PlacedMark placed = {mark};
     const auto size = static_cast<std::uint32_t>(file_.text.size());
     const std::uint32_t begin = std::min(mark.span.begin, size);
@@ -159,15 +151,15 @@ class Snippet {
     return lines;
   }
 
-  Row margin_row() const {
-    Row row;
+  AnnotationRow margin_row() const {
+    AnnotationRow row;
     for (const PlacedMark& mark : marks_) {
       if (mark.is_open) row.put(mark.bar, '|', mark.style);
     }
     return row;
   }
 
-  void write(const Row& row, std::string_view number = "") {
+  void write(const AnnotationRow& row, std::string_view number = "") {
     out_.add(fmt::format("{:>{}} |", number, gutter_), TextStyle::Margin);
     out_.add(" ");
     row.write(out_);
@@ -189,7 +181,7 @@ class Snippet {
 
   void draw_line(std::uint32_t line) {
     const LineWindow window(without_byte_order_mark(file_.line_text(line)), column_to_show(line));
-    Row source = margin_row();
+    AnnotationRow source = margin_row();
     source.end_with(margin_, window.text(), TextStyle::Plain);
     write(source, std::to_string(lines_before_ + line));
 
@@ -211,7 +203,7 @@ class Snippet {
 
   /// Joins a mark's bar to its first or last character.
   void draw_corner(PlacedMark& mark, std::size_t column) {
-    Row row = margin_row();
+    AnnotationRow row = margin_row();
     row.put(mark.bar + 1, column, '_', mark.style);
     row.put(column, mark.symbol, mark.style);
     if (mark.is_open) row.end_with(column + 2, mark.text, mark.style);
@@ -220,7 +212,7 @@ class Snippet {
   }
 
   void draw_underlines(std::vector<PlacedMark> marks) {
-    Row row = margin_row();
+    AnnotationRow row = margin_row();
     std::size_t right_edge = 0;
     for (std::size_t i = marks.size(); i-- > 0;) {
       row.put(marks[i].begin, marks[i].end, marks[i].symbol, marks[i].style);
@@ -240,7 +232,7 @@ class Snippet {
   /// From right to left, so that no text crosses a thread.
   void draw_hanging_texts(std::span<const PlacedMark> marks) {
     if (marks.empty()) return;
-    Row row = margin_row();
+    AnnotationRow row = margin_row();
     for (const PlacedMark& mark : marks) row.put(mark.begin, '|', mark.style);
     write(row);
     for (std::size_t i = marks.size(); i-- > 0;) {
@@ -259,7 +251,7 @@ class Snippet {
 
 }  // namespace
 
-void draw_snippet(StyledText& out, const SourceFile& file, std::span<const Mark> marks, std::size_t gutter,
+void draw_snippet(StyledText& out, const SourceFile& file, std::span<const SpanMark> marks, std::size_t gutter,
                   std::uint32_t lines_before) {
   Snippet(out, file, marks, gutter, lines_before).draw();
 }

@@ -10,7 +10,7 @@
 
 namespace polyc {
 
-struct Mark {
+struct SpanMark {
   Span span;
   std::string_view text;
   char symbol = '-';
@@ -19,7 +19,7 @@ struct Mark {
 
 /// Draws the lines that `marks` touch, which are all in `file`. The first mark lies on top of the others.
 /// Line numbers take `gutter` columns, and count on from `lines_before` if `file` is an excerpt.
-void draw_snippet(StyledText& out, const SourceFile& file, std::span<const Mark> marks, std::size_t gutter,
+void draw_snippet(StyledText& out, const SourceFile& file, std::span<const SpanMark> marks, std::size_t gutter,
                   std::uint32_t lines_before = 0);
 
 }  // namespace polyc

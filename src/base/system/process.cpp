@@ -89,7 +89,7 @@ std::string host_name() {
   return names.nodename;
 }
 
-ProcessEnd run_process(std::vector<std::string> command) {
+ProcessEnd run_process(CommandLine command) {
   const HeldSignals signals;
   Keeper keeper(std::move(command), signals.outer(), -1);
   while (!keeper.has_ended()) {
@@ -98,7 +98,7 @@ ProcessEnd run_process(std::vector<std::string> command) {
   return keeper.wait();
 }
 
-ProcessOutput capture_process(std::vector<std::string> command) {
+ProcessOutput capture_process(CommandLine command) {
   // Not a pipe, whose end a process that another thread forks would hold open.
   const Descriptor output = memory_file();
   sigset_t none;

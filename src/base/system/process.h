@@ -20,6 +20,9 @@ std::optional<std::string> find_program(const std::string& name);
 
 std::string host_name();
 
+/// A program and its arguments.
+using CommandLine = std::vector<std::string>;
+
 struct ProcessEnd {
   int status = 0;
   int signal = 0;  ///< The one that ended it, or zero if it exited.
@@ -29,7 +32,7 @@ struct ProcessEnd {
 
 /// Runs a program, with no shell, and waits. Neither it nor what it starts outlives this process. Throws `SystemError`
 /// if it can't start, and `Interrupted` if SIGINT ends it or this process is asked to end meanwhile.
-ProcessEnd run_process(std::vector<std::string> command);
+ProcessEnd run_process(CommandLine command);
 
 struct ProcessOutput {
   ProcessEnd end;
@@ -38,6 +41,6 @@ struct ProcessOutput {
 
 /// The same for a library, which any thread may call: it leaves signals alone, and keeps what the program writes.
 /// A request to the thread's `StopScope` ends the program.
-ProcessOutput capture_process(std::vector<std::string> command);
+ProcessOutput capture_process(CommandLine command);
 
 }  // namespace polyc

@@ -19,14 +19,14 @@ namespace {
 }
 
 template <typename Enum>
-struct Choice {
+struct NamedValue {
   std::string name;
   Enum value;
   bool is_listed = true;
 };
 
 template <typename Enum>
-void add_choice(CLI::App& app, const std::string& option, Enum& target, const std::vector<Choice<Enum>>& choices,
+void add_choice(CLI::App& app, const std::string& option, Enum& target, const std::vector<NamedValue<Enum>>& choices,
                 const std::string& help) {
   std::vector<std::string> names;
   std::string usage;
@@ -36,7 +36,7 @@ void add_choice(CLI::App& app, const std::string& option, Enum& target, const st
     usage += (usage.empty() ? "" : "|") + choice.name;
   }
   const auto pick = [=, &target](const std::string& name) {
-    const auto found = std::ranges::find(choices, name, &Choice<Enum>::name);
+    const auto found = std::ranges::find(choices, name, &NamedValue<Enum>::name);
     if (found == choices.end()) refuse(fmt::format("`{}` has no `{}`; it has {}", option, name, quoted_list(names)));
     target = found->value;
   };

@@ -19,13 +19,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Words = std::vector<std::string>;
+void append(CommandLine& command, const CommandLine& more) { command.insert(command.end(), more.begin(), more.end()); }
 
-void append(Words& command, const Words& more) { command.insert(command.end(), more.begin(), more.end()); }
-
-Words tool(const char* variable, const std::string& usual) {
-  const Words chosen = environment_words(variable);
-  return chosen.empty() ? Words{usual} : chosen;
+CommandLine tool(const char* variable, const std::string& usual) {
+  const CommandLine chosen = environment_words(variable);
+  return chosen.empty() ? CommandLine{usual} : chosen;
 }
 
 fs::path temporary_files() {
@@ -34,8 +32,8 @@ fs::path temporary_files() {
 }
 
 /// Builds `program` from the generated files that have its name.
-Words build_command(Device device, const std::string& program) {
-  Words command;
+CommandLine build_command(Device device, const std::string& program) {
+  CommandLine command;
   if (device == Device::Cpu) {
     command = tool("CXX", "c++");
     append(command, {"-std=c++17", "-O2", "-ffp-contract=off", "-fno-math-errno", "-pthread"});
@@ -51,7 +49,7 @@ Words build_command(Device device, const std::string& program) {
 }
 
 void build_program(Device device, const std::string& program, const Compilation& compilation) {
-  Words command = build_command(device, program);
+  CommandLine command = build_command(device, program);
   if (!compilation.files.library.empty()) command.push_back(program + ".poly.a");
   if (run_process(command).succeeded()) return;
   require_room(fs::path(program).parent_path());
@@ -65,7 +63,7 @@ void build_program(Device device, const std::string& program, const Compilation&
 }
 
 ExitStatus run_program(const Arguments& arguments, const std::string& program) {
-  Words command = {program, arguments.device == Device::Cpu ? "cpu" : "cuda"};
+  CommandLine command = {program, arguments.device == Device::Cpu ? "cpu" : "cuda"};
   if (!arguments.filter.empty()) command.push_back(arguments.filter);
   const ProcessEnd end = run_process(command);
   if (end.signal != 0) {

@@ -39,12 +39,12 @@ void use_plain_locale() {
   ensure(kPlain != nullptr && uselocale(kPlain) != nullptr, "can't set the compiler's locale");
 }
 
-struct Job {
+struct StackedWork {
   const std::function<void()>& work;
   std::exception_ptr failure;
 
   static void* run(void* argument) {
-    Job& job = *static_cast<Job*>(argument);
+    StackedWork& job = *static_cast<StackedWork*>(argument);
     try {
       const SignalStack signal_stack;
       use_plain_locale();
@@ -56,12 +56,12 @@ struct Job {
   }
 };
 
-bool run_in_thread(Job& job, std::size_t stack_size) {
+bool run_in_thread(StackedWork& job, std::size_t stack_size) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stack_size);
   pthread_t thread = {};
-  const bool has_started = pthread_create(&thread, &attributes, Job::run, &job) == 0;
+  const bool has_started = pthread_create(&thread, &attributes, StackedWork::run, &job) == 0;
   pthread_attr_destroy(&attributes);
   if (has_started) pthread_join(thread, nullptr);
   return has_started;
@@ -70,7 +70,7 @@ bool run_in_thread(Job& job, std::size_t stack_size) {
 }  // namespace
 
 void run_on_large_stack(const std::function<void()>& work) {
-  Job job = {work, nullptr};
+  StackedWork job = {work, nullptr};
   // A limit on the process's addresses may refuse the full size.
   for (std::size_t size = kStackSize; !run_in_thread(job, size); size /= 4) {
     ensure(size > kSmallestStackSize, "can't start the compiler's thread");

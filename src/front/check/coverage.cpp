@@ -19,7 +19,7 @@ constexpr std::size_t kCandidateSteps = 16;
 constexpr std::size_t kMaxExamples = 4;
 
 /// The columns still to match, the next one last.
-using Row = std::vector<const Shape*>;
+using Row = std::vector<const ReducedPattern*>;
 using Matrix = std::vector<Row>;
 /// One value for each column, in the same order.
 using Example = std::vector<std::string>;
@@ -38,8 +38,8 @@ struct Constructor {
   Beyond beyond = Beyond::Neither;
 };
 
-const Shape& any_shape() {
-  static const Shape any;
+const ReducedPattern& any_pattern() {
+  static const ReducedPattern any;
   return any;
 }
 
@@ -76,13 +76,13 @@ std::string show(const Constructor& constructor, Type type, std::vector<std::str
 }
 
 void add_expanded(Row row, Matrix& matrix) {
-  const Shape& head = *row.back();
-  if (head.kind == Shape::Kind::Nothing) return;
-  if (head.kind != Shape::Kind::Either) {
+  const ReducedPattern& head = *row.back();
+  if (head.kind == ReducedPattern::Kind::Nothing) return;
+  if (head.kind != ReducedPattern::Kind::Either) {
     matrix.push_back(std::move(row));
     return;
   }
-  for (const Shape& alternative : head.parts) {
+  for (const ReducedPattern& alternative : head.parts) {
     row.back() = &alternative;
     add_expanded(row, matrix);
   }
@@ -90,25 +90,25 @@ void add_expanded(Row row, Matrix& matrix) {
 
 /// The rest of `row` for the values of `constructor`, with the head's parts in its place. Nothing if it excludes them.
 std::optional<Row> specialize(const Row& row, const Constructor& constructor) {
-  const Shape& head = *row.back();
+  const ReducedPattern& head = *row.back();
   const std::size_t arity = constructor.fields.size();
   switch (head.kind) {
-    case Shape::Kind::Case:
+    case ReducedPattern::Kind::Case:
       if (head.low != constructor.low) return std::nullopt;
       break;
-    case Shape::Kind::Range:
+    case ReducedPattern::Kind::Range:
       if (head.low > constructor.low || head.high < constructor.high) return std::nullopt;
       if (constructor.beyond == Beyond::Min && !head.is_open_below) return std::nullopt;
       if (constructor.beyond == Beyond::Max && !head.is_open_above) return std::nullopt;
       break;
-    case Shape::Kind::Sequence:
+    case ReducedPattern::Kind::Sequence:
       if (head.has_rest ? head.parts.size() > arity : head.parts.size() != arity || constructor.gap)
         return std::nullopt;
       break;
     default: break;
   }
   Row rest(row.begin(), row.end() - 1);
-  rest.resize(rest.size() + arity, &any_shape());
+  rest.resize(rest.size() + arity, &any_pattern());
   for (std::size_t i = 0; i < head.parts.size(); ++i) {
     const std::size_t field = head.has_rest && i >= head.low ? arity - (head.parts.size() - i) : i;
     rest[rest.size() - 1 - field] = &head.parts[i];
@@ -120,8 +120,8 @@ std::vector<Constructor> split_ranges(Type type, const Matrix& matrix) {
   std::set<std::uint64_t> starts{0};
   if (type->is(TypeKind::Bool)) starts.insert(1);
   for (const Row& row : matrix) {
-    const Shape& head = *row.back();
-    if (head.kind != Shape::Kind::Range) continue;
+    const ReducedPattern& head = *row.back();
+    if (head.kind != ReducedPattern::Kind::Range) continue;
     starts.insert(head.low);
     if (head.high != last_ordered(type)) starts.insert(head.high + 1);
   }
@@ -145,8 +145,8 @@ std::vector<Constructor> split_lengths(Type type, const Matrix& matrix) {
   std::size_t after = 0;
   std::size_t past_fixed = 0;
   for (const Row& row : matrix) {
-    const Shape& head = *row.back();
-    if (head.kind != Shape::Kind::Sequence) continue;
+    const ReducedPattern& head = *row.back();
+    if (head.kind != ReducedPattern::Kind::Sequence) continue;
     if (head.has_rest) {
       before = std::max<std::size_t>(before, head.low);
       after = std::max<std::size_t>(after, head.parts.size() - head.low);
@@ -167,7 +167,7 @@ std::vector<Constructor> split_lengths(Type type, const Matrix& matrix) {
   return lengths;
 }
 
-bool is_any(const Shape* shape) { return shape->kind == Shape::Kind::Any; }
+bool is_any(const ReducedPattern* pattern) { return pattern->kind == ReducedPattern::Kind::Any; }
 
 /// What is left to match of an alternative.
 struct Candidate {
@@ -177,24 +177,24 @@ struct Candidate {
 };
 
 void add_expanded(Candidate candidate, std::vector<Candidate>& candidates) {
-  const Shape& head = *candidate.row.back();
-  if (head.kind == Shape::Kind::Either) {
-    for (const Shape& alternative : head.parts) {
+  const ReducedPattern& head = *candidate.row.back();
+  if (head.kind == ReducedPattern::Kind::Either) {
+    for (const ReducedPattern& alternative : head.parts) {
       candidate.row.back() = &alternative;
       add_expanded(candidate, candidates);
     }
     return;
   }
-  if (head.kind == Shape::Kind::Nothing) {
-    candidate.row.back() = &any_shape();
+  if (head.kind == ReducedPattern::Kind::Nothing) {
+    candidate.row.back() = &any_pattern();
     candidate.is_certain = false;
   }
   candidates.push_back(std::move(candidate));
 }
 
-class Search {
+class WitnessSearch {
  public:
-  Search(Traits& traits, Environment environment) : traits_(traits), environment_(environment) {}
+  WitnessSearch(Traits& traits, Environment environment) : traits_(traits), environment_(environment) {}
 
   bool is_exhausted() const { return steps_ > kMaxSteps; }
 
@@ -326,16 +326,17 @@ std::uint64_t ordered(std::uint64_t bits, Type type) { return type->is_signed() 
 void mark_reached(Traits& traits, Environment environment, Type type, std::vector<Alternative>& alternatives) {
   std::vector<Candidate> candidates;
   candidates.reserve(alternatives.size());
-  for (Alternative& each : alternatives) candidates.push_back({{&each.shape}, &each, !each.is_guarded});
-  Search search(traits, environment);
+  for (Alternative& each : alternatives) candidates.push_back({{&each.pattern}, &each, !each.is_guarded});
+  WitnessSearch search(traits, environment);
   search.mark_reached(candidates, {type});
   for (Alternative& each : alternatives) each.is_reached = each.is_reached || search.is_exhausted();
 }
 
-Coverage find_missing(Traits& traits, Environment environment, Column matched, const std::vector<Shape>& shapes) {
+Coverage find_missing(Traits& traits, Environment environment, Column matched,
+                      const std::vector<ReducedPattern>& patterns) {
   Matrix rows;
-  for (const Shape& shape : shapes) rows.push_back({&shape});
-  Search search(traits, environment);
+  for (const ReducedPattern& pattern : patterns) rows.push_back({&pattern});
+  WitnessSearch search(traits, environment);
   Coverage coverage;
   for (Example& example : search.missing(rows, {matched})) coverage.missing.push_back(std::move(example[0]));
   coverage.is_too_complex = search.is_exhausted();

@@ -11,7 +11,7 @@
 namespace polyc::check {
 
 /// A pattern, reduced to what it matches.
-struct Shape {
+struct ReducedPattern {
   enum class Kind : std::uint8_t {
     Any,
     Nothing,   ///< Covers nothing for certain, and may match anything: a float, say.
@@ -24,7 +24,7 @@ struct Shape {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
   bool has_rest = false;
-  std::vector<Shape> parts = {};
+  std::vector<ReducedPattern> parts = {};
   bool is_open_below = false;  ///< A range with no start.
   bool is_open_above = false;  ///< A range with no end.
 };
@@ -44,11 +44,12 @@ struct Column {
   bool is_behind_reference = false;
 };
 
-Coverage find_missing(Traits& traits, Environment environment, Column matched, const std::vector<Shape>& shapes);
+Coverage find_missing(Traits& traits, Environment environment, Column matched,
+                      const std::vector<ReducedPattern>& patterns);
 
 /// One pattern of an arm.
 struct Alternative {
-  Shape shape;
+  ReducedPattern pattern;
   bool is_guarded = false;
   bool is_reached = false;
 };

@@ -16,7 +16,7 @@
 namespace polyc {
 namespace {
 
-using check::Shape;
+using check::ReducedPattern;
 namespace codes = check::codes;
 
 class PatternChecker {
@@ -52,10 +52,10 @@ class PatternChecker {
   void check_binder(const ast::Pattern& pattern, bool must_match, std::string_view construct,
                     const ast::Expr* value = nullptr) {
     if (body_.bindings.contains(pattern.id) && pattern.as<ast::NamePattern>()->subpattern == nullptr) return;
-    const std::vector<Shape> shapes{peeled_shape(pattern)};
+    const std::vector<ReducedPattern> patterns{reduce_peeled(pattern)};
     if (!must_match) return;
     const std::string missed =
-        find_missing({body_[pattern.id].type, value != nullptr && is_behind_reference(*value)}, shapes, pattern.span);
+        find_missing({body_[pattern.id].type, value != nullptr && is_behind_reference(*value)}, patterns, pattern.span);
     if (missed.empty()) return;
     items_.diagnostics()
         .error(codes::kRefutable, pattern.span, "the pattern of this {} doesn't cover {}", construct, missed)
@@ -82,7 +82,7 @@ class PatternChecker {
   }
 
   void add_arm(const ast::Arm& arm, const ast::Pattern* pattern, Arms& arms) {
-    arms.alternatives.push_back({pattern != nullptr ? shape(*pattern) : Shape{}, arm.guard != nullptr});
+    arms.alternatives.push_back({pattern != nullptr ? reduce(*pattern) : ReducedPattern{}, arm.guard != nullptr});
     arms.owners.push_back(&arm);
   }
 
@@ -90,23 +90,23 @@ class PatternChecker {
   void check_arms(const ast::Expr& expr, const Form& form, Arms arms) {
     const ast::Expr& value = *form.value;
     check::mark_reached(traits_, environment_, body_[value.id].adjusted_type(), arms.alternatives);
-    std::vector<Shape> covering;
+    std::vector<ReducedPattern> covering;
     for (std::size_t i = 0; i < arms.owners.size(); ++i) {
       check::Alternative& alternative = arms.alternatives[i];
       VariantFacts::Arm& known = facts_.arms[arms.owners[i]->id];
       known = {arms.owners[i]->pattern->span, known.is_reached || alternative.is_reached || has_bad_constant_};
-      if (!alternative.is_guarded) covering.push_back(std::move(alternative.shape));
+      if (!alternative.is_guarded) covering.push_back(std::move(alternative.pattern));
     }
     if (Diagnostic* wrong = require_cover(value, covering)) {
       wrong->fixes.push_back(check::add_arms(expr, form.arms, std::vector<std::string>{"_"}));
     }
   }
 
-  Diagnostic* require_cover(const ast::Expr& value, const std::vector<Shape>& shapes) {
+  Diagnostic* require_cover(const ast::Expr& value, const std::vector<ReducedPattern>& patterns) {
     const Type type = body_[value.id].adjusted_type();
     // Rust trusts no more of what is behind a reference than that an enum with no cases has no value.
     const std::string missed =
-        find_missing({type, is_behind_reference(value) && !well_formed::has_no_values(type)}, shapes, value.span);
+        find_missing({type, is_behind_reference(value) && !well_formed::has_no_values(type)}, patterns, value.span);
     if (missed.empty()) return nullptr;
     return &items_.diagnostics()
                 .error(codes::kNonExhaustive, value.span, "the arms don't cover {}", missed)
@@ -125,8 +125,8 @@ class PatternChecker {
   }
 
   /// The missed values as a phrase, or nothing.
-  std::string find_missing(check::Column matched, const std::vector<Shape>& shapes, Span span) {
-    const check::Coverage coverage = check::find_missing(traits_, environment_, matched, shapes);
+  std::string find_missing(check::Column matched, const std::vector<ReducedPattern>& patterns, Span span) {
+    const check::Coverage coverage = check::find_missing(traits_, environment_, matched, patterns);
     if (coverage.is_too_complex) {
       items_.diagnostics()
           .error(codes::kPatternTooComplex, span, "these patterns are too complex to check that they cover every value")
@@ -136,88 +136,89 @@ class PatternChecker {
                                                                                     : quoted_list(coverage.missing);
   }
 
-  Shape shape(const ast::Pattern& pattern) {
-    Shape result = peeled_shape(pattern);
-    for (std::size_t i = 0; i < body_[pattern.id].adjustments.size(); ++i) result = case_shape(0, {std::move(result)});
+  ReducedPattern reduce(const ast::Pattern& pattern) {
+    ReducedPattern result = reduce_peeled(pattern);
+    for (std::size_t i = 0; i < body_[pattern.id].adjustments.size(); ++i)
+      result = case_pattern(0, {std::move(result)});
     return result;
   }
 
-  static Shape case_shape(std::uint64_t number, std::vector<Shape> parts) {
-    return {.kind = Shape::Kind::Case, .low = number, .parts = std::move(parts)};
+  static ReducedPattern case_pattern(std::uint64_t number, std::vector<ReducedPattern> parts) {
+    return {.kind = ReducedPattern::Kind::Case, .low = number, .parts = std::move(parts)};
   }
 
-  Shape peeled_shape(const ast::Pattern& pattern) {
+  ReducedPattern reduce_peeled(const ast::Pattern& pattern) {
     const NodeInfo& node = body_[pattern.id];
     if (const auto* item = node.as<Instance>()) {
-      if (const auto* of = item->def->as<CaseDef>()) return constructor_shape(pattern, *of);
+      if (const auto* of = item->def->as<CaseDef>()) return reduce_constructor(pattern, *of);
       const std::optional<Value> value = evaluate(*item, pattern.span);
       if (!value) return {};
       if (!traits_.holds({&items_.lang_trait(Lang::PartialEq), {node.type, node.type}}, environment_))
         return report_not_structural(node.type, pattern.span);
-      return value_shape(*value, node.type, pattern.span);
+      return reduce_value(*value, node.type, pattern.span);
     }
     if (const auto* generic = node.as<ConstArgUse>())
-      return value_shape({generic->arg->number}, node.type, pattern.span);
+      return reduce_value({generic->arg->number}, node.type, pattern.span);
     if (const auto* name = pattern.as<ast::NamePattern>(); name != nullptr && name->subpattern != nullptr) {
-      return shape(*name->subpattern);
+      return reduce(*name->subpattern);
     }
     if (const auto* literal = pattern.as<ast::LiteralPattern>()) {
-      return value_shape({scalar(*literal->value)}, node.type, pattern.span);
+      return reduce_value({scalar(*literal->value)}, node.type, pattern.span);
     }
-    if (const auto* range = pattern.as<ast::RangePattern>()) return range_shape(*range, node.type, pattern.span);
-    if (const auto* reference = pattern.as<ast::RefPattern>()) return case_shape(0, {shape(*reference->pointee)});
+    if (const auto* range = pattern.as<ast::RangePattern>()) return reduce_range(*range, node.type, pattern.span);
+    if (const auto* reference = pattern.as<ast::RefPattern>()) return case_pattern(0, {reduce(*reference->pointee)});
     if (const auto* tuple = pattern.as<ast::TuplePattern>()) {
-      return case_shape(0, positional_shapes(tuple->elements, node.type->args.size()));
+      return case_pattern(0, reduce_positional(tuple->elements, node.type->args.size()));
     }
-    Shape result;
+    ReducedPattern result;
     if (const auto* slice = pattern.as<ast::SlicePattern>()) {
-      result.kind = Shape::Kind::Sequence;
+      result.kind = ReducedPattern::Kind::Sequence;
       for (const ast::Pattern* element : slice->elements) {
         if (is_rest(*element)) {
           result.has_rest = true;
           result.low = result.parts.size();
         } else {
-          result.parts.push_back(shape(*element));
+          result.parts.push_back(reduce(*element));
         }
       }
     } else if (const auto* choice = pattern.as<ast::OrPattern>()) {
-      result.kind = Shape::Kind::Either;
+      result.kind = ReducedPattern::Kind::Either;
       for (const ast::Pattern* alternative : choice->alternatives) {
-        if (!body_.inapplicable.contains(alternative->id)) result.parts.push_back(shape(*alternative));
+        if (!body_.inapplicable.contains(alternative->id)) result.parts.push_back(reduce(*alternative));
       }
     }
     return result;
   }
 
-  Shape constructor_shape(const ast::Pattern& pattern, const CaseDef& of) {
+  ReducedPattern reduce_constructor(const ast::Pattern& pattern, const CaseDef& of) {
     if (const auto* tuple = pattern.as<ast::TupleStructPattern>()) {
-      return case_shape(of.number, positional_shapes(tuple->elements, of.fields.size()));
+      return case_pattern(of.number, reduce_positional(tuple->elements, of.fields.size()));
     }
-    std::vector<Shape> fields(of.fields.size());
+    std::vector<ReducedPattern> fields(of.fields.size());
     if (const auto* named = pattern.as<ast::StructPattern>()) {
       for (const auto& [name, subpattern] : named->fields) {
-        if (const auto index = find_field(of, name.text)) fields[*index] = shape(*subpattern);
+        if (const auto index = find_field(of, name.text)) fields[*index] = reduce(*subpattern);
       }
     }
-    return case_shape(of.number, std::move(fields));
+    return case_pattern(of.number, std::move(fields));
   }
 
-  std::vector<Shape> positional_shapes(const std::vector<const ast::Pattern*>& elements, std::size_t count) {
-    std::vector<Shape> shapes;
+  std::vector<ReducedPattern> reduce_positional(const std::vector<const ast::Pattern*>& elements, std::size_t count) {
+    std::vector<ReducedPattern> patterns;
     for (const ast::Pattern* element : elements) {
       if (is_rest(*element)) {
-        shapes.resize(shapes.size() + count - (elements.size() - 1));
+        patterns.resize(patterns.size() + count - (elements.size() - 1));
       } else {
-        shapes.push_back(shape(*element));
+        patterns.push_back(reduce(*element));
       }
     }
-    return shapes;
+    return patterns;
   }
 
-  Shape range_shape(const ast::RangePattern& range, Type type, Span span) {
+  ReducedPattern reduce_range(const ast::RangePattern& range, Type type, Span span) {
     const auto report_empty = [&] {
       if (!has_bad_constant_) items_.diagnostics().error(codes::kEmptyRangePattern, span, "this range holds no value");
-      return Shape{};
+      return ReducedPattern{};
     };
     if (type->is_float()) {
       for (const ast::Expr* end : {range.low, range.high}) {
@@ -228,31 +229,31 @@ class PatternChecker {
         const double high = float_from_bits(scalar(*range.high), type);
         if (!(range.is_inclusive ? low <= high : low < high)) return report_empty();
       }
-      return {Shape::Kind::Nothing};
+      return {ReducedPattern::Kind::Nothing};
     }
     const std::uint64_t low = range.low != nullptr ? check::ordered(scalar(*range.low), type) : 0;
     const std::uint64_t high = check::ordered(range.high != nullptr ? scalar(*range.high) : max_bits(type), type);
     const bool excludes_high = range.high != nullptr && !range.is_inclusive;
     if (excludes_high ? low >= high : low > high) return report_empty();
-    return {.kind = Shape::Kind::Range,
+    return {.kind = ReducedPattern::Kind::Range,
             .low = low,
             .high = excludes_high ? high - 1 : high,
             .is_open_below = range.low == nullptr,
             .is_open_above = range.high == nullptr};
   }
 
-  Shape value_shape(const Value& value, Type type, Span span) {
+  ReducedPattern reduce_value(const Value& value, Type type, Span span) {
     if (type->is_float()) {
       refuse_nan(value.bits, type, span);
-      return {Shape::Kind::Nothing};
+      return {ReducedPattern::Kind::Nothing};
     }
     if (type->is_scalar())
-      return {Shape::Kind::Range, check::ordered(value.bits, type), check::ordered(value.bits, type)};
+      return {ReducedPattern::Kind::Range, check::ordered(value.bits, type), check::ordered(value.bits, type)};
 
-    Shape result = case_shape(0, {});
+    ReducedPattern result = case_pattern(0, {});
     TypeList parts = type->args;
     if (type->is_sequence()) {
-      result.kind = Shape::Kind::Sequence;
+      result.kind = ReducedPattern::Kind::Sequence;
       parts.assign(value.parts.size(), type->element());
     } else if (type->is(TypeKind::Adt)) {
       require_structural(type, span);
@@ -262,7 +263,7 @@ class PatternChecker {
       parts = traits_.field_types(type, of, environment_);
     }
     for (std::size_t i = 0; i < value.parts.size(); ++i)
-      result.parts.push_back(value_shape(value.parts[i], parts[i], span));
+      result.parts.push_back(reduce_value(value.parts[i], parts[i], span));
     return result;
   }
 
@@ -272,7 +273,7 @@ class PatternChecker {
     if (!impl || (!impl->def->as<ImplDef>()->is_derived && !impl->def->is_library)) report_not_structural(type, span);
   }
 
-  Shape report_not_structural(Type type, Span span) {
+  ReducedPattern report_not_structural(Type type, Span span) {
     items_.diagnostics().error(codes::kPatternNotConstant, span,
                                "a constant of type `{}` is a pattern only if the type derives `PartialEq`",
                                to_string(type));

@@ -12,13 +12,13 @@
 namespace polyc::declare {
 namespace {
 
-enum class Shape : std::uint8_t { Word, List, WordOrList, WordOrString, Any };
+enum class AttributeForm : std::uint8_t { Word, List, WordOrList, WordOrString, Any };
 
 struct Rule {
   std::string_view name;
   unsigned sites = 0;
   std::string_view place;
-  Shape shape = Shape::Any;
+  AttributeForm form = AttributeForm::Any;
   bool is_library_only = false;
 };
 
@@ -28,29 +28,29 @@ constexpr unsigned kItems = kAnywhere & ~static_cast<unsigned>(kCase | kParamete
 
 constexpr std::array kRules{
     Rule{"allow", kAnywhere, ""},
-    Rule{"cfg", kItems, "an item", Shape::List},
-    Rule{"cold", kFunctions, "a function", Shape::Word},
-    Rule{"default", kCase, "a case of an enum", Shape::Word},
-    Rule{"derive", kAdt, "a struct, an enum or an enumset", Shape::List},
+    Rule{"cfg", kItems, "an item", AttributeForm::List},
+    Rule{"cold", kFunctions, "a function", AttributeForm::Word},
+    Rule{"default", kCase, "a case of an enum", AttributeForm::Word},
+    Rule{"derive", kAdt, "a struct, an enum or an enumset", AttributeForm::List},
     Rule{"doc", kItems | kCase, "an item"},
     Rule{"expect", kAnywhere, ""},
-    Rule{"export", kFreeFunction, "a free function", Shape::Word},
-    Rule{"for_each", kImpl, "an `impl`", Shape::List, true},
+    Rule{"export", kFreeFunction, "a free function", AttributeForm::Word},
+    Rule{"for_each", kImpl, "an `impl`", AttributeForm::List, true},
     Rule{"inline", kFunctions, "a function"},
-    Rule{"intrinsic", kFunctions, "a function", Shape::Any, true},
-    Rule{"kernel", kFreeFunction, "a free function", Shape::WordOrList},
-    Rule{"link", kExternBlock, "an `extern` block", Shape::List},
+    Rule{"intrinsic", kFunctions, "a function", AttributeForm::Any, true},
+    Rule{"kernel", kFreeFunction, "a free function", AttributeForm::WordOrList},
+    Rule{"link", kExternBlock, "an `extern` block", AttributeForm::List},
     Rule{"link_name", kForeignFunction, "a function in an `extern` block"},
-    Rule{"must_use", kItems, "an item", Shape::WordOrString},
-    Rule{"no_std", kModule, "the root module", Shape::Word},
-    Rule{"non_exhaustive", kAdt | kCase, "a struct, an enum or a case", Shape::Word},
-    Rule{"plain_data", kAdt, "a struct", Shape::Word, true},
-    Rule{"repr", kAdt, "a struct, an enum or an enumset", Shape::List},
-    Rule{"row", kParameter, "a kernel's parameter", Shape::Word},
+    Rule{"must_use", kItems, "an item", AttributeForm::WordOrString},
+    Rule{"no_std", kModule, "the root module", AttributeForm::Word},
+    Rule{"non_exhaustive", kAdt | kCase, "a struct, an enum or a case", AttributeForm::Word},
+    Rule{"plain_data", kAdt, "a struct", AttributeForm::Word, true},
+    Rule{"repr", kAdt, "a struct, an enum or an enumset", AttributeForm::List},
+    Rule{"row", kParameter, "a kernel's parameter", AttributeForm::Word},
     Rule{"rustfmt::skip", kAnywhere, ""},
     Rule{"should_panic", kFreeFunction, "a test"},
-    Rule{"test", kFreeFunction, "a free function", Shape::Word},
-    Rule{"track_caller", kFunctions, "a function", Shape::Word},
+    Rule{"test", kFreeFunction, "a free function", AttributeForm::Word},
+    Rule{"track_caller", kFunctions, "a function", AttributeForm::Word},
     Rule{"unroll", 0, "a `for` loop"},
     Rule{"warn", kAnywhere, ""},
 };
@@ -65,12 +65,14 @@ void report_unknown(const ast::Attribute& attribute, Diagnostics& diagnostics) {
   if (const auto close = closest_name(attribute.text, names)) error.help(fmt::format("did you mean `{}`?", *close));
 }
 
-void check_shape(const ast::Attribute& attribute, Shape shape, Diagnostics& diagnostics) {
-  if (shape == Shape::Word && !attribute.is_bare_word()) {
+void check_form(const ast::Attribute& attribute, AttributeForm form, Diagnostics& diagnostics) {
+  if (form == AttributeForm::Word && !attribute.is_bare_word()) {
     diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[{}]` takes no arguments", attribute.text);
-  } else if (shape == Shape::WordOrString && !attribute.is_bare_word() && assigned_string(attribute) == nullptr) {
+  } else if (form == AttributeForm::WordOrString && !attribute.is_bare_word() &&
+             assigned_string(attribute) == nullptr) {
     diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[{}]` takes only `= \"…\"`", attribute.text);
-  } else if ((shape == Shape::List && !attribute.has_list) || (shape == Shape::WordOrList && attribute.is_assignment)) {
+  } else if ((form == AttributeForm::List && !attribute.has_list) ||
+             (form == AttributeForm::WordOrList && attribute.is_assignment)) {
     diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[{0}]` takes a list, as in `#[{0}(…)]`",
                       attribute.text);
   }
@@ -144,7 +146,7 @@ void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite 
       diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[{}]` belongs on {}", rule->name, rule->place);
       continue;
     }
-    check_shape(attribute, rule->shape, diagnostics);
+    check_form(attribute, rule->form, diagnostics);
     if (rule->name == "inline") check_inline(attribute, diagnostics);
     if (rule->name == "should_panic" && !expected_panic({&attribute, 1})) {
       diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[should_panic]` takes only `expected = \"…\"`");

@@ -305,7 +305,7 @@ void Collector::define_error(Scope& scope, const ast::Name& name) {
 void Collector::define(Scope& scope, Namespace space, const Def& def) {
   if (def.name == "_") return;
   const auto [first, is_new] =
-      scope.items[space].try_emplace(def.name, Entry{.def = &def, .visible_in = def.visible_in});
+      scope.items[space].try_emplace(def.name, ScopeEntry{.def = &def, .visible_in = def.visible_in});
   if (is_new || first->second.is_error()) return;
   report_duplicate(codes::kDuplicateItem, def, *first->second.def);
   // A use may mean either, so neither can be held against it.

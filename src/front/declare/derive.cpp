@@ -26,12 +26,12 @@ constexpr std::array kDerivable{
 };
 
 /// `adt` is null for a tuple of `length` elements.
-struct Subject {
+struct DeriveTarget {
   const AdtDef* adt = nullptr;
   std::size_t length = 0;
 };
 
-void add_params(DeclaredImpl& impl, Subject subject, Queries& queries) {
+void add_params(DeclaredImpl& impl, DeriveTarget subject, Queries& queries) {
   for (std::size_t index = 0; index < subject.length; ++index) {
     queries.definitions.add_param(impl, {std::string(1, static_cast<char>('A' + index)), impl.span}, queries.types);
   }
@@ -45,7 +45,7 @@ void add_params(DeclaredImpl& impl, Subject subject, Queries& queries) {
   }
 }
 
-void add_impl(Lang item, Subject subject, const AdtDef* with, std::optional<Span> span, Queries& queries) {
+void add_impl(Lang item, DeriveTarget subject, const AdtDef* with, std::optional<Span> span, Queries& queries) {
   const Def* found = queries.names.lang_item(item);
   if (found == nullptr) return;
   const auto& trait = *found->as<TraitDef>();

@@ -28,23 +28,23 @@ Type map_slots(Types& types, Type type, const std::function<Region(Region)>& cha
 
 }  // namespace
 
-void for_each_region(Type type, Occurrence which, const RegionVisitor& visit) {
-  if (type == type->erased || (which == Occurrence::Constraining && type->is(TypeKind::Projection))) return;
+void for_each_region(Type type, Occurring which, const RegionVisitor& visit) {
+  if (type == type->erased || (which == Occurring::Constraining && type->is(TypeKind::Projection))) return;
   std::ranges::for_each(type->regions, visit);
   for (const Type arg : type->args) for_each_region(arg, which, visit);
 }
 
-void for_each_region(const TraitRef& trait, Occurrence which, const RegionVisitor& visit) {
+void for_each_region(const TraitRef& trait, Occurring which, const RegionVisitor& visit) {
   std::ranges::for_each(trait.regions, visit);
   for (const Type arg : trait.args) for_each_region(arg, which, visit);
 }
 
-void for_each_region(const Bound& bound, Occurrence which, const RegionVisitor& visit) {
+void for_each_region(const Bound& bound, Occurring which, const RegionVisitor& visit) {
   for_each_region(bound.trait, which, visit);
   for (const ProjectionBound& each : bound.projections) for_each_region(each.type, which, visit);
 }
 
-void for_each_region(const Outlives& bound, Occurrence which, const RegionVisitor& visit) {
+void for_each_region(const Outlives& bound, Occurring which, const RegionVisitor& visit) {
   if (bound.type != nullptr) {
     for_each_region(bound.type, which, visit);
   } else {
@@ -56,7 +56,7 @@ void for_each_region(const Outlives& bound, Occurrence which, const RegionVisito
 bool ties_lifetimes(Type type) {
   bool is_tied = false;
   std::set<std::uint32_t> unknown;
-  for_each_region(type, Occurrence::Any, [&](Region region) {
+  for_each_region(type, Occurring::Any, [&](Region region) {
     is_tied |= region.kind != Region::Kind::Unknown || (region != Region{} && !unknown.insert(region.index).second);
   });
   return is_tied;
@@ -64,7 +64,7 @@ bool ties_lifetimes(Type type) {
 
 bool is_global(const Bound& bound) {
   bool is_generic = std::ranges::any_of(bound.trait.args, &TypeNode::has_param);
-  for_each_region(bound, Occurrence::Any, [&](Region region) {
+  for_each_region(bound, Occurring::Any, [&](Region region) {
     is_generic |= region.kind == Region::Kind::Param || region.kind == Region::Kind::Bound;
   });
   return !is_generic;
@@ -104,7 +104,7 @@ OwnLifetimes classify_lifetimes(const FnDef& function, const Signature& signatur
   for (; index < function.generics.lifetimes.size(); ++index) {
     const Region region = {Region::Kind::Param, index};
     const auto names_it = [&](const auto& bound) { return mentions(bound, region); };
-    const auto tells_it = [&](Type param) { return mentions(param, region, Occurrence::Constraining); };
+    const auto tells_it = [&](Type param) { return mentions(param, region, Occurring::Constraining); };
     const bool is_early = std::ranges::any_of(predicates.bounds, names_it) ||
                           std::ranges::any_of(predicates.outlives, names_it) ||
                           (names_it(signature.result) && std::ranges::none_of(signature.params, tells_it));

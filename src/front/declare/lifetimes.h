@@ -10,20 +10,20 @@
 namespace polyc::declare {
 
 /// Which occurrences of a region count.
-enum class Occurrence : std::uint8_t {
+enum class Occurring : std::uint8_t {
   Any,
   Constraining,  ///< Not inside a projection, so that knowing the type tells the region.
 };
 
 using RegionVisitor = std::function<void(Region)>;
 
-void for_each_region(Type type, Occurrence which, const RegionVisitor& visit);
-void for_each_region(const TraitRef& trait, Occurrence which, const RegionVisitor& visit);
-void for_each_region(const Bound& bound, Occurrence which, const RegionVisitor& visit);
-void for_each_region(const Outlives& bound, Occurrence which, const RegionVisitor& visit);
+void for_each_region(Type type, Occurring which, const RegionVisitor& visit);
+void for_each_region(const TraitRef& trait, Occurring which, const RegionVisitor& visit);
+void for_each_region(const Bound& bound, Occurring which, const RegionVisitor& visit);
+void for_each_region(const Outlives& bound, Occurring which, const RegionVisitor& visit);
 
 template <typename Declared>
-bool mentions(const Declared& declared, Region wanted, Occurrence which = Occurrence::Any) {
+bool mentions(const Declared& declared, Region wanted, Occurring which = Occurring::Any) {
   bool is_found = false;
   for_each_region(declared, which, [&](Region region) { is_found = is_found || region == wanted; });
   return is_found;
@@ -33,7 +33,7 @@ bool mentions(const Declared& declared, Region wanted, Occurrence which = Occurr
 template <typename Declared>
 std::uint32_t binder_size(const Declared& declared) {
   std::uint32_t size = 0;
-  for_each_region(declared, Occurrence::Any, [&](Region region) {
+  for_each_region(declared, Occurring::Any, [&](Region region) {
     if (region.kind == Region::Kind::Bound && region.index >= size) size = region.index + 1;
   });
   return size;

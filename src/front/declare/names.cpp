@@ -13,25 +13,25 @@ constexpr std::array kLangPaths{
 #undef POLYC_LANG_PATH
 };
 
-std::optional<Entry> entry_of(const Def* def) {
+std::optional<ScopeEntry> entry_of(const Def* def) {
   if (def == nullptr) return std::nullopt;
-  return Entry{.def = def};
+  return ScopeEntry{.def = def};
 }
 
-std::optional<Entry> find_case(const Def& container, std::string_view name) {
+std::optional<ScopeEntry> find_case(const Def& container, std::string_view name) {
   const CaseDef* found = container.as<AdtDef>()->find_case(name);
   if (found == nullptr) return std::nullopt;
-  return Entry{.def = found, .visible_in = found->visible_in};
+  return ScopeEntry{.def = found, .visible_in = found->visible_in};
 }
 
-bool is_container(const Entry& entry, bool is_import) {
+bool is_container(const ScopeEntry& entry, bool is_import) {
   if (entry.def == nullptr) return false;
   const auto* adt = entry.def->as<AdtDef>();
   return entry.def->kind == DefKind::Module || (is_import && adt != nullptr && adt->is_enum);
 }
 
 /// Adds what one more glob offers to what the others did.
-void merge(std::optional<Entry>& found, const Entry& offered) {
+void merge(std::optional<ScopeEntry>& found, const ScopeEntry& offered) {
   if (!found || offered.is_error()) {
     found = offered;
   } else if (found->def == offered.def) {
@@ -43,33 +43,33 @@ void merge(std::optional<Entry>& found, const Entry& offered) {
 
 }  // namespace
 
-std::optional<Entry> Names::find_in(const Scope& scope, std::string_view name, Namespace space) {
+std::optional<ScopeEntry> Names::find_in(const Scope& scope, std::string_view name, Namespace space) {
   Visited visited;
   if (!is_settled_ || scope.globs.empty()) return find_in(scope, name, space, visited);
-  if (const std::optional<Entry>* known = find_cached(scope, name, space)) return *known;
+  if (const std::optional<ScopeEntry>* known = find_cached(scope, name, space)) return *known;
   // Modules that all glob their parent, which globs them in turn, then share one search.
   const ModuleDef* parent = scope.parent_module();
   if (std::ranges::any_of(scope.globs,
                           [&](const Import* glob) { return parent != nullptr && glob_source(*glob) == parent; })) {
     find_in(*parent->contents, name, space);
   }
-  const std::optional<Entry> found = find_in(scope, name, space, visited);
+  const std::optional<ScopeEntry> found = find_in(scope, name, space, visited);
   glob_cache_[&scope][space].emplace(name, found);
   return found;
 }
 
-const std::optional<Entry>* Names::find_cached(const Scope& scope, std::string_view name, Namespace space) const {
+const std::optional<ScopeEntry>* Names::find_cached(const Scope& scope, std::string_view name, Namespace space) const {
   const auto cache = glob_cache_.find(&scope);
   if (!is_settled_ || cache == glob_cache_.end()) return nullptr;
   const auto known = cache->second[space].find(std::string(name));
   return known != cache->second[space].end() ? &known->second : nullptr;
 }
 
-std::optional<Entry> Names::find_in(const Scope& scope, std::string_view name, Namespace space, Visited& visited) {
+std::optional<ScopeEntry> Names::find_in(const Scope& scope, std::string_view name, Namespace space, Visited& visited) {
   if (const auto item = scope.items[space].find(name); item != scope.items[space].end()) return item->second;
   if (const auto imports = scope.imports.find(name); imports != scope.imports.end()) {
     for (const Import* import : imports->second) {
-      std::optional<Entry> entry = target_of(*import, space);
+      std::optional<ScopeEntry> entry = target_of(*import, space);
       if (!entry) continue;
       entry->visible_in = narrower(entry->visible_in, import->visible_in);
       entry->rival = nullptr;
@@ -77,21 +77,21 @@ std::optional<Entry> Names::find_in(const Scope& scope, std::string_view name, N
     }
   }
   if (scope.globs.empty()) return std::nullopt;
-  if (const std::optional<Entry>* known = find_cached(scope, name, space)) return *known;
+  if (const std::optional<ScopeEntry>* known = find_cached(scope, name, space)) return *known;
   if (const auto [seen, is_new] = visited.try_emplace(&scope); !is_new) return seen->second;
-  const std::optional<Entry> found = find_in_globs(scope, name, space, visited);
+  const std::optional<ScopeEntry> found = find_in_globs(scope, name, space, visited);
   visited[&scope] = found;
   return found;
 }
 
-std::optional<Entry> Names::find_in_globs(const Scope& scope, std::string_view name, Namespace space,
-                                          Visited& visited) {
-  std::optional<Entry> found;
+std::optional<ScopeEntry> Names::find_in_globs(const Scope& scope, std::string_view name, Namespace space,
+                                               Visited& visited) {
+  std::optional<ScopeEntry> found;
   for (const Import* glob : scope.globs) {
     const Def* source = glob_source(*glob);
     if (source == nullptr) continue;
     const auto* module = source->as<ModuleDef>();
-    std::optional<Entry> entry =
+    std::optional<ScopeEntry> entry =
         module != nullptr ? find_in(*module->contents, name, space, visited) : find_case(*source, name);
     if (!entry || !is_visible(entry->visible_in, scope)) continue;
     entry->visible_in = narrower(entry->visible_in, glob->visible_in);
@@ -100,32 +100,33 @@ std::optional<Entry> Names::find_in_globs(const Scope& scope, std::string_view n
   return found;
 }
 
-std::optional<Entry> Names::find_around(const Scope& scope, std::string_view name, Namespace space) {
+std::optional<ScopeEntry> Names::find_around(const Scope& scope, std::string_view name, Namespace space) {
   for (const Scope* around = &scope; around != nullptr; around = around->outer()) {
     if (auto entry = find_in(*around, name, space)) return entry;
   }
   if (space == Namespace::Types) {
-    if (const Type primitive = find_primitive(name, scope.module->is_library)) return Entry{.primitive = primitive};
+    if (const Type primitive = find_primitive(name, scope.module->is_library))
+      return ScopeEntry{.primitive = primitive};
     if (auto entry = find_crate(name)) return entry;
   }
   if (prelude() == nullptr) return std::nullopt;
-  const std::optional<Entry> entry = find_in(*prelude(), name, space);
+  const std::optional<ScopeEntry> entry = find_in(*prelude(), name, space);
   return entry && is_visible(entry->visible_in, scope) ? entry : std::nullopt;
 }
 
-std::optional<Entry> Names::find_inside(const Def& container, std::string_view name, Namespace space) {
+std::optional<ScopeEntry> Names::find_inside(const Def& container, std::string_view name, Namespace space) {
   const auto* module = container.as<ModuleDef>();
   if (module == nullptr) return find_case(container, name);
   if (auto entry = find_in(*module->contents, name, space)) return entry;
   // As in Rust, `core::u32::MAX` is `u32::MAX`.
   const Type primitive = types_.scalar_named(name);
   if (module == definitions_.library && space == Namespace::Types && primitive != nullptr) {
-    return Entry{.primitive = primitive};
+    return ScopeEntry{.primitive = primitive};
   }
   return std::nullopt;
 }
 
-std::optional<Entry> Names::find_first(const ast::Path& path, Namespace space, const Scope& from) {
+std::optional<ScopeEntry> Names::find_first(const ast::Path& path, Namespace space, const Scope& from) {
   const std::string& name = path.segments[0].name.text;
   if (space == Namespace::Types) {
     if (path.is_global) return find_crate(name);
@@ -136,7 +137,7 @@ std::optional<Entry> Names::find_first(const ast::Path& path, Namespace space, c
   return path.is_global ? std::nullopt : find_around(from, name, space);
 }
 
-std::optional<Entry> Names::find_crate(std::string_view name) {
+std::optional<ScopeEntry> Names::find_crate(std::string_view name) {
   if (name == "core" || name == "std") return entry_of(definitions_.library);
   if (name == "poly") return find_in(*definitions_.library->contents, name, Namespace::Types);
   return std::nullopt;
@@ -161,18 +162,18 @@ Walk Names::walk(const ast::Path& path, std::size_t count, Namespace space, cons
     // A module that is named like a primitive type gives way to the type wherever it has no answer itself.
     const Type namesake = is_import ? nullptr : types_.scalar_named(name);
     if (walked.last + 1 == count) {
-      if (namesake != nullptr) walked.entry = Entry{.primitive = namesake};
+      if (namesake != nullptr) walked.entry = ScopeEntry{.primitive = namesake};
       break;
     }
     const std::string& next = path.segments[walked.last + 1].name.text;
     const bool goes_up =
         next == "super" && (name == "super" || name == "self") && space_at(walked.last + 1) == Namespace::Types;
-    const std::optional<Entry> entry =
+    const std::optional<ScopeEntry> entry =
         goes_up ? entry_of(container.scope->parent_module()) : find_inside(container, next, space_at(walked.last + 1));
     const bool is_hidden = entry && !is_visible(entry->visible_in, from);
     const bool is_constant = std::isupper(static_cast<unsigned char>(next[0])) != 0;
     if ((!entry || is_hidden) && namesake != nullptr && (walked.last == 0 || (container.is_library && is_constant))) {
-      walked.entry = Entry{.primitive = namesake};
+      walked.entry = ScopeEntry{.primitive = namesake};
       break;
     }
     walked.entry = entry;
@@ -193,7 +194,7 @@ const Def* Names::lang_item(Lang item) {
   const Def* def = definitions_.library;
   for (std::string_view rest = kLangPaths[index]; def != nullptr && !rest.empty();) {
     const std::size_t end = rest.find("::");
-    const std::optional<Entry> entry = find_in(*def->scope, rest.substr(0, end), Namespace::Types);
+    const std::optional<ScopeEntry> entry = find_in(*def->scope, rest.substr(0, end), Namespace::Types);
     def = entry ? entry->def : nullptr;
     rest = end == std::string_view::npos ? std::string_view() : rest.substr(end + 2);
   }
@@ -219,10 +220,10 @@ const std::unordered_set<const Def*>& Names::traits_in(const Scope& scope) {
   const auto [cached, is_new] = traits_.try_emplace(&scope);
   std::unordered_set<const Def*>& traits = cached->second;
   if (!is_new) return traits;
-  const auto add = [&](std::string_view name, const std::optional<Entry>& entry, const Scope* visible_in) {
+  const auto add = [&](std::string_view name, const std::optional<ScopeEntry>& entry, const Scope* visible_in) {
     if (!entry || entry->def == nullptr || entry->def->kind != DefKind::Trait || !is_visible(visible_in, scope)) return;
     // An item or an import of the scope's own hides what a glob brings under that name.
-    const std::optional<Entry> named = name != "_" ? find_in(scope, name, Namespace::Types) : std::nullopt;
+    const std::optional<ScopeEntry> named = name != "_" ? find_in(scope, name, Namespace::Types) : std::nullopt;
     if (!named || named->is_error() || named->rival != nullptr || named->def == entry->def) traits.insert(entry->def);
   };
   for (const Scope* source : glob_closure(scope)) {
@@ -241,7 +242,7 @@ bool Names::is_trait_in_scope(const TraitDef& trait, const Scope& scope) {
   return prelude() != nullptr && traits_in(*prelude()).contains(&trait);
 }
 
-std::string describe_entry(const Entry& entry) {
+std::string describe_entry(const ScopeEntry& entry) {
   if (entry.def == nullptr) return fmt::format("type `{}`", to_string(entry.primitive));
   return fmt::format("{} `{}`", describe(*entry.def), entry.def->name);
 }

@@ -17,13 +17,13 @@
 namespace polyc::declare {
 
 /// What a path is expected to name.
-enum class Role : std::uint8_t { Type, Trait, Struct, Value, Import };
+enum class PathRole : std::uint8_t { Type, Trait, Struct, Value, Import };
 
 /// How far a path leads through modules.
 struct Walk {
-  std::optional<Entry> entry;      ///< What segment `last` names; nothing if it names nothing.
-  std::size_t last = 0;            ///< The segment at which the walk ended.
-  const Def* container = nullptr;  ///< Where that segment was looked for; null for the first.
+  std::optional<ScopeEntry> entry;  ///< What segment `last` names; nothing if it names nothing.
+  std::size_t last = 0;             ///< The segment at which the walk ended.
+  const Def* container = nullptr;   ///< Where that segment was looked for; null for the first.
   std::optional<std::size_t> private_at;
   const Def* private_def = nullptr;
 };
@@ -37,9 +37,9 @@ class Names {
   void resolve_imports();
 
   /// What that very scope declares or imports.
-  std::optional<Entry> find_in(const Scope& scope, std::string_view name, Namespace space);
+  std::optional<ScopeEntry> find_in(const Scope& scope, std::string_view name, Namespace space);
   /// What a bare name means in `scope`.
-  std::optional<Entry> find_around(const Scope& scope, std::string_view name, Namespace space);
+  std::optional<ScopeEntry> find_around(const Scope& scope, std::string_view name, Namespace space);
   /// Follows the first `count` segments as long as they name modules or, in an import, enums. Reports nothing.
   Walk walk(const ast::Path& path, std::size_t count, Namespace space, const Scope& from, bool is_import = false);
   /// Null if the library lacks it.
@@ -49,7 +49,7 @@ class Names {
   /// Reports a private or ambiguous segment.
   void report_access(const ast::Path& path, const Walk& walked);
   /// Reports the segment that names nothing. `also_in_view` are other names to propose.
-  void report_missing(const ast::Path& path, std::size_t count, const Walk& walked, Role role, const Scope& from,
+  void report_missing(const ast::Path& path, std::size_t count, const Walk& walked, PathRole role, const Scope& from,
                       std::vector<std::string> also_in_view = {});
 
   /// Tells the survey, if there is one, what each segment of the same `walk` names.
@@ -59,16 +59,16 @@ class Names {
   Survey* survey = nullptr;
 
  private:
-  using Visited = std::unordered_map<const Scope*, std::optional<Entry>>;
+  using Visited = std::unordered_map<const Scope*, std::optional<ScopeEntry>>;
 
   // Lookup
-  std::optional<Entry> find_in(const Scope& scope, std::string_view name, Namespace space, Visited& visited);
-  std::optional<Entry> find_in_globs(const Scope& scope, std::string_view name, Namespace space, Visited& visited);
+  std::optional<ScopeEntry> find_in(const Scope& scope, std::string_view name, Namespace space, Visited& visited);
+  std::optional<ScopeEntry> find_in_globs(const Scope& scope, std::string_view name, Namespace space, Visited& visited);
   /// The answer of an earlier search through the scope's globs; null if there was none.
-  const std::optional<Entry>* find_cached(const Scope& scope, std::string_view name, Namespace space) const;
-  std::optional<Entry> find_inside(const Def& container, std::string_view name, Namespace space);
-  std::optional<Entry> find_first(const ast::Path& path, Namespace space, const Scope& from);
-  std::optional<Entry> find_crate(std::string_view name);
+  const std::optional<ScopeEntry>* find_cached(const Scope& scope, std::string_view name, Namespace space) const;
+  std::optional<ScopeEntry> find_inside(const Def& container, std::string_view name, Namespace space);
+  std::optional<ScopeEntry> find_first(const ast::Path& path, Namespace space, const Scope& from);
+  std::optional<ScopeEntry> find_crate(std::string_view name);
   Type find_primitive(std::string_view name, bool is_library) const;
   const Scope* prelude() const;
   /// `scope`, and the modules that its globs lead to.
@@ -76,7 +76,7 @@ class Names {
   const std::unordered_set<const Def*>& traits_in(const Scope& scope);
 
   // Imports
-  std::optional<Entry> target_of(const Import& import, Namespace space);
+  std::optional<ScopeEntry> target_of(const Import& import, Namespace space);
   const Def* glob_source(const Import& glob);
   bool report_unresolved(const Import& import);
   void check_resolved(const Import& import);
@@ -103,13 +103,14 @@ class Names {
   /// An import that fails while others are being resolved may succeed later, so a failure holds for one attempt.
   std::uint32_t attempt_ = 1;
   bool is_settled_ = false;
-  std::unordered_map<const Scope*, PerNamespace<std::unordered_map<std::string, std::optional<Entry>>>> glob_cache_;
+  std::unordered_map<const Scope*, PerNamespace<std::unordered_map<std::string, std::optional<ScopeEntry>>>>
+      glob_cache_;
   std::unordered_map<const Scope*, std::unordered_set<const Def*>> traits_;
   std::vector<const Def*> lang_items_;
   std::unordered_set<std::string> refused_;
 };
 
 /// "function `f`", "type `u8`".
-std::string describe_entry(const Entry& entry);
+std::string describe_entry(const ScopeEntry& entry);
 
 }  // namespace polyc::declare

@@ -21,18 +21,18 @@ struct Wording {
   Code other_kind;
 };
 
-Wording wording(Role role, bool is_last) {
-  if (role == Role::Import) return {"the import", codes::kUnresolvedImport, codes::kUnresolvedImport};
+Wording wording(PathRole role, bool is_last) {
+  if (role == PathRole::Import) return {"the import", codes::kUnresolvedImport, codes::kUnresolvedImport};
   if (!is_last) return {"type or module", codes::kUnresolvedPath, codes::kUnresolvedPath};
-  if (role == Role::Type) return {"type", codes::kUnknownType, codes::kNotAType};
-  if (role == Role::Trait) return {"trait", codes::kUnknownTrait, codes::kNotATrait};
-  if (role == Role::Struct) return {"struct", codes::kUnknownStruct, codes::kNotAStruct};
+  if (role == PathRole::Type) return {"type", codes::kUnknownType, codes::kNotAType};
+  if (role == PathRole::Trait) return {"trait", codes::kUnknownTrait, codes::kNotATrait};
+  if (role == PathRole::Struct) return {"struct", codes::kUnknownStruct, codes::kNotAStruct};
   return {"value", codes::kUnknownValue, codes::kNotAValue};
 }
 
 bool may_hide_names(const Scope* scope) {
   return scope->is_incomplete || std::ranges::any_of(scope->globs, [](const Import* glob) {
-           const std::optional<Entry>& source = glob->targets[Namespace::Types].entry;
+           const std::optional<ScopeEntry>& source = glob->targets[Namespace::Types].entry;
            return glob->is_broken || (source && source->is_error());
          });
 }
@@ -98,8 +98,8 @@ std::vector<const Scope*> Names::searched_scopes(const Walk& walked, const Scope
   return scopes;
 }
 
-void Names::report_missing(const ast::Path& path, std::size_t count, const Walk& walked, Role role, const Scope& from,
-                           std::vector<std::string> also_in_view) {
+void Names::report_missing(const ast::Path& path, std::size_t count, const Walk& walked, PathRole role,
+                           const Scope& from, std::vector<std::string> also_in_view) {
   const ast::Name& name = path.segments[walked.last].name;
   if (name.text == "super") {
     diagnostics_.error(codes::kUnresolvedPath, name.span, "`super` names no module here");
@@ -109,10 +109,10 @@ void Names::report_missing(const ast::Path& path, std::size_t count, const Walk&
 
   const bool is_last = walked.last + 1 == count;
   const auto [noun, missing, other_kind] = wording(role, is_last);
-  const Namespace space = is_last && role == Role::Value ? Namespace::Values : Namespace::Types;
+  const Namespace space = is_last && role == PathRole::Value ? Namespace::Values : Namespace::Types;
   const Walk other =
       walk(path, walked.last + 1, space == Namespace::Types ? Namespace::Values : Namespace::Types, from);
-  if (other.entry && !other.entry->is_error() && other.last == walked.last && role != Role::Import) {
+  if (other.entry && !other.entry->is_error() && other.last == walked.last && role != PathRole::Import) {
     Diagnostic& error =
         diagnostics_.error(other_kind, name.span, "expected a {}, found the {}", noun, describe_entry(*other.entry));
     const auto* adt = other.entry->def != nullptr ? other.entry->def->as<AdtDef>() : nullptr;

@@ -9,7 +9,7 @@ namespace {
 
 Span name_span(const Import& import) { return import.syntax->name.span; }
 
-bool can_be_globbed(const Entry& entry) {
+bool can_be_globbed(const ScopeEntry& entry) {
   if (entry.is_error()) return true;
   const auto* adt = entry.def != nullptr ? entry.def->as<AdtDef>() : nullptr;
   return entry.def != nullptr && (entry.def->kind == DefKind::Module || (adt != nullptr && adt->is_enum));
@@ -17,10 +17,10 @@ bool can_be_globbed(const Entry& entry) {
 
 }  // namespace
 
-std::optional<Entry> Names::target_of(const Import& import, Namespace space) {
+std::optional<ScopeEntry> Names::target_of(const Import& import, Namespace space) {
   Import::Target& target = import.targets[space];
   if (target.is_resolving || (import.syntax->is_self && space == Namespace::Values)) return std::nullopt;
-  if (import.is_broken) return Entry{};
+  if (import.is_broken) return ScopeEntry{};
   if (target.entry || is_settled_ || target.failed_in_attempt == attempt_) return target.entry;
 
   const ast::Path& path = import.syntax->path;
@@ -38,7 +38,7 @@ std::optional<Entry> Names::target_of(const Import& import, Namespace space) {
 }
 
 const Def* Names::glob_source(const Import& glob) {
-  const std::optional<Entry> entry = target_of(glob, Namespace::Types);
+  const std::optional<ScopeEntry> entry = target_of(glob, Namespace::Types);
   return entry ? entry->def : nullptr;
 }
 
@@ -84,7 +84,7 @@ bool Names::report_unresolved(const Import& import) {
     if (as_value.entry) walked = as_value;
   }
   if (!walked.entry) {
-    report_missing(path, count, walked, Role::Import, *import.scope);
+    report_missing(path, count, walked, PathRole::Import, *import.scope);
   } else if (walked.private_at || walked.entry->rival != nullptr) {
     report_access(path, walked);
   } else if (!walked.entry->is_error()) {
@@ -106,7 +106,7 @@ void Names::check_resolved(const Import& import) {
   // `a::{}` imports nothing, and a glob only what it may.
   bool is_exportable = import.syntax->is_glob || (import.syntax->is_self && import.syntax->name.text == "_");
   for (const Namespace space : kNamespaces) {
-    const std::optional<Entry>& entry = import.targets[space].entry;
+    const std::optional<ScopeEntry>& entry = import.targets[space].entry;
     if (!entry) continue;
     report_access(path, {.entry = entry, .last = path.segments.size() - 1});
     is_exportable = is_exportable || is_at_least(entry->visible_in, import.visible_in);
@@ -127,13 +127,13 @@ void Names::check_first_segment(const Import& import) {
   if (path.is_global || path.segments.size() == 1) return;
   for (const Scope* scope = import.scope; scope != nullptr; scope = scope->outer()) {
     if (scope->items[Namespace::Types].contains(first.text) || scope->imports.contains(first.text)) return;
-    std::optional<Entry> globbed = find_in(*scope, first.text, Namespace::Types);
+    std::optional<ScopeEntry> globbed = find_in(*scope, first.text, Namespace::Types);
     if (!globbed) continue;
-    std::optional<Entry> outer = first.text != "poly" ? find_crate(first.text) : std::nullopt;
+    std::optional<ScopeEntry> outer = first.text != "poly" ? find_crate(first.text) : std::nullopt;
     for (const Scope* around = scope->outer(); around != nullptr && !outer; around = around->outer()) {
       outer = find_in(*around, first.text, Namespace::Types);
     }
-    const Def* rival = outer.value_or(Entry{}).def;
+    const Def* rival = outer.value_or(ScopeEntry{}).def;
     if (rival == nullptr || globbed->def == nullptr || rival == globbed->def) return;
     globbed->rival = rival;
     return report_access(path, {.entry = globbed});
@@ -152,7 +152,7 @@ void Names::check_conflicts(const Import& import, Namespace space) {
   }
   for (const Import* earlier : import.scope->imports.at(name)) {
     if (earlier == &import) return;
-    const std::optional<Entry>& entry = earlier->targets[space].entry;
+    const std::optional<ScopeEntry>& entry = earlier->targets[space].entry;
     if (!entry || entry->is_error()) continue;
     diagnostics_.error(codes::kDuplicateImport, name_span(import), "the name `{}` is imported more than once", name)
         .label(name_span(*earlier), "first imported here");

@@ -9,7 +9,7 @@
 namespace polyc::declare {
 namespace {
 
-Referent referent_of(const Entry& entry) {
+Referent referent_of(const ScopeEntry& entry) {
   if (entry.def != nullptr) return {.def = entry.def};
   return {.kind = Referent::Kind::Primitive, .type = entry.primitive};
 }
@@ -21,7 +21,7 @@ void Names::survey_path(const ast::Path& path, std::size_t count, Namespace spac
   const Walk whole = walk(path, count, space, from, is_import);
   for (std::size_t index = 0; index <= whole.last; ++index) {
     const ast::Name& name = path.segments[index].name;
-    const std::optional<Entry> entry =
+    const std::optional<ScopeEntry> entry =
         index == whole.last ? whole.entry : walk(path, index + 1, Namespace::Types, from, is_import).entry;
     if (entry && !entry->is_error()) survey->uses.push_back({name, referent_of(*entry)});
     if (!is_at_cursor(survey, name)) continue;
@@ -41,7 +41,7 @@ void Names::survey_import(const Import& import) {
     survey_path(path, path.segments.size(), space, *import.scope, true);
     import.targets[space].is_resolving = false;
     glob_cache_.clear();
-    const std::optional<Entry>& target = import.targets[space].entry;
+    const std::optional<ScopeEntry>& target = import.targets[space].entry;
     if (target && !target->is_error()) survey->uses.push_back({import.syntax->name, referent_of(*target)});
   }
 }

@@ -135,10 +135,10 @@ Resolution Paths::check_generic(const Generic& generic, const ast::Name& name, c
   return found;
 }
 
-Resolution Paths::resolve(const ast::Path& path, std::size_t count, Role role, const NameContext& context,
+Resolution Paths::resolve(const ast::Path& path, std::size_t count, PathRole role, const NameContext& context,
                           const LocalNames& locals) {
   if (count == 0) return {};
-  const Namespace space = role == Role::Value ? Namespace::Values : Namespace::Types;
+  const Namespace space = role == PathRole::Value ? Namespace::Values : Namespace::Types;
   const Namespace first_space = count == 1 ? space : Namespace::Types;
   const ast::Name& first = path.segments[0].name;
   if (!path.is_global) {
@@ -164,7 +164,7 @@ Resolution Paths::resolve(const ast::Path& path, std::size_t count, Role role, c
   }
   names_.report_access(path, walked);
   for (std::size_t index = 0; index < walked.last; ++index) reject_args(path.segments[index]);
-  const Entry& entry = *walked.entry;
+  const ScopeEntry& entry = *walked.entry;
   if (entry.is_error() || entry.rival != nullptr || walked.private_at == walked.last) return {};
   return {.kind = entry.def != nullptr ? Kind::Item : Kind::Primitive,
           .def = entry.def,
@@ -173,7 +173,7 @@ Resolution Paths::resolve(const ast::Path& path, std::size_t count, Role role, c
 }
 
 const TraitDef* Paths::resolve_trait(const ast::Path& path, std::size_t count, const NameContext& context) {
-  const Resolution found = resolve(path, count, Role::Trait, context);
+  const Resolution found = resolve(path, count, PathRole::Trait, context);
   if (found.kind == Kind::Error) return nullptr;
   const auto* trait = found.item<TraitDef>();
   if (trait != nullptr && found.last + 1 == count) return trait;

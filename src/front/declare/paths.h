@@ -53,7 +53,7 @@ class Paths {
       : program_(program), names_(names), diagnostics_(diagnostics) {}
 
   /// Follows the first `count` segments for as long as they name modules.
-  Resolution resolve(const ast::Path& path, std::size_t count, Role role, const NameContext& context,
+  Resolution resolve(const ast::Path& path, std::size_t count, PathRole role, const NameContext& context,
                      const LocalNames& locals = {});
   /// Null after an error.
   const TraitDef* resolve_trait(const ast::Path& path, std::size_t count, const NameContext& context);

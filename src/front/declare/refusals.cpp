@@ -7,7 +7,7 @@
 namespace polyc::declare {
 namespace {
 
-struct Group {
+struct RefusedNames {
   std::string_view names;    ///< Each between spaces.
   std::string_view modules;  ///< Likewise. Refused only below `core` and `std`.
   Refusal refusal;
@@ -15,34 +15,36 @@ struct Group {
 
 constexpr Refusal kHeap{"it has no heap types", "use an array, or a slice of a buffer that the host passes in"};
 
-constexpr std::array kGroups{
-    Group{" Vec Box String Rc Arc Weak Cow VecDeque LinkedList BinaryHeap HashMap HashSet BTreeMap BTreeSet CString "
-          "ToString ToOwned ",
-          " vec boxed string rc collections alloc ", kHeap},
-    Group{" char ", "", {"it has no characters", "use `u8` for a byte of text, or `u32` for a code point"}},
-    Group{" str ", "", {"it has no strings outside macros", "use a slice of `u8`, or an enum"}},
-    Group{" i128 u128 f128 ", "", {"it has no 128-bit numbers", "use a pair of 64-bit numbers"}},
-    Group{" Drop ManuallyDrop ", "", {"it has no destructors", "call a method where the value's life ends"}},
-    Group{" Deref DerefMut ", "", {"only references can be dereferenced", "write a method that returns the reference"}},
-    Group{" Cell RefCell UnsafeCell OnceCell Mutex RwLock ",
-          " cell ",
-          {"only atomics change behind a shared reference", "pass `&mut`, or use an atomic"}},
-    Group{" NonNull ", " ptr ", {"it has no raw pointers", "use a reference or an index"}},
-    Group{"",
-          " env fs io net os path process thread time ffi ",
-          {"a kernel has no operating system", "do this on the host"}},
-    Group{" Future ", " future task ", {"it has no `async`", "call the function directly"}},
+constexpr std::array kRefusedNames{
+    RefusedNames{
+        " Vec Box String Rc Arc Weak Cow VecDeque LinkedList BinaryHeap HashMap HashSet BTreeMap BTreeSet CString "
+        "ToString ToOwned ",
+        " vec boxed string rc collections alloc ", kHeap},
+    RefusedNames{" char ", "", {"it has no characters", "use `u8` for a byte of text, or `u32` for a code point"}},
+    RefusedNames{" str ", "", {"it has no strings outside macros", "use a slice of `u8`, or an enum"}},
+    RefusedNames{" i128 u128 f128 ", "", {"it has no 128-bit numbers", "use a pair of 64-bit numbers"}},
+    RefusedNames{" Drop ManuallyDrop ", "", {"it has no destructors", "call a method where the value's life ends"}},
+    RefusedNames{
+        " Deref DerefMut ", "", {"only references can be dereferenced", "write a method that returns the reference"}},
+    RefusedNames{" Cell RefCell UnsafeCell OnceCell Mutex RwLock ",
+                 " cell ",
+                 {"only atomics change behind a shared reference", "pass `&mut`, or use an atomic"}},
+    RefusedNames{" NonNull ", " ptr ", {"it has no raw pointers", "use a reference or an index"}},
+    RefusedNames{"",
+                 " env fs io net os path process thread time ffi ",
+                 {"a kernel has no operating system", "do this on the host"}},
+    RefusedNames{" Future ", " future task ", {"it has no `async`", "call the function directly"}},
 };
 
 }  // namespace
 
 std::optional<Refusal> find_refusal(std::string_view name, bool is_in_library_path) {
   const std::string word = " " + std::string(name) + " ";
-  const auto group = std::ranges::find_if(kGroups, [&](const Group& candidate) {
+  const auto group = std::ranges::find_if(kRefusedNames, [&](const RefusedNames& candidate) {
     return candidate.names.find(word) != std::string_view::npos ||
            (is_in_library_path && candidate.modules.find(word) != std::string_view::npos);
   });
-  if (group == kGroups.end()) return std::nullopt;
+  if (group == kRefusedNames.end()) return std::nullopt;
   return group->refusal;
 }
 

@@ -26,7 +26,7 @@ struct PerNamespace {
 };
 
 /// What a name stands for in a scope: an item, a primitive type, or a mistake that has been reported.
-struct Entry {
+struct ScopeEntry {
   const Def* def = nullptr;
   Type primitive = nullptr;
   const Scope* visible_in = nullptr;  ///< Null if public.
@@ -38,7 +38,7 @@ struct Entry {
 /// One leaf of a `use`, and how far its resolution has come.
 struct Import {
   struct Target {
-    std::optional<Entry> entry;  ///< With the visibility that it has where it comes from.
+    std::optional<ScopeEntry> entry;  ///< With the visibility that it has where it comes from.
     bool is_resolving = false;
     std::uint32_t failed_in_attempt = 0;
   };
@@ -56,7 +56,7 @@ struct Scope {
   const Scope* parent = nullptr;      ///< The scope around it in the source; null for a root.
   const ModuleDef* module = nullptr;  ///< The nearest.
   bool is_incomplete = false;         ///< A syntax error may have hidden some of its items.
-  declare::PerNamespace<std::unordered_map<std::string_view, declare::Entry>> items;
+  declare::PerNamespace<std::unordered_map<std::string_view, declare::ScopeEntry>> items;
   std::unordered_map<std::string_view, std::vector<const declare::Import*>> imports;
   std::vector<const declare::Import*> globs;
   /// Set on the scope of a trait's `impl`, whose methods can be called there without an import.

@@ -23,7 +23,7 @@ bool is_generic_in_constant(Type self, const Def* owner) {
   const ast::Expr* body = item.kind == DefKind::Fn ? item.as<FnDef>()->syntax->body : nullptr;
   if (item.kind == DefKind::Const || (body != nullptr && owner->span.begin >= body->span.begin)) return false;
   bool is_generic = false;
-  for_each_region(self, Occurrence::Any, [&](Region region) { is_generic |= region.kind == Region::Kind::Param; });
+  for_each_region(self, Occurring::Any, [&](Region region) { is_generic |= region.kind == Region::Kind::Param; });
   return is_generic;
 }
 
@@ -89,7 +89,7 @@ Type TypeLowering::lower_impl_trait(const ast::Type& type) {
 Type TypeLowering::lower_path(const ast::Path& path) {
   const std::size_t count = path.segments.size();
   if (path.self_type != nullptr) return lower_qualified(path, count);
-  return lower_resolved(path, count, queries_.paths.resolve(path, count, Role::Type, context_), Omitted::Defaults);
+  return lower_resolved(path, count, queries_.paths.resolve(path, count, PathRole::Type, context_), Omitted::Defaults);
 }
 
 Type TypeLowering::lower_resolved(const ast::Path& path, std::size_t count, const Resolution& start, Omitted omitted) {
@@ -122,7 +122,7 @@ Type TypeLowering::lower_qualified(const ast::Path& path, std::size_t count) {
     const auto* inner = path.self_type->as<ast::PathType>();
     const ast::Name* name = inner != nullptr ? inner->path.bare_name() : nullptr;
     if (name != nullptr && next < count) {
-      const Resolution start = queries_.paths.resolve(inner->path, 1, Role::Type, context_);
+      const Resolution start = queries_.paths.resolve(inner->path, 1, PathRole::Type, context_);
       type = lower_associated(type, &start, *name, path.segments[next++]);
     }
   }

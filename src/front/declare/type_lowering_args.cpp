@@ -177,7 +177,7 @@ Type TypeLowering::lower_const(const ast::Expr& value, Type expected) {
   if (name == nullptr || name->text == "Self" || !queries_.paths.find_generic(*name, Namespace::Values, context_)) {
     return queries_.evaluate(value, expected->erased, context_);
   }
-  const Resolution generic = queries_.paths.resolve(path->path, 1, Role::Value, context_);
+  const Resolution generic = queries_.paths.resolve(path->path, 1, PathRole::Value, context_);
   const Type lowered = lower_const_generic(generic);
   if (generic.kind == Resolution::Kind::Repeated) return types_.value(lowered->number, expected);
   return check_const_type(lowered, expected, inner.span);

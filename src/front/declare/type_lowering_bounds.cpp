@@ -85,7 +85,7 @@ void TypeLowering::check_binding_lifetimes(Bound& bound) {
   for (std::uint32_t index = 0; index < binder_size(bound); ++index) {
     const Region region = {Region::Kind::Bound, index};
     const auto names_it = [&](const ProjectionBound& each) { return mentions(each.type, region); };
-    if (mentions(bound.trait, region, Occurrence::Constraining) || std::ranges::none_of(bound.projections, names_it) ||
+    if (mentions(bound.trait, region, Occurring::Constraining) || std::ranges::none_of(bound.projections, names_it) ||
         std::ranges::any_of(bound.trait.args, &TypeNode::has_error)) {
       continue;
     }

@@ -99,7 +99,7 @@ ValuePath resolve_value(const ast::Path& path, const NameContext& context, const
   TypeLowering lowering(queries, context);
   if (path.self_type != nullptr) return resolve_qualified(path, lowering);
   const std::size_t count = path.segments.size();
-  const Resolution start = queries.paths.resolve(path, count, Role::Value, context, locals);
+  const Resolution start = queries.paths.resolve(path, count, PathRole::Value, context, locals);
   if (start.kind == Kind::Error) return {};
   if (start.last + 1 < count) {
     ValuePath member = resolve_member(path, start, context, lowering);
@@ -121,7 +121,7 @@ ValuePath resolve_struct(const ast::Path& path, const NameContext& context, Quer
   TypeLowering lowering(queries, context);
   if (path.self_type != nullptr) return resolve_qualified(path, lowering);
   const std::size_t count = path.segments.size();
-  const Resolution start = queries.paths.resolve(path, count, Role::Struct, context);
+  const Resolution start = queries.paths.resolve(path, count, PathRole::Struct, context);
   if (start.kind == Kind::Error) return {};
   if (start.last + 1 < count && !names_own_alias(path, start, queries)) {
     const std::optional<ast::GenericArgs>& args = path.segments[start.last].args;

@@ -38,7 +38,7 @@ void node_fields(auto& node, auto& visit) {
   }
 }
 
-class Writer {
+class ArchiveWriter {
  public:
   std::string take() { return std::move(bytes_); }
 
@@ -85,9 +85,9 @@ class Writer {
   std::string bytes_;
 };
 
-class Reader {
+class ArchiveReader {
  public:
-  Reader(std::string_view bytes, ast::Program& program, FileId first_file)
+  ArchiveReader(std::string_view bytes, ast::Program& program, FileId first_file)
       : next_(bytes.data()), program_(program), id_offset_(program.next_id - 1), first_file_(first_file) {}
 
   template <typename Part>
@@ -122,7 +122,7 @@ class Reader {
   }
   template <typename... Forms>
   void operator()(std::variant<Forms...>& form) {
-    using Read = void (*)(Reader&, std::variant<Forms...>&);
+    using Read = void (*)(ArchiveReader&, std::variant<Forms...>&);
     static constexpr std::array<Read, sizeof...(Forms)> kReads = {&read_form<Forms, std::variant<Forms...>>...};
     kReads[number()](*this, form);
   }
@@ -145,7 +145,7 @@ class Reader {
 
  private:
   template <typename Form, typename Variant>
-  static void read_form(Reader& reader, Variant& form) {
+  static void read_form(ArchiveReader& reader, Variant& form) {
     reader(form.template emplace<Form>());
   }
 
@@ -173,7 +173,7 @@ class Reader {
 }  // namespace
 
 std::string write_archive(const ast::Item& root, const Sources& sources) {
-  Writer write;
+  ArchiveWriter write;
   write(sources.files().size());
   for (const SourceFile& file : sources.files()) {
     write(file.path);
@@ -184,7 +184,7 @@ std::string write_archive(const ast::Item& root, const Sources& sources) {
 }
 
 const ast::Item* read_archive(std::string_view bytes, ast::Program& program, Sources& sources) {
-  Reader reader(bytes, program, static_cast<FileId>(sources.files().size()));
+  ArchiveReader reader(bytes, program, static_cast<FileId>(sources.files().size()));
   for (auto files = reader.read<std::size_t>(); files > 0; --files) {
     auto path = reader.read<std::string>();
     sources.add(std::move(path), reader.read<std::string>(), true);

@@ -30,7 +30,7 @@ class ModuleFiles {
     const ParseTree tree = parse_tokens(tokens, diagnostics_);
     const ModuleLoader loader = [this](ast::Item& child, const ModuleScope& parent) { load(child, parent); };
     open_.push_back(&file);
-    Builder(tokens, std::move(scope), loader, program_, diagnostics_).file(Node(tree, 0, 1), module);
+    Builder(tokens, std::move(scope), loader, program_, diagnostics_).file(ParseNode(tree, 0, 1), module);
     open_.pop_back();
   }
 

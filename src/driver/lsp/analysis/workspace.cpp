@@ -126,7 +126,7 @@ FileView Workspace::view(const std::string& root, const std::string& path) {
     if (file.is_library && path == library_folder_ + '/' + file.path) library_file = file.id;
   }
   const std::optional<FileId> file = library_file ? library_file : best.find_file(path);
-  if (!file) throw Failure(ErrorCode::RequestFailed, fmt::format("`{}` is not a file of a program", path));
+  if (!file) throw RequestFailure(ErrorCode::RequestFailed, fmt::format("`{}` is not a file of a program", path));
   if (!program.indices.contains(library_file)) program.indices[library_file] = index_names(best, library_file);
   return {best, program.indices[library_file], *file};
 }

@@ -14,7 +14,7 @@ namespace polyc::lsp {
 namespace {
 
 [[noreturn]] void refuse_rename(std::string_view name, const std::string& reason) {
-  throw Failure(ErrorCode::RequestFailed, fmt::format("can't rename `{}`: {}", name, reason));
+  throw RequestFailure(ErrorCode::RequestFailed, fmt::format("can't rename `{}`: {}", name, reason));
 }
 
 std::string place_of(const Sources& sources, Span span) {
@@ -145,7 +145,7 @@ void verify_rename(const FileView& before, const FileReader& read, const FileEdi
 
 const Occurrence& subject_at(const FileView& view, std::uint32_t offset) {
   const std::span<const Occurrence> uses = main_meanings(view, offset);
-  if (uses.empty()) throw Failure(ErrorCode::RequestFailed, "there is nothing here that can be renamed");
+  if (uses.empty()) throw RequestFailure(ErrorCode::RequestFailed, "there is nothing here that can be renamed");
   return uses[0];
 }
 

@@ -1,4 +1,4 @@
-// A rename is complete and keeps the program's meaning, or else it throws a `Failure` that says why not.
+// A rename is complete and keeps the program's meaning, or else it throws a `RequestFailure` that says why not.
 #pragma once
 
 #include <compare>

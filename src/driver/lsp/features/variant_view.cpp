@@ -58,11 +58,11 @@ Expansion expand_variant(Workspace& workspace, const std::string& path, const Fn
   // Moves and borrows are left unchecked, since an error in them is a good reason to want to see the variant.
   Compilation rust = compile(root, read(root).value_or(""), read,
                              {.goal = Goal::UncheckedRust, .with_tests = true, .variant = variant});
-  if (rust.internal_error) throw Failure(ErrorCode::InternalError, *rust.internal_error);
+  if (rust.internal_error) throw RequestFailure(ErrorCode::InternalError, *rust.internal_error);
   const auto error = std::ranges::find(rust.diagnostics, Severity::Error, &Diagnostic::severity);
   if (error != rust.diagnostics.end()) {
-    throw Failure(ErrorCode::RequestFailed,
-                  "the program can't be shown as Rust until this is mended: " + error->message);
+    throw RequestFailure(ErrorCode::RequestFailed,
+                         "the program can't be shown as Rust until this is mended: " + error->message);
   }
   const std::size_t at = rust.dump.find(fmt::format("fn {}__{}", function.name, variant));
   return {std::move(rust.dump), at == std::string::npos ? 0 : static_cast<std::uint32_t>(at)};

@@ -24,7 +24,7 @@ struct Expansion {
   std::uint32_t function_at = 0;
 };
 
-/// The program as Rust, with all variants if `variant` is empty. Throws `Failure` if it has errors.
+/// The program as Rust, with all variants if `variant` is empty. Throws `RequestFailure` if it has errors.
 Expansion expand_variant(Workspace& workspace, const std::string& path, const FnDef& function,
                          const std::string& variant);
 

@@ -19,9 +19,9 @@ enum class ErrorCode : std::int32_t {
 };
 
 /// Becomes the error in the reply to a request.
-class Failure : public std::runtime_error {
+class RequestFailure : public std::runtime_error {
  public:
-  Failure(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  RequestFailure(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
   ErrorCode code() const { return code_; }
 
  private:

@@ -33,7 +33,7 @@ std::string screened(std::string_view message) {
     if (c == '"') is_in_string = !is_in_string;
     if (!is_in_string && (c == '}' || c == ']')) --depth;
     if (!is_in_string && (c == '{' || c == '[') && ++depth > kDeepestJson) {
-      throw Failure(ErrorCode::ParseError, "the message is nested too deep");
+      throw RequestFailure(ErrorCode::ParseError, "the message is nested too deep");
     }
     if (c != '\\') continue;
     const unsigned block = escape_block(text, at);
@@ -48,7 +48,8 @@ std::string screened(std::string_view message) {
 }
 
 std::uint32_t read_count(const Json& number) {
-  if (!number.is_number_unsigned()) throw Failure(ErrorCode::InvalidParams, "a position has two whole numbers from 0");
+  if (!number.is_number_unsigned())
+    throw RequestFailure(ErrorCode::InvalidParams, "a position has two whole numbers from 0");
   return static_cast<std::uint32_t>(
       std::min<std::uint64_t>(number.get<std::uint64_t>(), std::numeric_limits<std::uint32_t>::max()));
 }
@@ -59,7 +60,7 @@ Json parse_message(std::string_view text) {
   try {
     return Json::parse(screened(text));
   } catch (const Json::exception& failure) {
-    throw Failure(ErrorCode::ParseError, failure.what());
+    throw RequestFailure(ErrorCode::ParseError, failure.what());
   }
 }
 
@@ -77,7 +78,7 @@ Json outcome_of(const std::function<Json()>& work) {
     Json outcome;
     outcome["result"] = work();
     return outcome;
-  } catch (const Failure& failure) {
+  } catch (const RequestFailure& failure) {
     return error_outcome(failure.code(), failure.what());
   } catch (const Json::exception& failure) {
     return error_outcome(ErrorCode::InvalidParams, failure.what());

@@ -13,7 +13,7 @@ namespace polyc::lsp {
 
 using Json = nlohmann::json;
 
-/// Throws `Failure`.
+/// Throws `RequestFailure`.
 Json parse_message(std::string_view text);
 /// With its header.
 std::string write_message(const Json& message);

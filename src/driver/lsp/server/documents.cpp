@@ -10,7 +10,8 @@ namespace {
 std::string open_path(const Snapshot& snapshot, const Json& params) {
   const auto uri = params.at("textDocument").at("uri").get<std::string>();
   std::string path = path_of_uri(uri);
-  if (!snapshot.documents.contains(path)) throw Failure(ErrorCode::InvalidParams, fmt::format("`{}` is not open", uri));
+  if (!snapshot.documents.contains(path))
+    throw RequestFailure(ErrorCode::InvalidParams, fmt::format("`{}` is not open", uri));
   return path;
 }
 
@@ -20,7 +21,7 @@ void apply_change(std::string& text, const Json& change) {
   const LineMap lines(text);
   const std::size_t begin = range.is_null() ? 0 : lines.offset(read_position(range.at("start")));
   const std::size_t end = range.is_null() ? text.size() : lines.offset(read_position(range.at("end")));
-  if (end < begin) throw Failure(ErrorCode::InvalidParams, "a range ends before it starts");
+  if (end < begin) throw RequestFailure(ErrorCode::InvalidParams, "a range ends before it starts");
   text.replace(begin, end - begin, replacement);
 }
 

@@ -64,7 +64,7 @@ void Session::receive(std::string& inbox) {
     // One error stands for all the bytes up to the next message, however they arrive.
     if (std::exchange(is_skipping_garbage_, is_garbage) && is_garbage) continue;
     const Json outcome = outcome_of([&] {
-      if (is_garbage) throw Failure(ErrorCode::ParseError, std::string(frame.text));
+      if (is_garbage) throw RequestFailure(ErrorCode::ParseError, std::string(frame.text));
       handle(parse_message(frame.text));
       return nullptr;
     });
@@ -74,12 +74,12 @@ void Session::receive(std::string& inbox) {
 }
 
 void Session::handle(const Json& message) {
-  if (!message.is_object()) throw Failure(ErrorCode::InvalidRequest, "a message is a JSON object");
+  if (!message.is_object()) throw RequestFailure(ErrorCode::InvalidRequest, "a message is a JSON object");
   const bool is_response = !message.contains("method") && (message.contains("result") || message.contains("error"));
   if (is_response) return;
   const Json id = message.value("id", Json());
   if (message.contains("id") && !id.is_string() && !id.is_number_integer()) {
-    throw Failure(ErrorCode::InvalidRequest, "an `id` is an integer or a string");
+    throw RequestFailure(ErrorCode::InvalidRequest, "an `id` is an integer or a string");
   }
   const Json method = message.value("method", Json());
   if (!method.is_string() || message.value("jsonrpc", Json()) != "2.0") {
@@ -98,15 +98,15 @@ void Session::handle(const Json& message) {
 }
 
 void Session::handle_request(const Json& id, const std::string& method, const Json& params) {
-  if (state_ == State::ShutDown) throw Failure(ErrorCode::InvalidRequest, "the server has been shut down");
+  if (state_ == State::ShutDown) throw RequestFailure(ErrorCode::InvalidRequest, "the server has been shut down");
   if (method == "initialize") {
-    if (state_ != State::New) throw Failure(ErrorCode::InvalidRequest, "the server is already initialized");
+    if (state_ != State::New) throw RequestFailure(ErrorCode::InvalidRequest, "the server is already initialized");
     client_ = Client(params.value("capabilities", Json::object()));
     state_ = State::Running;
     const Json info = {{"name", "polyc"}, {"version", version_}};
     return reply(id, {{"result", {{"capabilities", server_capabilities()}, {"serverInfo", info}}}});
   }
-  if (state_ == State::New) throw Failure(ErrorCode::ServerNotInitialized, "`initialize` must come first");
+  if (state_ == State::New) throw RequestFailure(ErrorCode::ServerNotInitialized, "`initialize` must come first");
   if (method == "shutdown") {
     state_ = State::ShutDown;
     shutdown_id_ = id;
@@ -114,14 +114,14 @@ void Session::handle_request(const Json& id, const std::string& method, const Js
   }
   if (method == "workspace/executeCommand") return execute_command(id, params);
   const Method* known = method.starts_with("textDocument/") ? find_method(method) : nullptr;
-  if (known == nullptr) throw Failure(ErrorCode::MethodNotFound, fmt::format("there is no method `{}`", method));
+  if (known == nullptr) throw RequestFailure(ErrorCode::MethodNotFound, fmt::format("there is no method `{}`", method));
   enqueue(*known, id, params);
 }
 
 void Session::execute_command(const Json& id, const Json& params) {
   const auto command = params.at("command").get<std::string>();
   if (command != kViewVariant && command != kOpenAsRust) {
-    throw Failure(ErrorCode::InvalidParams, fmt::format("there is no command `{}`", command));
+    throw RequestFailure(ErrorCode::InvalidParams, fmt::format("there is no command `{}`", command));
   }
   const Json& argument = params.at("arguments").at(0);
   if (command == kOpenAsRust) return enqueue(*find_method(command), id, argument);
@@ -131,7 +131,8 @@ void Session::execute_command(const Json& id, const Json& params) {
 }
 
 void Session::enqueue(const Method& method, const Json& id, const Json& params) {
-  if (!params.at("textDocument").at("uri").is_string()) throw Failure(ErrorCode::InvalidParams, "a `uri` is a string");
+  if (!params.at("textDocument").at("uri").is_string())
+    throw RequestFailure(ErrorCode::InvalidParams, "a `uri` is a string");
   const auto finish = [this, id, &method](Json outcome) {
     if (method.name == kOpenAsRust && outcome.contains("result")) show_expansion(outcome["result"]);
     reply(id, std::move(outcome));
@@ -157,7 +158,7 @@ void Session::handle_notification(const std::string& method, const Json& params)
   }
   if (method == "$/cancelRequest") {
     const auto is_meant = [&](const Job& job) { return !job.id.is_null() && job.id == params.at("id"); };
-    if (!params.contains("id")) throw Failure(ErrorCode::InvalidParams, "it has no `id`");
+    if (!params.contains("id")) throw RequestFailure(ErrorCode::InvalidParams, "it has no `id`");
     for (JobQueue& queue : queues) queue.drop(is_meant, error_outcome(ErrorCode::RequestCancelled, "cancelled"));
   }
   if (state_ != State::Running) return;

@@ -9,7 +9,7 @@ namespace {
 
 std::string required_text(const Workspace& workspace, const std::string& path) {
   std::optional<std::string> text = workspace.reader()(path);
-  if (!text) throw Failure(ErrorCode::InvalidParams, fmt::format("`{}` is not open, and is no file", path));
+  if (!text) throw RequestFailure(ErrorCode::InvalidParams, fmt::format("`{}` is not open, and is no file", path));
   return std::move(*text);
 }
 

@@ -74,7 +74,7 @@ Json answer_open_as_rust(Request& request) {
     return {{"uri", uri_of_path(path)},
             {"selection", write_range(LineMap(rust.text), rust.function_at, rust.function_at)}};
   }
-  throw Failure(ErrorCode::InvalidParams, fmt::format("this file has no `poly fn {}` with that variant", name));
+  throw RequestFailure(ErrorCode::InvalidParams, fmt::format("this file has no `poly fn {}` with that variant", name));
 }
 
 }  // namespace polyc::lsp

@@ -41,7 +41,7 @@ class ParamUse {
  private:
   void add(Type type, ParamSet& used) {
     if (type == type->erased && !type->has_param) return;
-    if (type->is(TypeKind::Param) || type->is(TypeKind::Projection)) return used.add(type, declare::Occurrence::Any);
+    if (type->is(TypeKind::Param) || type->is(TypeKind::Projection)) return used.add(type, declare::Occurring::Any);
     const bool is_own = type->is(TypeKind::Adt) && !type->def->is_library;
     const ParamSet* inner = is_own ? &used_.try_emplace(type->def, *type->def).first->second : nullptr;
     for (std::size_t i = 0; i < type->regions.size(); ++i) {
@@ -70,7 +70,7 @@ void check_params_are_used(const AdtDef& adt, Items& items) {
     if (input < lifetimes) {
       used.add({Region{Region::Kind::Param, static_cast<std::uint32_t>(input)}});
     } else {
-      used.add(adt.generics.identity[input - lifetimes], declare::Occurrence::Any);
+      used.add(adt.generics.identity[input - lifetimes], declare::Occurring::Any);
     }
   }
   used.add_determined(items.predicates(adt));
@@ -146,7 +146,7 @@ bool claims_copy(Type self, const ImplDef& impl, Traits& traits) {
 
 }  // namespace
 
-void check_adt(const AdtDef& adt, Obligations& obligations, Items& items) {
+void check_adt(const AdtDef& adt, ItemObligations& obligations, Items& items) {
   for (const CaseDef* each : adt.cases) {
     const TypeList& fields = items.field_types(*each);
     for (std::size_t index = 0; index < fields.size(); ++index) {

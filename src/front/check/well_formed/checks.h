@@ -16,7 +16,7 @@ Span header_span(const ImplDef& impl);
 Span self_span(const ImplDef& impl, Items& items);
 
 /// Sizes of fields, and unused parameters.
-void check_adt(const AdtDef& adt, Obligations& obligations, Items& items);
+void check_adt(const AdtDef& adt, ItemObligations& obligations, Items& items);
 /// That a `#[repr(transparent)]` type has at most one field that takes room. No type holds itself.
 void check_transparent(const AdtDef& adt, Traits& traits);
 /// Types that hold themselves. False if there is one.

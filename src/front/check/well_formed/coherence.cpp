@@ -89,7 +89,7 @@ bool is_in_associated_type(const ImplDef& impl, Region region, Items& items) {
 
 bool check_params_are_constrained(const ImplDef& impl, const TypeList& header, Items& items) {
   ParamSet known(impl);
-  for (const Type type : header) known.add(type, declare::Occurrence::Constraining);
+  for (const Type type : header) known.add(type, declare::Occurring::Constraining);
   if (impl.trait != nullptr) known.add(items.trait_of(impl).regions);
   known.add_determined(items.predicates(impl), impl.trait != nullptr ? &items.trait_of(impl) : nullptr);
   bool is_valid = true;

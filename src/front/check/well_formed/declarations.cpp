@@ -26,13 +26,13 @@ bool is_concrete(const Bound& bound) {
          std::ranges::none_of(bound.projections, [](const ProjectionBound& each) { return each.type->has_param; });
 }
 
-void check_bound(const Bound& bound, Obligations& obligations) {
+void check_bound(const Bound& bound, ItemObligations& obligations) {
   obligations.require_predicates(*bound.trait.trait, bound.trait.args, bound.span);
   // A bound on concrete types, such as a variant generic, is a fact or a mistake: no caller could make it true.
   if (is_concrete(bound)) obligations.require_unassumed(bound, bound.span);
 }
 
-void check_bounds(const Def& def, VariantIndex variant, Obligations& obligations, Items& items) {
+void check_bounds(const Def& def, VariantIndex variant, ItemObligations& obligations, Items& items) {
   const auto is_own = [&](const Bound& bound) {
     const Span item = def.item->span;
     return bound.span != def.span && bound.span.file == item.file && bound.span.begin >= item.begin &&
@@ -73,7 +73,7 @@ void check_bodiless_params(const ast::Function& function, Diagnostics& diagnosti
 }
 
 /// A default that doesn't depend on other parameters must meet the bounds on its own.
-void check_default(const ParamDef& param, Obligations& obligations, Items& items) {
+void check_default(const ParamDef& param, ItemObligations& obligations, Items& items) {
   const Type value = param.is_const ? nullptr : items.default_of(param);
   if (value == nullptr || value->has_param) return;
   if (!param.may_be_unsized) obligations.require_sized(value, param.span, "the default");
@@ -86,7 +86,7 @@ void check_default(const ParamDef& param, Obligations& obligations, Items& items
   }
 }
 
-void check_function(const FnDef& function, VariantIndex variant, Obligations& obligations, Items& items) {
+void check_function(const FnDef& function, VariantIndex variant, ItemObligations& obligations, Items& items) {
   const ast::Function& syntax = *function.syntax;
   const Signature& signature = items.signature(function, variant);
   if (function.has_self) check_receiver(function, signature.params[0]->erased, items);
@@ -106,7 +106,7 @@ void check_function(const FnDef& function, VariantIndex variant, Obligations& ob
   if (syntax.result != nullptr) obligations.require_sized(signature.result, syntax.result->span, "a result");
 }
 
-void check_constant(const ConstDef& constant, Obligations& obligations, Traits& traits) {
+void check_constant(const ConstDef& constant, ItemObligations& obligations, Traits& traits) {
   if (constant.value == nullptr && !is_in_trait(constant)) {
     traits.items().diagnostics().error(codes::kMissingDefinition, constant.span, "the constant `{}` needs a value",
                                        constant.name);
@@ -126,7 +126,7 @@ void check_free_alias(const AliasDef& alias, Items& items) {
   const Type type = items.type_of(alias);
   if (type->has_error) return;
   ParamSet used(alias);
-  used.add(type, declare::Occurrence::Any);
+  used.add(type, declare::Occurring::Any);
   for (const ParamDef* param : alias.generics.params) {
     if (param->is_const || used.has_param(param->type->number)) continue;
     items.diagnostics()
@@ -144,7 +144,7 @@ void check_item(const Def& def, VariantIndex variant, Traits& traits) {
     items.diagnostics().error(codes::kRefused, def.span, "only a trait and its `impl`s can have an associated type");
     return;
   }
-  Obligations obligations(traits, {&def, variant});
+  ItemObligations obligations(traits, {&def, variant});
   for (const WrittenType& each : written) obligations.check_type(each.type, each.span);
   check_bounds(def, variant, obligations, items);
   if (def.kind == DefKind::Adt || def.kind == DefKind::Trait) {

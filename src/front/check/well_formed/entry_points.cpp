@@ -41,7 +41,7 @@ void check_kernel(const KernelDecl& kernel, Traits& traits) {
   Items& items = traits.items();
   const FnDef& function = *kernel.function;
   const Signature& signature = items.signature(function);
-  Obligations obligations(traits, {});
+  ItemObligations obligations(traits, {});
   for (const TypeList& args : kernel.overloads) {
     const std::size_t errors = items.diagnostics().error_count();
     if (!args.empty()) obligations.require_predicates(function, args, function.span);

@@ -17,7 +17,7 @@ Bound substitute(const Bound& bound, const TypeList& args, Types& types) {
   return result;
 }
 
-Obligations::Obligations(Traits& traits, Environment environment)
+ItemObligations::ItemObligations(Traits& traits, Environment environment)
     : traits_(traits),
       items_(traits.items()),
       environment_(environment),
@@ -25,7 +25,7 @@ Obligations::Obligations(Traits& traits, Environment environment)
                                          ? items_.variant_context(*environment.owner, environment.variant)
                                          : std::nullopt) {}
 
-Diagnostic* Obligations::require(const Bound& bound, Span at) {
+Diagnostic* ItemObligations::require(const Bound& bound, Span at) {
   TraitRef goal = bound.trait;
   for (Type& arg : goal.args) arg = traits_.normalize(arg, environment_);
   if (std::ranges::any_of(goal.args, &TypeNode::has_error)) return nullptr;
@@ -48,13 +48,13 @@ Diagnostic* Obligations::require(const Bound& bound, Span at) {
   return nullptr;
 }
 
-void Obligations::require_unassumed(const Bound& bound, Span at) {
+void ItemObligations::require_unassumed(const Bound& bound, Span at) {
   const Environment own = std::exchange(environment_, {});
   require(bound, at);
   environment_ = own;
 }
 
-Diagnostic* Obligations::require_sized(Type type, Span at, std::string_view what) {
+Diagnostic* ItemObligations::require_sized(Type type, Span at, std::string_view what) {
   const bool may_be_unsized = type->is(TypeKind::Slice) || type->is(TypeKind::Param) || type->is(TypeKind::Projection);
   if (!may_be_unsized || type->has_error) return nullptr;
   const Type normal = traits_.normalize(type, environment_);
@@ -66,7 +66,7 @@ Diagnostic* Obligations::require_sized(Type type, Span at, std::string_view what
                                                 : fmt::format("add the bound `{}: Sized`", to_string(normal)));
 }
 
-void Obligations::require_predicates(const Def& def, const TypeList& args, Span at) {
+void ItemObligations::require_predicates(const Def& def, const TypeList& args, Span at) {
   for (const ParamDef* param : def.generics.params) {
     if (param->is_const || param->may_be_unsized) continue;
     require_sized(args[param->type->number], at, fmt::format("the argument for `{}` of `{}`", param->name, def.name));
@@ -78,7 +78,7 @@ void Obligations::require_predicates(const Def& def, const TypeList& args, Span 
   }
 }
 
-void Obligations::check_type(Type type, Span at) {
+void ItemObligations::check_type(Type type, Span at) {
   type = type->erased;
   if (type->has_error || type->args.empty() || !checked_.insert(type).second) return;
   for (const Type arg : type->args) check_type(arg, at);

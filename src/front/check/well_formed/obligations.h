@@ -12,9 +12,9 @@ namespace polyc::well_formed {
 Bound substitute(const Bound& bound, const TypeList& args, Types& types);
 
 /// Proves what one item, in one variant, must prove, and reports what it can't.
-class Obligations {
+class ItemObligations {
  public:
-  Obligations(Traits& traits, Environment environment);
+  ItemObligations(Traits& traits, Environment environment);
 
   /// Each gives the error that it raised, or null.
   Diagnostic* require(const Bound& bound, Span at);

@@ -8,9 +8,9 @@
 
 namespace polyc::well_formed {
 
-void ParamSet::add(Type type, declare::Occurrence which) {
+void ParamSet::add(Type type, declare::Occurring which) {
   if (type == type->erased && !type->has_param) return;
-  if (type->is(TypeKind::Projection) && which == declare::Occurrence::Constraining) return;
+  if (type->is(TypeKind::Projection) && which == declare::Occurring::Constraining) return;
   if (type->is(TypeKind::Param) && type->number < params_.size()) params_[type->number] = true;
   add(type->regions);
   for (const Type arg : type->args) add(arg, which);
@@ -29,8 +29,8 @@ void ParamSet::add_determined(const Predicates& predicates, const TraitRef* own)
       for (const auto& [projection, type] : bound.projections) {
         if (own != nullptr && declare::trait_of(projection) == *own) continue;
         ParamSet needed = *this;
-        needed.add(projection, declare::Occurrence::Any);
-        if (needed == *this) add(type, declare::Occurrence::Constraining);
+        needed.add(projection, declare::Occurring::Any);
+        if (needed == *this) add(type, declare::Occurring::Constraining);
       }
     }
   }

@@ -23,7 +23,7 @@ class ParamSet {
   explicit ParamSet(const Def& def)
       : def_(&def), params_(def.generics.params.size()), lifetimes_(def.generics.lifetimes.size()) {}
 
-  void add(Type type, declare::Occurrence which);
+  void add(Type type, declare::Occurring which);
   void add(const std::vector<Region>& regions);
   /// `F: Fn() -> R` determines `R` once `F` is known. A bound that is `own`, an `impl`'s trait, determines nothing.
   void add_determined(const Predicates& predicates, const TraitRef* own = nullptr);

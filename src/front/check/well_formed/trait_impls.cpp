@@ -152,7 +152,7 @@ void compare_constant(const Def& own, const Def& declared, const TypeList& args,
 }
 
 void check_alias_bounds(const Def& own, const AliasDef& declared, const TypeList& args, Traits& traits) {
-  Obligations obligations(traits, {&own});
+  ItemObligations obligations(traits, {&own});
   const ast::Type* written = own.item->as<ast::Alias>()->type;
   for (const Bound& bound : traits.items().alias_bounds(declared)) {
     Diagnostic* error = obligations.require(substitute(bound, args, traits.items().types()),
@@ -209,7 +209,7 @@ void check_members(const ImplDef& impl, const TypeList& args, Traits& traits) {
 void check_against_trait(const ImplDef& impl, Traits& traits) {
   Items& items = traits.items();
   const TypeList& args = items.trait_of(impl).args;
-  Obligations obligations(traits, {&impl});
+  ItemObligations obligations(traits, {&impl});
   obligations.require_predicates(*impl.trait, args, impl.span);
   for (const Bound& bound : items.supertraits(*impl.trait)) {
     if (Diagnostic* error = obligations.require(substitute(bound, args, items.types()), self_span(impl, items))) {
@@ -230,7 +230,7 @@ void check_implied_bounds(const ImplDef& impl, Traits& traits) {
     if (alias == nullptr || !alias->item->as<ast::Alias>()->generics.clauses.empty()) continue;
     for (const Bound& bound : items.alias_bounds(*alias)) elaborate(items, bound, args, implied);
   }
-  Obligations obligations(traits, {&impl});
+  ItemObligations obligations(traits, {&impl});
   for (const Bound& bound : implied) {
     if (Diagnostic* error = obligations.require(bound, self_span(impl, items))) {
       error->note(fmt::format("`{}` implies it, through supertraits", impl.trait->name));

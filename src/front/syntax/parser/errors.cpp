@@ -13,9 +13,9 @@ namespace {
 bool is_joint(Tok kind) { return is_any(kind, Tok::JointGt, Tok::JointLt, Tok::JointAnd, Tok::JointOr); }
 
 /// Words one error.
-class Wording {
+class ErrorWriter {
  public:
-  Wording(const SyntaxError& error, const TokenList& list, Diagnostics& diagnostics)
+  ErrorWriter(const SyntaxError& error, const TokenList& list, Diagnostics& diagnostics)
       : error_(error), list_(list), diagnostics_(diagnostics), found_(list.tokens[error.found]) {
     if (found_.kind == Tok::Last) found_ = list.tokens[error.found + 1];
     for (TokenIndex at = error.found; is_joint(list.tokens[at].kind); ++at) found_.end = list.tokens[at + 1].end;
@@ -217,7 +217,7 @@ bool SyntaxError::expects(Tok kind) const {
 
 void report(const SyntaxError& error, const TokenList& list, Diagnostics& diagnostics) {
   const Token& found = list.tokens[error.found];
-  if (found.kind != Tok::Invalid && !list.is_damaged(found.begin)) Wording(error, list, diagnostics).report();
+  if (found.kind != Tok::Invalid && !list.is_damaged(found.begin)) ErrorWriter(error, list, diagnostics).report();
 }
 
 bool is_missing_terminator(const SyntaxError& error, const TokenList& list) {

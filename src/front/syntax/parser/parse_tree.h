@@ -29,10 +29,10 @@ struct ParseTree {
 ParseTree parse_tokens(const TokenList& tokens, Diagnostics& diagnostics);
 
 /// An entry of a `ParseTree`, or none. None has no children, so look-ups can be chained.
-class Node {
+class ParseNode {
  public:
-  Node() = default;
-  Node(const ParseTree& tree, std::uint32_t index, std::uint32_t siblings_end)
+  ParseNode() = default;
+  ParseNode(const ParseTree& tree, std::uint32_t index, std::uint32_t siblings_end)
       : tree_(index < siblings_end ? &tree : nullptr), index_(index), siblings_end_(siblings_end) {}
 
   explicit operator bool() const { return tree_ != nullptr; }
@@ -43,13 +43,13 @@ class Node {
   bool is_whole() const { return tree_ != nullptr && !entry().is_broken; }
   Rule rule() const { return entry().rule; }
 
-  Node first() const { return tree_ != nullptr ? Node(*tree_, index_ + 1, entry().end) : Node(); }
-  Node next() const { return tree_ != nullptr ? Node(*tree_, entry().end, siblings_end_) : Node(); }
+  ParseNode first() const { return tree_ != nullptr ? ParseNode(*tree_, index_ + 1, entry().end) : ParseNode(); }
+  ParseNode next() const { return tree_ != nullptr ? ParseNode(*tree_, entry().end, siblings_end_) : ParseNode(); }
 
   /// The first child that is the given rule or token.
   template <typename Symbol>
-  Node operator[](Symbol symbol) const {
-    Node child = first();
+  ParseNode operator[](Symbol symbol) const {
+    ParseNode child = first();
     while (child && !child.is(symbol)) child = child.next();
     return child;
   }
@@ -58,9 +58,9 @@ class Node {
     return static_cast<bool>((*this)[symbol]);
   }
   template <typename Symbol>
-  std::vector<Node> all(Symbol symbol) const {
-    std::vector<Node> found;
-    for (Node child = first(); child; child = child.next()) {
+  std::vector<ParseNode> all(Symbol symbol) const {
+    std::vector<ParseNode> found;
+    for (ParseNode child = first(); child; child = child.next()) {
       if (child.is(symbol)) found.push_back(child);
     }
     return found;

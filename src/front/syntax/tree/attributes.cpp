@@ -36,19 +36,19 @@ bool is_inert(const ast::Attribute& attribute) {
 
 }  // namespace
 
-std::vector<ast::Attribute> Builder::attributes(Node owner) {
+std::vector<ast::Attribute> Builder::attributes(ParseNode owner) {
   std::vector<ast::Attribute> found;
-  for (Node child = owner.first(); child.is(Rule::attribute) && child.is_whole(); child = child.next()) {
+  for (ParseNode child = owner.first(); child.is(Rule::attribute) && child.is_whole(); child = child.next()) {
     found.push_back(term(child[Rule::term]));
   }
   set_lints(found, owner.span());
   return found;
 }
 
-std::vector<ast::Attribute> Builder::inner_attributes(Node list, Span extent) {
+std::vector<ast::Attribute> Builder::inner_attributes(ParseNode list, Span extent) {
   std::vector<ast::Attribute> found;
   bool is_late = false;
-  for (Node child = list.first(); child; child = child.next()) {
+  for (ParseNode child = list.first(); child; child = child.next()) {
     if (!child.is(Rule::innerAttribute)) {
       is_late = true;
     } else if (child.is_whole() && is_late) {
@@ -62,10 +62,10 @@ std::vector<ast::Attribute> Builder::inner_attributes(Node list, Span extent) {
   return found;
 }
 
-ast::Attribute Builder::term(Node node) {
+ast::Attribute Builder::term(ParseNode node) {
   using Kind = ast::Attribute::Kind;
   ast::Attribute attribute{.span = node.span()};
-  const Node first = node.first();
+  const ParseNode first = node.first();
   if (first.is(Tok::String)) {
     attribute.kind = Kind::String;
     if (auto content = decode_string(first.text(), first.span(), diagnostics_))
@@ -78,11 +78,12 @@ ast::Attribute Builder::term(Node node) {
   } else if (first.is(Tok::OpenBracket)) {
     attribute.kind = Kind::List;
   }
-  for (const Node word : node.all(Rule::word)) attribute.text += (attribute.text.empty() ? "" : "::") + name(word).text;
+  for (const ParseNode word : node.all(Rule::word))
+    attribute.text += (attribute.text.empty() ? "" : "::") + name(word).text;
   attribute.is_assignment = node.has(Tok::Eq);
   attribute.has_list = node.has(Tok::OpenParen);
-  const Node holder = attribute.is_assignment ? node : node[Rule::terms];
-  for (const Node arg : holder.all(Rule::term)) attribute.args.push_back(term(arg));
+  const ParseNode holder = attribute.is_assignment ? node : node[Rule::terms];
+  for (const ParseNode arg : holder.all(Rule::term)) attribute.args.push_back(term(arg));
   return attribute;
 }
 
@@ -143,8 +144,8 @@ void Builder::apply_attributes(std::vector<ast::Attribute> attributes, const ast
   drop_attributes(attributes);
 }
 
-std::string Builder::doc(Node owner) const {
-  Node subject = owner.first();
+std::string Builder::doc(ParseNode owner) const {
+  ParseNode subject = owner.first();
   while (subject.is(Rule::attribute)) subject = subject.next();
   return docs_between(owner.span().begin, (subject ? subject : owner).span().begin, false);
 }

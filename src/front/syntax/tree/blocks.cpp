@@ -19,24 +19,26 @@ bool may_declare(std::span<const Token> tokens) {
 
 }  // namespace
 
-const ast::Expr* Builder::block_like(Node node) {
+const ast::Expr* Builder::block_like(ParseNode node) {
   if (node.is(Rule::blockLike)) node = node.first();
   if (node.is(Rule::block)) return block(node);
   if (node.has(Rule::ifExpr)) return if_expr(node.first());
   return add(node.span(), keyword_block(node));
 }
 
-const ast::Expr* Builder::block(Node node) { return node ? add(node.span(), block_form(node, {}, false)) : nullptr; }
+const ast::Expr* Builder::block(ParseNode node) {
+  return node ? add(node.span(), block_form(node, {}, false)) : nullptr;
+}
 
 /// A block is an `Error` if a syntax error may have hidden a name that it declares.
-Builder::ExprForm Builder::block_form(Node node, ast::Name label, bool is_unsafe) {
+Builder::ExprForm Builder::block_form(ParseNode node, ast::Name label, bool is_unsafe) {
   ast::Block result{.label = std::move(label), .is_unsafe = is_unsafe};
-  const Node list = node[Rule::statementList];
+  const ParseNode list = node[Rule::statementList];
   drop_attributes(inner_attributes(list, node.span()));
   bool knows_all_names = true;
   const std::uint32_t outer_stray_lets = std::exchange(stray_lets_, 0);
   ++block_depth_;
-  for (const Node child : list.all(Rule::statement)) {
+  for (const ParseNode child : list.all(Rule::statement)) {
     knows_all_names &= child.is_broken() ? broken_statement(child, result) : statement(child, result);
   }
   --block_depth_;
@@ -45,7 +47,7 @@ Builder::ExprForm Builder::block_form(Node node, ast::Name label, bool is_unsafe
   return result;
 }
 
-bool Builder::statement(Node node, ast::Block& block) {
+bool Builder::statement(ParseNode node, ast::Block& block) {
   if (node.first().is(Tok::Semicolon)) return true;
   if (node.has(Rule::item)) {
     const ast::Item* built = item(node, Container::Module);
@@ -53,7 +55,7 @@ bool Builder::statement(Node node, ast::Block& block) {
     return built != nullptr;
   }
   std::vector<ast::Attribute> own_attributes = attributes(node);
-  if (const Node let = node[Rule::letStatement]) {
+  if (const ParseNode let = node[Rule::letStatement]) {
     drop_attributes(own_attributes);
     block.stmts.push_back(let_statement(let));
     return true;
@@ -61,7 +63,7 @@ bool Builder::statement(Node node, ast::Block& block) {
   const ast::Expr* value = statement_expr(node);
   apply_attributes(std::move(own_attributes), *value);
   const bool ends_with_block = node.has(Rule::blockLike) && !node.has(Rule::continuation);
-  const Node next = node.next();
+  const ParseNode next = node.next();
   if (ends_with_block ? !next : node.has(Tok::Last)) {
     block.tail = value;
     return true;
@@ -74,7 +76,7 @@ bool Builder::statement(Node node, ast::Block& block) {
   return true;
 }
 
-ast::Stmt Builder::let_statement(Node node) {
+ast::Stmt Builder::let_statement(ParseNode node) {
   ast::Stmt let{.span = node.span(),
                 .pattern = pattern(node[Rule::pattern]),
                 .type = type(node[Rule::type]),
@@ -92,10 +94,10 @@ ast::Stmt Builder::let_statement(Node node) {
   return let;
 }
 
-bool Builder::broken_statement(Node node, ast::Block& block) {
+bool Builder::broken_statement(ParseNode node, ast::Block& block) {
   if (node.has(Rule::item)) return statement(node, block);
   ast::Stmt stmt{.span = node.span(), .has_semicolon = true};
-  if (const Node let = node[Rule::letStatement]) {
+  if (const ParseNode let = node[Rule::letStatement]) {
     if (!let[Rule::pattern].next()) return false;
     stmt.pattern = pattern(let[Rule::pattern]);
     if (let.has(Tok::Eq)) stmt.type = type(let[Rule::type]);
@@ -110,11 +112,11 @@ bool Builder::broken_statement(Node node, ast::Block& block) {
   return true;
 }
 
-Builder::ExprForm Builder::keyword_block(Node node) {
+Builder::ExprForm Builder::keyword_block(ParseNode node) {
   ast::Name label = name(node[Tok::Lifetime]);
   if (label.text == "'static" || label.text == "'_")
     malformed(label.span, fmt::format("`{}` can't be a label", label.text));
-  const Node form = label.text.empty() ? node.first() : node[Tok::Colon].next();
+  const ParseNode form = label.text.empty() ? node.first() : node[Tok::Colon].next();
   if (form.is(Tok::BraceMacro)) {
     refuse_macro(form);
     return ast::Error{};
@@ -145,12 +147,12 @@ Builder::ExprForm Builder::keyword_block(Node node) {
 }
 
 /// Without recursion, since a chain of `else if` may be long.
-const ast::Expr* Builder::if_expr(Node node) {
+const ast::Expr* Builder::if_expr(ParseNode node) {
   std::vector<std::pair<Span, ast::If>> chain;
   const ast::Expr* result = nullptr;
-  for (Node link = node; link; link = link[Rule::ifExpr]) {
+  for (ParseNode link = node; link; link = link[Rule::ifExpr]) {
     chain.emplace_back(link.span(), ast::If{condition(link[Rule::condition], true), block(link[Rule::block])});
-    if (const Node last = link[Tok::Else].next(); last.is(Rule::block)) result = block(last);
+    if (const ParseNode last = link[Tok::Else].next(); last.is(Rule::block)) result = block(last);
   }
   for (; !chain.empty(); chain.pop_back()) {
     auto& [span, link] = chain.back();
@@ -161,12 +163,12 @@ const ast::Expr* Builder::if_expr(Node node) {
 }
 
 /// Nothing if an arm is lost, since the others would seem not to be exhaustive.
-std::optional<std::vector<ast::Arm>> Builder::arms(Node list) {
+std::optional<std::vector<ast::Arm>> Builder::arms(ParseNode list) {
   std::vector<ast::Arm> result;
   bool is_complete = true;
-  for (const Node node : list.all(Rule::arm)) {
-    const Node guard = node[Rule::guard];
-    const Node test = guard[Rule::expr][Rule::letHead];
+  for (const ParseNode node : list.all(Rule::arm)) {
+    const ParseNode guard = node[Rule::guard];
+    const ParseNode test = guard[Rule::expr][Rule::letHead];
     if (node.is_whole() && test) refuse(guard.span(), "`if let` guards").help("match again inside the arm");
     if (node.is_broken() || test) {
       is_complete = false;

@@ -17,7 +17,7 @@ bool names_keyword(std::string_view lifetime) {
 
 }  // namespace
 
-void Builder::file(Node node, ast::Item& module) {
+void Builder::file(ParseNode node, ast::Item& module) {
   const Span whole{tokens_.file->id, 0, static_cast<std::uint32_t>(tokens_.file->text.size())};
   for (const LintSetting& lint : scope_.lints) diagnostics_.set_lint(lint, whole);
   module_body(node[Rule::itemList], whole, module);
@@ -54,7 +54,7 @@ ast::Item& Builder::add_item(Span span) { return program_.items.emplace_back(ast
 
 const ast::Expr* Builder::name_expr(const ast::Name& name) { return add(name.span, ast::PathExpr{path_of(name)}); }
 
-ast::Name Builder::name(Node token) {
+ast::Name Builder::name(ParseNode token) {
   if (!token) return {};
   std::string text(token.text());
   if (const std::size_t hash = text.find('#'); hash != std::string::npos) {

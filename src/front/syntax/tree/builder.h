@@ -34,7 +34,7 @@ class Builder {
       : tokens_(tokens), scope_(std::move(scope)), load_(load), program_(program), diagnostics_(diagnostics) {}
 
   /// Gives `module` the file's items, inner attributes and inner documentation.
-  void file(Node node, ast::Item& module);
+  void file(ParseNode node, ast::Item& module);
 
  private:
   class Run;
@@ -53,7 +53,7 @@ class Builder {
   ast::Item& add_item(Span span);
   const ast::Expr* name_expr(const ast::Name& name);
   /// Of a token; absent for none.
-  ast::Name name(Node token);
+  ast::Name name(ParseNode token);
   static ast::Path path_of(const ast::Name& name);
   /// Reports that Poly has no `what`.
   Diagnostic& refuse(Span span, std::string_view what);
@@ -62,9 +62,9 @@ class Builder {
 
   // attributes.cpp
   /// The attributes among the children of `owner`. Those that set a lint take effect over `owner`.
-  std::vector<ast::Attribute> attributes(Node owner);
-  std::vector<ast::Attribute> inner_attributes(Node list, Span extent);
-  ast::Attribute term(Node node);
+  std::vector<ast::Attribute> attributes(ParseNode owner);
+  std::vector<ast::Attribute> inner_attributes(ParseNode list, Span extent);
+  ast::Attribute term(ParseNode node);
   void set_lints(const std::vector<ast::Attribute>& attributes, Span extent);
   /// Reports the lint attributes that are malformed.
   std::vector<LintSetting> lint_settings(const std::vector<ast::Attribute>& attributes);
@@ -72,97 +72,97 @@ class Builder {
   void drop_attributes(const std::vector<ast::Attribute>& attributes);
   /// Likewise, but `#[unroll]` applies to a `for`.
   void apply_attributes(std::vector<ast::Attribute> attributes, const ast::Expr& expr);
-  std::string doc(Node owner) const;
+  std::string doc(ParseNode owner) const;
   std::string docs_between(std::uint32_t first, std::uint32_t last, bool is_inner) const;
 
   // items.cpp
-  ast::Module item_list(Node list, Container container);
+  ast::Module item_list(ParseNode list, Container container);
   /// Of a `listedItem` or a `statement`. Null if nothing is known of it, not even its name.
-  const ast::Item* item(Node owner, Container container);
-  const ast::Item* broken_impl(Node owner);
-  ItemForm item_form(Node node, ast::Item& item, Container container);
-  void module(Node node, ast::Item& item);
-  void module_body(Node list, Span extent, ast::Item& module);
-  std::vector<const ast::Item*> inner_items(Node owner, ast::Item& item, Container container);
-  ast::Visibility visibility(Node node);
-  ast::Fields fields(Node owner);
-  std::vector<ast::Case> cases(Node owner, Rule rule);
-  ItemForm constant(Node node, Container container);
-  ItemForm alias(Node node, Container container);
-  ItemForm impl(Node node, ast::Item& item);
-  void imports(Node tree, ast::Path prefix, std::vector<ast::Import>& found);
+  const ast::Item* item(ParseNode owner, Container container);
+  const ast::Item* broken_impl(ParseNode owner);
+  ItemForm item_form(ParseNode node, ast::Item& item, Container container);
+  void module(ParseNode node, ast::Item& item);
+  void module_body(ParseNode list, Span extent, ast::Item& module);
+  std::vector<const ast::Item*> inner_items(ParseNode owner, ast::Item& item, Container container);
+  ast::Visibility visibility(ParseNode node);
+  ast::Fields fields(ParseNode owner);
+  std::vector<ast::Case> cases(ParseNode owner, Rule rule);
+  ItemForm constant(ParseNode node, Container container);
+  ItemForm alias(ParseNode node, Container container);
+  ItemForm impl(ParseNode node, ast::Item& item);
+  void imports(ParseNode tree, ast::Path prefix, std::vector<ast::Import>& found);
 
   // functions.cpp
-  ItemForm function(Node node, Container container);
-  bool check_qualifiers(Node function, Container container);
-  std::string abi(Node qualifier);
-  bool variants(Node node, ast::Function& function);
-  bool parameters(Node node, ast::Function& function);
-  std::optional<ast::Param> self_parameter(Node node);
+  ItemForm function(ParseNode node, Container container);
+  bool check_qualifiers(ParseNode function, Container container);
+  std::string abi(ParseNode qualifier);
+  bool variants(ParseNode node, ast::Function& function);
+  bool parameters(ParseNode node, ast::Function& function);
+  std::optional<ast::Param> self_parameter(ParseNode node);
 
   // types.cpp
   /// Null for none, as with `pattern`, `expr` and `block`.
-  const ast::Type* type(Node node);
-  TypeForm bare_type(Node node);
-  ast::Path path(Node node);
-  ast::PathSegment segment(Node node);
-  ast::GenericArgs generic_args(Node node);
-  const ast::Expr* const_arg(Node node);
-  ast::TupleType tuple_type(Node node);
-  ast::Generics generics(Node owner);
-  std::vector<ast::GenericParam> generic_params(Node node);
-  std::vector<ast::Name> binder(Node node);
-  std::vector<ast::Bound> bounds(Node node);
-  ast::Bound bound(Node node);
+  const ast::Type* type(ParseNode node);
+  TypeForm bare_type(ParseNode node);
+  ast::Path path(ParseNode node);
+  ast::PathSegment segment(ParseNode node);
+  ast::GenericArgs generic_args(ParseNode node);
+  const ast::Expr* const_arg(ParseNode node);
+  ast::TupleType tuple_type(ParseNode node);
+  ast::Generics generics(ParseNode owner);
+  std::vector<ast::GenericParam> generic_params(ParseNode node);
+  std::vector<ast::Name> binder(ParseNode node);
+  std::vector<ast::Bound> bounds(ParseNode node);
+  ast::Bound bound(ParseNode node);
 
   // patterns.cpp
-  const ast::Pattern* pattern(Node node);
-  PatternForm single_pattern(Node node);
-  PatternForm path_pattern(Node node);
+  const ast::Pattern* pattern(ParseNode node);
+  PatternForm single_pattern(ParseNode node);
+  PatternForm path_pattern(ParseNode node);
   PatternForm literal_pattern(const ast::Expr& value);
-  PatternForm range_pattern(const ast::Expr* low, Node tail);
-  ast::NamePattern binding(Node owner, Node name_token);
-  ast::StructPattern struct_pattern(ast::Path path, Node node);
-  std::vector<const ast::Pattern*> patterns(Node owner);
+  PatternForm range_pattern(const ast::Expr* low, ParseNode tail);
+  ast::NamePattern binding(ParseNode owner, ParseNode name_token);
+  ast::StructPattern struct_pattern(ast::Path path, ParseNode node);
+  std::vector<const ast::Pattern*> patterns(ParseNode owner);
 
   // operators.cpp
-  const ast::Expr* expr(Node node);
+  const ast::Expr* expr(ParseNode node);
   /// The expression among the children of a `statement` or an `arm`.
-  const ast::Expr* statement_expr(Node owner);
+  const ast::Expr* statement_expr(ParseNode owner);
   /// Null if it has a `let` where none may be, so that the names which it binds are lost.
-  const ast::Expr* condition(Node node, bool allows_let);
+  const ast::Expr* condition(ParseNode node, bool allows_let);
   /// Reports a `range` that Rust has no more, or that lacks an end that it needs.
-  bool check_range(Node range, bool has_high);
+  bool check_range(ParseNode range, bool has_high);
 
   // operands.cpp
-  const ast::Expr* atom(Node node);
-  const ast::Expr* literal(Node node);
-  const ast::Expr* signed_literal(Node node);
-  const ast::Expr* struct_literal(Node path_node, Node node);
-  std::vector<const ast::Expr*> exprs(Node owner);
-  ast::Name field_name(Node token);
-  std::vector<ast::ClosureParam> closure_params(Node head);
+  const ast::Expr* atom(ParseNode node);
+  const ast::Expr* literal(ParseNode node);
+  const ast::Expr* signed_literal(ParseNode node);
+  const ast::Expr* struct_literal(ParseNode path_node, ParseNode node);
+  std::vector<const ast::Expr*> exprs(ParseNode owner);
+  ast::Name field_name(ParseNode token);
+  std::vector<ast::ClosureParam> closure_params(ParseNode head);
 
   // assignments.cpp
   const ast::Expr* assignment(const ast::Expr& target, const ast::Expr& value);
 
   // blocks.cpp
-  const ast::Expr* block_like(Node node);
-  const ast::Expr* block(Node node);
-  ExprForm block_form(Node node, ast::Name label, bool is_unsafe);
-  bool statement(Node node, ast::Block& block);
-  bool broken_statement(Node node, ast::Block& block);
-  ast::Stmt let_statement(Node node);
-  ExprForm keyword_block(Node node);
-  const ast::Expr* if_expr(Node node);
-  std::optional<std::vector<ast::Arm>> arms(Node list);
+  const ast::Expr* block_like(ParseNode node);
+  const ast::Expr* block(ParseNode node);
+  ExprForm block_form(ParseNode node, ast::Name label, bool is_unsafe);
+  bool statement(ParseNode node, ast::Block& block);
+  bool broken_statement(ParseNode node, ast::Block& block);
+  ast::Stmt let_statement(ParseNode node);
+  ExprForm keyword_block(ParseNode node);
+  const ast::Expr* if_expr(ParseNode node);
+  std::optional<std::vector<ast::Arm>> arms(ParseNode list);
 
   // macro_calls.cpp
-  const ast::Expr* macro_call(Node path_node, Node node);
-  ExprForm matches(Node node, Span span);
-  ExprForm assertion(const Macro& macro, const std::vector<Node>& args, Span span);
-  std::optional<ast::Format> format(const std::vector<Node>& args);
-  void refuse_macro(Node token);
+  const ast::Expr* macro_call(ParseNode path_node, ParseNode node);
+  ExprForm matches(ParseNode node, Span span);
+  ExprForm assertion(const Macro& macro, const std::vector<ParseNode>& args, Span span);
+  std::optional<ast::Format> format(const std::vector<ParseNode>& args);
+  void refuse_macro(ParseNode token);
 
   const TokenList& tokens_;
   ModuleScope scope_;

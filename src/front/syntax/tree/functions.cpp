@@ -13,8 +13,8 @@ namespace {
 
 constexpr auto kAbis = std::to_array<std::string_view>({"C", "cdecl", "efiapi", "system", "sysv64", "win64"});
 
-Node find_qualifier(Node function, Tok kind) {
-  for (const Node qualifier : function.all(Rule::qualifier)) {
+ParseNode find_qualifier(ParseNode function, Tok kind) {
+  for (const ParseNode qualifier : function.all(Rule::qualifier)) {
     if (qualifier.has(kind)) return qualifier;
   }
   return {};
@@ -22,8 +22,8 @@ Node find_qualifier(Node function, Tok kind) {
 
 }  // namespace
 
-Builder::ItemForm Builder::function(Node node, Container container) {
-  if (const Node async = find_qualifier(node, Tok::Async)) {
+Builder::ItemForm Builder::function(ParseNode node, Container container) {
+  if (const ParseNode async = find_qualifier(node, Tok::Async)) {
     refuse(async.span(), "`async`").note("a kernel's cells run to their end, with nothing to wait for");
     return ast::Error{};
   }
@@ -36,7 +36,7 @@ Builder::ItemForm Builder::function(Node node, Container container) {
   result.generics = generics(node);
   if (!variants(node, result) || !parameters(node[Rule::parameters], result)) return ast::Error{};
   result.result = type(node[Rule::returnType][Rule::type]);
-  if (const Node body = node[Rule::block]) {
+  if (const ParseNode body = node[Rule::block]) {
     // They are the function's own, and so cover its signature.
     inner_attributes(body[Rule::statementList], node.span());
     const bool is_lost = tokens_.is_damaged(body.span().begin) && !tokens_.is_hopeful;
@@ -45,10 +45,10 @@ Builder::ItemForm Builder::function(Node node, Container container) {
   return result;
 }
 
-bool Builder::check_qualifiers(Node function, Container container) {
-  Node previous;
-  for (const Node qualifier : function.all(Rule::qualifier)) {
-    const Node keyword = qualifier.first();
+bool Builder::check_qualifiers(ParseNode function, Container container) {
+  ParseNode previous;
+  for (const ParseNode qualifier : function.all(Rule::qualifier)) {
+    const ParseNode keyword = qualifier.first();
     if (find_qualifier(function, keyword.first_token().kind).span() != qualifier.span()) {
       diagnostics_.error(codes::kMalformed, keyword.span(), "`{}` is written twice", keyword.text());
       return false;
@@ -65,8 +65,8 @@ bool Builder::check_qualifiers(Node function, Container container) {
   return true;
 }
 
-std::string Builder::abi(Node qualifier) {
-  const Node written = qualifier[Tok::String];
+std::string Builder::abi(ParseNode qualifier) {
+  const ParseNode written = qualifier[Tok::String];
   if (!written) return qualifier ? "C" : "";
   const std::optional<StringContent> content = decode_string(written.text(), written.span(), diagnostics_);
   if (!content || content->text == "Rust") return "";
@@ -79,9 +79,9 @@ std::string Builder::abi(Node qualifier) {
   return content->text;
 }
 
-bool Builder::variants(Node node, ast::Function& function) {
-  const Node poly = find_qualifier(node, Tok::Poly);
-  const Node list = node[Rule::variants];
+bool Builder::variants(ParseNode node, ast::Function& function) {
+  const ParseNode poly = find_qualifier(node, Tok::Poly);
+  const ParseNode list = node[Rule::variants];
   if (!poly && !list) return true;
   if (!list.has(Rule::variant)) {
     diagnostics_
@@ -97,7 +97,7 @@ bool Builder::variants(Node node, ast::Function& function) {
   }
   function.is_poly = true;
   function.variant_generics = generic_params(poly[Rule::generics]);
-  for (const Node variant : list.all(Rule::variant)) {
+  for (const ParseNode variant : list.all(Rule::variant)) {
     ast::GenericArgs args =
         variant.has(Rule::genericArgs) ? generic_args(variant[Rule::genericArgs]) : ast::GenericArgs{};
     if (!args.lifetimes.empty() || !args.bindings.empty()) {
@@ -109,9 +109,9 @@ bool Builder::variants(Node node, ast::Function& function) {
   return true;
 }
 
-bool Builder::parameters(Node node, ast::Function& function) {
-  for (const Node parameter : node.all(Rule::parameter)) {
-    const Node target = parameter[Rule::singlePattern];
+bool Builder::parameters(ParseNode node, ast::Function& function) {
+  for (const ParseNode parameter : node.all(Rule::parameter)) {
+    const ParseNode target = parameter[Rule::singlePattern];
     if (!target) {
       refuse(parameter.span(), "variadic functions");
       return false;
@@ -135,10 +135,10 @@ bool Builder::parameters(Node node, ast::Function& function) {
   return true;
 }
 
-std::optional<ast::Param> Builder::self_parameter(Node node) {
-  const Node whole = node[Rule::singlePattern];
-  const Node reference = whole[Rule::referencePattern];
-  const Node target = reference ? reference[Rule::singlePattern] : whole;
+std::optional<ast::Param> Builder::self_parameter(ParseNode node) {
+  const ParseNode whole = node[Rule::singlePattern];
+  const ParseNode reference = whole[Rule::referencePattern];
+  const ParseNode target = reference ? reference[Rule::singlePattern] : whole;
   const bool is_mutable = !reference && target.has(Tok::SelfValue) && !target.has(Tok::Ref);
   if ((!is_mutable && target.text() != "self") || (reference && node.has(Rule::type))) return std::nullopt;
 

@@ -14,26 +14,26 @@ namespace polyc::syntax {
 namespace {
 
 /// The rule or token that says which kind of item this is.
-Node form_of(Node item) { return item.first().is(Rule::visibility) ? item.first().next() : item.first(); }
+ParseNode form_of(ParseNode item) { return item.first().is(Rule::visibility) ? item.first().next() : item.first(); }
 
 /// All of the item but a body of statements or of other items.
-Span head_of(Node form) {
-  const Node body = form[form.is(Rule::function) ? Rule::block : Rule::itemBody];
+Span head_of(ParseNode form) {
+  const ParseNode body = form[form.is(Rule::function) ? Rule::block : Rule::itemBody];
   Span head = form.span();
   if (body) head.end = body.span().begin;
   return head;
 }
 
-Node name_of(Node form) {
+ParseNode name_of(ParseNode form) {
   if (form.is(Rule::externCrate) && form.has(Rule::rename)) return form[Rule::rename].first().next();
   return form.has(Tok::Name) ? form[Tok::Name] : form[Tok::Underscore];
 }
 
 }  // namespace
 
-ast::Module Builder::item_list(Node list, Container container) {
+ast::Module Builder::item_list(ParseNode list, Container container) {
   ast::Module result{.is_incomplete = list.is_broken()};
-  for (const Node listed : list.all(Rule::listedItem)) {
+  for (const ParseNode listed : list.all(Rule::listedItem)) {
     const ast::Item* built = item(listed, container);
     if (built != nullptr) result.items.push_back(built);
     const bool hides_rest = listed.is_broken() && listed.span().end == tokens_.file->text.size();
@@ -42,9 +42,9 @@ ast::Module Builder::item_list(Node list, Container container) {
   return result;
 }
 
-const ast::Item* Builder::item(Node owner, Container container) {
-  const Node node = owner[Rule::item];
-  const Node form = form_of(node);
+const ast::Item* Builder::item(ParseNode owner, Container container) {
+  const ParseNode node = owner[Rule::item];
+  const ParseNode form = form_of(node);
   if (!node && owner.is_whole())
     refuse_macro(owner.has(Tok::BraceMacro) ? owner[Tok::BraceMacro] : owner[Tok::UnknownMacro]);
   if (!node) return nullptr;
@@ -75,7 +75,7 @@ const ast::Item* Builder::item(Node owner, Container container) {
 }
 
 /// Keeps the names of its members, so that their uses are not errors too.
-const ast::Item* Builder::broken_impl(Node owner) {
+const ast::Item* Builder::broken_impl(ParseNode owner) {
   ast::Item& result = add_item(owner.span());
   ast::Impl impl{.self_type = add_type(owner.span(), ast::Error{})};
   const std::span<const Token> tokens = owner.tokens();
@@ -89,7 +89,7 @@ const ast::Item* Builder::broken_impl(Node owner) {
   return &result;
 }
 
-Builder::ItemForm Builder::item_form(Node node, ast::Item& item, Container container) {
+Builder::ItemForm Builder::item_form(ParseNode node, ast::Item& item, Container container) {
   if (node.is(Tok::MacroRules)) {
     refuse_macro(node);
     return ast::Error{};
@@ -100,7 +100,7 @@ Builder::ItemForm Builder::item_form(Node node, ast::Item& item, Container conta
     case Rule::enumItem: return ast::Enum{generics(node), cases(node, Rule::enumCase)};
     case Rule::enumsetItem: {
       ast::Enumset set{.cases = cases(node, Rule::enumsetCase)};
-      for (const Node member : node[Rule::members].all(Tok::Name)) set.members.push_back(name(member));
+      for (const ParseNode member : node[Rule::members].all(Tok::Name)) set.members.push_back(name(member));
       return set;
     }
     case Rule::constItem: return constant(node, container);
@@ -115,7 +115,7 @@ Builder::ItemForm Builder::item_form(Node node, ast::Item& item, Container conta
       return use;
     }
     case Rule::externBlock: {
-      const Node abi = node[Tok::String];
+      const ParseNode abi = node[Tok::String];
       const std::string_view quoted = abi ? abi.text() : "\"C\"";
       return ast::ExternBlock{std::string(quoted.substr(1, quoted.size() - 2)),
                               inner_items(node, item, Container::Foreign)};
@@ -130,11 +130,11 @@ Builder::ItemForm Builder::item_form(Node node, ast::Item& item, Container conta
   return ast::Error{};
 }
 
-void Builder::module(Node node, ast::Item& item) {
+void Builder::module(ParseNode node, ast::Item& item) {
   const ModuleScope outer = scope_;
   std::ranges::move(lint_settings(item.attributes), std::back_inserter(scope_.lints));
   item.form = ast::Module{.is_incomplete = true};
-  if (const Node body = node[Rule::itemBody]) {
+  if (const ParseNode body = node[Rule::itemBody]) {
     scope_.directory += item.name.text + '/';
     ++scope_.depth;
     module_body(body[Rule::itemList], body.span(), item);
@@ -150,19 +150,19 @@ void Builder::module(Node node, ast::Item& item) {
   scope_ = outer;
 }
 
-void Builder::module_body(Node list, Span extent, ast::Item& module) {
+void Builder::module_body(ParseNode list, Span extent, ast::Item& module) {
   const std::vector<ast::Attribute> inner = inner_attributes(list, extent);
   module.attributes.insert(module.attributes.end(), inner.begin(), inner.end());
   std::ranges::move(lint_settings(inner), std::back_inserter(scope_.lints));
-  const Node first = list[Rule::listedItem];
+  const ParseNode first = list[Rule::listedItem];
   const std::string doc = docs_between(extent.begin + (list.span().begin > extent.begin ? 1 : 0),
                                        first ? first.span().begin : extent.end, true);
   module.doc += (module.doc.empty() || doc.empty() ? "" : "\n") + doc;
   module.form = item_list(list, Container::Module);
 }
 
-std::vector<const ast::Item*> Builder::inner_items(Node owner, ast::Item& item, Container container) {
-  const Node list = owner[Rule::itemBody][Rule::itemList];
+std::vector<const ast::Item*> Builder::inner_items(ParseNode owner, ast::Item& item, Container container) {
+  const ParseNode list = owner[Rule::itemBody][Rule::itemList];
   const std::vector<ast::Attribute> inner = inner_attributes(list, owner.span());
   item.attributes.insert(item.attributes.end(), inner.begin(), inner.end());
   ast::Module body = item_list(list, container);
@@ -170,22 +170,22 @@ std::vector<const ast::Item*> Builder::inner_items(Node owner, ast::Item& item, 
   return std::move(body.items);
 }
 
-ast::Visibility Builder::visibility(Node node) {
+ast::Visibility Builder::visibility(ParseNode node) {
   using Kind = ast::Visibility::Kind;
   if (!node) return {};
   if (node.is_broken() || !node.has(Tok::OpenParen)) return {.kind = Kind::Public};
-  const Node scope = node[Rule::path];
+  const ParseNode scope = node[Rule::path];
   return {Kind::Restricted, scope ? path(scope) : path_of(name(node[Tok::OpenParen].next()))};
 }
 
-ast::Fields Builder::fields(Node owner) {
+ast::Fields Builder::fields(ParseNode owner) {
   const bool is_named = owner.has(Rule::namedFields);
-  const Node list = owner[is_named ? Rule::namedFields : Rule::tupleFields];
+  const ParseNode list = owner[is_named ? Rule::namedFields : Rule::tupleFields];
   if (!list) return {};
   ast::Fields result{.style = is_named ? ast::FieldStyle::Named : ast::FieldStyle::Tuple};
-  for (const Node field : list.all(is_named ? Rule::namedField : Rule::tupleField)) {
+  for (const ParseNode field : list.all(is_named ? Rule::namedField : Rule::tupleField)) {
     drop_attributes(attributes(field));
-    const Node field_type = field[Rule::type];
+    const ParseNode field_type = field[Rule::type];
     result.list.push_back(
         {visibility(field[Rule::visibility]),
          is_named ? name(field[Tok::Name]) : ast::Name{std::to_string(result.list.size()), field_type.span()},
@@ -194,17 +194,17 @@ ast::Fields Builder::fields(Node owner) {
   return result;
 }
 
-std::vector<ast::Case> Builder::cases(Node owner, Rule rule) {
+std::vector<ast::Case> Builder::cases(ParseNode owner, Rule rule) {
   std::vector<ast::Case> result;
-  for (const Node node : owner.all(rule)) {
+  for (const ParseNode node : owner.all(rule)) {
     result.push_back({attributes(node), name(node[Tok::Name]), fields(node), expr(node[Rule::expr]), {}, doc(node)});
-    for (const Node member : node[Rule::members].all(Tok::Name)) result.back().members.push_back(name(member));
+    for (const ParseNode member : node[Rule::members].all(Tok::Name)) result.back().members.push_back(name(member));
   }
   return result;
 }
 
-Builder::ItemForm Builder::constant(Node node, Container container) {
-  const Node keyword = node[Tok::Static];
+Builder::ItemForm Builder::constant(ParseNode node, Container container) {
+  const ParseNode keyword = node[Tok::Static];
   if (node.has(Tok::Mut)) {
     refuse(keyword.span().to(node[Tok::Mut].span()), "`static mut`")
         .help("pass the state to the kernel as a buffer, of atomics if cells share it");
@@ -225,18 +225,18 @@ Builder::ItemForm Builder::constant(Node node, Container container) {
   return ast::Const{static_cast<bool>(keyword), type(node[Rule::type]), expr(node[Rule::expr])};
 }
 
-Builder::ItemForm Builder::alias(Node node, Container container) {
-  if (const Node late = node[Rule::type].next(); container == Container::Module && late.is(Rule::whereClause)) {
+Builder::ItemForm Builder::alias(ParseNode node, Container container) {
+  if (const ParseNode late = node[Rule::type].next(); container == Container::Module && late.is(Rule::whereClause)) {
     malformed(late.span(), "the `where` of an alias stands before its `=`");
   }
   return ast::Alias{generics(node), bounds(node[Rule::bounds]), type(node[Rule::type])};
 }
 
-Builder::ItemForm Builder::impl(Node node, ast::Item& item) {
+Builder::ItemForm Builder::impl(ParseNode node, ast::Item& item) {
   ast::Impl result{.generics = generics(node), .is_unsafe = node.has(Tok::Unsafe)};
-  const std::vector<Node> types = node.all(Rule::type);
+  const std::vector<ParseNode> types = node.all(Rule::type);
   if (types.size() == 2) {
-    const Node trait = types[0][Rule::bareType][Rule::typePath];
+    const ParseNode trait = types[0][Rule::bareType][Rule::typePath];
     if (!trait) {
       diagnostics_.error(codes::kMalformed, types[0].span(), "expected a trait before `for`, found a type");
       return ast::Error{};
@@ -248,17 +248,17 @@ Builder::ItemForm Builder::impl(Node node, ast::Item& item) {
   return result;
 }
 
-void Builder::imports(Node tree, ast::Path prefix, std::vector<ast::Import>& found) {
+void Builder::imports(ParseNode tree, ast::Path prefix, std::vector<ast::Import>& found) {
   if (tree.has(Tok::PathSeparator)) {
     if (!prefix.segments.empty()) {
       diagnostics_.error(codes::kMalformed, tree.first().span(), "a path can't start with `::` inside another path");
     }
     prefix.is_global = prefix.segments.empty();
   }
-  Node branch = tree[Rule::useBranch];
+  ParseNode branch = tree[Rule::useBranch];
   for (; branch.has(Rule::useBranch); branch = branch[Rule::useBranch])
     prefix.segments.push_back({name(branch.first())});
-  for (const Node inner : branch.all(Rule::useTree)) imports(inner, prefix, found);
+  for (const ParseNode inner : branch.all(Rule::useTree)) imports(inner, prefix, found);
   if (branch.has(Tok::OpenBrace)) {
     // It imports nothing, but its path must lead somewhere.
     if (!branch.has(Rule::useTree) && !prefix.segments.empty()) {
@@ -282,7 +282,7 @@ void Builder::imports(Node tree, ast::Path prefix, std::vector<ast::Import>& fou
     } else {
       leaf.path.segments.push_back({leaf.name});
     }
-    if (const Node rename = branch[Rule::rename]) leaf.name = name(rename.first().next());
+    if (const ParseNode rename = branch[Rule::rename]) leaf.name = name(rename.first().next());
     if (leaf.name.text == "self" || leaf.name.text == "super" || leaf.name.text == "crate") {
       malformed(leaf.name.span, "this import needs a name").help("give it one with `as`");
     }

@@ -59,9 +59,9 @@ bool uses_every_argument(const ast::Format& format, Diagnostics& diagnostics) {
 
 }  // namespace
 
-const ast::Expr* Builder::macro_call(Node path_node, Node node) {
+const ast::Expr* Builder::macro_call(ParseNode path_node, ParseNode node) {
   const Span span = path_node.span().to(node.span());
-  const std::vector<Node> segments = path_node.all(Rule::segment);
+  const std::vector<ParseNode> segments = path_node.all(Rule::segment);
   const Macro& macro = *find_macro(segments.back().text());
   const std::string_view root = segments.front().text();
   if (segments.size() > 2 || (segments.size() == 2 && root != "core" && root != "std")) {
@@ -71,7 +71,7 @@ const ast::Expr* Builder::macro_call(Node path_node, Node node) {
   }
   if (macro.kind == Macro::Kind::Matches) return add(span, matches(node, span));
 
-  const std::vector<Node> args = node[Rule::arguments].all(Rule::expr);
+  const std::vector<ParseNode> args = node[Rule::arguments].all(Rule::expr);
   const bool is_print = macro.kind == Macro::Kind::Print || macro.kind == Macro::Kind::PrintLine;
   if (!is_print && macro.kind != Macro::Kind::Panic) return add(span, assertion(macro, args, span));
   if (macro.kind == Macro::Kind::Print && args.empty())
@@ -88,7 +88,7 @@ const ast::Expr* Builder::macro_call(Node path_node, Node node) {
   return add(span, ast::Panic{std::move(*message)});
 }
 
-Builder::ExprForm Builder::matches(Node node, Span span) {
+Builder::ExprForm Builder::matches(ParseNode node, Span span) {
   ast::Match match{.value = expr(node[Rule::expr])};
   const auto add_arm = [&](const ast::Pattern* arm_pattern, const ast::Expr* guard, bool value) {
     const ast::Expr* body = add(span, ast::BoolLiteral{value});
@@ -102,7 +102,7 @@ Builder::ExprForm Builder::matches(Node node, Span span) {
   return match;
 }
 
-Builder::ExprForm Builder::assertion(const Macro& macro, const std::vector<Node>& args, Span span) {
+Builder::ExprForm Builder::assertion(const Macro& macro, const std::vector<ParseNode>& args, Span span) {
   ast::Assert result{.is_debug = macro.name.starts_with("debug_")};
   if (macro.kind == Macro::Kind::AssertEqual) result.kind = ast::Assert::Kind::Equal;
   if (macro.kind == Macro::Kind::AssertNotEqual) result.kind = ast::Assert::Kind::NotEqual;
@@ -122,7 +122,7 @@ Builder::ExprForm Builder::assertion(const Macro& macro, const std::vector<Node>
 }
 
 /// `args` is empty, or a format string and its arguments.
-std::optional<ast::Format> Builder::format(const std::vector<Node>& args) {
+std::optional<ast::Format> Builder::format(const std::vector<ParseNode>& args) {
   ast::Format result;
   if (args.empty()) return result;
   const Span span = args[0].span();
@@ -169,7 +169,7 @@ std::optional<ast::Format> Builder::format(const std::vector<Node>& args) {
   return result;
 }
 
-void Builder::refuse_macro(Node token) {
+void Builder::refuse_macro(ParseNode token) {
   const std::string_view text = token.text();
   const std::size_t bang = text.find('!');
   const Span span{token.span().file, token.span().begin, token.span().begin + static_cast<std::uint32_t>(bang) + 1};

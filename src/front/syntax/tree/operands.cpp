@@ -10,8 +10,8 @@
 
 namespace polyc::syntax {
 
-const ast::Expr* Builder::atom(Node node) {
-  const Node form = node.first();
+const ast::Expr* Builder::atom(ParseNode node) {
+  const ParseNode form = node.first();
   const Span span = node.span();
   if (form.is(Rule::literal)) return literal(form);
   if (form.is(Tok::Underscore)) return add(span, ast::Underscore{});
@@ -27,14 +27,14 @@ const ast::Expr* Builder::atom(Node node) {
   return add(span, ast::Tuple{std::move(elements)});
 }
 
-std::vector<const ast::Expr*> Builder::exprs(Node owner) {
+std::vector<const ast::Expr*> Builder::exprs(ParseNode owner) {
   std::vector<const ast::Expr*> result;
-  for (const Node element : owner.all(Rule::expr)) result.push_back(expr(element));
+  for (const ParseNode element : owner.all(Rule::expr)) result.push_back(expr(element));
   return result;
 }
 
-const ast::Expr* Builder::literal(Node node) {
-  const Node token = node.first();
+const ast::Expr* Builder::literal(ParseNode node) {
+  const ParseNode token = node.first();
   const Span span = node.span();
   const std::string_view text = node.text();
   if (token.is(Tok::True) || token.is(Tok::False)) return add(span, ast::BoolLiteral{token.is(Tok::True)});
@@ -61,15 +61,15 @@ const ast::Expr* Builder::literal(Node node) {
   return add(span, ast::Error{});
 }
 
-const ast::Expr* Builder::signed_literal(Node node) {
+const ast::Expr* Builder::signed_literal(ParseNode node) {
   const ast::Expr* value = literal(node[Rule::literal]);
   if (!node.has(Tok::Minus) || value->is<ast::Error>()) return value;
   return add(node.span(), ast::Unary{ast::UnaryOp::Neg, value});
 }
 
-const ast::Expr* Builder::struct_literal(Node path_node, Node node) {
+const ast::Expr* Builder::struct_literal(ParseNode path_node, ParseNode node) {
   ast::StructLiteral result{.path = path(path_node)};
-  for (const Node field : node.all(Rule::fieldInit)) {
+  for (const ParseNode field : node.all(Rule::fieldInit)) {
     drop_attributes(attributes(field));
     const ast::Expr* value = expr(field[Rule::expr]);
     if (!field.has(Tok::DotDot)) {
@@ -86,7 +86,7 @@ const ast::Expr* Builder::struct_literal(Node path_node, Node node) {
   return add(path_node.span().to(node.span()), std::move(result));
 }
 
-ast::Name Builder::field_name(Node token) {
+ast::Name Builder::field_name(ParseNode token) {
   ast::Name result = name(token);
   const std::size_t digits = result.text.find_first_not_of("0123456789");
   if (token.is(Tok::Integer) && digits != std::string::npos) {
@@ -96,9 +96,9 @@ ast::Name Builder::field_name(Node token) {
   return result;
 }
 
-std::vector<ast::ClosureParam> Builder::closure_params(Node head) {
+std::vector<ast::ClosureParam> Builder::closure_params(ParseNode head) {
   std::vector<ast::ClosureParam> result;
-  for (const Node param : head.all(Rule::closureParam)) {
+  for (const ParseNode param : head.all(Rule::closureParam)) {
     drop_attributes(attributes(param));
     result.push_back({pattern(param[Rule::singlePattern]), type(param[Rule::type])});
   }

@@ -63,7 +63,7 @@ const Infix* find_infix(std::string_view text) {
   return found == kInfixes.end() ? nullptr : found;
 }
 
-Precedence precedence_of(Node piece) {
+Precedence precedence_of(ParseNode piece) {
   if (piece.is(Rule::cast)) return Precedence::Cast;
   if (piece.is(Rule::range)) return Precedence::Range;
   const Infix* infix = find_infix(piece.text());
@@ -89,9 +89,9 @@ bool continues_run(Rule rule) {
 class Builder::Run {
  public:
   /// The run is `head`, if any, and then all that is in `node`.
-  Run(Builder& builder, Node head, Node node) : builder_(builder) {
+  Run(Builder& builder, ParseNode head, ParseNode node) : builder_(builder) {
     if (head) pieces_.push_back(head);
-    for (Node piece = node.first(); piece;) {
+    for (ParseNode piece = node.first(); piece;) {
       if (continues_run(piece.rule())) {
         piece = piece.first();
         continue;
@@ -118,8 +118,8 @@ class Builder::Run {
 
  private:
   bool at_end() const { return next_ == pieces_.size(); }
-  Node peek() const { return at_end() ? Node() : pieces_[next_]; }
-  Node take() { return pieces_[next_++]; }
+  ParseNode peek() const { return at_end() ? ParseNode() : pieces_[next_]; }
+  ParseNode take() { return pieces_[next_++]; }
   /// From `start` to the end of the last piece taken.
   Span since(Span start) const { return start.to(pieces_[next_ - 1].span()); }
 
@@ -128,10 +128,10 @@ class Builder::Run {
 
   const ast::Expr* operation(Precedence lowest) {
     const ast::Expr* left = unary();
-    Node previous;
+    ParseNode previous;
     std::uint32_t terms = 0;
     while (!at_end() && precedence_of(peek()) >= lowest) {
-      const Node op = take();
+      const ParseNode op = take();
       const bool is_misplaced = is_chained(previous, op);
       terms = previous && precedence_of(previous) == precedence_of(op) ? terms + 1 : 2;
       if (terms == kMaxChainTerms + 1) report_limit(builder_.diagnostics_, Limit::Chain, op.span());
@@ -143,7 +143,7 @@ class Builder::Run {
   }
 
   /// Comparisons and ranges don't associate.
-  bool is_chained(Node previous, Node op) {
+  bool is_chained(ParseNode previous, ParseNode op) {
     const Precedence level = precedence_of(op);
     if (!previous || precedence_of(previous) != level) return false;
     if (level != Precedence::Compare && level != Precedence::Range) return false;
@@ -161,7 +161,7 @@ class Builder::Run {
     return true;
   }
 
-  const ast::Expr* infix(const ast::Expr& left, Node op) {
+  const ast::Expr* infix(const ast::Expr& left, ParseNode op) {
     if (op.is(Rule::cast)) return add(left.span, ast::Cast{&left, builder_.type(op[Rule::simpleType])});
     if (op.is(Rule::range)) return range(&left, op);
     const std::string_view text = op.text();
@@ -178,7 +178,7 @@ class Builder::Run {
                ast::CompoundAssign{find_infix(text.substr(0, text.size() - 1))->op, op.span(), &left, value});
   }
 
-  const ast::Expr* range(const ast::Expr* low, Node op) {
+  const ast::Expr* range(const ast::Expr* low, ParseNode op) {
     const Span start = low != nullptr ? low->span : op.span();
     const ast::Expr* high = at_end() ? nullptr : operation(above(Precedence::Range));
     if (!builder_.check_range(op, high != nullptr)) return add(start, ast::Error{});
@@ -186,7 +186,7 @@ class Builder::Run {
   }
 
   const ast::Expr* unary() {
-    const Node piece = take();
+    const ParseNode piece = take();
     switch (piece.rule()) {
       case Rule::prefix: return add(piece.span(), prefixed(piece));
       case Rule::range: return range(nullptr, piece);
@@ -202,7 +202,7 @@ class Builder::Run {
     }
   }
 
-  ExprForm prefixed(Node prefix) {
+  ExprForm prefixed(ParseNode prefix) {
     const ast::Expr* operand = unary();
     if (prefix.has(Tok::Minus)) return ast::Unary{ast::UnaryOp::Neg, operand};
     if (prefix.has(Tok::Bang)) return ast::Unary{ast::UnaryOp::Not, operand};
@@ -212,20 +212,20 @@ class Builder::Run {
     return ast::Error{};
   }
 
-  ExprForm jump(Node keyword) {
+  ExprForm jump(ParseNode keyword) {
     const ast::Expr* value = at_end() ? nullptr : operation(Precedence::Assign);
     if (keyword.has(Tok::Return)) return ast::Return{value};
     return ast::Break{builder_.name(keyword[Tok::Lifetime]), value};
   }
 
-  ExprForm closure(Node head) {
+  ExprForm closure(ParseNode head) {
     ast::Closure result{.is_move = head.has(Tok::Move), .params = builder_.closure_params(head)};
     if (peek().is(Rule::returnType)) result.result = builder_.type(take()[Rule::type]);
     result.body = operation(Precedence::Assign);
     return result;
   }
 
-  const ast::Expr* attributed(Node attribute) {
+  const ast::Expr* attributed(ParseNode attribute) {
     std::vector<ast::Attribute> attributes{builder_.term(attribute[Rule::term])};
     const ast::Expr* subject = unary();
     builder_.set_lints(attributes, subject->span);
@@ -233,7 +233,7 @@ class Builder::Run {
     return subject;
   }
 
-  const ast::Expr* operand(Node piece) {
+  const ast::Expr* operand(ParseNode piece) {
     if (piece.is(Rule::atom)) return builder_.atom(piece);
     if (!piece.is(Rule::path)) return builder_.block_like(piece);
     if (peek().is(Rule::fieldInits)) return builder_.struct_literal(piece, take());
@@ -243,7 +243,7 @@ class Builder::Run {
 
   const ast::Expr* postfixes(const ast::Expr* base) {
     for (std::uint32_t terms = 2; peek().is(Rule::member) || peek().is(Rule::postfix); ++terms) {
-      const Node piece = take();
+      const ParseNode piece = take();
       if (terms <= kMaxChainTerms + 1) {
         base = add(base->span, piece.is(Rule::member) ? member(*base, piece) : call_or_index(*base, piece));
       } else if (terms == kMaxChainTerms + 2) {
@@ -254,23 +254,23 @@ class Builder::Run {
     return base;
   }
 
-  ExprForm call_or_index(const ast::Expr& base, Node piece) {
+  ExprForm call_or_index(const ast::Expr& base, ParseNode piece) {
     if (!piece.has(Rule::arguments)) return ast::Index{&base, builder_.expr(piece[Rule::expr])};
     return ast::Call{&base, builder_.expr(piece[Rule::selector][Rule::expr]), builder_.exprs(piece[Rule::arguments])};
   }
 
-  ExprForm member(const ast::Expr& base, Node piece) {
+  ExprForm member(const ast::Expr& base, ParseNode piece) {
     if (piece.has(Tok::Question)) return ast::Try{&base};
-    if (const Node await = piece[Tok::Await]) {
+    if (const ParseNode await = piece[Tok::Await]) {
       builder_.refuse(await.span(), "`async`, and so no `.await`");
       return ast::Error{};
     }
     if (piece.has(Tok::Name) && peek().has(Rule::arguments) && peek().is(Rule::postfix)) {
-      const Node call = take();
+      const ParseNode call = take();
       return ast::MethodCall{&base, builder_.segment(piece), builder_.expr(call[Rule::selector][Rule::expr]),
                              builder_.exprs(call[Rule::arguments])};
     }
-    if (const Node args = piece[Rule::genericArgs]) {
+    if (const ParseNode args = piece[Rule::genericArgs]) {
       builder_.diagnostics_.error(codes::kMalformed, args.span(), "a field has no generic arguments")
           .help("to call a method, add `()`");
       return ast::Error{};
@@ -279,27 +279,27 @@ class Builder::Run {
   }
 
   Builder& builder_;
-  std::vector<Node> pieces_;
+  std::vector<ParseNode> pieces_;
   std::size_t next_ = 0;
   std::vector<const ast::Expr*> lets_;
   bool has_chained_ = false;
 };
 
-const ast::Expr* Builder::condition(Node node, bool allows_let) { return Run(*this, {}, node).build(allows_let); }
+const ast::Expr* Builder::condition(ParseNode node, bool allows_let) { return Run(*this, {}, node).build(allows_let); }
 
-const ast::Expr* Builder::expr(Node node) {
+const ast::Expr* Builder::expr(ParseNode node) {
   if (!node) return nullptr;
   const ast::Expr* result = condition(node, false);
   return result != nullptr ? result : add(node.span(), ast::Error{});
 }
 
-const ast::Expr* Builder::statement_expr(Node owner) {
-  if (const Node plain = owner[Rule::plainExpr]) return expr(plain);
+const ast::Expr* Builder::statement_expr(ParseNode owner) {
+  if (const ParseNode plain = owner[Rule::plainExpr]) return expr(plain);
   const ast::Expr* result = Run(*this, owner[Rule::blockLike], owner[Rule::continuation]).build(false);
   return result != nullptr ? result : add(owner.span(), ast::Error{});
 }
 
-bool Builder::check_range(Node range, bool has_high) {
+bool Builder::check_range(ParseNode range, bool has_high) {
   if (range.has(Tok::Ellipsis)) {
     diagnostics_.error(codes::kMalformed, range.span(), "`...` is not a range operator")
         .fix("write `..=` to include the end, or `..` to leave it out", range.span(), "..=");

@@ -8,36 +8,36 @@ namespace polyc::syntax {
 namespace {
 
 /// `low..` or `name @ low..`, which is easily taken for the rest of a slice.
-bool is_bare_open_range(Node pattern) {
+bool is_bare_open_range(ParseNode pattern) {
   if (pattern.has(Tok::At)) return is_bare_open_range(pattern[Rule::singlePattern]);
   return pattern.has(Rule::rangeTail) && pattern[Rule::rangeTail].text() == ".." && pattern.text() != "..";
 }
 
 }  // namespace
 
-const ast::Pattern* Builder::pattern(Node node) {
+const ast::Pattern* Builder::pattern(ParseNode node) {
   if (!node) return nullptr;
   if (node.is(Rule::pattern)) {
-    const std::vector<Node> alternatives = node.all(Rule::singlePattern);
+    const std::vector<ParseNode> alternatives = node.all(Rule::singlePattern);
     if (alternatives.size() == 1) return pattern(alternatives[0]);
     ast::OrPattern any;
-    for (const Node alternative : alternatives) any.alternatives.push_back(pattern(alternative));
+    for (const ParseNode alternative : alternatives) any.alternatives.push_back(pattern(alternative));
     return add_pattern(node.span(), std::move(any));
   }
-  const Node first = node.first();
+  const ParseNode first = node.first();
   const bool is_parenthesized = first.is(Rule::tuplePattern) && first.has(Rule::pattern) && !first.has(Tok::Comma);
   if (is_parenthesized && first[Rule::pattern].text() != "..") return pattern(first[Rule::pattern]);
   return add_pattern(node.span(), single_pattern(node));
 }
 
-std::vector<const ast::Pattern*> Builder::patterns(Node owner) {
+std::vector<const ast::Pattern*> Builder::patterns(ParseNode owner) {
   std::vector<const ast::Pattern*> result;
-  for (const Node element : owner.all(Rule::pattern)) result.push_back(pattern(element));
+  for (const ParseNode element : owner.all(Rule::pattern)) result.push_back(pattern(element));
   return result;
 }
 
-Builder::PatternForm Builder::single_pattern(Node node) {
-  const Node first = node.first();
+Builder::PatternForm Builder::single_pattern(ParseNode node) {
+  const ParseNode first = node.first();
   if (first.is(Tok::Underscore)) return ast::WildcardPattern{};
   if (first.is(Tok::UnknownMacro)) {
     refuse_macro(first);
@@ -52,7 +52,7 @@ Builder::PatternForm Builder::single_pattern(Node node) {
     case Rule::path: return path_pattern(node);
     case Rule::tuplePattern: return ast::TuplePattern{patterns(first)};
     case Rule::slicePattern:
-      for (const Node element : first.all(Rule::pattern)) {
+      for (const ParseNode element : first.all(Rule::pattern)) {
         if (is_bare_open_range(element.first()))
           malformed(element.span(), "in a slice pattern, a range with no end needs parentheses");
       }
@@ -63,19 +63,19 @@ Builder::PatternForm Builder::single_pattern(Node node) {
                           : literal_pattern(*signed_literal(first));
     default: break;
   }
-  if (const Node lifetime = first[Tok::Lifetime]) {
+  if (const ParseNode lifetime = first[Tok::Lifetime]) {
     diagnostics_.error(codes::kMalformed, lifetime.span(), "a pattern has no lifetime")
         .fix("remove it", lifetime.span(), "");
   }
-  if (const Node pointee = first[Rule::singlePattern]; pointee.has(Rule::rangeTail) && pointee.text() != "..") {
+  if (const ParseNode pointee = first[Rule::singlePattern]; pointee.has(Rule::rangeTail) && pointee.text() != "..") {
     malformed(pointee.span(), "after `&`, a range pattern needs parentheses");
   }
   return ast::RefPattern{first.has(Tok::Mut), pattern(first[Rule::singlePattern])};
 }
 
-Builder::PatternForm Builder::path_pattern(Node node) {
-  const Node head = node.first();
-  const Node rest = head.next();
+Builder::PatternForm Builder::path_pattern(ParseNode node) {
+  const ParseNode head = node.first();
+  const ParseNode rest = head.next();
   const bool is_name = head.first_token().kind == Tok::Name && head.first_token().end == head.span().end;
   if (is_name && (!rest || rest.is(Tok::At))) return binding(node, head);
   if (rest.is(Rule::tuplePattern)) return ast::TupleStructPattern{path(head), patterns(rest)};
@@ -86,7 +86,7 @@ Builder::PatternForm Builder::path_pattern(Node node) {
   return ast::Error{};
 }
 
-ast::NamePattern Builder::binding(Node owner, Node name_token) {
+ast::NamePattern Builder::binding(ParseNode owner, ParseNode name_token) {
   return {name(name_token), owner.has(Tok::Ref), owner.has(Tok::Mut), pattern(owner[Rule::singlePattern])};
 }
 
@@ -101,10 +101,10 @@ Builder::PatternForm Builder::literal_pattern(const ast::Expr& value) {
   return bytes;
 }
 
-Builder::PatternForm Builder::range_pattern(const ast::Expr* low, Node tail) {
+Builder::PatternForm Builder::range_pattern(const ast::Expr* low, ParseNode tail) {
   if (low != nullptr && low->is<ast::Error>()) return ast::Error{};
-  const Node range = tail.first();
-  const Node end = range.next();
+  const ParseNode range = tail.first();
+  const ParseNode end = range.next();
   if (!check_range(range, static_cast<bool>(end))) return ast::Error{};
   const ast::Expr* high = nullptr;
   if (end) high = end.is(Rule::path) ? add(end.span(), ast::PathExpr{path(end)}) : signed_literal(end);
@@ -112,9 +112,9 @@ Builder::PatternForm Builder::range_pattern(const ast::Expr* low, Node tail) {
   return ast::RangePattern{low, high, !range.has(Tok::DotDot)};
 }
 
-ast::StructPattern Builder::struct_pattern(ast::Path path, Node node) {
+ast::StructPattern Builder::struct_pattern(ast::Path path, ParseNode node) {
   ast::StructPattern result{.path = std::move(path)};
-  for (const Node field : node.all(Rule::fieldPattern)) {
+  for (const ParseNode field : node.all(Rule::fieldPattern)) {
     drop_attributes(attributes(field));
     if (field.has(Tok::DotDot)) {
       result.has_rest = true;
@@ -123,8 +123,8 @@ ast::StructPattern Builder::struct_pattern(ast::Path path, Node node) {
       }
       continue;
     }
-    const Node label = field.has(Tok::Name) ? field[Tok::Name] : field[Tok::Integer];
-    const Node written = field[Rule::pattern];
+    const ParseNode label = field.has(Tok::Name) ? field[Tok::Name] : field[Tok::Integer];
+    const ParseNode written = field[Rule::pattern];
     result.fields.push_back(
         {field_name(label), written ? pattern(written) : add_pattern(field.span(), binding(field, label))});
   }

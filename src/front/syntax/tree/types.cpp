@@ -9,7 +9,7 @@
 
 namespace polyc::syntax {
 
-const ast::Type* Builder::type(Node node) {
+const ast::Type* Builder::type(ParseNode node) {
   if (!node) return nullptr;
   if (node.has(Tok::Dyn)) {
     refuse(node.span(), "`dyn` trait objects")
@@ -24,12 +24,12 @@ const ast::Type* Builder::type(Node node) {
     }
     return add_type(node.span(), std::move(opaque));
   }
-  const Node form = node.first().first();
+  const ParseNode form = node.first().first();
   if (form.is(Rule::tupleType) && form.has(Rule::type) && !form.has(Tok::Comma)) return type(form[Rule::type]);
   return add_type(node.span(), bare_type(form));
 }
 
-Builder::TypeForm Builder::bare_type(Node node) {
+Builder::TypeForm Builder::bare_type(ParseNode node) {
   if (node.is(Tok::Bang)) return ast::NeverType{};
   if (node.is(Tok::Underscore)) return ast::InferType{};
   if (node.is(Rule::typePath)) return ast::PathType{path(node)};
@@ -51,44 +51,44 @@ Builder::TypeForm Builder::bare_type(Node node) {
   return ast::Error{};
 }
 
-ast::TupleType Builder::tuple_type(Node node) {
+ast::TupleType Builder::tuple_type(ParseNode node) {
   ast::TupleType tuple;
-  for (const Node element : node.all(Rule::type)) tuple.elements.push_back(type(element));
+  for (const ParseNode element : node.all(Rule::type)) tuple.elements.push_back(type(element));
   return tuple;
 }
 
-ast::Path Builder::path(Node node) {
+ast::Path Builder::path(ParseNode node) {
   ast::Path result{.span = node.span(), .is_global = node.first().is(Tok::PathSeparator)};
-  if (const Node qualified = node[Rule::qualifiedType]) {
+  if (const ParseNode qualified = node[Rule::qualifiedType]) {
     const ast::Type* self_type = type(qualified[Rule::type]);
-    if (const Node trait = qualified[Rule::typePath]) result = path(trait);
+    if (const ParseNode trait = qualified[Rule::typePath]) result = path(trait);
     result.span = node.span();
     result.self_type = self_type;
     result.trait_segments = static_cast<std::uint32_t>(result.segments.size());
   }
-  for (const Node part : node.all(node.is(Rule::path) ? Rule::segment : Rule::typeSegment)) {
+  for (const ParseNode part : node.all(node.is(Rule::path) ? Rule::segment : Rule::typeSegment)) {
     result.segments.push_back(segment(part));
   }
   return result;
 }
 
-ast::PathSegment Builder::segment(Node node) {
+ast::PathSegment Builder::segment(ParseNode node) {
   ast::PathSegment result{name(node.has(Tok::Name) ? node[Tok::Name] : node.first())};
-  if (const Node args = node[Rule::genericArgs]) result.args = generic_args(args);
-  if (const Node inputs = node[Rule::tupleType]) {
+  if (const ParseNode args = node[Rule::genericArgs]) result.args = generic_args(args);
+  if (const ParseNode inputs = node[Rule::tupleType]) {
     ast::GenericArgs args{.span = inputs.span().to(node.span()), .is_parenthesized = true};
     args.args.push_back({.type = add_type(inputs.span(), tuple_type(inputs))});
-    const Node output = node[Rule::simpleType];
+    const ParseNode output = node[Rule::simpleType];
     args.bindings.push_back({{"Output", args.span}, output ? type(output) : add_type(inputs.span(), ast::TupleType{})});
     result.args = std::move(args);
   }
   return result;
 }
 
-ast::GenericArgs Builder::generic_args(Node node) {
+ast::GenericArgs Builder::generic_args(ParseNode node) {
   ast::GenericArgs result{.span = node.span()};
-  for (const Node arg : node.all(Rule::genericArg)) {
-    const Node first = arg.first();
+  for (const ParseNode arg : node.all(Rule::genericArg)) {
+    const ParseNode first = arg.first();
     if (!first.next() && (!result.bindings.empty() || (first.is(Tok::Lifetime) && !result.args.empty()))) {
       malformed(arg.span(), "generic arguments come in order: lifetimes, then types and constants, then `Name = Type`");
     }
@@ -109,15 +109,15 @@ ast::GenericArgs Builder::generic_args(Node node) {
   return result;
 }
 
-const ast::Expr* Builder::const_arg(Node node) {
+const ast::Expr* Builder::const_arg(ParseNode node) {
   if (!node) return nullptr;
   return node.has(Rule::block) ? block(node.first()) : signed_literal(node.first());
 }
 
-ast::Generics Builder::generics(Node owner) {
+ast::Generics Builder::generics(ParseNode owner) {
   ast::Generics result{.params = generic_params(owner[Rule::generics])};
-  for (const Node clause : owner.all(Rule::whereClause)) {
-    for (const Node predicate : clause.all(Rule::predicate)) {
+  for (const ParseNode clause : owner.all(Rule::whereClause)) {
+    for (const ParseNode predicate : clause.all(Rule::predicate)) {
       result.clauses.push_back({binder(predicate[Rule::binder]), type(predicate[Rule::type]),
                                 name(predicate[Tok::Lifetime]), bounds(predicate[Rule::bounds])});
     }
@@ -125,10 +125,10 @@ ast::Generics Builder::generics(Node owner) {
   return result;
 }
 
-std::vector<ast::GenericParam> Builder::generic_params(Node node) {
+std::vector<ast::GenericParam> Builder::generic_params(ParseNode node) {
   using Kind = ast::GenericParam::Kind;
   std::vector<ast::GenericParam> result;
-  for (const Node param : node.all(Rule::genericParam)) {
+  for (const ParseNode param : node.all(Rule::genericParam)) {
     drop_attributes(attributes(param));
     ast::GenericParam& built = result.emplace_back();
     if (param.has(Tok::Lifetime)) built.kind = Kind::Lifetime;
@@ -136,7 +136,7 @@ std::vector<ast::GenericParam> Builder::generic_params(Node node) {
     built.name = name(param[built.kind == Kind::Lifetime ? Tok::Lifetime : Tok::Name]);
     built.bounds = bounds(param[Rule::bounds]);
     if (built.kind == Kind::Const) built.const_type = type(param[Rule::type]);
-    const Node value = param[Tok::Eq].next();
+    const ParseNode value = param[Tok::Eq].next();
     if (value && built.kind == Kind::Lifetime) {
       diagnostics_.error(codes::kMalformed, value.span(), "a lifetime parameter can't have a default");
     } else if (value.is(Rule::type)) {
@@ -148,7 +148,7 @@ std::vector<ast::GenericParam> Builder::generic_params(Node node) {
   return result;
 }
 
-std::vector<ast::Name> Builder::binder(Node node) {
+std::vector<ast::Name> Builder::binder(ParseNode node) {
   std::vector<ast::Name> lifetimes;
   for (ast::GenericParam& param : generic_params(node[Rule::generics])) {
     if (param.kind == ast::GenericParam::Kind::Lifetime) {
@@ -161,14 +161,14 @@ std::vector<ast::Name> Builder::binder(Node node) {
   return lifetimes;
 }
 
-std::vector<ast::Bound> Builder::bounds(Node node) {
+std::vector<ast::Bound> Builder::bounds(ParseNode node) {
   std::vector<ast::Bound> result;
-  for (const Node one : node.all(Rule::bound)) result.push_back(bound(one));
+  for (const ParseNode one : node.all(Rule::bound)) result.push_back(bound(one));
   return result;
 }
 
-ast::Bound Builder::bound(Node node) {
-  const Node trait = node[Rule::traitBound];
+ast::Bound Builder::bound(ParseNode node) {
+  const ParseNode trait = node[Rule::traitBound];
   if (!trait) return {.span = node.span(), .lifetime = name(node.first())};
   if (trait.has(Tok::Question) && trait.has(Rule::binder)) malformed(trait.span(), "a bound with `?` has no `for<…>`");
   return {.span = node.span(),
