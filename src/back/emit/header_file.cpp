@@ -16,25 +16,25 @@ namespace polyc::emit {
 namespace {
 
 /// A Poly module's kernels, each with its overloads, and its inner modules.
-struct Scope {
+struct KernelTree {
   std::map<std::string, std::vector<const KernelEntry*>> kernels;
-  std::map<std::string, Scope> modules;
+  std::map<std::string, KernelTree> modules;
 };
 
-Scope arrange(const std::vector<KernelEntry>& entries) {
-  Scope root;
+KernelTree arrange(const std::vector<KernelEntry>& entries) {
+  KernelTree root;
   for (const KernelEntry& entry : entries) {
     const std::vector<std::string>& path = entry.kernel->path;
-    Scope* scope = &root;
-    for (std::size_t i = 0; i + 1 < path.size(); ++i) scope = &scope->modules[path[i]];
-    scope->kernels[path.back()].push_back(&entry);
+    KernelTree* tree = &root;
+    for (std::size_t i = 0; i + 1 < path.size(); ++i) tree = &tree->modules[path[i]];
+    tree->kernels[path.back()].push_back(&entry);
   }
   return root;
 }
 
-class Header {
+class HeaderPrinter {
  public:
-  Header(const Unit& unit, const HostTypes& types) : unit_(unit), types_(types) {}
+  HeaderPrinter(const Unit& unit, const HostTypes& types) : unit_(unit), types_(types) {}
 
   std::string print() {
     unit_.print_notice(out_, "The types and kernels");
@@ -49,7 +49,7 @@ class Header {
       out_.blank();
       out_.comment("Keeps these apart from any other file's kernels of the same names.");
       out_.line(fmt::format("inline namespace {} {{", unit_.build));
-      print_scope(arrange(unit_.kernels));
+      print_tree(arrange(unit_.kernels));
       out_.blank();
       out_.line("}  // namespace " + unit_.build);
     }
@@ -68,21 +68,21 @@ class Header {
     out_.line("}  // namespace " + unit_.linked_namespace("tables"));
   }
 
-  void print_scope(const Scope& scope) {
+  void print_tree(const KernelTree& tree) {
     // The user's names come first, so that they stay as they are.
     Namer names(Namer::Kind::Member, &types_.names());
     std::vector<std::string> claimed;
-    claimed.reserve(scope.kernels.size() + scope.modules.size());
-    for (const auto& [name, overloads] : scope.kernels) claimed.push_back(names.claim(name));
-    for (const auto& [name, inner] : scope.modules) claimed.push_back(names.claim(name));
+    claimed.reserve(tree.kernels.size() + tree.modules.size());
+    for (const auto& [name, overloads] : tree.kernels) claimed.push_back(names.claim(name));
+    for (const auto& [name, inner] : tree.modules) claimed.push_back(names.claim(name));
 
     auto name = claimed.begin();
-    for (const auto& [wanted, overloads] : scope.kernels)
+    for (const auto& [wanted, overloads] : tree.kernels)
       print_kernel(*name++, names.claim(wanted + "_kernel"), overloads);
-    for (const auto& [wanted, inner] : scope.modules) {
+    for (const auto& [wanted, inner] : tree.modules) {
       out_.blank();
       out_.line(fmt::format("namespace {} {{", *name));
-      print_scope(inner);
+      print_tree(inner);
       out_.blank();
       out_.line("}  // namespace " + *name++);
     }
@@ -161,6 +161,6 @@ class Header {
 
 }  // namespace
 
-std::string print_header(const Unit& unit, const HostTypes& types) { return Header(unit, types).print(); }
+std::string print_header(const Unit& unit, const HostTypes& types) { return HeaderPrinter(unit, types).print(); }
 
 }  // namespace polyc::emit

@@ -19,7 +19,7 @@ void survey_moves(const borrow::Subject& subject, const borrow::FlowGraph& graph
   }
 }
 
-void check_body(const borrow::Subject& subject, borrow::Shapes& shapes, borrow::Summaries& closures) {
+void check_body(const borrow::Subject& subject, borrow::RegionShapes& shapes, borrow::Summaries& closures) {
   const borrow::FlowGraph graph = borrow::build_flow_graph(subject);
   if (Survey* survey = subject.items().survey()) survey_moves(subject, graph, *survey);
   borrow::Reported reported(graph.accesses.size());
@@ -43,7 +43,7 @@ void check_body(const borrow::Subject& subject, borrow::Shapes& shapes, borrow::
 void check_borrows(Traits& traits, const ir::Function& function,
                    std::span<const std::unique_ptr<ir::Function>> closures) {
   const Environment environment = {function.source.def, function.source.variant};
-  borrow::Shapes shapes(traits.items());
+  borrow::RegionShapes shapes(traits.items());
   borrow::Summaries summaries;
   for (const std::unique_ptr<ir::Function>& closure : closures) {
     check_body({traits, *closure, environment}, shapes, summaries);
@@ -52,7 +52,7 @@ void check_borrows(Traits& traits, const ir::Function& function,
 }
 
 void check_promoted(Traits& traits, const ir::Function& promoted) {
-  borrow::Shapes shapes(traits.items());
+  borrow::RegionShapes shapes(traits.items());
   borrow::Summaries summaries;
   check_body({traits, promoted, {promoted.source.def, promoted.source.variant}, true}, shapes, summaries);
 }

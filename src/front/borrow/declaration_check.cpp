@@ -15,7 +15,7 @@ Constraints with_universals(std::size_t count) {
 
 }  // namespace
 
-DeclarationCheck::DeclarationCheck(Traits& traits, Environment environment, Shapes& shapes,
+DeclarationCheck::DeclarationCheck(Traits& traits, Environment environment, RegionShapes& shapes,
                                    std::vector<std::string> lifetimes, std::size_t count)
     : diagnostics_(traits.items().diagnostics()),
       variant_(diagnostics_, traits.items().variant_context(*environment.owner, environment.variant)),

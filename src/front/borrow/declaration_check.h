@@ -13,7 +13,7 @@ namespace polyc::borrow {
 class DeclarationCheck {
  public:
   /// `lifetimes` names the universal regions after `'static`, of which there are `count`.
-  DeclarationCheck(Traits& traits, Environment environment, Shapes& shapes, std::vector<std::string> lifetimes,
+  DeclarationCheck(Traits& traits, Environment environment, RegionShapes& shapes, std::vector<std::string> lifetimes,
                    std::size_t count);
 
   Relator& relator() { return relator_; }

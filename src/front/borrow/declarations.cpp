@@ -29,7 +29,7 @@ const Def* implemented_by(const Def& def) {
 
 class ItemCheck {
  public:
-  ItemCheck(Traits& traits, Shapes& shapes, const Def& def, VariantIndex variant)
+  ItemCheck(Traits& traits, RegionShapes& shapes, const Def& def, VariantIndex variant)
       : items_(traits.items()),
         def_(def),
         variant_(variant),
@@ -232,7 +232,7 @@ std::unordered_set<const Def*> check_declared_lifetimes(Traits& traits, bool lib
   Items& items = traits.items();
   std::vector<Diagnostic> errors = items.diagnostics().merged();
   std::erase_if(errors, [](const Diagnostic& raised) { return raised.severity != Severity::Error; });
-  borrow::Shapes shapes(items);
+  borrow::RegionShapes shapes(items);
   std::unordered_set<const Def*> ill_formed;
   for (const Def* def : items.defs()) {
     if ((def->is_library && !library_too) || !borrow::has_lifetimes_to_check(*def)) continue;

@@ -23,7 +23,8 @@ Predicates own_predicates(Items& items, const FnDef& function, VariantIndex vari
 
 }  // namespace
 
-void compare_functions(Traits& traits, Shapes& shapes, const FnDef& own, const FnDef& declared, VariantIndex variant) {
+void compare_functions(Traits& traits, RegionShapes& shapes, const FnDef& own, const FnDef& declared,
+                       VariantIndex variant) {
   Items& items = traits.items();
   const std::string mismatch = fmt::format("`{}` doesn't match the trait `{}`", own.name, declared.parent->name);
   const std::vector<std::uint32_t> own_early = items.own_lifetimes(own).early;

@@ -19,7 +19,7 @@ std::size_t lifetime_count(Items& items, const Def& def, VariantIndex variant) {
   return function != nullptr ? items.signature(*function, variant).region_count : def.generics.lifetimes.size();
 }
 
-Relator::Relator(Traits& traits, Environment environment, Shapes& shapes, Constraints& constraints,
+Relator::Relator(Traits& traits, Environment environment, RegionShapes& shapes, Constraints& constraints,
                  std::size_t lifetimes)
     : traits_(traits),
       items_(traits.items()),
@@ -143,7 +143,7 @@ std::vector<Typed> Relator::contents(const Typed& whole) {
 void Relator::flow(const Typed& from, const Typed& to) {
   // A `!` has no regions to give.
   if (from.regions.size() != to.regions.size()) return;
-  const Shape& shape = shapes_.of(to.type);
+  const RegionShape& shape = shapes_.of(to.type);
   for (std::size_t slot = 0; slot < to.regions.size(); ++slot) {
     outlives(from.regions[slot], to.regions[slot]);
     if (shape.is_invariant[slot]) outlives(to.regions[slot], from.regions[slot]);

@@ -35,7 +35,8 @@ std::size_t lifetime_count(Items& items, const Def& def, VariantIndex variant);
 class Relator {
  public:
   /// The universal regions of `constraints` start with `'static`, and then one for each of `lifetimes`.
-  Relator(Traits& traits, Environment environment, Shapes& shapes, Constraints& constraints, std::size_t lifetimes);
+  Relator(Traits& traits, Environment environment, RegionShapes& shapes, Constraints& constraints,
+          std::size_t lifetimes);
 
   /// The owner's own generics.
   Substitution& identity() { return identity_; }
@@ -170,7 +171,7 @@ class Relator {
   Traits& traits_;
   Items& items_;
   Environment environment_;
-  Shapes& shapes_;
+  RegionShapes& shapes_;
   Constraints& constraints_;
   Assumptions assumptions_;
   Substitution identity_;

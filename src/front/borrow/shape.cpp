@@ -17,15 +17,15 @@ TypeList parts_of(Type type) {
 
 }  // namespace
 
-const Shape& Shapes::of(Type type) {
-  static const Shape kEmpty;
+const RegionShape& RegionShapes::of(Type type) {
+  static const RegionShape kEmpty;
   if (type->is_simple()) return kEmpty;
   if (const auto found = shapes_.find(type); found != shapes_.end()) return found->second;
-  Shape shape = compute(type);
+  RegionShape shape = compute(type);
   return shapes_[type] = std::move(shape);
 }
 
-std::vector<Typed> Shapes::split(const Typed& whole) {
+std::vector<Typed> RegionShapes::split(const Typed& whole) {
   std::vector<Typed> parts;
   const RegionId* next = whole.regions.data() + own_slots(whole.type);
   for (const Type type : of(whole.type).parts) {
@@ -35,15 +35,15 @@ std::vector<Typed> Shapes::split(const Typed& whole) {
   return parts;
 }
 
-Typed Shapes::part(const Typed& whole, std::size_t index) {
+Typed RegionShapes::part(const Typed& whole, std::size_t index) {
   const std::span<const Type> types = of(whole.type).parts;
   const RegionId* begin = whole.regions.data() + own_slots(whole.type);
   for (const Type earlier : types.first(index)) begin += of(earlier).size();
   return {types[index], {begin, begin + of(types[index]).size()}};
 }
 
-Shape Shapes::compute(Type type) {
-  Shape shape = {.parts = parts_of(type)};
+RegionShape RegionShapes::compute(Type type) {
+  RegionShape shape = {.parts = parts_of(type)};
   std::size_t input = 0;
   for (; input < own_slots(type); ++input) shape.is_invariant.push_back(is_invariant_in(type, input));
   for (const Type part : shape.parts) {
@@ -54,7 +54,7 @@ Shape Shapes::compute(Type type) {
   return shape;
 }
 
-bool Shapes::is_invariant_in(Type type, std::size_t input) {
+bool RegionShapes::is_invariant_in(Type type, std::size_t input) {
   if (type->is(TypeKind::Adt) || (type->is(TypeKind::FnItem) && type->def->kind == DefKind::Fn)) {
     return facts_.of(*type->def).invariant.contains(input);
   }

@@ -11,7 +11,7 @@
 
 namespace polyc::borrow {
 
-struct Shape {
+struct RegionShape {
   /// The types whose slots follow its own. A closure's are its captures, its parameters and its result.
   TypeList parts;
   /// By slot.
@@ -22,23 +22,23 @@ struct Shape {
 
 using declare::own_slots;
 
-class Shapes {
+class RegionShapes {
  public:
-  explicit Shapes(Items& items) : facts_(items) {}
+  explicit RegionShapes(Items& items) : facts_(items) {}
 
-  const Shape& of(Type type);
+  const RegionShape& of(Type type);
   bool has_regions(Type type) { return of(type).size() != 0; }
   std::vector<Typed> split(const Typed& whole);
   Typed part(const Typed& whole, std::size_t index);
   declare::FactTable& facts() { return facts_; }
 
  private:
-  Shape compute(Type type);
+  RegionShape compute(Type type);
   /// `input` counts its own slots, and then its parts.
   bool is_invariant_in(Type type, std::size_t input);
 
   declare::FactTable facts_;
-  std::unordered_map<Type, Shape> shapes_;
+  std::unordered_map<Type, RegionShape> shapes_;
 };
 
 }  // namespace polyc::borrow

@@ -15,7 +15,7 @@ using ir::Op;
 
 class Typer {
  public:
-  Typer(const Subject& subject, Shapes& shapes, const Summaries& closures, Relator& relator, Typing& typing)
+  Typer(const Subject& subject, RegionShapes& shapes, const Summaries& closures, Relator& relator, Typing& typing)
       : subject_(subject), shapes_(shapes), closures_(closures), relator_(relator), typing_(typing) {}
 
   /// `signature` has the types of the result and the parameters.
@@ -228,7 +228,7 @@ class Typer {
   }
 
   const Subject& subject_;
-  Shapes& shapes_;
+  RegionShapes& shapes_;
   const Summaries& closures_;
   Relator& relator_;
   Typing& typing_;
@@ -248,8 +248,8 @@ std::vector<Typed> owner_signature(const Subject& subject, Relator& relator) {
 
 }  // namespace
 
-Assumptions infer_regions(const Subject& subject, const FlowGraph& graph, Shapes& shapes, const Summaries& closures,
-                          Typing& typing) {
+Assumptions infer_regions(const Subject& subject, const FlowGraph& graph, RegionShapes& shapes,
+                          const Summaries& closures, Typing& typing) {
   Constraints& constraints = typing.constraints;
   const std::size_t lifetimes =
       lifetime_count(subject.items(), *subject.environment.owner, subject.environment.variant);

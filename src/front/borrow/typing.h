@@ -25,7 +25,7 @@ struct Typing {
 };
 
 /// Gives what the signature and the bounds promise about the universal regions.
-Assumptions infer_regions(const Subject& subject, const FlowGraph& graph, Shapes& shapes, const Summaries& closures,
-                          Typing& typing);
+Assumptions infer_regions(const Subject& subject, const FlowGraph& graph, RegionShapes& shapes,
+                          const Summaries& closures, Typing& typing);
 
 }  // namespace polyc::borrow

@@ -15,14 +15,14 @@ namespace {
 
 using ir::CheckKind;
 using ir::Op;
-using Failure = std::optional<std::string>;
+using FaultMessage = std::optional<std::string>;
 
-std::string would_overflow(Scalar left, std::string_view symbol, Scalar right) {
+std::string would_overflow(TypedBits left, std::string_view symbol, TypedBits right) {
   return fmt::format("attempt to compute `{0}_{1} {2} {3}_{1}`, which would overflow", show(left), to_string(left.type),
                      symbol, show(right));
 }
 
-Failure division_failure(bool is_remainder, Scalar dividend, Scalar divisor) {
+FaultMessage division_failure(bool is_remainder, TypedBits dividend, TypedBits divisor) {
   if (divisor.bits == 0) {
     return is_remainder
                ? fmt::format("attempt to calculate the remainder of `{}` with a divisor of zero", show(dividend))
@@ -33,7 +33,7 @@ Failure division_failure(bool is_remainder, Scalar dividend, Scalar divisor) {
   return would_overflow(dividend, is_remainder ? "%" : "/", divisor);
 }
 
-Failure range_failure(std::uint64_t start, std::uint64_t end, std::uint64_t length) {
+FaultMessage range_failure(std::uint64_t start, std::uint64_t end, std::uint64_t length) {
   if (start > length) return fmt::format("range start index {} out of range for slice of length {}", start, length);
   if (end > length) return fmt::format("range end index {} out of range for slice of length {}", end, length);
   if (start > end) return fmt::format("slice index starts at {} but ends at {}", start, end);
@@ -42,8 +42,8 @@ Failure range_failure(std::uint64_t start, std::uint64_t end, std::uint64_t leng
 
 }  // namespace
 
-Failure overflow_failure(Op op, std::span<const Scalar> operands) {
-  const Scalar left = operands[0];
+FaultMessage overflow_failure(Op op, std::span<const TypedBits> operands) {
+  const TypedBits left = operands[0];
   if (!left.type->is_integer()) return std::nullopt;
   switch (op) {
     case Op::Neg:
@@ -64,7 +64,7 @@ Failure overflow_failure(Op op, std::span<const Scalar> operands) {
   }
 }
 
-Failure check_failure(CheckKind check, std::span<const Scalar> operands) {
+FaultMessage check_failure(CheckKind check, std::span<const TypedBits> operands) {
   switch (check) {
     case CheckKind::Index:
       if (operands[0].bits < operands[1].bits) return std::nullopt;
@@ -83,7 +83,7 @@ Failure check_failure(CheckKind check, std::span<const Scalar> operands) {
   return std::nullopt;
 }
 
-std::string show(Scalar value, Style style) {
+std::string show(TypedBits value, Style style) {
   if (value.type->is_float() && style.precision >= 0) {
     const double number = float_from_bits(value.bits, value.type);
     if (std::isfinite(number)) return fmt::format("{:.{}f}", number, style.precision);

@@ -13,8 +13,8 @@
 #include "front/instantiate/codes.h"
 #include "front/instantiate/context.h"
 #include "front/instantiate/faults.h"
+#include "front/instantiate/interpreter_memory.h"
 #include "front/instantiate/limits.h"
-#include "front/instantiate/memory.h"
 
 namespace polyc::instantiate {
 namespace {
@@ -23,9 +23,9 @@ using ir::Expr;
 using ir::Op;
 using ir::Stmt;
 using ir::StmtKind;
-using Address = Memory::Address;
+using Address = InterpreterMemory::Address;
 
-constexpr std::uint64_t kWord = Memory::kWord;
+constexpr std::uint64_t kWord = InterpreterMemory::kWord;
 
 class Interpreter {
  public:
@@ -126,7 +126,7 @@ class Interpreter {
       compute(frame.base + frame.layout->offsets[i + 1], call.operands[i]);
     }
 
-    memory_.spend(Memory::kStep);
+    memory_.spend(InterpreterMemory::kStep);
     frame.layout->is_running = true;
     ++depth;
     frames_.push_back(frame);
@@ -189,10 +189,10 @@ class Interpreter {
 
   /// Up to three scalar operands.
   struct Operands {
-    std::array<Scalar, 3> scalars;
+    std::array<TypedBits, 3> scalars;
     std::size_t count = 0;
 
-    std::span<const Scalar> all() const { return {scalars.data(), count}; }
+    std::span<const TypedBits> all() const { return {scalars.data(), count}; }
   };
 
   Operands scalars(const std::vector<Expr>& operands) {
@@ -229,7 +229,7 @@ class Interpreter {
   std::uint64_t arithmetic(const Expr& expr) {
     const Expr& first = expr.operands.front();
     const Expr& last = expr.operands.back();
-    const std::array operands = {Scalar{first.type, word(first)}, Scalar{last.type, word(last)}};
+    const std::array operands = {TypedBits{first.type, word(first)}, TypedBits{last.type, word(last)}};
     if (const auto failure = overflow_failure(expr.op, operands); failure && forbids_overflow(expr)) fault(*failure);
     const auto& [left, right] = operands;
     if (&first == &last) return ir::apply_unary(expr.op, left.type, left.bits);
@@ -315,7 +315,7 @@ class Interpreter {
   }
 
   Jump execute(const Stmt& stmt) {
-    memory_.spend(is_part_of_a_step(stmt) ? 1 : Memory::kStep);
+    memory_.spend(is_part_of_a_step(stmt) ? 1 : InterpreterMemory::kStep);
     switch (stmt.kind) {
       case StmtKind::Assign: assign(stmt.target(), stmt.value()); return nullptr;
       case StmtKind::Check:
@@ -355,7 +355,7 @@ class Interpreter {
   Jump choose(const Stmt& stmt) {
     const std::uint64_t chosen = word(stmt.selector());
     for (const ir::Arm& arm : stmt.arms) {
-      memory_.spend(arm.values.size() / Memory::kStep);
+      memory_.spend(arm.values.size() / InterpreterMemory::kStep);
       const bool matches = std::ranges::any_of(arm.values, [&](const Expr& value) { return word(value) == chosen; });
       if (matches || arm.values.empty()) return execute(arm.body);
       memory_.spend(1);
@@ -371,7 +371,7 @@ class Interpreter {
   /// Null if the loop goes on.
   Jump iterate(const Stmt& loop) {
     frames_.back().at = loop.span;
-    memory_.spend(Memory::kStep);
+    memory_.spend(InterpreterMemory::kStep);
     const Jump jump = execute(loop.body());
     return jump != nullptr && jump->kind == StmtKind::Continue && jump->label == loop.label ? nullptr : jump;
   }
@@ -414,7 +414,7 @@ class Interpreter {
   const ir::Function& constant_;
   Span used_at_;
 
-  Memory memory_;
+  InterpreterMemory memory_;
   std::vector<Frame> frames_;
   std::unordered_map<const ir::Function*, Layout> layouts_;
   std::unordered_map<const Def*, std::uint32_t> instance_counts_;

@@ -41,10 +41,10 @@ std::unordered_set<const ir::Stmt*> find_unmatched(const ir::Function& function)
 
 KnownValues::KnownValues(Context& context, const ir::Function& function)
     : context_(context), locals_(function.locals.size()) {
-  survey(function);
+  scan(function);
 }
 
-void KnownValues::survey(const ir::Function& function) {
+void KnownValues::scan(const ir::Function& function) {
   std::vector<bool> is_assigned(locals_.size());
   std::fill_n(is_assigned.begin(), function.param_count + 1, true);
   const auto distrust = [&](const Expr& place) {

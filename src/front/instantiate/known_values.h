@@ -50,7 +50,7 @@ class KnownValues {
     Horizon known_since = 0;
   };
 
-  void survey(const ir::Function& function);
+  void scan(const ir::Function& function);
   /// Null if `place` is behind a reference, or in a constant.
   Local* holder_of(const ir::Expr& place);
   Bits part_of(const ir::Expr& whole, Bits index);

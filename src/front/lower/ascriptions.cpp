@@ -22,9 +22,9 @@ void BodyLowerer::ascribe_variables(const ast::Pattern& pattern, const ast::Type
   out_.ascribe({whole, whole, false, written->span});
 
   // Each variable has the type of its part of the annotation, in the first alternative.
-  const std::function<void(const Plan&)> add = [&](const Plan& parts) {
+  const std::function<void(const MatchPlan&)> add = [&](const MatchPlan& parts) {
     for (const Bind& bound : parts.binds) ascribe_variable(bound, at(written->span, bound.place));
-    for (const Choice& choice : parts.choices) {
+    for (const OrChoice& choice : parts.choices) {
       if (!choice.alternatives.empty()) add(choice.alternatives[0]);
     }
   };

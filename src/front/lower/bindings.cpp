@@ -21,13 +21,13 @@ void BodyLowerer::for_each_binding(const ast::Pattern& pattern,
   ast::for_each_child(pattern, [&](const ast::Pattern& part) { for_each_binding(part, visit); });
 }
 
-Access BodyLowerer::access_for(Patterns patterns) const {
-  Access access = Access::Read;
+PlaceContext BodyLowerer::access_for(Patterns patterns) const {
+  PlaceContext access = PlaceContext::Read;
   for (const ast::Pattern* pattern : patterns) {
     for_each_binding(*pattern, [&](const ast::Pattern& name) {
       // A default binding mode borrows behind a reference, and so shares nothing of the matched place itself.
-      if (name.as<ast::NamePattern>()->is_ref) access = std::max(access, Access::Share);
-      if (body_.bindings.at(name.id).mode == BindingMode::RefMut) access = Access::Mutate;
+      if (name.as<ast::NamePattern>()->is_ref) access = std::max(access, PlaceContext::Share);
+      if (body_.bindings.at(name.id).mode == BindingMode::RefMut) access = PlaceContext::Mutate;
     });
   }
   return access;
@@ -55,18 +55,18 @@ void BodyLowerer::declare(Patterns patterns) {
 
 void BodyLowerer::declare(const ast::Pattern& pattern) { declare(std::array{&pattern}); }
 
-Plan BodyLowerer::plan(const ast::Pattern& pattern, const Expr& matched) {
+MatchPlan BodyLowerer::plan(const ast::Pattern& pattern, const Expr& matched) {
   return plan_pattern(context_, out_, pattern, matched);
 }
 
-Expr BodyLowerer::subject(const Test& test) {
-  if (test.subject == Test::Subject::Tag) return out_.tag(test.site, test.place);
-  if (test.subject == Test::Subject::Length) return out_.length(test.site, test.place, true);
+Expr BodyLowerer::subject(const PatternTest& test) {
+  if (test.subject == PatternTest::Subject::Tag) return out_.tag(test.site, test.place);
+  if (test.subject == PatternTest::Subject::Length) return out_.length(test.site, test.place, true);
   return test.place;
 }
 
-void BodyLowerer::test(Site site, const Expr& result, const Plan& pattern) {
-  const auto compare = [&](const Test& part) {
+void BodyLowerer::test(Site site, const Expr& result, const MatchPlan& pattern) {
+  const auto compare = [&](const PatternTest& part) {
     Expr tested = subject(part);
     if (!tested.type->is(TypeKind::Bool)) return ir::make(part.op, types_.boolean(), {tested, part.constant});
     return part.constant.bits() != 0 ? tested : ir::make(Op::Not, types_.boolean(), {tested});
@@ -74,19 +74,19 @@ void BodyLowerer::test(Site site, const Expr& result, const Plan& pattern) {
   const std::size_t tests = pattern.tests.size();
   out_.short_circuit(site, result, false, tests + pattern.choices.size(), [&](std::size_t i, const Expr& holds) {
     if (i < tests) return out_.assign(pattern.tests[i].site, holds, compare(pattern.tests[i]));
-    const Choice& choice = pattern.choices[i - tests];
+    const OrChoice& choice = pattern.choices[i - tests];
     out_.short_circuit(choice.site, holds, true, choice.alternatives.size(),
                        [&](std::size_t k, const Expr& matches) { test(choice.site, matches, choice.alternatives[k]); });
   });
 }
 
-Expr BodyLowerer::test(Site site, const Plan& pattern) {
+Expr BodyLowerer::test(Site site, const MatchPlan& pattern) {
   Expr matches = out_.temporary(site.as(Role::Condition), types_.boolean());
   test(site.as(Role::Test), matches, pattern);
   return matches;
 }
 
-void BodyLowerer::bind(const Plan& pattern) {
+void BodyLowerer::bind(const MatchPlan& pattern) {
   for_each_taken(pattern, [&](const Bind& bound) {
     for (const Expr& written : bound.written) ascribe_variable(bound, written);
     Expr source = bound_place(bound);
@@ -98,11 +98,11 @@ void BodyLowerer::bind(const Plan& pattern) {
 }
 
 // The pattern is known to match. Branches so as to visit the binds of the alternatives that make it do so.
-void BodyLowerer::for_each_taken(const Plan& pattern, const std::function<void(const Bind&)>& visit) {
-  for (const Choice& choice : pattern.choices) {
+void BodyLowerer::for_each_taken(const MatchPlan& pattern, const std::function<void(const Bind&)>& visit) {
+  for (const OrChoice& choice : pattern.choices) {
     if (!has_binds(choice)) continue;
     const std::function<void(std::size_t)> take_from = [&](std::size_t i) {
-      const Plan& alternative = choice.alternatives[i];
+      const MatchPlan& alternative = choice.alternatives[i];
       const Emit take = [&] { for_each_taken(alternative, visit); };
       if (i + 1 == choice.alternatives.size()) return take();
       Expr is_taken = choice.counter ? out_.compute(choice.site, Op::Eq, *choice.counter, out_.size(i))

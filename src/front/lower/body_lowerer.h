@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "front/lower/builder.h"
-#include "front/lower/plan.h"
+#include "front/lower/match_plan.h"
 #include "front/syntax/ast.h"
 
 namespace polyc::lower {
@@ -42,7 +42,7 @@ struct Destination {
 };
 
 /// What is about to happen to a place.
-enum class Access : std::uint8_t { Read, Share, Assign, Mutate };
+enum class PlaceContext : std::uint8_t { Read, Share, Assign, Mutate };
 
 /// Writes one IR function from checked syntax: a body, a closure or a promoted constant.
 class BodyLowerer {
@@ -67,7 +67,7 @@ class BodyLowerer {
   struct PlannedArm {
     const ast::Arm* arm = nullptr;
     std::vector<const ast::Pattern*> patterns;
-    Plan plan;
+    MatchPlan plan;
   };
   /// Where a selector leaves the argument that it supplies, by variant.
   using Payloads = std::unordered_map<VariantIndex, Expr>;
@@ -116,14 +116,14 @@ class BodyLowerer {
 
   // place_exprs.cpp
   bool is_place(Term source) const;
-  Expr place(Term source, Access access);
-  Expr plain_place(const ast::Expr& expr, Access access);
+  Expr place(Term source, PlaceContext access);
+  Expr plain_place(const ast::Expr& expr, PlaceContext access);
   Expr variable(NodeId binding, Type type) const;
-  Expr materialize(Term source, Access access);
+  Expr materialize(Term source, PlaceContext access);
   Expr borrow(Term source, bool is_mutable, bool is_two_phase = false);
-  Expr index_place(const ast::Expr& expr, const ast::Index& index, Access access);
+  Expr index_place(const ast::Expr& expr, const ast::Index& index, PlaceContext access);
   Expr subslice_place(Site site, Expr base, const ast::Range& range);
-  Expr overloaded_index(const ast::Expr& expr, const ast::Index& index, Access access);
+  Expr overloaded_index(const ast::Expr& expr, const ast::Index& index, PlaceContext access);
   Expr index_operand(const Expr& base, const ast::Expr& index);
 
   // operators.cpp
@@ -183,17 +183,17 @@ class BodyLowerer {
   // bindings.cpp
   bool is_plain_variable(const ast::Pattern& pattern) const;
   void for_each_binding(const ast::Pattern& pattern, const std::function<void(const ast::Pattern&)>& visit) const;
-  Access access_for(Patterns patterns) const;
+  PlaceContext access_for(Patterns patterns) const;
   Expr add_variable(const ast::Pattern& pattern);
   /// Begins the storage of the patterns' variables, in the innermost scope.
   void declare(Patterns patterns);
   void declare(const ast::Pattern& pattern);
-  Plan plan(const ast::Pattern& pattern, const Expr& matched);
-  Expr subject(const Test& test);
-  void test(Site site, const Expr& result, const Plan& pattern);
-  Expr test(Site site, const Plan& pattern);
-  void bind(const Plan& pattern);
-  void for_each_taken(const Plan& pattern, const std::function<void(const Bind&)>& visit);
+  MatchPlan plan(const ast::Pattern& pattern, const Expr& matched);
+  Expr subject(const PatternTest& test);
+  void test(Site site, const Expr& result, const MatchPlan& pattern);
+  Expr test(Site site, const MatchPlan& pattern);
+  void bind(const MatchPlan& pattern);
+  void for_each_taken(const MatchPlan& pattern, const std::function<void(const Bind&)>& visit);
   Expr bound_place(const Bind& bound);
 
   // ascriptions.cpp. `written` is optional.
@@ -221,12 +221,12 @@ class BodyLowerer {
   void try_arm(const Destination& destination, PlannedArm& arm, std::span<const PlannedArm> all, bool is_shared,
                ir::LabelId end);
   void run_guard(const Expr& result, const PlannedArm& arm, std::span<const PlannedArm> all, bool is_shared);
-  Plan needed_binds(const PlannedArm& arm) const;
+  MatchPlan needed_binds(const PlannedArm& arm) const;
   void report_guard_effects(std::span<ir::Stmt> guard, const PlannedArm& arm, std::span<const PlannedArm> all);
-  bool needs_retries(const Plan& pattern, const ast::Expr& guard) const;
+  bool needs_retries(const MatchPlan& pattern, const ast::Expr& guard) const;
   bool is_pure(const ast::Expr& expr) const;
   bool moves_variable(const ast::Expr& expr) const;
-  void add_counters(Plan& pattern, const Choice* parent, std::size_t position, std::vector<Retry>& retries);
+  void add_counters(MatchPlan& pattern, const OrChoice* parent, std::size_t position, std::vector<Retry>& retries);
   void retry(std::span<const Retry> retries, const Emit& attempt);
 
   // calls.cpp

@@ -51,7 +51,7 @@ Expr BodyLowerer::invoke_value(const ast::Expr& expr, const ast::Call& call, Cal
     args.push_back(fixed_operand(callee));
   } else {
     const bool is_mutable = mode == CallMode::FnMut;
-    Expr taken = out_.reference(place(callee, is_mutable ? Access::Mutate : Access::Read), is_mutable);
+    Expr taken = out_.reference(place(callee, is_mutable ? PlaceContext::Mutate : PlaceContext::Read), is_mutable);
     args.push_back(fix(site, out_.operand(site, std::move(taken))));
   }
   for (Expr& arg : operands(call.args)) args.push_back(std::move(arg));
@@ -145,7 +145,8 @@ void BodyLowerer::select_by_enum(const Destination& chosen, const ast::Expr& sel
   const Site site = site_of(selector).as(Role::Selector);
   const Type type = term(selector).type();
   const bool lends_mutably = type->is(TypeKind::Ref) && type->is_mutable && !selection.payloads.empty();
-  const Expr matched = through_references(place(term(selector), lends_mutably ? Access::Mutate : Access::Read));
+  const Expr matched =
+      through_references(place(term(selector), lends_mutably ? PlaceContext::Mutate : PlaceContext::Read));
   std::vector<SwitchArm> arms;
   for (const CaseDef* of : adt_of(matched.type)->cases) {
     const Emit select = [&, of] {

@@ -111,7 +111,7 @@ void BodyLowerer::initialize(const ast::Pattern& pattern, const ast::Expr& initi
   }
   const Expr matched = place(term(initializer), access_for(std::array{&pattern}));
   ascribe(matched, stmt.type, false);
-  const Plan planned = plan(pattern, matched);
+  const MatchPlan planned = plan(pattern, matched);
   if (stmt.otherwise != nullptr) {
     const Site site{stmt.id, stmt.span};
     out_.branch(site, test(site, planned), {}, [&] {
@@ -120,8 +120,8 @@ void BodyLowerer::initialize(const ast::Pattern& pattern, const ast::Expr& initi
     });
   } else {
     // Rust tests an or-pattern even where it can't fail.
-    for (const Choice& choice : planned.choices) {
-      const std::vector<Test>& tests = choice.alternatives[0].tests;
+    for (const OrChoice& choice : planned.choices) {
+      const std::vector<PatternTest>& tests = choice.alternatives[0].tests;
       if (!has_binds(choice) && !tests.empty()) out_.emit(choice.site, StmtKind::Inspect, {tests[0].place});
     }
   }
@@ -137,7 +137,7 @@ void BodyLowerer::lower_if(const Destination& destination, const ast::Expr& expr
   const auto* let = choice.condition->as<ast::Let>();
   if (let == nullptr) return branch_on(site, *choice.condition, then, otherwise);
 
-  const Plan planned = plan(*let->pattern, place(term(*let->value), access_for(std::array{let->pattern})));
+  const MatchPlan planned = plan(*let->pattern, place(term(*let->value), access_for(std::array{let->pattern})));
   const Emit matched = [&] {
     out_.scope(site_of(*choice.then), ScopeKind::Variables, [&] {
       declare(*let->pattern);

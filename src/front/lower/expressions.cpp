@@ -90,7 +90,7 @@ Expr BodyLowerer::value(Term source) {
     lower_into({held}, source);
     return out_.consume(std::move(held));
   }
-  if (is_place(source)) return out_.consume(place(source, Access::Read));
+  if (is_place(source)) return out_.consume(place(source, PlaceContext::Read));
   Expr made = source.steps == 0 ? plain_value(*source.expr) : adjusted_value(source);
   if (const Annotation* written = source.steps == 0 ? body_.annotation_of(*source.expr) : nullptr) {
     made.annotation = written;
@@ -158,7 +158,7 @@ Expr BodyLowerer::struct_value(const ast::Expr& expr, const ast::StructLiteral& 
   std::vector<Expr> fields(of.fields.size());
   for (std::size_t i = 0; i < written.size(); ++i) fields[positions[i]] = std::move(written[i]);
   if (literal.base != nullptr) {
-    const Expr base = place(term(*literal.base), Access::Read);
+    const Expr base = place(term(*literal.base), PlaceContext::Read);
     for (std::uint32_t i = 0; i < fields.size(); ++i) {
       if (fields[i].type == nullptr) fields[i] = out_.consume(at(expr.span, out_.field(base, i)));
     }

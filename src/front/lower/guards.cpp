@@ -11,22 +11,22 @@ namespace polyc::lower {
 namespace {
 
 /// Visits `pattern` and every alternative inside it.
-void for_each_plan(const Plan& pattern, const std::function<void(const Plan&)>& visit) {
+void for_each_plan(const MatchPlan& pattern, const std::function<void(const MatchPlan&)>& visit) {
   visit(pattern);
-  for (const Choice& choice : pattern.choices) {
-    for (const Plan& alternative : choice.alternatives) for_each_plan(alternative, visit);
+  for (const OrChoice& choice : pattern.choices) {
+    for (const MatchPlan& alternative : choice.alternatives) for_each_plan(alternative, visit);
   }
 }
 
 /// Whether `pattern` tests `place` or anything inside it, or binds through a reference there.
-bool depends_on(const Plan& pattern, const Expr& place) {
+bool depends_on(const MatchPlan& pattern, const Expr& place) {
   const auto is_followed = [&](const Expr* step) {
     return step->op == Op::Deref && may_start_with(step->operand(), place);
   };
   bool found = false;
-  for_each_plan(pattern, [&](const Plan& part) {
-    found =
-        found || std::ranges::any_of(part.tests, [&](const Test& test) { return may_start_with(test.place, place); });
+  for_each_plan(pattern, [&](const MatchPlan& part) {
+    found = found ||
+            std::ranges::any_of(part.tests, [&](const PatternTest& test) { return may_start_with(test.place, place); });
     found = found || std::ranges::any_of(part.binds, [&](const Bind& bound) {
               return std::ranges::any_of(path_of(bound.place), is_followed);
             });
@@ -47,8 +47,8 @@ bool mentions(const Body& body, const ast::Expr& expr, NodeId variable) {
 /// An or-pattern whose alternatives are tried in turn. Its counter is past them all if it is inside an alternative
 /// other than the one being tried.
 struct BodyLowerer::Retry {
-  const Choice* choice = nullptr;
-  const Choice* parent = nullptr;
+  const OrChoice* choice = nullptr;
+  const OrChoice* parent = nullptr;
   std::size_t position = 0;  ///< Of the alternative of `parent` that holds it.
 };
 
@@ -100,7 +100,7 @@ void BodyLowerer::run_guard(const Expr& result, const PlannedArm& arm, std::span
   // A variable that will take its value is, for now, the matched place itself. Where that place depends on the
   // alternative or the variant, it is a copy or is seen through a reference.
   std::unordered_map<NodeId, Expr> stand_ins;
-  for_each_plan(arm.plan, [&](const Plan& part) {
+  for_each_plan(arm.plan, [&](const MatchPlan& part) {
     for (const Bind& bound : part.binds) {
       const ast::Pattern& pattern = *bound.pattern;
       context_.variable_names[bound.variable] = pattern.as<ast::NamePattern>()->name.text;
@@ -129,7 +129,7 @@ void BodyLowerer::run_guard(const Expr& result, const PlannedArm& arm, std::span
   report_guard_effects(out_.record([&] { lower_full({result}, *arm.arm->guard); }), arm, all);
 
   // The arm borrows anew, but Rust counts a borrow that the arm uses from before the guard.
-  for_each_plan(arm.plan, [&](const Plan& part) {
+  for_each_plan(arm.plan, [&](const MatchPlan& part) {
     for (const Bind& bound : part.binds) {
       if (bound.binding.mode == BindingMode::Move || !mentions(body_, *arm.arm->body, bound.variable)) continue;
       out_.emit({bound.pattern->id, bound.pattern->span, Role::Guard}, StmtKind::Inspect,
@@ -139,8 +139,8 @@ void BodyLowerer::run_guard(const Expr& result, const PlannedArm& arm, std::span
 }
 
 // Rust borrows before the guard, which may then move the matched value if the arm has no use for the borrow.
-Plan BodyLowerer::needed_binds(const PlannedArm& arm) const {
-  Plan needed = arm.plan;
+MatchPlan BodyLowerer::needed_binds(const PlannedArm& arm) const {
+  MatchPlan needed = arm.plan;
   if (arm.arm->guard == nullptr || !moves_variable(*arm.arm->guard)) return needed;
   std::erase_if(needed.binds, [&](const Bind& bound) {
     return bound.binding.mode != BindingMode::Move && !mentions(body_, *arm.arm->body, bound.variable);
@@ -154,7 +154,7 @@ void BodyLowerer::report_guard_effects(std::span<ir::Stmt> guard, const PlannedA
   for_each_use(guard, [&](const Expr& used, Use use) {
     if (!use.mutates() && use.kind != Use::Kind::Move) return;
     const Bind* named = nullptr;
-    for_each_plan(arm.plan, [&](const Plan& part) {
+    for_each_plan(arm.plan, [&](const MatchPlan& part) {
       for (const Bind& bound : part.binds) {
         if (starts_with(used, variables_.at(bound.variable))) named = &bound;
       }
@@ -175,11 +175,11 @@ void BodyLowerer::report_guard_effects(std::span<ir::Stmt> guard, const PlannedA
   });
 }
 
-bool BodyLowerer::needs_retries(const Plan& pattern, const ast::Expr& guard) const {
-  return std::ranges::any_of(pattern.choices, [&](const Choice& choice) {
+bool BodyLowerer::needs_retries(const MatchPlan& pattern, const ast::Expr& guard) const {
+  return std::ranges::any_of(pattern.choices, [&](const OrChoice& choice) {
     // Rust checks the guard as if it ran again, even where it never could.
     if (has_binds(choice) || has_assignment(guard) || moves_variable(guard)) return true;
-    const Plan alone{.choices = {choice}};
+    const MatchPlan alone{.choices = {choice}};
     return !is_pure(guard) && !are_distinct(switch_tests(alone));
   });
 }
@@ -209,8 +209,9 @@ bool BodyLowerer::is_pure(const ast::Expr& expr) const {
   return false;
 }
 
-void BodyLowerer::add_counters(Plan& pattern, const Choice* parent, std::size_t position, std::vector<Retry>& retries) {
-  for (Choice& choice : pattern.choices) {
+void BodyLowerer::add_counters(MatchPlan& pattern, const OrChoice* parent, std::size_t position,
+                               std::vector<Retry>& retries) {
+  for (OrChoice& choice : pattern.choices) {
     choice.counter = out_.spill(choice.site.as(Role::Counter), out_.size(0));
     retries.push_back({&choice, parent, position});
     for (std::size_t i = 0; i < choice.alternatives.size(); ++i) {
@@ -223,7 +224,7 @@ void BodyLowerer::add_counters(Plan& pattern, const Choice* parent, std::size_t 
 void BodyLowerer::retry(std::span<const Retry> retries, const Emit& attempt) {
   if (retries.empty()) return attempt();
   const Retry& outermost = retries.front();
-  const Choice& choice = *outermost.choice;
+  const OrChoice& choice = *outermost.choice;
   const Site site = choice.site.as(Role::Counter);
   const Expr counter = choice.counter.value();
   const Expr count = out_.size(choice.alternatives.size());
@@ -237,7 +238,7 @@ void BodyLowerer::retry(std::span<const Retry> retries, const Emit& attempt) {
   out_.enclose(site, {.kind = StmtKind::Loop, .label = loop}, [&] {
     const Expr matches = out_.temporary(site, types_.boolean());
     std::vector<SwitchArm> arms;
-    for (const Plan& alternative : choice.alternatives) {
+    for (const MatchPlan& alternative : choice.alternatives) {
       arms.push_back({{out_.size(arms.size())}, [&] { test(site, matches, alternative); }});
     }
     arms.push_back({{}, [&] { out_.assign(site, matches, out_.boolean(true)); }});

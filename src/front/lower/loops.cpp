@@ -38,7 +38,7 @@ void BodyLowerer::lower_while(const ast::Expr& expr, const ast::While& loop) {
       return lower_full({}, *loop.body);
     }
     out_.scope(site, ScopeKind::Temporaries, [&] {
-      const Plan planned = plan(*let->pattern, place(term(*let->value), access_for(std::array{let->pattern})));
+      const MatchPlan planned = plan(*let->pattern, place(term(*let->value), access_for(std::array{let->pattern})));
       out_.branch(site, test(site, planned), {}, leave);
       declare(*let->pattern);
       bind(planned);

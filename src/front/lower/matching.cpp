@@ -19,7 +19,7 @@ void BodyLowerer::lower_match(const Destination& destination, const ast::Expr& e
 }
 
 bool BodyLowerer::lower_as_switch(const Destination& destination, Site site, std::span<PlannedArm> arms) {
-  std::vector<const Test*> all_tests;
+  std::vector<const PatternTest*> all_tests;
   std::vector<SwitchArm> cases;
   for (const PlannedArm& arm : arms) {
     const auto tests = switch_tests(arm.plan);
@@ -27,7 +27,7 @@ bool BodyLowerer::lower_as_switch(const Destination& destination, Site site, std
     if (arm.arm->guard != nullptr || (tests.empty() && !takes_the_rest)) return false;
     SwitchArm& added = cases.emplace_back();
     added.body = [this, &destination, &arm] { lower_arm(destination, arm); };
-    for (const Test* test : tests) added.values.push_back(at(test->site.span, test->constant));
+    for (const PatternTest* test : tests) added.values.push_back(at(test->site.span, test->constant));
     all_tests.insert(all_tests.end(), tests.begin(), tests.end());
   }
   if (all_tests.size() < 2 || !are_distinct(all_tests)) return false;
@@ -76,9 +76,9 @@ void BodyLowerer::lower_polymatch(const Destination& destination, const ast::Exp
   if (match.value != nullptr) {
     const Expr matched = place(term(*match.value), access_for(all_patterns));
     for (std::size_t i = 0; i < arms.size(); ++i) {
-      Choice choice{.site = {arms[i].arm->id, arms[i].arm->pattern->span, Role::Test}};
+      OrChoice choice{.site = {arms[i].arm->id, arms[i].arm->pattern->span, Role::Test}};
       for (const ast::Pattern* alternative : reached[i].alternatives) {
-        choice.alternatives.push_back(alternative != nullptr ? plan(*alternative, matched) : Plan{});
+        choice.alternatives.push_back(alternative != nullptr ? plan(*alternative, matched) : MatchPlan{});
       }
       if (choice.alternatives.size() == 1) arms[i].plan = std::move(choice.alternatives[0]);
       if (choice.alternatives.size() > 1) arms[i].plan.choices.push_back(std::move(choice));

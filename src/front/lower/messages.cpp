@@ -69,7 +69,7 @@ void BodyLowerer::hold_places(Exprs exprs, std::vector<Expr>& places) {
       places.push_back(value(source));
       continue;
     }
-    Expr held = place(source, Access::Read);
+    Expr held = place(source, PlaceContext::Read);
     if (i + 1 < inert_from && !(is_fixed(held) && (!is_place(source) || context_.is_copy(held.type)))) {
       held = ir::deref(out_.spill(source.site().as(Role::Borrow), out_.reference(std::move(held), false)));
     }

@@ -62,7 +62,7 @@ Expr BodyLowerer::binary_value(const ast::Expr& expr, const ast::Binary& binary)
     std::vector<Expr> tags;
     for (const ast::Expr* side : sides) {
       const CaseDef* named = unit_case(info(*side));
-      compared.push_back(named != nullptr ? path_value(*side) : place(term(*side), Access::Read));
+      compared.push_back(named != nullptr ? path_value(*side) : place(term(*side), PlaceContext::Read));
       if (named != nullptr) compared.back().annotation = body_.annotation_of(*side);
       tags.push_back(named != nullptr ? context_.tag_of(*named) : out_.tag(site_of(*side), compared.back()));
     }
@@ -73,7 +73,7 @@ Expr BodyLowerer::binary_value(const ast::Expr& expr, const ast::Binary& binary)
     std::vector<Expr> references;
     for (const ast::Expr* side : sides) {
       // These borrows end with the comparison, so a constant needs no promotion.
-      Expr taken = out_.reference(place(term(*side), Access::Read), false);
+      Expr taken = out_.reference(place(term(*side), PlaceContext::Read), false);
       references.push_back(out_.spill(site_of(*side).as(Role::Borrow), std::move(taken)));
     }
     return Builder::call(*callee, info(expr).type, std::move(references));
@@ -162,10 +162,10 @@ void BodyLowerer::lower_lazy(const Destination& destination, const ast::Expr& ex
 void BodyLowerer::lower_assign(const ast::Expr& expr, const ast::Assign& assign) {
   // The value comes first. A place that takes no statements is evaluated only by the assignment itself.
   if (is_inert(*assign.target)) {
-    return lower_into({place(term(*assign.target), Access::Assign), expr.span}, term(*assign.value));
+    return lower_into({place(term(*assign.target), PlaceContext::Assign), expr.span}, term(*assign.value));
   }
   Expr assigned = fixed_operand(term(*assign.value));
-  out_.assign(site_of(expr), place(term(*assign.target), Access::Assign), std::move(assigned));
+  out_.assign(site_of(expr), place(term(*assign.target), PlaceContext::Assign), std::move(assigned));
 }
 
 void BodyLowerer::lower_compound_assign(const ast::Expr& expr, const ast::CompoundAssign& assign) {
@@ -179,7 +179,7 @@ void BodyLowerer::lower_compound_assign(const ast::Expr& expr, const ast::Compou
     return;
   }
   Expr right = is_inert(*assign.target) ? operand(source) : fixed_operand(source);
-  const Expr changed = place(target, Access::Assign);
+  const Expr changed = place(target, PlaceContext::Assign);
   out_.assign(site, changed, arithmetic(site, assign.op, at(expr.span, changed), std::move(right)));
 }
 

@@ -10,11 +10,11 @@
 namespace polyc::lower {
 namespace {
 
-bool mutates(Access access) { return access >= Access::Assign; }
+bool mutates(PlaceContext access) { return access >= PlaceContext::Assign; }
 
 /// What happens to a reference when `access` happens to its pointee.
-Access access_through(Type reference, Access access) {
-  return reference->is_mutable && mutates(access) ? access : Access::Read;
+PlaceContext access_through(Type reference, PlaceContext access) {
+  return reference->is_mutable && mutates(access) ? access : PlaceContext::Read;
 }
 
 const ConstDef* named_constant(const NodeInfo& path) {
@@ -46,7 +46,7 @@ bool BodyLowerer::is_place(Term source) const {
   return source.info->as<LocalUse>() != nullptr || (constant != nullptr && constant->is_static);
 }
 
-Expr BodyLowerer::place(Term source, Access access) {
+Expr BodyLowerer::place(Term source, PlaceContext access) {
   source = simplified(source);
   if (!is_place(source)) return materialize(source, access);
   if (source.steps == 0) return at(source.expr->span, plain_place(*source.expr, access));
@@ -54,7 +54,7 @@ Expr BodyLowerer::place(Term source, Access access) {
   return ir::deref(place(reference, access_through(reference.type(), access)));
 }
 
-Expr BodyLowerer::plain_place(const ast::Expr& expr, Access access) {
+Expr BodyLowerer::plain_place(const ast::Expr& expr, PlaceContext access) {
   if (const auto* use = info(expr).as<LocalUse>()) return variable(use->binding, info(expr).type);
   if (const auto* index = expr.as<ast::Index>()) return index_place(expr, *index, access);
   if (const auto* field = expr.as<ast::Field>()) {
@@ -72,7 +72,7 @@ Expr BodyLowerer::variable(NodeId binding, Type type) const {
   return own != variables_.end() ? own->second : outer_variable(binding, type);
 }
 
-Expr BodyLowerer::materialize(Term source, Access access) {
+Expr BodyLowerer::materialize(Term source, PlaceContext access) {
   const ast::Expr& expr = *source.expr;
   // A table is read where it is: a copy would put it in each thread's local memory.
   const bool is_const = source.steps == 0 && expr.is<ast::PathExpr>() && named_constant(*source.info) != nullptr;
@@ -86,9 +86,10 @@ Expr BodyLowerer::materialize(Term source, Access access) {
   const bool is_static = extended != extended_.end() && extended->second == kStaticScope;
   // A constant may promote what can fault, but only where it would be evaluated anyway.
   const bool allows_calls = context_.environment.owner->kind == DefKind::Const && out_.is_outermost();
-  if (access == Access::Share && (is_static || (is_constant(expr, allows_calls) && !may_change(context_, body_, expr))))
+  if (access == PlaceContext::Share &&
+      (is_static || (is_constant(expr, allows_calls) && !may_change(context_, body_, expr))))
     return promote(source);
-  if (access == Access::Mutate && is_empty_array(expr)) return promote(source);
+  if (access == PlaceContext::Mutate && is_empty_array(expr)) return promote(source);
 
   Expr held = out_.temporary(source.site(), source.type());
   const bool is_extended = extended != extended_.end() && !is_static;
@@ -98,12 +99,12 @@ Expr BodyLowerer::materialize(Term source, Access access) {
 }
 
 Expr BodyLowerer::borrow(Term source, bool is_mutable, bool is_two_phase) {
-  Expr taken = out_.reference(place(source, is_mutable ? Access::Mutate : Access::Share), is_mutable);
+  Expr taken = out_.reference(place(source, is_mutable ? PlaceContext::Mutate : PlaceContext::Share), is_mutable);
   if (is_mutable && is_two_phase) taken.mark_two_phase();
   return taken;
 }
 
-Expr BodyLowerer::index_place(const ast::Expr& expr, const ast::Index& index, Access access) {
+Expr BodyLowerer::index_place(const ast::Expr& expr, const ast::Index& index, PlaceContext access) {
   if (info(expr).as<Instance>() != nullptr) return overloaded_index(expr, index, access);
   const Site site = site_of(expr);
   Expr base = place(term(*index.base), access);
@@ -151,7 +152,7 @@ Expr BodyLowerer::subslice_place(Site site, Expr base, const ast::Range& range) 
   return ir::make(Op::Subslice, slice, {std::move(base), std::move(start), std::move(end)});
 }
 
-Expr BodyLowerer::overloaded_index(const ast::Expr& expr, const ast::Index& index, Access access) {
+Expr BodyLowerer::overloaded_index(const ast::Expr& expr, const ast::Index& index, PlaceContext access) {
   const Site site = site_of(expr).as(Role::Index);
   Instance callee = *info(expr).as<Instance>();
   const bool is_mutable = mutates(access);
@@ -159,7 +160,7 @@ Expr BodyLowerer::overloaded_index(const ast::Expr& expr, const ast::Index& inde
     if (!context_.traits.holds({&context_.items.lang_trait(Lang::IndexMut), callee.args}, context_.environment)) {
       const std::string indexed = to_string(callee.args[0]);
       Diagnostic& error =
-          access == Access::Assign
+          access == PlaceContext::Assign
               ? context_.error(codes::kCannotAssign, expr.span, "cannot assign to data in an index of `{}`", indexed)
               : context_.error(codes::kCannotBorrowMutably, expr.span,
                                "cannot borrow data in an index of `{}` as mutable", indexed);

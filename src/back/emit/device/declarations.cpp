@@ -31,7 +31,7 @@ struct Range {
   bool holds(Range other) const { return first <= other.first && other.last <= last; }
 };
 
-struct Site {
+struct StmtExtent {
   const Stmt* stmt = nullptr;
   Position parent = 0;
   Position end = 0;  ///< The last statement inside it.
@@ -89,14 +89,14 @@ bool mentions(const Expr& expr, LocalId id) {
          std::ranges::any_of(expr.operands, [&](const Expr& operand) { return mentions(operand, id); });
 }
 
-class Planner {
+class DeclarationPlacer {
  public:
-  explicit Planner(const ir::Function& function)
+  explicit DeclarationPlacer(const ir::Function& function)
       : function_(function), uses_(function.locals.size()), flows_(function.locals.size()) {
     number(function.body, 0);
   }
 
-  Declarations plan() const {
+  Declarations place() const {
     std::vector<LocalId> ids(uses_.size());
     std::iota(ids.begin(), ids.end(), 0);
     std::ranges::sort(ids, std::less(), [&](LocalId id) { return uses_[id].first; });
@@ -110,11 +110,11 @@ class Planner {
       if (ir::is_parameter(function_, id) || uses_[id].is_empty()) continue;
       const Range needed = usage[id].is_borrowed ? Range{uses_[earliest[id]].first, uses_[latest[id]].last} : uses_[id];
       Position at = uses_[id].first;
-      while (!sites_[at].block.holds(needed)) at = sites_[at].parent;
-      if (can_declare(sites_[at], id, needed)) {
-        declarations.declaring.insert(sites_[at].stmt);
+      while (!extents_[at].block.holds(needed)) at = extents_[at].parent;
+      if (can_declare(extents_[at], id, needed)) {
+        declarations.declaring.insert(extents_[at].stmt);
       } else {
-        declarations.before[sites_[at].stmt].push_back(id);
+        declarations.before[extents_[at].stmt].push_back(id);
       }
     }
     return declarations;
@@ -122,10 +122,10 @@ class Planner {
 
  private:
   void number(const ir::Block& block, Position parent) {
-    const auto first = static_cast<Position>(sites_.size());
+    const auto first = static_cast<Position>(extents_.size());
     for (const Stmt& stmt : block) {
-      const auto position = static_cast<Position>(sites_.size());
-      sites_.push_back({&stmt, parent});
+      const auto position = static_cast<Position>(extents_.size());
+      extents_.push_back({&stmt, parent});
       flows_.add(stmt);
       for (const Expr& operand : stmt.operands) {
         ir::for_each_expr(operand, [&](const Expr& expr) {
@@ -134,29 +134,29 @@ class Planner {
         });
       }
       for (const ir::Arm& arm : stmt.arms) number(arm.body, position);
-      sites_[position].end = static_cast<Position>(sites_.size() - 1);
+      extents_[position].end = static_cast<Position>(extents_.size() - 1);
     }
-    for (Position at = first; at < sites_.size(); at = sites_[at].end + 1) {
-      sites_[at].block = {first, static_cast<Position>(sites_.size() - 1)};
+    for (Position at = first; at < extents_.size(); at = extents_[at].end + 1) {
+      extents_[at].block = {first, static_cast<Position>(extents_.size() - 1)};
     }
   }
 
-  static bool can_declare(const Site& site, LocalId id, Range needed) {
-    const Stmt& stmt = *site.stmt;
+  static bool can_declare(const StmtExtent& extent, LocalId id, Range needed) {
+    const Stmt& stmt = *extent.stmt;
     if (!ir::stores(stmt) || !ir::is_local(stmt.target(), id)) return false;
-    if (stmt.kind == StmtKind::For && needed.last > site.end) return false;
+    if (stmt.kind == StmtKind::For && needed.last > extent.end) return false;
     return std::none_of(stmt.operands.begin() + 1, stmt.operands.end(),
                         [&](const Expr& operand) { return mentions(operand, id); });
   }
 
   const ir::Function& function_;
-  std::vector<Site> sites_;
+  std::vector<StmtExtent> extents_;
   std::vector<Range> uses_;
   Flows flows_;
 };
 
 }  // namespace
 
-Declarations place_declarations(const ir::Function& function) { return Planner(function).plan(); }
+Declarations place_declarations(const ir::Function& function) { return DeclarationPlacer(function).place(); }
 
 }  // namespace polyc::emit

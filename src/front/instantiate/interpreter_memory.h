@@ -23,7 +23,7 @@ struct OutOfSteps : std::exception {};
 ///
 /// Every access is checked, and throws `Abandoned` if it is outside: a constant may run before the borrow checker has
 /// seen it, so a reference may be stale.
-class Memory {
+class InterpreterMemory {
  public:
   using Address = std::uint64_t;
 

@@ -1,4 +1,4 @@
-#include "front/lower/plan.h"
+#include "front/lower/match_plan.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -31,9 +31,9 @@ Expr element(const Expr& sequence, std::uint64_t index, std::size_t least_length
   return picked;
 }
 
-class Planner {
+class MatchPlanner {
  public:
-  Planner(Context& context, Builder& builder, Plan& plan)
+  MatchPlanner(Context& context, Builder& builder, MatchPlan& plan)
       : context_(context), body_(*context.body), builder_(builder), plan_(plan) {}
 
   void add(const ast::Pattern& pattern, Expr place) {
@@ -124,10 +124,10 @@ class Planner {
   }
 
   void add_form(const ast::Pattern& pattern, const ast::OrPattern& either, const Expr& place) {
-    Choice choice{.site = site_of(pattern)};
+    OrChoice choice{.site = site_of(pattern)};
     for (const ast::Pattern* alternative : either.alternatives) {
       if (body_.inapplicable.contains(alternative->id)) continue;
-      Planner inner(context_, builder_, choice.alternatives.emplace_back());
+      MatchPlanner inner(context_, builder_, choice.alternatives.emplace_back());
       inner.written_ = written_;
       inner.declares_ = declares_ && choice.alternatives.size() == 1;
       inner.add(*alternative, place);
@@ -187,11 +187,11 @@ class Planner {
   }
 
   void test_case(Site site, const Expr& place, const CaseDef& of) {
-    if (of.adt->is_enum) plan_.tests.push_back({site, Test::Subject::Tag, place, Op::Eq, context_.tag_of(of)});
+    if (of.adt->is_enum) plan_.tests.push_back({site, PatternTest::Subject::Tag, place, Op::Eq, context_.tag_of(of)});
   }
 
   void test_length(Site site, const Expr& place, Op op, std::uint64_t length) {
-    plan_.tests.push_back({site, Test::Subject::Length, place, op, builder_.size(length)});
+    plan_.tests.push_back({site, PatternTest::Subject::Length, place, op, builder_.size(length)});
   }
 
   /// A unit case or a constant.
@@ -218,13 +218,13 @@ class Planner {
     const bool always_holds = place.type->is_integer() && ((op == Op::Ge && value->bits == min_bits(place.type)) ||
                                                            (op == Op::Le && value->bits == max_bits(place.type)));
     if (always_holds) return;
-    plan_.tests.push_back({site, Test::Subject::Value, place, op, ir::constant(place.type, value->bits)});
+    plan_.tests.push_back({site, PatternTest::Subject::Value, place, op, ir::constant(place.type, value->bits)});
   }
 
   void add_value(Site site, const Expr& place, const Value& value) {
     const Type type = place.type;
     if (type->is_scalar()) {
-      plan_.tests.push_back({site, Test::Subject::Value, place, Op::Eq, ir::constant(type, value.bits)});
+      plan_.tests.push_back({site, PatternTest::Subject::Value, place, Op::Eq, ir::constant(type, value.bits)});
     } else if (type->is(TypeKind::Ref)) {
       add_value(site, ir::deref(place), value.parts[0]);
     } else if (type->is_sequence()) {
@@ -243,7 +243,7 @@ class Planner {
   Context& context_;
   const Body& body_;
   Builder& builder_;
-  Plan& plan_;
+  MatchPlan& plan_;
   /// Those around the current pattern.
   std::vector<Written> written_;
   /// As in Rust, a variable takes its type from the first alternative.
@@ -252,27 +252,27 @@ class Planner {
 
 }  // namespace
 
-Plan plan_pattern(Context& context, Builder& builder, const ast::Pattern& pattern, const Expr& place) {
-  Plan plan;
-  Planner(context, builder, plan).add(pattern, place);
+MatchPlan plan_pattern(Context& context, Builder& builder, const ast::Pattern& pattern, const Expr& place) {
+  MatchPlan plan;
+  MatchPlanner(context, builder, plan).add(pattern, place);
   return plan;
 }
 
-bool has_binds(const Choice& choice) {
-  return std::ranges::any_of(choice.alternatives, [](const Plan& alternative) {
+bool has_binds(const OrChoice& choice) {
+  return std::ranges::any_of(choice.alternatives, [](const MatchPlan& alternative) {
     return !alternative.binds.empty() || std::ranges::any_of(alternative.choices, has_binds);
   });
 }
 
-std::vector<const Test*> switch_tests(const Plan& plan) {
+std::vector<const PatternTest*> switch_tests(const MatchPlan& plan) {
   if (plan.tests.size() + plan.choices.size() != 1) return {};
   if (plan.choices.empty()) {
-    const Test& test = plan.tests[0];
+    const PatternTest& test = plan.tests[0];
     if (test.op != Op::Eq || !test.constant.type->is_integer()) return {};
     return {&test};
   }
-  std::vector<const Test*> all;
-  for (const Plan& alternative : plan.choices[0].alternatives) {
+  std::vector<const PatternTest*> all;
+  for (const MatchPlan& alternative : plan.choices[0].alternatives) {
     const auto tests = switch_tests(alternative);
     if (tests.empty()) return {};
     all.insert(all.end(), tests.begin(), tests.end());
@@ -280,9 +280,9 @@ std::vector<const Test*> switch_tests(const Plan& plan) {
   return all;
 }
 
-bool are_distinct(const std::vector<const Test*>& tests) {
+bool are_distinct(const std::vector<const PatternTest*>& tests) {
   std::unordered_set<std::uint64_t> seen;
-  return !tests.empty() && std::ranges::all_of(tests, [&](const Test* test) {
+  return !tests.empty() && std::ranges::all_of(tests, [&](const PatternTest* test) {
     return test->subject == tests[0]->subject && same_place(test->place, tests[0]->place) &&
            seen.insert(test->constant.bits()).second;
   });

@@ -1,4 +1,4 @@
-#include "front/instantiate/memory.h"
+#include "front/instantiate/interpreter_memory.h"
 
 #include <algorithm>
 #include <cstring>
@@ -20,43 +20,43 @@ constexpr std::uint32_t kMaxReferenceDepth = 4'096;
 
 }  // namespace
 
-Memory::Address Memory::push(std::uint64_t size) {
+InterpreterMemory::Address InterpreterMemory::push(std::uint64_t size) {
   const Address top = stack_.size();
   spend(size / (saturating_sum(top, size) > stack_.capacity() ? kNewBytesPerTick : kMovedBytesPerTick));
   stack_.resize(top + size);
   return top;
 }
 
-Memory::Address Memory::allocate(std::uint64_t size) {
+InterpreterMemory::Address InterpreterMemory::allocate(std::uint64_t size) {
   spend(size / kNewBytesPerTick);
   const Address start = tables_.size();
   tables_.resize(start + size);
   return kInTables | start;
 }
 
-Memory::Address Memory::address_of(const ir::Global& global) {
+InterpreterMemory::Address InterpreterMemory::address_of(const ir::Global& global) {
   if (const auto known = globals_.find(&global); known != globals_.end()) return known->second;
   const Address address = allocate(size_of(global.type));
   write(address, global.type, global.value);
   return globals_[&global] = address;
 }
 
-void Memory::copy(Address to, Address from, std::uint64_t size) {
+void InterpreterMemory::copy(Address to, Address from, std::uint64_t size) {
   spend(size / kMovedBytesPerTick);
   if (size != 0) std::memmove(bytes(to, size), bytes(from, size), size);
 }
 
-void Memory::clear(Address to, std::uint64_t size) {
+void InterpreterMemory::clear(Address to, std::uint64_t size) {
   spend(size / kMovedBytesPerTick);
   if (size != 0) std::memset(bytes(to, size), 0, size);
 }
 
-void Memory::write_elements(Address to, Type element, const Value& value) {
+void InterpreterMemory::write_elements(Address to, Type element, const Value& value) {
   const std::uint64_t stride = size_of(element);
   for (std::size_t i = 0; i < value.parts.size(); ++i) write(to + (i * stride), element, value.parts[i]);
 }
 
-void Memory::write(Address to, Type type, const Value& value) {
+void InterpreterMemory::write(Address to, Type type, const Value& value) {
   if (type->is_sequence()) {
     write_elements(to, type->element(), value);
   } else if (type->is(TypeKind::Ref)) {
@@ -79,7 +79,7 @@ void Memory::write(Address to, Type type, const Value& value) {
   }
 }
 
-Value Memory::read_elements(Address from, Type element, std::uint64_t count) {
+Value InterpreterMemory::read_elements(Address from, Type element, std::uint64_t count) {
   spend(saturating_product(count, kStep));
   const std::uint64_t stride = size_of(element);
   Value value;
@@ -88,7 +88,7 @@ Value Memory::read_elements(Address from, Type element, std::uint64_t count) {
   return value;
 }
 
-Value Memory::read_record(Address from, const Record& record) {
+Value InterpreterMemory::read_record(Address from, const Record& record) {
   auto held = record.cases.begin();
   if (record.is_enum()) held = std::ranges::find(record.cases, load(from, size_of(record.tag)), &RecordCase::tag);
   if (held == record.cases.end()) throw Abandoned();
@@ -98,7 +98,7 @@ Value Memory::read_record(Address from, const Record& record) {
   return value;
 }
 
-Value Memory::read(Address from, Type type) {
+Value InterpreterMemory::read(Address from, Type type) {
   if (type->is(TypeKind::Array)) return read_elements(from, type->element(), type->length()->number);
   if (type->is(TypeKind::Record)) return read_record(from, *type->record);
   if (!type->is(TypeKind::Ref)) return {.bits = load(from, size_of(type))};

@@ -11,7 +11,7 @@
 namespace polyc::lower {
 
 /// `subject(place) op constant`.
-struct Test {
+struct PatternTest {
   enum class Subject : std::uint8_t { Value, Tag, Length };
   Site site;
   Subject subject = Subject::Value;
@@ -35,32 +35,32 @@ struct Bind {
   std::vector<Expr> written = {};
 };
 
-struct Plan;
+struct MatchPlan;
 
 /// An or-pattern.
-struct Choice {
+struct OrChoice {
   Site site;
-  std::vector<Plan> alternatives;
+  std::vector<MatchPlan> alternatives;
   /// Set if a guard has a say in which alternative is taken: it holds that one's number.
   std::optional<Expr> counter;
 };
 
 /// It matches if the tests hold, in order, and then one alternative of each choice matches.
-struct Plan {
-  std::vector<Test> tests;
-  std::vector<Choice> choices;
+struct MatchPlan {
+  std::vector<PatternTest> tests;
+  std::vector<OrChoice> choices;
   std::vector<Bind> binds;
 
   bool always_matches() const { return tests.empty() && choices.empty(); }
 };
 
-Plan plan_pattern(Context& context, Builder& builder, const ast::Pattern& pattern, const Expr& place);
+MatchPlan plan_pattern(Context& context, Builder& builder, const ast::Pattern& pattern, const Expr& place);
 
-bool has_binds(const Choice& choice);
+bool has_binds(const OrChoice& choice);
 
 /// The tests of a plan that only asks whether one tag or integer is one of some constants. Empty for any other plan.
-std::vector<const Test*> switch_tests(const Plan& plan);
+std::vector<const PatternTest*> switch_tests(const MatchPlan& plan);
 /// Whether all are about one tag or integer, and no two can hold at once.
-bool are_distinct(const std::vector<const Test*>& tests);
+bool are_distinct(const std::vector<const PatternTest*>& tests);
 
 }  // namespace polyc::lower
