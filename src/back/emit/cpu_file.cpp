@@ -32,7 +32,7 @@ std::string param_row(const ir::KernelParam& param) {
 
 class CpuFile {
  public:
-  explicit CpuFile(const Unit& unit)
+  explicit CpuFile(const CompilationUnit& unit)
       : unit_(unit), out_(unit.options.stem + ".poly.cpp"), prints_(prints(unit.module)) {}
 
   std::string print() {
@@ -148,7 +148,7 @@ class CpuFile {
                     unit_.build));
   }
 
-  const Unit& unit_;
+  const CompilationUnit& unit_;
   Writer out_;
   bool prints_;
   std::vector<std::string> params_;  ///< For each kernel, its array of parameters and their count.
@@ -160,12 +160,12 @@ bool prints(const ir::Module& module) {
   return std::ranges::any_of(module.functions, [](const auto& each) { return has_print(each->body); });
 }
 
-void print_cpu_kernels(Writer& out, const Unit& unit) {
+void print_cpu_kernels(Writer& out, const CompilationUnit& unit) {
   unit.print_notice(out, "The CPU code");
   out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>\n#include <poly/device/rows.h>");
   print_device_code(out, unit, Target::Cpu);
 }
 
-std::string print_cpu_file(const Unit& unit) { return CpuFile(unit).print(); }
+std::string print_cpu_file(const CompilationUnit& unit) { return CpuFile(unit).print(); }
 
 }  // namespace polyc::emit

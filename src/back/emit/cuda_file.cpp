@@ -7,7 +7,7 @@
 namespace polyc::emit {
 namespace {
 
-void print_launcher(Writer& out, const Unit& unit, const KernelEntry& entry, bool calls_rust) {
+void print_launcher(Writer& out, const CompilationUnit& unit, const KernelEntry& entry, bool calls_rust) {
   out.blank();
   out.open(fmt::format("const char* launch_{}(poly::Grid grid, poly::Call call)", entry.name));
   out.line(calls_rust ? fmt::format("return poly::entry::launch_ptx(grid, call, {});", &entry - unit.kernels.data())
@@ -15,7 +15,7 @@ void print_launcher(Writer& out, const Unit& unit, const KernelEntry& entry, boo
   out.close();
 }
 
-void print_test_runner(Writer& out, const Unit& unit, bool calls_rust) {
+void print_test_runner(Writer& out, const CompilationUnit& unit, bool calls_rust) {
   out.blank();
   out.open("const char* run_test(std::size_t index, poly::device::Listener& listener)");
   if (calls_rust) {
@@ -32,14 +32,14 @@ void print_test_runner(Writer& out, const Unit& unit, bool calls_rust) {
 
 }  // namespace
 
-void print_cuda_kernels(Writer& out, const Unit& unit) {
+void print_cuda_kernels(Writer& out, const CompilationUnit& unit) {
   unit.print_notice(out, "The CUDA code");
   out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
   include_entry_headers(out, unit.module);
   print_device_code(out, unit, Target::Cuda);
 }
 
-void print_cuda_launchers(Writer& out, const Unit& unit, bool calls_rust) {
+void print_cuda_launchers(Writer& out, const CompilationUnit& unit, bool calls_rust) {
   out.blank();
   out.directive("#ifndef __CUDACC_RTC__");
   out.directive(unit.tests.empty() ? "#include <poly/entry/cuda.h>" : "#include <poly/entry/cuda_test.h>");

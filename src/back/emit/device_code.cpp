@@ -21,7 +21,7 @@ void print_constants(const Symbols& symbols, Target target, Writer& out) {
   out.blank();
   for (const NamedConstant& constant : symbols.named_constants()) {
     out.line(fmt::format("constexpr {} {} = {};", to_string(constant.type), constant.name,
-                         scalar_literal(constant.bits, constant.type, Typing::Convertible)));
+                         scalar_literal(constant.bits, constant.type, TypeCarried::Convertible)));
   }
   out.blank();
   const std::string_view space = target == Target::Cuda ? "__device__ " : "";

@@ -20,7 +20,7 @@ namespace {
 /// Prints one entry.
 class EntryPrinter {
  public:
-  EntryPrinter(Writer& out, const Unit& unit, Target target)
+  EntryPrinter(Writer& out, const CompilationUnit& unit, Target target)
       : out_(out),
         code_(unit.code),
         program_(unit.program_namespace),
@@ -261,7 +261,7 @@ void include_entry_headers(Writer& out, const ir::Module& module) {
   for (const std::string_view header : headers) out.directive(fmt::format("#include <poly/device/{}>", header));
 }
 
-void print_device_code(Writer& out, const Unit& unit, Target target) {
+void print_device_code(Writer& out, const CompilationUnit& unit, Target target) {
   out.blank();
   const CodeScope scope = {
       fmt::format("namespace poly::device {{\nnamespace {{\nnamespace {} {{", unit.program_namespace),

@@ -11,6 +11,6 @@ void include_entry_headers(Writer& out, const ir::Module& module);
 
 /// Prints the device code, and an entry for each kernel and test: a `__global__` of the shape that `ir::Entry` gives,
 /// or a CPU function that loops over a range of cells. An entry's parameters are the slots of `poly::kParamKinds`.
-void print_device_code(Writer& out, const Unit& unit, Target target);
+void print_device_code(Writer& out, const CompilationUnit& unit, Target target);
 
 }  // namespace polyc::emit

@@ -51,7 +51,7 @@ bool computes_with_floats(const ir::Function& root) {
 
 class ExportsFile {
  public:
-  ExportsFile(const Unit& kernels, const ir::Module& exports, DeviceCode& code, const HostTypes& types)
+  ExportsFile(const CompilationUnit& kernels, const ir::Module& exports, DeviceCode& code, const HostTypes& types)
       : unit_(kernels),
         module_(exports),
         code_(code),
@@ -193,7 +193,7 @@ class ExportsFile {
     out_.close();
   }
 
-  const Unit& unit_;
+  const CompilationUnit& unit_;
   const ir::Module& module_;
   ir::CallEffects effects_;
   DeviceCode& code_;
@@ -204,7 +204,7 @@ class ExportsFile {
 
 }  // namespace
 
-std::string print_exports_file(const Unit& kernels, const ir::Module& exports, const Sources& sources,
+std::string print_exports_file(const CompilationUnit& kernels, const ir::Module& exports, const Sources& sources,
                                const HostTypes& types) {
   DeviceCode code(exports, sources);
   return ExportsFile(kernels, exports, code, types).print();

@@ -34,7 +34,7 @@ KernelTree arrange(const std::vector<KernelEntry>& entries) {
 
 class HeaderPrinter {
  public:
-  HeaderPrinter(const Unit& unit, const HostTypes& types) : unit_(unit), types_(types) {}
+  HeaderPrinter(const CompilationUnit& unit, const HostTypes& types) : unit_(unit), types_(types) {}
 
   std::string print() {
     unit_.print_notice(out_, "The types and kernels");
@@ -154,13 +154,15 @@ class HeaderPrinter {
     out_.close();
   }
 
-  const Unit& unit_;
+  const CompilationUnit& unit_;
   const HostTypes& types_;
   Writer out_;
 };
 
 }  // namespace
 
-std::string print_header(const Unit& unit, const HostTypes& types) { return HeaderPrinter(unit, types).print(); }
+std::string print_header(const CompilationUnit& unit, const HostTypes& types) {
+  return HeaderPrinter(unit, types).print();
+}
 
 }  // namespace polyc::emit

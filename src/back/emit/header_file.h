@@ -8,6 +8,6 @@
 namespace polyc::emit {
 
 /// STEM.poly.h: the host's types, and a typed stub for each kernel.
-std::string print_header(const Unit& unit, const HostTypes& types);
+std::string print_header(const CompilationUnit& unit, const HostTypes& types);
 
 }  // namespace polyc::emit

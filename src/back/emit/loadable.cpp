@@ -10,7 +10,7 @@ namespace polyc::emit {
 Loadable print_loadable(const ir::Module& module, const Sources& sources) {
   const Options options = {.stem = "kernel"};
   DeviceCode code(module, sources);
-  const Unit unit(module, code, options);
+  const CompilationUnit unit(module, code, options);
   Writer cuda("kernel.poly.cu");
   print_cuda_kernels(cuda, unit);
   Writer cpu("kernel.poly.cpp");

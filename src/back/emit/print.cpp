@@ -35,7 +35,7 @@ class Fingerprint {
 };
 
 /// Covers all that the linked symbols stand for, and the namespace, since one file may be compiled under two.
-std::string fingerprint(const Unit& unit, std::string_view cuda_code) {
+std::string fingerprint(const CompilationUnit& unit, std::string_view cuda_code) {
   Fingerprint result;
   result.add(unit.options.name_space);
   result.add(cuda_code);
@@ -49,7 +49,7 @@ std::string fingerprint(const Unit& unit, std::string_view cuda_code) {
 
 Files print(const ir::Module& module, const ir::Module& exports, const Sources& sources, const Options& options) {
   DeviceCode code(module, sources);
-  Unit unit(module, code, options);
+  CompilationUnit unit(module, code, options);
   Writer cuda(options.stem + ".poly.cu");
   print_cuda_kernels(cuda, unit);
 

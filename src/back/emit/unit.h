@@ -24,8 +24,8 @@ struct TestEntry {
   std::string name;
 };
 
-struct Unit {
-  Unit(const ir::Module& module, DeviceCode& code, const Options& options);
+struct CompilationUnit {
+  CompilationUnit(const ir::Module& module, DeviceCode& code, const Options& options);
 
   /// Starts a file with the notice that it is generated.
   void print_notice(Writer& out, std::string_view contents) const;

@@ -144,7 +144,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& test = add_command(app, arguments, Command::Test, "test", "Run the #[test] functions");
   test.add_option("FILE", arguments.file, "The program")->type_name("")->required();
   test.add_option("FILTER", arguments.filter, "Run only the tests whose names contain this")->type_name("");
-  add_choice(test, "--device", arguments.device, {{"cpu", Device::Cpu}, {"cuda", Device::Cuda}},
+  add_choice(test, "--device", arguments.device, {{"cpu", DeviceKind::Cpu}, {"cuda", DeviceKind::Cuda}},
              "Where they run (default: cpu)");
   test.add_option("-o", arguments.output_folder, "Build them in this folder, and keep it")->type_name("DIR");
   add_compile_options(test, arguments);

@@ -14,7 +14,7 @@ namespace polyc::cli {
 enum class Command : std::uint8_t { Build, Check, Test, Run, Tune, Expand, Explain, Lsp, IncludeDir };
 enum class DiagnosticFormat : std::uint8_t { Text, Json };
 enum class ColorMode : std::uint8_t { Auto, Always, Never };
-enum class Device : std::uint8_t { Cpu, Cuda };
+enum class DeviceKind : std::uint8_t { Cpu, Cuda };
 
 struct Arguments {
   Command command = Command::Build;
@@ -28,7 +28,7 @@ struct Arguments {
   std::string tuning_file;
   bool writes_all_files = false;
   bool skips_ptx = false;
-  Device device = Device::Cpu;
+  DeviceKind device = DeviceKind::Cpu;
   std::string filter;
   RunOptions run;
 };

@@ -32,9 +32,9 @@ fs::path temporary_files() {
 }
 
 /// Builds `program` from the generated files that have its name.
-CommandLine build_command(Device device, const std::string& program) {
+CommandLine build_command(DeviceKind device, const std::string& program) {
   CommandLine command;
-  if (device == Device::Cpu) {
+  if (device == DeviceKind::Cpu) {
     command = tool("CXX", "c++");
     append(command, {"-std=c++17", "-O2", "-ffp-contract=off", "-fno-math-errno", "-pthread"});
     append(command, environment_words("POLYC_CXXFLAGS"));
@@ -48,14 +48,14 @@ CommandLine build_command(Device device, const std::string& program) {
   return command;
 }
 
-void build_program(Device device, const std::string& program, const Compilation& compilation) {
+void build_program(DeviceKind device, const std::string& program, const Compilation& compilation) {
   CommandLine command = build_command(device, program);
   if (!compilation.files.library.empty()) command.push_back(program + ".poly.a");
   if (run_process(command).succeeded()) return;
   require_room(fs::path(program).parent_path());
   require_room(temporary_files());
   // The generated code is at fault only if nobody else had a say in how it was built.
-  const char* flags = device == Device::Cpu ? "POLYC_CXXFLAGS" : "POLYC_CUDAFLAGS";
+  const char* flags = device == DeviceKind::Cpu ? "POLYC_CXXFLAGS" : "POLYC_CUDAFLAGS";
   const std::string message = fmt::format("`{}` could not build the generated code", command.front());
   if (!compilation.linked_files.empty()) throw Failure(ExitStatus::UserError, message + " with what it links");
   if (environment(flags).empty()) throw Failure(ExitStatus::InternalError, message);
@@ -63,7 +63,7 @@ void build_program(Device device, const std::string& program, const Compilation&
 }
 
 ExitStatus run_program(const Arguments& arguments, const std::string& program) {
-  CommandLine command = {program, arguments.device == Device::Cpu ? "cpu" : "cuda"};
+  CommandLine command = {program, arguments.device == DeviceKind::Cpu ? "cpu" : "cuda"};
   if (!arguments.filter.empty()) command.push_back(arguments.filter);
   const ProcessEnd end = run_process(command);
   if (end.signal != 0) {
@@ -74,9 +74,9 @@ ExitStatus run_program(const Arguments& arguments, const std::string& program) {
 
 /// NVRTC is quicker, but leaves no files and takes no flags of the user's.
 bool suits_nvrtc(const Arguments& arguments) {
-  return arguments.device == Device::Cuda && arguments.options.goal == Goal::Code && arguments.output_folder.empty() &&
-         environment("CUDACXX").empty() && environment("POLYC_CUDAFLAGS").empty() && jit::has_nvrtc() &&
-         poly::Device::cuda_count() > 0;
+  return arguments.device == DeviceKind::Cuda && arguments.options.goal == Goal::Code &&
+         arguments.output_folder.empty() && environment("CUDACXX").empty() && environment("POLYC_CUDAFLAGS").empty() &&
+         jit::has_nvrtc() && poly::Device::cuda_count() > 0;
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ ExitStatus test(const Arguments& arguments) {
     return ExitStatus::Success;
   }
 
-  if (!add_rust_code(*compilation, arguments, {}, arguments.device == Device::Cuda)) return ExitStatus::UserError;
+  if (!add_rust_code(*compilation, arguments, {}, arguments.device == DeviceKind::Cuda)) return ExitStatus::UserError;
 
   std::optional<TemporaryFolder> temporary;
   fs::path folder = arguments.output_folder;

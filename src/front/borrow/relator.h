@@ -97,7 +97,7 @@ class Relator {
 
  private:
   /// A trait with its arguments, in the form of a projection whose `def` is the trait.
-  using Goal = Typed;
+  using TraitGoal = Typed;
   /// What proves a goal, unless that is a bound in view.
   struct Selection {
     const ImplDef* impl = nullptr;
@@ -142,21 +142,21 @@ class Relator {
   void require_named_bounds(Type declared, Substitution& substitution);
 
   // relator_traits.cpp
-  Goal goal_of(const TraitDef& trait, std::span<const Typed> args, Regions regions = {});
-  Goal goal_of(const TraitRef& declared, Substitution& substitution);
+  TraitGoal goal_of(const TraitDef& trait, std::span<const Typed> args, Regions regions = {});
+  TraitGoal goal_of(const TraitRef& declared, Substitution& substitution);
   /// Runs `prove` with a placeholder for each of the `count` regions that a bound quantifies over.
   void quantify(std::uint32_t count, Type subject, const Def* trait, Substitution& substitution,
                 const std::function<void()>& prove);
-  Selection& select(const Goal& goal);
-  void apply_assumed(const TraitRef& assumed, const Substitution& generics, const Goal& goal,
+  Selection& select(const TraitGoal& goal);
+  void apply_assumed(const TraitRef& assumed, const Substitution& generics, const TraitGoal& goal,
                      const Selection& selection);
-  void select_impl(const Goal& goal, Selection& selection);
-  void apply_impl(const Instance& impl, const Goal& goal, Selection& selection);
+  void select_impl(const TraitGoal& goal, Selection& selection);
+  void apply_impl(const Instance& impl, const TraitGoal& goal, Selection& selection);
   const Predicates& promises(const Def& alias);
-  bool find_assumed(const Goal& goal, const BoundVisitor& visit);
-  bool has_types(const Goal& goal, const TypeList& declared, const Substitution& substitution);
+  bool find_assumed(const TraitGoal& goal, const BoundVisitor& visit);
+  bool has_types(const TraitGoal& goal, const TypeList& declared, const Substitution& substitution);
   Typed project(Type projection, Substitution& substitution);
-  Regions project(const Def& alias, const Goal& goal);
+  Regions project(const Def& alias, const TraitGoal& goal);
   bool is(const Def* trait, Lang item) const { return trait == &items_.lang_trait(item); }
 
   // relator_calls.cpp

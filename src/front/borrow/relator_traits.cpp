@@ -33,7 +33,7 @@ class OpenGoal {
 
 }  // namespace
 
-Relator::Goal Relator::goal_of(const TraitDef& trait, std::span<const Typed> args, Regions regions) {
+Relator::TraitGoal Relator::goal_of(const TraitDef& trait, std::span<const Typed> args, Regions regions) {
   TypeList types;
   for (const Typed& arg : args) {
     types.push_back(arg.type);
@@ -42,7 +42,7 @@ Relator::Goal Relator::goal_of(const TraitDef& trait, std::span<const Typed> arg
   return fit(items_.types().named(TypeKind::Projection, trait, std::move(types)), std::move(regions));
 }
 
-Relator::Goal Relator::goal_of(const TraitRef& declared, Substitution& substitution) {
+Relator::TraitGoal Relator::goal_of(const TraitRef& declared, Substitution& substitution) {
   std::vector<Typed> args;
   args.reserve(declared.args.size());
   for (const Type arg : declared.args) args.push_back(instantiate(arg, substitution));
@@ -85,7 +85,7 @@ void Relator::quantify(std::uint32_t count, Type subject, const Def* trait, Subs
   });
 }
 
-Relator::Selection& Relator::select(const Goal& goal) {
+Relator::Selection& Relator::select(const TraitGoal& goal) {
   const auto [entry, is_new] = selections_.try_emplace({goal.type->id, goal.regions});
   Selection& selection = entry->second;
   selection.is_asked_again = !is_new;
@@ -113,7 +113,7 @@ Relator::Selection& Relator::select(const Goal& goal) {
   return selection;
 }
 
-void Relator::apply_assumed(const TraitRef& assumed, const Substitution& generics, const Goal& goal,
+void Relator::apply_assumed(const TraitRef& assumed, const Substitution& generics, const TraitGoal& goal,
                             const Selection& selection) {
   const auto relate = [&] {
     Substitution substitution = generics;
@@ -132,7 +132,7 @@ void Relator::apply_assumed(const TraitRef& assumed, const Substitution& generic
   relate();
 }
 
-void Relator::select_impl(const Goal& goal, Selection& selection) {
+void Relator::select_impl(const TraitGoal& goal, Selection& selection) {
   const auto [entry, is_new] = impls_.try_emplace(goal.type);
   std::optional<Instance>& impl = entry->second;
   if (is_new) {
@@ -142,7 +142,7 @@ void Relator::select_impl(const Goal& goal, Selection& selection) {
   if (impl) apply_impl(*impl, goal, selection);
 }
 
-void Relator::apply_impl(const Instance& impl, const Goal& goal, Selection& selection) {
+void Relator::apply_impl(const Instance& impl, const TraitGoal& goal, Selection& selection) {
   selection = {impl.def->as<ImplDef>(), Substitution(*impl.def, impl.args)};
   const TraitRef& header = items_.trait_of(*selection.impl);
   match_args(header.args, header.regions, goal, selection.substitution);
@@ -156,7 +156,7 @@ const Predicates& Relator::promises(const Def& alias) {
   return entry->second;
 }
 
-bool Relator::find_assumed(const Goal& goal, const BoundVisitor& visit) {
+bool Relator::find_assumed(const TraitGoal& goal, const BoundVisitor& visit) {
   if (std::ranges::any_of(assumed_, [&](const Bound& bound) { return visit(bound, identity_); })) return true;
   const Typed self = shapes_.part(goal, 0);
   if (!self.type->is(TypeKind::Projection)) return false;
@@ -165,7 +165,7 @@ bool Relator::find_assumed(const Goal& goal, const BoundVisitor& visit) {
                              [&](const Bound& bound) { return visit(bound, substitution); });
 }
 
-bool Relator::has_types(const Goal& goal, const TypeList& declared, const Substitution& substitution) {
+bool Relator::has_types(const TraitGoal& goal, const TypeList& declared, const Substitution& substitution) {
   return std::ranges::equal(declared, goal.type->args,
                             [&](Type type, Type arg) { return erase(type, substitution) == arg; });
 }
@@ -176,7 +176,7 @@ Typed Relator::project(Type projection, Substitution& substitution) {
   return fit(type, project(*projection->def, goal_of(declare::trait_of(projection), substitution)));
 }
 
-Regions Relator::project(const Def& alias, const Goal& goal) {
+Regions Relator::project(const Def& alias, const TraitGoal& goal) {
   Selection& selection = select(goal);
   if (selection.output) return *selection.output;
   if (const auto known = selection.members.find(&alias); known != selection.members.end()) return known->second;

@@ -252,7 +252,7 @@ std::optional<CallSignature> BodyChecker::expected_signature(Expected expected) 
   std::unordered_set<const TraitDef*> seen;
   Goals goals = obligations_.about(expected.type);
   for (std::size_t next = 0; next < goals.size(); ++next) {
-    const Goal goal = goals[next];
+    const TraitGoal goal = goals[next];
     if (!solver_.call_mode(*goal.trait.trait)) {
       if (!seen.insert(goal.trait.trait).second) continue;
       for (const Bound& super : items_.supertraits(*goal.trait.trait)) solver_.add_bound(super, goal.trait.args, goals);

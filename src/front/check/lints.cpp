@@ -52,7 +52,7 @@ void BodyChecker::lint_atomic_ordering(const CallSite& call, const FnDef& callee
 }
 
 void BodyChecker::lint_never_fallback(Type variable) {
-  for (const Goal& goal : obligations_.about(variable)) {
+  for (const TraitGoal& goal : obligations_.about(variable)) {
     const TraitDef& trait = *goal.trait.trait;
     // Rust gives `!` the library's other traits.
     if (trait.is_library && &trait != &items_.lang_trait(Lang::Default)) continue;

@@ -16,7 +16,7 @@ Obligations::Obligations(Solver& solver, Inference& inference, Items& items)
 void Obligations::add(const Goals& goals, Cause cause) {
   if (goals.empty()) return;
   Root& root = roots_.emplace_back(Root{std::move(cause)});
-  for (const Goal& goal : goals) queue_.push_back(&entries_.emplace_back(Entry{goal, &root}));
+  for (const TraitGoal& goal : goals) queue_.push_back(&entries_.emplace_back(Entry{goal, &root}));
 }
 
 void Obligations::advance() {
@@ -52,7 +52,7 @@ void Obligations::process(Entry& entry) {
     return;
   }
   note_closure_use(entry);
-  for (Goal& goal : nested) {
+  for (TraitGoal& goal : nested) {
     goal.trait.args = inference_.resolve(goal.trait.args);
     if (goal.alias == nullptr && std::ranges::none_of(goal.trait.args, &TypeNode::has_infer)) {
       const Type key = items_.types().named(TypeKind::Projection, *goal.trait.trait, goal.trait.args);
@@ -154,11 +154,11 @@ void Obligations::report_failure(const Entry& entry) {
   }
 }
 
-bool Obligations::is_mismatch(const Goal& failed) {
+bool Obligations::is_mismatch(const TraitGoal& failed) {
   return failed.alias != nullptr && solver_.evaluate(failed.trait) != Answer::No;
 }
 
-Diagnostic& Obligations::describe_failure(const Goal& goal, Span span) {
+Diagnostic& Obligations::describe_failure(const TraitGoal& goal, Span span) {
   Diagnostics& diagnostics = items_.diagnostics();
   const Type self = inference_.shallow(goal.trait.self());
   if (is_mismatch(goal)) {

@@ -51,7 +51,7 @@ class Obligations {
     std::size_t steps = 0;  ///< The goals that it has led to.
   };
   struct Entry {
-    Goal goal;
+    TraitGoal goal;
     Root* root = nullptr;
     const Entry* parent = nullptr;
     std::uint32_t depth = 0;
@@ -64,8 +64,8 @@ class Obligations {
   void note_closure_use(const Entry& entry);
   void report_failure(const Entry& entry);
   /// Whether the trait holds, and only its associated type is not the one that was wanted.
-  bool is_mismatch(const Goal& failed);
-  Diagnostic& describe_failure(const Goal& goal, Span span);
+  bool is_mismatch(const TraitGoal& failed);
+  Diagnostic& describe_failure(const TraitGoal& goal, Span span);
   Type name_literals(Type type);
 
   Solver& solver_;

@@ -13,7 +13,7 @@
 
 namespace polyc {
 
-Goal Goal::projecting(Type projection, Type type) {
+TraitGoal TraitGoal::projecting(Type projection, Type type) {
   return {{projection->def->parent->as<TraitDef>(), projection->args}, projection->def->as<AliasDef>(), type};
 }
 
@@ -54,7 +54,7 @@ bool Solver::is_open_to_others(const TraitRef& goal) const {
   return goal.trait->is_library && !has_own_type;
 }
 
-Answer Solver::step(const Goal& goal, Goals& nested) {
+Answer Solver::step(const TraitGoal& goal, Goals& nested) {
   const TraitRef trait{goal.trait.trait, inference_.resolve(goal.trait.args)};
   if (allows_for_future_ && is_open_to_others(trait)) {
     // No crate can implement a trait for a type that lacks a supertrait.
@@ -88,7 +88,7 @@ Answer Solver::step(const Goal& goal, Goals& nested) {
   return Answer::Yes;
 }
 
-Answer Solver::prove(const Goal& goal, Goals& undecided) {
+Answer Solver::prove(const TraitGoal& goal, Goals& undecided) {
   const TraitRef trait{goal.trait.trait, inference_.resolve(goal.trait.args)};
   const bool is_plain = goal.alias == nullptr;
   steps_ = stack_.empty() ? 0 : steps_ + 1;
@@ -127,7 +127,7 @@ Answer Solver::solve(Goals& goals) {
   for (std::size_t round = 0; !goals.empty(); ++round) {
     const std::size_t bound_before = inference_.trail().size();
     Goals undecided;
-    for (const Goal& goal : goals) {
+    for (const TraitGoal& goal : goals) {
       if (prove(goal, undecided) == Answer::No) return Answer::No;
     }
     goals = std::move(undecided);
@@ -397,7 +397,7 @@ Type Solver::project_once(Type projection, Goals& nested) {
   if (normalize_depth_ == 0) projections_ = 0;
   if (normalize_depth_ >= kMaxDepth || ++projections_ > kMaxSteps) return nullptr;
 
-  const Goal goal = Goal::projecting(projection, nullptr);
+  const TraitGoal goal = TraitGoal::projecting(projection, nullptr);
   const std::pair before(nested.size(), provisional_);
   Type result = nullptr;
   ++normalize_depth_;
@@ -416,7 +416,7 @@ Type Solver::normalize(Type type, Goals& nested) {
   if (!type->is(TypeKind::Projection)) return type;
 
   type = inference_.resolve(type);
-  Goal goal = Goal::projecting(type, nullptr);
+  TraitGoal goal = TraitGoal::projecting(type, nullptr);
   if (const Type projected = project_once(type, nested)) return projected;
   goal.type = inference_.fresh(origin_);
   nested.push_back(goal);
@@ -442,7 +442,7 @@ void Solver::add_bound(const Bound& bound, const TypeList& args, Goals& nested) 
     nested.back().quantified = declare::Substitution{types_, args, {}}(types_.tuple(std::move(signature)));
   }
   for (const auto& [projection, type] : bound.projections) {
-    Goal goal = Goal::projecting(projection, instantiate(type, args, nested));
+    TraitGoal goal = TraitGoal::projecting(projection, instantiate(type, args, nested));
     // Normalising them a second time would double the work at each link of a chain of adapters.
     const bool has_same_args =
         std::ranges::equal(goal.trait.args, bound.trait.args, {}, &TypeNode::erased, &TypeNode::erased);

@@ -11,18 +11,18 @@
 namespace polyc {
 
 /// That a trait is implemented and, if `alias` is set, that this associated type of it is `type`.
-struct Goal {
+struct TraitGoal {
   TraitRef trait;
   const AliasDef* alias = nullptr;
   Type type = nullptr;
   /// For an `Fn` bound over every lifetime: what a closure that is written for it has as `ClosureDef::quantified`.
   Type quantified = nullptr;
 
-  static Goal projecting(Type projection, Type type);
-  bool operator==(const Goal&) const = default;
+  static TraitGoal projecting(Type projection, Type type);
+  bool operator==(const TraitGoal&) const = default;
 };
 
-using Goals = std::vector<Goal>;
+using Goals = std::vector<TraitGoal>;
 
 enum class Answer : std::uint8_t { No, Maybe, Yes };
 
@@ -44,7 +44,7 @@ class Solver {
   Solver(Traits& traits, Inference& inference, Environment environment);
 
   /// One step. `Yes` means that `goal` now holds if all of `nested` do; otherwise nothing has changed.
-  Answer step(const Goal& goal, Goals& nested);
+  Answer step(const TraitGoal& goal, Goals& nested);
   /// Steps until nothing changes, and leaves in `goals` those that are undecided.
   Answer solve(Goals& goals);
   /// Binds nothing.
@@ -102,7 +102,7 @@ class Solver {
   std::optional<Type> project_assumed(const TraitRef& trait, const AliasDef& alias, Goals& nested);
   /// The bounds that the trait of `type` puts on it, if it is an associated type.
   const std::vector<Bound>& alias_bounds(Type type);
-  Answer prove(const Goal& goal, Goals& undecided);
+  Answer prove(const TraitGoal& goal, Goals& undecided);
   bool is(const TraitDef* trait, Lang item) const;
   bool is_open_to_others(const TraitRef& goal) const;
 

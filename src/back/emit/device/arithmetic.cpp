@@ -22,20 +22,20 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-Binding binding_of(Op op) {
-  if (ir::is_shift(op)) return Binding::Shift;
-  if (ir::is_comparison(op)) return Binding::Comparison;
+Precedence binding_of(Op op) {
+  if (ir::is_shift(op)) return Precedence::Shift;
+  if (ir::is_comparison(op)) return Precedence::Comparison;
   switch (op) {
     case Op::Add:
-    case Op::Sub: return Binding::Sum;
+    case Op::Sub: return Precedence::Sum;
     case Op::Mul:
     case Op::Div:
-    case Op::Rem: return Binding::Product;
+    case Op::Rem: return Precedence::Product;
     case Op::BitAnd:
     case Op::BitOr:
-    case Op::BitXor: return Binding::Bits;
-    case Op::And: return Binding::And;
-    case Op::Or: return Binding::Or;
+    case Op::BitXor: return Precedence::Bits;
+    case Op::And: return Precedence::And;
+    case Op::Or: return Precedence::Or;
     default: internal_error("an operation has no C++ form");
   }
 }
@@ -77,31 +77,31 @@ std::string_view function_for(const Expr& expr) {
 }
 
 /// The loosest operand that needs no parentheses, for a reader as well as for C++.
-Binding loosest_operand(const Expr& expr, std::size_t side) {
-  const Binding binding = binding_of(expr.op);
+Precedence loosest_operand(const Expr& expr, std::size_t side) {
+  const Precedence precedence = binding_of(expr.op);
   const bool continues_chain = expr.operands[side].op == expr.op;
-  switch (binding) {
-    case Binding::Product: return side == 0 ? binding : Binding::Prefix;
-    case Binding::Sum: return side == 0 ? binding : Binding::Product;
-    case Binding::Comparison: return Binding::Sum;
-    case Binding::Bits: return continues_chain && side == 0 ? binding : Binding::Prefix;
-    case Binding::And:
-    case Binding::Or: return continues_chain ? binding : Binding::Comparison;
-    default: return Binding::Prefix;
+  switch (precedence) {
+    case Precedence::Product: return side == 0 ? precedence : Precedence::Prefix;
+    case Precedence::Sum: return side == 0 ? precedence : Precedence::Product;
+    case Precedence::Comparison: return Precedence::Sum;
+    case Precedence::Bits: return continues_chain && side == 0 ? precedence : Precedence::Prefix;
+    case Precedence::And:
+    case Precedence::Or: return continues_chain ? precedence : Precedence::Comparison;
+    default: return Precedence::Prefix;
   }
 }
 
-Code joined(const Expr& expr, const Code& left, const Code& right) {
-  const Binding binding = binding_of(expr.op);
+CppExpr joined(const Expr& expr, const CppExpr& left, const CppExpr& right) {
+  const Precedence precedence = binding_of(expr.op);
   // `!a == b` is easily misread.
-  const bool is_misleading = expr.left().op == Op::Not && binding <= Binding::Bits && left.text[0] == '!';
-  return {fmt::format("{} {} {}", left.within(is_misleading ? Binding::Postfix : loosest_operand(expr, 0)),
+  const bool is_misleading = expr.left().op == Op::Not && precedence <= Precedence::Bits && left.text[0] == '!';
+  return {fmt::format("{} {} {}", left.within(is_misleading ? Precedence::Postfix : loosest_operand(expr, 0)),
                       ir::info_of(expr.op).symbol, right.within(loosest_operand(expr, 1))),
-          binding};
+          precedence};
 }
 
 /// `i32(f(u64(a[i])))` also reads as declaring a function, so a cast with another inside it is written out.
-Code converted(Type type, const Code& code) {
+CppExpr converted(Type type, const CppExpr& code) {
   const auto has_cast_to = [&](std::string_view name) {
     return code.text.find(fmt::format("{}(", name)) != std::string::npos;
   };
@@ -129,85 +129,88 @@ bool is_fenced(const Expr& expr) {
 std::string ExprPrinter::arguments(std::span<const Expr> operands) const {
   std::vector<std::string> texts;
   for (const Expr& operand : operands) {
-    texts.push_back(value(operand, texts.empty() ? Typing::Exact : Typing::Convertible).text);
+    texts.push_back(value(operand, texts.empty() ? TypeCarried::Exact : TypeCarried::Convertible).text);
   }
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
-Code ExprPrinter::operand_of(const Expr& expr, std::size_t side, Typing typing) const {
-  if (!opacity_.hides(expr, side)) return value(expr.operands[side], typing);
-  return {fmt::format("opaque({})", value(expr.operands[side], Typing::Exact).text)};
+CppExpr ExprPrinter::operand_of(const Expr& expr, std::size_t side, TypeCarried carried) const {
+  if (!opacity_.hides(expr, side)) return value(expr.operands[side], carried);
+  return {fmt::format("opaque({})", value(expr.operands[side], TypeCarried::Exact).text)};
 }
 
-Code ExprPrinter::binary(const Expr& expr) const {
+CppExpr ExprPrinter::binary(const Expr& expr) const {
   if (expr.op == Op::Div && has_exact_reciprocal(expr.right())) {
     return {fmt::format("fmul({}, 1 / {})", value(expr.left()).text, value(expr.right()).text)};
   }
   if (function_for(expr) == "fmul") {
-    const auto factor = [&](const Expr& operand, Typing typing) {
-      return (is_fenced(operand) ? "unfenced::" : "") + value(operand, typing).text;
+    const auto factor = [&](const Expr& operand, TypeCarried carried) {
+      return (is_fenced(operand) ? "unfenced::" : "") + value(operand, carried).text;
     };
-    return {fmt::format("fmul({}, {})", factor(expr.left(), Typing::Exact), factor(expr.right(), Typing::Convertible))};
+    return {fmt::format("fmul({}, {})", factor(expr.left(), TypeCarried::Exact),
+                        factor(expr.right(), TypeCarried::Convertible))};
   }
   if (const std::string_view function = function_for(expr); !function.empty()) {
-    return {fmt::format("{}({}, {})", function, operand_of(expr, 0, Typing::Exact).text, value(expr.right()).text)};
+    return {
+        fmt::format("{}({}, {})", function, operand_of(expr, 0, TypeCarried::Exact).text, value(expr.right()).text)};
   }
   const Expr& left = expr.left();
   const Expr& right = expr.right();
   if (expr.op == Op::And || expr.op == Op::Or) return joined(expr, value(left), value(right));
   const bool gives_type = ir::is_shift(expr.op) || right.op == Op::Constant || right.op == Op::Zeroed;
-  const Code result =
-      joined(expr, operand_of(expr, 0, gives_type ? Typing::Exact : Typing::Convertible), operand_of(expr, 1));
+  const CppExpr result = joined(expr, operand_of(expr, 0, gives_type ? TypeCarried::Exact : TypeCarried::Convertible),
+                                operand_of(expr, 1));
   return is_promoted(expr.type) ? converted(expr.type, result) : result;
 }
 
-Code ExprPrinter::comparison(const Expr& expr, bool ends_loop) const {
+CppExpr ExprPrinter::comparison(const Expr& expr, bool ends_loop) const {
   const Expr& left = expr.left();
   const Expr& right = expr.right();
   if (left.op == Op::Tag && right.op == Op::Constant) return joined(expr, selector(left), case_value(left, right));
   if (left.op == Op::Tag && right.op == Op::Tag && left.operand().type == right.operand().type) {
     return joined(expr, selector(left), selector(right));
   }
-  const Typing typing = left.type->is(TypeKind::Bool) ? Typing::Exact : Typing::Convertible;
-  const Typing left_typing = right.op == Op::Constant ? Typing::Exact : typing;
-  if (ends_loop) return joined(expr, value(left, left_typing), value(right, typing));
-  return joined(expr, operand_of(expr, 0, left_typing), operand_of(expr, 1, typing));
+  const TypeCarried carried = left.type->is(TypeKind::Bool) ? TypeCarried::Exact : TypeCarried::Convertible;
+  const TypeCarried left_typing = right.op == Op::Constant ? TypeCarried::Exact : carried;
+  if (ends_loop) return joined(expr, value(left, left_typing), value(right, carried));
+  return joined(expr, operand_of(expr, 0, left_typing), operand_of(expr, 1, carried));
 }
 
-Code ExprPrinter::loop_condition(const Expr& expr) const {
+CppExpr ExprPrinter::loop_condition(const Expr& expr) const {
   return ir::is_comparison(expr.op) ? comparison(expr, true) : value(expr);
 }
 
-std::optional<Code> ExprPrinter::exact_sign_change(const Expr& expr, bool is_stored) const {
+std::optional<CppExpr> ExprPrinter::exact_sign_change(const Expr& expr, bool is_stored) const {
   const std::string_view function = sign_function_for(expr);
   if (function.empty() || !(is_stored || symbols_.tells_nans_apart())) return std::nullopt;
-  return Code{fmt::format("{}({})", function, arguments(expr.operands))};
+  return CppExpr{fmt::format("{}({})", function, arguments(expr.operands))};
 }
 
-Code ExprPrinter::unary(const Expr& expr) const {
+CppExpr ExprPrinter::unary(const Expr& expr) const {
   if (const auto exact = exact_sign_change(expr, false)) return *exact;
   const Type type = expr.type;
   if (expr.op == Op::Neg && type->is_integer()) return {fmt::format("wrap_neg({})", arguments(expr.operands))};
-  if (type->is(TypeKind::Bool)) return {'!' + value(expr.operand()).within(Binding::Prefix), Binding::Prefix};
-  const Code operand = value(expr.operand(), Typing::Exact);
+  if (type->is(TypeKind::Bool)) return {'!' + value(expr.operand()).within(Precedence::Prefix), Precedence::Prefix};
+  const CppExpr operand = value(expr.operand(), TypeCarried::Exact);
   if (expr.op == Op::Neg) {
-    return {'-' + operand.within(operand.text[0] == '-' ? Binding::Postfix : Binding::Prefix), Binding::Prefix};
+    return {'-' + operand.within(operand.text[0] == '-' ? Precedence::Postfix : Precedence::Prefix),
+            Precedence::Prefix};
   }
-  const Code result = {'~' + operand.within(Binding::Prefix), Binding::Prefix};
+  const CppExpr result = {'~' + operand.within(Precedence::Prefix), Precedence::Prefix};
   return is_promoted(type) ? converted(type, result) : result;
 }
 
-Code ExprPrinter::cast(const Expr& expr) const {
+CppExpr ExprPrinter::cast(const Expr& expr) const {
   const Type from = expr.operand().type;
   const Type to = expr.type;
-  Code operand = operand_of(expr, 0, Typing::Exact);
+  CppExpr operand = operand_of(expr, 0, TypeCarried::Exact);
   if (from->is_half()) operand = {fmt::format("widen({})", operand.text)};
   if (to->is_half()) return {fmt::format("narrow<{}>({})", to_string(to), operand.text)};
   if (from->is_float() && to->is_integer()) return {fmt::format("saturate<{}>({})", to_string(to), operand.text)};
   return from->is_half() && to->is(TypeKind::F32) ? operand : converted(to, operand);
 }
 
-Code ExprPrinter::intrinsic(const Expr& expr) const {
+CppExpr ExprPrinter::intrinsic(const Expr& expr) const {
   if (const auto exact = exact_sign_change(expr, false)) return *exact;
   const ir::Intrinsic which = expr.intrinsic();
   const std::string_view name = ir::name_of(which);

@@ -66,7 +66,7 @@ bool is_guard(const Stmt& branch) {
 std::string FunctionPrinter::jump(const Stmt& stmt) const {
   if (stmt.kind == StmtKind::Return) {
     if (stmt.operands.empty()) return "return;";
-    return fmt::format("return {};", exprs_.value(stmt.value(), Typing::Initializer).text);
+    return fmt::format("return {};", exprs_.value(stmt.value(), TypeCarried::Initializer).text);
   }
   const bool leaves = stmt.kind == StmtKind::Break;
   if (!gotos_.jumps.contains(&stmt)) return leaves ? "break;" : "continue;";
@@ -205,7 +205,7 @@ void FunctionPrinter::print_for(const Stmt& stmt) {
   const std::string& name = around_.local_names[counter];
   if (!may_reach_maximum) {
     out_.open(wrapped(fmt::format("for ({} = {}; {} {} {}; ++{})", first, exprs_.value(start).text, name,
-                                  stmt.is_inclusive ? "<=" : "<", exprs_.value(end).within(Binding::Sum), name),
+                                  stmt.is_inclusive ? "<=" : "<", exprs_.value(end).within(Precedence::Sum), name),
                       out_));
   } else {
     const std::string range = exprs_.arguments(std::span(stmt.operands).subspan(1));

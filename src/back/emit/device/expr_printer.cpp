@@ -16,29 +16,29 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-Code literal(std::string text) {
-  const Binding binding = text.starts_with('-') ? Binding::Prefix : Binding::Postfix;
-  return {std::move(text), binding};
+CppExpr literal(std::string text) {
+  const Precedence precedence = text.starts_with('-') ? Precedence::Prefix : Precedence::Postfix;
+  return {std::move(text), precedence};
 }
 
 bool is_pointer(Type type) { return type->is(TypeKind::Ref) && !type->is_slice_ref(); }
 
 }  // namespace
 
-Code ExprPrinter::value(const Expr& expr, Typing typing) const {
-  if (expr.is_place()) return load(expr, typing);
+CppExpr ExprPrinter::value(const Expr& expr, TypeCarried carried) const {
+  if (expr.is_place()) return load(expr, carried);
   if (ir::is_comparison(expr.op)) return comparison(expr);
   switch (expr.op) {
-    case Op::Constant: return literal(symbols_.constant(expr, typing));
-    case Op::Zeroed: return zeroed(expr.type, typing);
+    case Op::Constant: return literal(symbols_.constant(expr, carried));
+    case Op::Zeroed: return zeroed(expr.type, carried);
     case Op::Ref: return reference(expr);
     case Op::Unsize: return unsize(expr);
-    case Op::Length: return {slice_of(expr.operand()).within(Binding::Postfix) + ".length"};
+    case Op::Length: return {slice_of(expr.operand()).within(Precedence::Postfix) + ".length"};
     case Op::Tag:
-      if (!is_stored(expr.operand().type)) return zeroed(expr.type, typing);
+      if (!is_stored(expr.operand().type)) return zeroed(expr.type, carried);
       return {fmt::format("{}({})", types_.value_type(expr.type), selector(expr).text)};
-    case Op::Aggregate: return aggregate(expr, typing);
-    case Op::Repeat: return repeat(expr, typing);
+    case Op::Aggregate: return aggregate(expr, carried);
+    case Op::Repeat: return repeat(expr, carried);
     case Op::Cast: return cast(expr);
     case Op::Select: return choice(expr);
     case Op::Neg:
@@ -49,13 +49,14 @@ Code ExprPrinter::value(const Expr& expr, Typing typing) const {
   }
 }
 
-Code ExprPrinter::place(const Expr& expr) const {
+CppExpr ExprPrinter::place(const Expr& expr) const {
   switch (expr.op) {
     case Op::Local: return {around_.local_names[expr.local_id()]};
     case Op::Global: return {symbols_.global_name(*expr.global)};
     case Op::Deref: {
-      const Code pointer = value(expr.operand(), Typing::Exact);
-      return expr.type->is(TypeKind::Slice) ? pointer : Code{'*' + pointer.within(Binding::Prefix), Binding::Prefix};
+      const CppExpr pointer = value(expr.operand(), TypeCarried::Exact);
+      return expr.type->is(TypeKind::Slice) ? pointer
+                                            : CppExpr{'*' + pointer.within(Precedence::Prefix), Precedence::Prefix};
     }
     case Op::Field: {
       const Expr& record = expr.base();
@@ -68,27 +69,27 @@ Code ExprPrinter::place(const Expr& expr) const {
   }
 }
 
-Code ExprPrinter::load(const Expr& expr, Typing typing) const {
+CppExpr ExprPrinter::load(const Expr& expr, TypeCarried carried) const {
   const bool is_byte = expr.type->is(TypeKind::Bool) && (expr.op != Op::Local || around_.is_borrowed[expr.local_id()]);
-  return is_byte && typing == Typing::Exact ? Code{fmt::format("bool({})", place(expr).text)} : place(expr);
+  return is_byte && carried == TypeCarried::Exact ? CppExpr{fmt::format("bool({})", place(expr).text)} : place(expr);
 }
 
-Code ExprPrinter::member(const Expr& record, std::string_view path) const {
-  if (record.op != Op::Deref) return {fmt::format("{}.{}", place(record).within(Binding::Postfix), path)};
-  return {fmt::format("{}->{}", value(record.operand(), Typing::Exact).within(Binding::Postfix), path)};
+CppExpr ExprPrinter::member(const Expr& record, std::string_view path) const {
+  if (record.op != Op::Deref) return {fmt::format("{}.{}", place(record).within(Precedence::Postfix), path)};
+  return {fmt::format("{}->{}", value(record.operand(), TypeCarried::Exact).within(Precedence::Postfix), path)};
 }
 
-Code ExprPrinter::slice_of(const Expr& sequence) const {
+CppExpr ExprPrinter::slice_of(const Expr& sequence) const {
   if (sequence.type->is(TypeKind::Slice)) return place(sequence);
   if (is_stored(sequence.type)) return member(sequence, "slice()");
   return {fmt::format("Slice<{}>{{nullptr, {}u}}", types_.storage_type(sequence.type->element()),
                       sequence.type->length()->number)};
 }
 
-Code ExprPrinter::element(const Expr& expr) const {
+CppExpr ExprPrinter::element(const Expr& expr) const {
   if (ir::is_lookup(expr)) {
     std::vector<std::string> entries;
-    for (const Expr& entry : expr.base().operands) entries.push_back(value(entry, Typing::Exact).text);
+    for (const Expr& entry : expr.base().operands) entries.push_back(value(entry, TypeCarried::Exact).text);
     return {fmt::format("pick<{}>({})", fmt::join(entries, ", "), value(expr.index()).text)};
   }
   const Expr& sequence = expr.base();
@@ -100,68 +101,69 @@ Code ExprPrinter::element(const Expr& expr) const {
       expr.op == Op::Index
           ? value(expr.index()).text
           : std::to_string(is_from_end ? sequence.type->length()->number - expr.position() : expr.position());
-  const Code elements = is_stored(sequence.type) ? place(sequence) : slice_of(sequence);
-  return {fmt::format("{}[{}]", elements.within(Binding::Postfix), index)};
+  const CppExpr elements = is_stored(sequence.type) ? place(sequence) : slice_of(sequence);
+  return {fmt::format("{}[{}]", elements.within(Precedence::Postfix), index)};
 }
 
-Code ExprPrinter::subslice(const Expr& expr) const {
-  const Code whole = slice_of(expr.base());
+CppExpr ExprPrinter::subslice(const Expr& expr) const {
+  const CppExpr whole = slice_of(expr.base());
   const std::string bounds = fmt::format("{}, {}", value(expr.start()).text, value(expr.end()).text);
   if (!is_stored(expr.type->element())) return {fmt::format("empty_range({}, {})", whole.text, bounds)};
-  const std::string part = fmt::format("{}.range({})", whole.within(Binding::Postfix), bounds);
+  const std::string part = fmt::format("{}.range({})", whole.within(Precedence::Postfix), bounds);
   return {expr.type->is(TypeKind::Slice) ? part : fmt::format("as_array<{}>({})", expr.type->length()->number, part)};
 }
 
 /// It may be more mutable than its type, to which C++ converts it.
-Code ExprPrinter::reference(const Expr& expr) const {
+CppExpr ExprPrinter::reference(const Expr& expr) const {
   const Expr& target = expr.operand();
-  if (target.op == Op::Deref) return value(target.operand(), Typing::Exact);
+  if (target.op == Op::Deref) return value(target.operand(), TypeCarried::Exact);
   if (target.type->is(TypeKind::Slice)) return place(target);
-  return {'&' + place(target).within(Binding::Prefix), Binding::Prefix};
+  return {'&' + place(target).within(Precedence::Prefix), Precedence::Prefix};
 }
 
-Code ExprPrinter::unsize(const Expr& expr) const {
+CppExpr ExprPrinter::unsize(const Expr& expr) const {
   const Expr& pointer = expr.operand();
   if (pointer.op == Op::Ref) return slice_of(pointer.operand());
   return slice_of({.op = Op::Deref, .type = pointer.type->pointee(), .operands = {pointer}});
 }
 
-Code ExprPrinter::zeroed(Type type, Typing typing) const {
-  if (type->is_scalar()) return {scalar_literal(0, type, typing)};
-  if (!is_pointer(type)) return {(typing == Typing::Initializer ? "" : types_.value_type(type)) + "{}"};
-  return {typing == Typing::Exact ? fmt::format("static_cast<{}>(nullptr)", types_.value_type(type)) : "nullptr"};
+CppExpr ExprPrinter::zeroed(Type type, TypeCarried carried) const {
+  if (type->is_scalar()) return {scalar_literal(0, type, carried)};
+  if (!is_pointer(type)) return {(carried == TypeCarried::Initializer ? "" : types_.value_type(type)) + "{}"};
+  return {carried == TypeCarried::Exact ? fmt::format("static_cast<{}>(nullptr)", types_.value_type(type)) : "nullptr"};
 }
 
-Code ExprPrinter::aggregate(const Expr& expr, Typing typing) const {
+CppExpr ExprPrinter::aggregate(const Expr& expr, TypeCarried carried) const {
   std::vector<std::string> parts;
   for (const Expr& operand : expr.operands) {
     if (is_stored(operand.type)) parts.push_back(value(operand).text);
   }
-  return {types_.construct(expr.type, expr.case_number(), parts, typing)};
+  return {types_.construct(expr.type, expr.case_number(), parts, carried)};
 }
 
-Code ExprPrinter::repeat(const Expr& expr, Typing typing) const {
+CppExpr ExprPrinter::repeat(const Expr& expr, TypeCarried carried) const {
   const Expr& element = expr.operand();
-  if (element.op == Op::Constant && element.type->is_scalar() && element.bits() == 0) return zeroed(expr.type, typing);
+  if (element.op == Op::Constant && element.type->is_scalar() && element.bits() == 0) return zeroed(expr.type, carried);
   return {fmt::format("filled<{}, {}>({})", types_.storage_type(element.type), expr.type->length()->number,
                       value(element).text)};
 }
 
-Code ExprPrinter::choice(const Expr& expr) const {
+CppExpr ExprPrinter::choice(const Expr& expr) const {
   const Expr& then = expr.if_true();
   const Expr& otherwise = expr.if_false();
   // One side that is at least as wide as `int` gives its type to a literal on the other.
   const bool is_wide = expr.type->is_integer() && expr.type->bits() >= 32;
   const bool is_then_loose = is_wide && otherwise.op != Op::Constant;
   const auto side = [&](const Expr& operand, bool is_loose) {
-    return value(operand, is_loose ? Typing::Convertible : Typing::Exact);
+    return value(operand, is_loose ? TypeCarried::Convertible : TypeCarried::Exact);
   };
-  return {fmt::format("{} ? {} : {}", value(expr.condition()).within(Binding::Or),
-                      side(then, is_then_loose).within(Binding::Or), side(otherwise, is_wide && !is_then_loose).text),
-          Binding::Choice};
+  return {
+      fmt::format("{} ? {} : {}", value(expr.condition()).within(Precedence::Or),
+                  side(then, is_then_loose).within(Precedence::Or), side(otherwise, is_wide && !is_then_loose).text),
+      Precedence::Choice};
 }
 
-Code ExprPrinter::call(const Expr& expr) const {
+CppExpr ExprPrinter::call(const Expr& expr) const {
   const Callee& callee = symbols_.callee(*expr.function);
   std::vector<std::string> arguments;
   if (callee.takes_context) {
@@ -175,13 +177,13 @@ Code ExprPrinter::call(const Expr& expr) const {
   return {fmt::format("{}({})", callee.instance(), fmt::join(arguments, ", "))};
 }
 
-Code ExprPrinter::selector(const Expr& selector) const {
-  if (selector.op != Op::Tag || !is_stored(selector.operand().type)) return value(selector, Typing::Exact);
+CppExpr ExprPrinter::selector(const Expr& selector) const {
+  if (selector.op != Op::Tag || !is_stored(selector.operand().type)) return value(selector, TypeCarried::Exact);
   const Expr& holder = selector.operand();
   return types_.names_of(*holder.type->record).is_plain_enum ? place(holder) : member(holder, "tag");
 }
 
-Code ExprPrinter::case_value(const Expr& compared, const Expr& constant) const {
+CppExpr ExprPrinter::case_value(const Expr& compared, const Expr& constant) const {
   if (compared.op != Op::Tag || !is_stored(compared.operand().type)) return value(constant);
   return {types_.tag_constant(*compared.operand().type->record, constant.bits())};
 }

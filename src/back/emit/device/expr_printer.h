@@ -18,14 +18,14 @@
 namespace polyc::emit {
 
 /// How loosely the text of an expression holds together.
-enum class Binding : std::uint8_t { Postfix, Prefix, Product, Sum, Shift, Comparison, Bits, And, Or, Choice };
+enum class Precedence : std::uint8_t { Postfix, Prefix, Product, Sum, Shift, Comparison, Bits, And, Or, Choice };
 
-struct Code {
+struct CppExpr {
   std::string text;
-  Binding binding = Binding::Postfix;
+  Precedence precedence = Precedence::Postfix;
 
   /// In parentheses if it binds more loosely than `loosest`.
-  std::string within(Binding loosest) const { return binding <= loosest ? text : '(' + text + ')'; }
+  std::string within(Precedence loosest) const { return precedence <= loosest ? text : '(' + text + ')'; }
 };
 
 /// What an expression's text depends on, which changes as the statements around it are printed.
@@ -41,44 +41,44 @@ class ExprPrinter {
   ExprPrinter(const Symbols& symbols, const Surroundings& around, Opacity opacity)
       : symbols_(symbols), types_(symbols.types()), around_(around), opacity_(std::move(opacity)) {}
 
-  Code value(const ir::Expr& expr, Typing typing = Typing::Convertible) const;
+  CppExpr value(const ir::Expr& expr, TypeCarried carried = TypeCarried::Convertible) const;
   /// As `value`, but with no `opaque` in a comparison, so that the C++ compiler can count the rounds.
-  Code loop_condition(const ir::Expr& expr) const;
+  CppExpr loop_condition(const ir::Expr& expr) const;
   /// An lvalue; for a slice, the `Slice`.
-  Code place(const ir::Expr& expr) const;
+  CppExpr place(const ir::Expr& expr) const;
   /// `place = value`, or `place += …` where that means the same.
   std::string assignment(const ir::Expr& target, const ir::Expr& source) const;
   /// For a function template of the prelude, whose first argument gives the type.
   std::string arguments(std::span<const ir::Expr> operands) const;
 
   /// `selector` in the type of its named cases, if it is an enum's tag.
-  Code selector(const ir::Expr& selector) const;
+  CppExpr selector(const ir::Expr& selector) const;
   /// `constant` in the type of `selector(compared)`.
-  Code case_value(const ir::Expr& compared, const ir::Expr& constant) const;
+  CppExpr case_value(const ir::Expr& compared, const ir::Expr& constant) const;
 
  private:
-  Code member(const ir::Expr& record, std::string_view path) const;
-  Code slice_of(const ir::Expr& sequence) const;
-  Code element(const ir::Expr& expr) const;
-  Code subslice(const ir::Expr& expr) const;
-  Code load(const ir::Expr& expr, Typing typing) const;
-  Code reference(const ir::Expr& expr) const;
-  Code unsize(const ir::Expr& expr) const;
-  Code zeroed(Type type, Typing typing) const;
-  Code aggregate(const ir::Expr& expr, Typing typing) const;
-  Code repeat(const ir::Expr& expr, Typing typing) const;
-  Code choice(const ir::Expr& expr) const;
-  Code call(const ir::Expr& expr) const;
+  CppExpr member(const ir::Expr& record, std::string_view path) const;
+  CppExpr slice_of(const ir::Expr& sequence) const;
+  CppExpr element(const ir::Expr& expr) const;
+  CppExpr subslice(const ir::Expr& expr) const;
+  CppExpr load(const ir::Expr& expr, TypeCarried carried) const;
+  CppExpr reference(const ir::Expr& expr) const;
+  CppExpr unsize(const ir::Expr& expr) const;
+  CppExpr zeroed(Type type, TypeCarried carried) const;
+  CppExpr aggregate(const ir::Expr& expr, TypeCarried carried) const;
+  CppExpr repeat(const ir::Expr& expr, TypeCarried carried) const;
+  CppExpr choice(const ir::Expr& expr) const;
+  CppExpr call(const ir::Expr& expr) const;
 
   // In arithmetic.cpp.
-  Code operand_of(const ir::Expr& expr, std::size_t side, Typing typing = Typing::Convertible) const;
+  CppExpr operand_of(const ir::Expr& expr, std::size_t side, TypeCarried carried = TypeCarried::Convertible) const;
   /// A float's `-` or `abs` on its bits, where a NaN's could be seen: by the program, or once it `is_stored`.
-  std::optional<Code> exact_sign_change(const ir::Expr& expr, bool is_stored) const;
-  Code cast(const ir::Expr& expr) const;
-  Code unary(const ir::Expr& expr) const;
-  Code binary(const ir::Expr& expr) const;
-  Code comparison(const ir::Expr& expr, bool ends_loop = false) const;
-  Code intrinsic(const ir::Expr& expr) const;
+  std::optional<CppExpr> exact_sign_change(const ir::Expr& expr, bool is_stored) const;
+  CppExpr cast(const ir::Expr& expr) const;
+  CppExpr unary(const ir::Expr& expr) const;
+  CppExpr binary(const ir::Expr& expr) const;
+  CppExpr comparison(const ir::Expr& expr, bool ends_loop = false) const;
+  CppExpr intrinsic(const ir::Expr& expr) const;
 
   const Symbols& symbols_;
   const TypeTable& types_;

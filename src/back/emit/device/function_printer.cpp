@@ -186,7 +186,7 @@ std::string FunctionPrinter::plain_stmt(const Stmt& stmt) const {
 
 std::string FunctionPrinter::declaration(const Stmt& assign) {
   const ir::LocalId id = assign.target().local_id();
-  const std::string value = exprs_.value(assign.value(), Typing::Initializer).text;
+  const std::string value = exprs_.value(assign.value(), TypeCarried::Initializer).text;
   return fmt::format("{} = {};", declarator(id, usage_[id].writes == 1 && !usage_[id].is_aliased), value);
 }
 
@@ -195,7 +195,7 @@ std::string FunctionPrinter::check(const Stmt& stmt) const {
   std::vector<std::string> arguments = {symbols_.context_at(around_.context, stmt.span)};
   const bool is_of_usizes = stmt.check == CheckKind::Index || stmt.check == CheckKind::Range;
   for (const Expr& operand : stmt.operands) {
-    arguments.push_back(exprs_.value(operand, is_of_usizes ? Typing::Convertible : Typing::Exact).text);
+    arguments.push_back(exprs_.value(operand, is_of_usizes ? TypeCarried::Convertible : TypeCarried::Exact).text);
   }
   if (stmt.check == CheckKind::Tag) {
     const std::vector<Expr>& tags = stmt.arms[0].values;
@@ -218,7 +218,7 @@ std::string FunctionPrinter::return_after_fault() const {
 std::string FunctionPrinter::message_parts(Stmts writes) const {
   std::string parts;
   for (const Stmt& write : writes) {
-    const std::string first = exprs_.value(write.operands[0], Typing::Exact).text;
+    const std::string first = exprs_.value(write.operands[0], TypeCarried::Exact).text;
     parts += write.kind == StmtKind::Write
                  ? ", " + first
                  : fmt::format(", Style{{{}, {}}}", first, exprs_.value(write.operands[1]).text);

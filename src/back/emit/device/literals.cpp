@@ -15,11 +15,11 @@ constexpr std::uint64_t kMaxInt = std::numeric_limits<std::int32_t>::max();
 /// A large number that isn't round is most likely a mask or a hash's multiplier.
 bool reads_best_in_hex(std::uint64_t value) { return value >= 0xffff && value % 1000 != 0; }
 
-std::string integer_literal(std::uint64_t bits, Type type, Typing typing) {
+std::string integer_literal(std::uint64_t bits, Type type, TypeCarried carried) {
   std::string digits;
   if (type->is_unsigned()) {
     digits = reads_best_in_hex(bits) ? fmt::format("{:#x}", bits) : fmt::format("{}", bits);
-    const bool is_typed_by_suffix = type->is(TypeKind::U32) && typing == Typing::Exact;
+    const bool is_typed_by_suffix = type->is(TypeKind::U32) && carried == TypeCarried::Exact;
     if (bits > kMaxInt || is_typed_by_suffix) digits += 'u';
   } else if (bits == min_bits(type) && type->bits() >= 32) {
     // Without its sign, the lowest value doesn't fit its type.
@@ -27,7 +27,7 @@ std::string integer_literal(std::uint64_t bits, Type type, Typing typing) {
   } else {
     digits = fmt::format("{}", extend(bits, type));
   }
-  const bool needs_type = typing == Typing::Exact && type->bits() != 32;
+  const bool needs_type = carried == TypeCarried::Exact && type->bits() != 32;
   return needs_type ? fmt::format("{}{{{}}}", to_string(type), digits) : digits;
 }
 
@@ -47,9 +47,9 @@ std::string float_literal(std::uint64_t bits, Type type) {
 
 }  // namespace
 
-std::string scalar_literal(std::uint64_t bits, Type type, Typing typing) {
+std::string scalar_literal(std::uint64_t bits, Type type, TypeCarried carried) {
   if (type->is(TypeKind::Bool)) return bits != 0 ? "true" : "false";
-  return type->is_float() ? float_literal(bits, type) : integer_literal(bits, type, typing);
+  return type->is_float() ? float_literal(bits, type) : integer_literal(bits, type, carried);
 }
 
 }  // namespace polyc::emit

@@ -75,7 +75,7 @@ class RecordPrinter {
     for (std::size_t i = 0; i < record_.cases.size(); ++i) {
       const std::uint64_t tag = record_.cases[i].tag;
       tags.push_back(names_.cases[i].tag);
-      if (tag != implied) tags.back() += " = " + scalar_literal(tag, record_.tag, Typing::Convertible);
+      if (tag != implied) tags.back() += " = " + scalar_literal(tag, record_.tag, TypeCarried::Convertible);
       implied = tag == max_bits(record_.tag) ? tag : truncate(tag + 1, record_.tag);
     }
     out_.line(wrapped(fmt::format("enum class {} : {} {{ {} }};", name, to_string(record_.tag), fmt::join(tags, ", ")),

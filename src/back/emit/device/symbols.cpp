@@ -126,7 +126,7 @@ std::string Symbols::add_table(const std::string& wanted, Type type, const Value
 }
 
 std::string Symbols::initializer(const std::string& owner, Type type, const Value& value) {
-  if (type->is_scalar()) return scalar_literal(value.bits, type, Typing::Initializer);
+  if (type->is_scalar()) return scalar_literal(value.bits, type, TypeCarried::Initializer);
   if (ir::is_unit_like(type)) return "{}";
   if (type->is(TypeKind::Ref)) {
     const Value& pointee = value.parts[0];
@@ -142,17 +142,17 @@ std::string Symbols::initializer(const std::string& owner, Type type, const Valu
     const Type part = type->is_sequence() ? type->element() : type->record->cases[number].fields[i].type;
     if (is_stored(part)) parts.push_back(initializer(owner, part, value.parts[i]));
   }
-  return types_.construct(type, number, parts, Typing::Initializer);
+  return types_.construct(type, number, parts, TypeCarried::Initializer);
 }
 
-std::string Symbols::constant(const Expr& constant, Typing typing) const {
+std::string Symbols::constant(const Expr& constant, TypeCarried carried) const {
   if (constant.type->is(TypeKind::Variant)) return variant_constant(constant.text);
   if (constant.type->is(TypeKind::Text)) {
     return fmt::format("Text{{{} /* {} */}}", text_ids_.at(constant.text), excerpt(constant.text));
   }
   const auto named = constant_ids_.find({constant.text, constant.type->id, constant.bits()});
   if (named != constant_ids_.end()) return named_constants_[named->second].name;
-  return scalar_literal(constant.bits(), constant.type, typing);
+  return scalar_literal(constant.bits(), constant.type, carried);
 }
 
 std::string Symbols::variant_constant(const std::string& variant) const {

@@ -46,7 +46,7 @@ class Symbols {
   const Callee& callee(const ir::Function& function) const { return callees_.at(&function); }
   const std::string& global_name(const ir::Global& global) const { return globals_.at(&global); }
   /// A `Constant` of any type.
-  std::string constant(const ir::Expr& constant, Typing typing) const;
+  std::string constant(const ir::Expr& constant, TypeCarried carried) const;
   std::string variant_constant(const std::string& variant) const;
   /// `context`, told that it is at `span`. In the library it stays at the user's line that called.
   std::string context_at(std::string_view context, Span span) const;

@@ -203,7 +203,7 @@ std::string TypeTable::tag_constant(const Record& record, std::uint64_t tag) con
   const std::string type = names.is_plain_enum ? names.name : names.name + "::Tag";
   const auto found = names.case_of_tag.find(tag);
   if (found == names.case_of_tag.end())
-    return fmt::format("{}({})", type, scalar_literal(tag, record.tag, Typing::Convertible));
+    return fmt::format("{}({})", type, scalar_literal(tag, record.tag, TypeCarried::Convertible));
   return fmt::format("{}::{}", type, names.cases[found->second].tag);
 }
 
@@ -214,8 +214,8 @@ std::string TypeTable::field_path(const Record& record, std::uint32_t case_numbe
 }
 
 std::string TypeTable::construct(Type type, std::uint32_t case_number, const std::vector<std::string>& parts,
-                                 Typing typing) const {
-  const std::string prefix = typing == Typing::Initializer ? "" : value_type(type);
+                                 TypeCarried carried) const {
+  const std::string prefix = carried == TypeCarried::Initializer ? "" : value_type(type);
   if (type->is_sequence()) return fmt::format("{}{{{{{}}}}}", prefix, fmt::join(parts, ", "));
   if (!type->record->is_enum()) return fmt::format("{}{{{}}}", prefix, fmt::join(parts, ", "));
   const RecordNames& names = names_of(*type->record);

@@ -51,7 +51,7 @@ class TypeTable {
   std::string field_path(const Record& record, std::uint32_t case_number, std::size_t field) const;
   /// A value of an array or record type, from the text of its stored parts.
   std::string construct(Type type, std::uint32_t case_number, const std::vector<std::string>& parts,
-                        Typing typing) const;
+                        TypeCarried carried) const;
 
   /// Each after those that it stores.
   const std::vector<const Record*>& records() const { return records_; }

@@ -51,7 +51,7 @@ void print_rust_calls(Writer& out, std::span<const ForeignFunction> functions, D
   }
 }
 
-RustProgram describe_rust(const Unit& unit, const std::string& kernels) {
+RustProgram describe_rust(const CompilationUnit& unit, const std::string& kernels) {
   RustProgram program;
   for (const auto& [function, def] : foreign_functions(unit.module, Language::Rust)) {
     if (std::ranges::count(program.crates, def->linked->path) == 0) program.crates.push_back(def->linked->path);

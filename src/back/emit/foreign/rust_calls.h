@@ -14,6 +14,6 @@ void declare_rust_entries(Writer& out, std::size_t count);
 void print_rust_calls(Writer& out, std::span<const ForeignFunction> functions, DeviceCode& code, Target target);
 
 /// It has no functions if the unit calls none. `kernels` is the part of the CUDA code that runs on the GPU.
-RustProgram describe_rust(const Unit& unit, const std::string& kernels);
+RustProgram describe_rust(const CompilationUnit& unit, const std::string& kernels);
 
 }  // namespace polyc::emit
