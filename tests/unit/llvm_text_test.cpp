@@ -85,7 +85,7 @@ TEST(PtxText, OnlyInlineAssemblyMayHaveThemInAnotherForm) {
 TEST(PtxText, TheTableOfEntriesIsTakenOut) {
   const Ptx ptx = finished_ptx(".visible .global .align 8 .u64 poly_entries[2] = {first, second};\n");
   EXPECT_EQ(ptx.entries, (std::vector<std::string>{"first", "second"}));
-  EXPECT_EQ(ptx.text, "");
+  EXPECT_EQ(ptx.text, "\n");
   EXPECT_THROW(finished_ptx(".visible .global .align 8 .u64 poly_entries[2];\n"), SystemError);
 }
 

@@ -66,6 +66,7 @@ Ptx finished_ptx(std::string_view text) {
       const std::vector<std::string_view> names = split_outside_brackets(enclosed(line, line.find('{')), ',');
       if (names.empty()) refuse_text(line);
       ptx.entries.assign(names.begin(), names.end());
+      ptx.text += '\n';
     } else {
       const std::optional<std::string> safe = avoiding_ptxas_faults(line);
       // A header's assembly is spelled as its author likes.
