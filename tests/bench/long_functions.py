@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-# The lines that are repeated, in a loop. `#` stands for a number that differs each time. `x` is an `f32`, and `t` a `T`.
+# The lines that are repeated, in a loop. `#` is a number that differs each time. `x` is an `f32`, and `t` a `T`.
 SHAPES = {
     "lets": "let v = x * 1.5 + #.0;\nx = v * y;",
     "assignments": "x = x * y + #.0;\ny = y * 0.5 - x;",
