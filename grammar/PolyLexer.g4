@@ -21,6 +21,7 @@ tokens {
   Invalid
 }
 
+// Every keyword stands between `As` and `Reserved`: `is_keyword` tests for that.
 As: 'as';
 Async: 'async';
 Await: 'await';

@@ -2,19 +2,29 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <bit>
+
+#include "base/support/internal_error.h"
 
 namespace polyc {
 
 std::string_view name_of(Schedule schedule) {
-  constexpr auto kNames = std::to_array<std::string_view>({"merged", "split", "regroup", "auto"});
-  return kNames.at(static_cast<std::size_t>(schedule));
+  switch (schedule) {
+    case Schedule::Merged: return "merged";
+    case Schedule::Split: return "split";
+    case Schedule::Regroup: return "regroup";
+    case Schedule::Auto: return "auto";
+  }
+  internal_error("unknown schedule");
 }
 
 std::string_view name_of(FloatMode mode) {
-  constexpr auto kNames = std::to_array<std::string_view>({"strict", "contract", "fast"});
-  return kNames.at(static_cast<std::size_t>(mode));
+  switch (mode) {
+    case FloatMode::Strict: return "strict";
+    case FloatMode::Contract: return "contract";
+    case FloatMode::Fast: return "fast";
+  }
+  internal_error("unknown float mode");
 }
 
 std::optional<std::string> flaw_of(const Plan& plan) {

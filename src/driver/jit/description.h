@@ -28,7 +28,7 @@ struct DataType {
   std::vector<DataCase> cases;       ///< Of an enum.
   std::uint64_t payload_offset = 0;  ///< Where an enum's cases start. Its `size` if none has a field.
 
-  bool is_scalar() const { return kind < Kind::Array; }
+  bool is_scalar() const { return kind != Kind::Array && kind != Kind::Struct && kind != Kind::Enum; }
   const DataType& element() const { return inner.front(); }
   const DataType& tag() const { return inner.front(); }
 };

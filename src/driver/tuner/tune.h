@@ -39,7 +39,7 @@ struct Trial {
   std::string remark;       ///< What differs, or what failed.
   double milliseconds = 0;  ///< The median; zero if it is left out.
 
-  bool is_sound() const { return verdict <= Verdict::Allowed; }
+  bool is_sound() const { return verdict == Verdict::Same || verdict == Verdict::Allowed; }
 };
 
 struct TuneProgress {

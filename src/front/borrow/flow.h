@@ -30,6 +30,18 @@ enum class AccessKind : std::uint8_t {
   Write,
 };
 
+/// Whether a shared borrow of the same place allows it.
+constexpr bool only_looks(AccessKind kind) {
+  using enum AccessKind;
+  return kind == Mention || kind == Length || kind == Tag || kind == Copy || kind == Borrow;
+}
+
+/// Whether what it gives can hold the references that the place does.
+constexpr bool takes_value(AccessKind kind) {
+  using enum AccessKind;
+  return kind == Copy || kind == Move || kind == Borrow || kind == BorrowMut || kind == Reserve || kind == Activate;
+}
+
 /// A variable that is being captured by a closure.
 struct Capture {
   const ClosureDef* closure = nullptr;
@@ -49,10 +61,12 @@ struct Access {
   Point reserved_until = 0;
   Capture capture;
 
-  bool is_borrow() const { return kind >= AccessKind::Borrow && kind <= AccessKind::Reserve; }
-  bool is_storage() const { return kind <= AccessKind::Dead; }
+  bool is_borrow() const {
+    return kind == AccessKind::Borrow || kind == AccessKind::BorrowMut || kind == AccessKind::Reserve;
+  }
+  bool is_storage() const { return kind == AccessKind::Live || kind == AccessKind::Dead; }
   /// Whether it conflicts even with a shared borrow.
-  bool is_exclusive() const { return is_storage() || kind == AccessKind::Move || kind >= AccessKind::BorrowMut; }
+  bool is_exclusive() const { return !only_looks(kind); }
   /// Whether the local's earlier value is gone after it.
   bool is_definition() const { return is_storage() || (kind == AccessKind::Write && place.steps.empty()); }
 };

@@ -269,8 +269,7 @@ class FlowBuilder {
     for (const Expr* step : place.steps) {
       for (const Expr& bound : std::span(step->operands).subspan(1)) read(bound);
     }
-    const std::optional<AccessId> source =
-        kind >= AccessKind::Copy && kind < AccessKind::Write ? source_of(place) : std::nullopt;
+    const std::optional<AccessId> source = takes_value(kind) ? source_of(place) : std::nullopt;
     if (source && graph_.accesses[*source].kind == AccessKind::Reserve) used_reservations_.push_back(*source);
     return record(kind, std::move(place), span);
   }

@@ -1,6 +1,7 @@
-#include <array>
 
 #include "front/check/body_checker.h"
+
+#include "base/support/internal_error.h"
 
 namespace polyc::check {
 namespace {
@@ -13,27 +14,29 @@ struct OperatorTrait {
   Lang assign_trait = Lang::Copy;
 };
 
-/// In the order of `BinaryOp`.
-constexpr std::array<OperatorTrait, 16> kOperators{{
-    {Lang::Add, "add", Lang::AddAssign},
-    {Lang::Sub, "sub", Lang::SubAssign},
-    {Lang::Mul, "mul", Lang::MulAssign},
-    {Lang::Div, "div", Lang::DivAssign},
-    {Lang::Rem, "rem", Lang::RemAssign},
-    {Lang::BitAnd, "bitand", Lang::BitAndAssign},
-    {Lang::BitOr, "bitor", Lang::BitOrAssign},
-    {Lang::BitXor, "bitxor", Lang::BitXorAssign},
-    {Lang::Shl, "shl", Lang::ShlAssign},
-    {Lang::Shr, "shr", Lang::ShrAssign},
-    {Lang::PartialEq, "eq"},
-    {Lang::PartialEq, "ne"},
-    {Lang::PartialOrd, "lt"},
-    {Lang::PartialOrd, "le"},
-    {Lang::PartialOrd, "gt"},
-    {Lang::PartialOrd, "ge"},
-}};
-
-bool is_bitwise(BinaryOp op) { return op >= BinaryOp::BitAnd && op <= BinaryOp::BitXor; }
+OperatorTrait trait_for(BinaryOp op) {
+  switch (op) {
+    case BinaryOp::Add: return {Lang::Add, "add", Lang::AddAssign};
+    case BinaryOp::Sub: return {Lang::Sub, "sub", Lang::SubAssign};
+    case BinaryOp::Mul: return {Lang::Mul, "mul", Lang::MulAssign};
+    case BinaryOp::Div: return {Lang::Div, "div", Lang::DivAssign};
+    case BinaryOp::Rem: return {Lang::Rem, "rem", Lang::RemAssign};
+    case BinaryOp::BitAnd: return {Lang::BitAnd, "bitand", Lang::BitAndAssign};
+    case BinaryOp::BitOr: return {Lang::BitOr, "bitor", Lang::BitOrAssign};
+    case BinaryOp::BitXor: return {Lang::BitXor, "bitxor", Lang::BitXorAssign};
+    case BinaryOp::Shl: return {Lang::Shl, "shl", Lang::ShlAssign};
+    case BinaryOp::Shr: return {Lang::Shr, "shr", Lang::ShrAssign};
+    case BinaryOp::Eq: return {Lang::PartialEq, "eq"};
+    case BinaryOp::Ne: return {Lang::PartialEq, "ne"};
+    case BinaryOp::Lt: return {Lang::PartialOrd, "lt"};
+    case BinaryOp::Le: return {Lang::PartialOrd, "le"};
+    case BinaryOp::Gt: return {Lang::PartialOrd, "gt"};
+    case BinaryOp::Ge: return {Lang::PartialOrd, "ge"};
+    case BinaryOp::And:
+    case BinaryOp::Or: break;
+  }
+  internal_error("a lazy operator has no trait");
+}
 
 }  // namespace
 
@@ -90,16 +93,16 @@ Type BodyChecker::check_form(const ast::Expr& expr, const ast::CompoundAssign& f
 
 bool BodyChecker::is_builtin(BinaryOp op, Type left, Type right) const {
   if (inference_.is_integral(left) && inference_.is_integral(right)) return true;
-  if (inference_.is_floating(left) && inference_.is_floating(right)) return !is_bitwise(op) && !ast::is_shift(op);
+  if (inference_.is_floating(left) && inference_.is_floating(right)) return !ast::is_bitwise(op) && !ast::is_shift(op);
   return shallow(left)->is(TypeKind::Bool) && shallow(right)->is(TypeKind::Bool) &&
-         (is_bitwise(op) || ast::is_comparison(op));
+         (ast::is_bitwise(op) || ast::is_comparison(op));
 }
 
 Type BodyChecker::check_binary(const ast::Expr& expr, BinaryOp op, Span op_span, const ast::Expr& left,
                                const ast::Expr& right) {
   const bool is_assignment = expr.is<ast::CompoundAssign>();
   const bool is_comparison = ast::is_comparison(op);
-  const OperatorTrait& names = kOperators[static_cast<std::size_t>(op)];
+  const OperatorTrait names = trait_for(op);
   const Lang trait = is_assignment ? names.assign_trait : names.trait;
   const Type lhs = settled(check_value(left));
   Type rhs = nullptr;

@@ -11,8 +11,10 @@ namespace polyc::lower {
 namespace {
 
 Op operation_for(ast::BinaryOp op) {
-  constexpr std::array kOperations{Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::BitAnd, Op::BitOr, Op::BitXor,
-                                   Op::Shl, Op::Shr, Op::Eq,  Op::Ne,  Op::Lt,  Op::Le,     Op::Gt,    Op::Ge};
+  constexpr std::array kOperations = {
+#define POLYC_BINARY_OP(name, ...) Op::name,
+#include "front/syntax/binary_ops.def"
+  };
   return kOperations.at(static_cast<std::size_t>(op));
 }
 

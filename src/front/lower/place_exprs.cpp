@@ -10,7 +10,7 @@
 namespace polyc::lower {
 namespace {
 
-bool mutates(PlaceContext access) { return access >= PlaceContext::Assign; }
+bool mutates(PlaceContext access) { return access == PlaceContext::Assign || access == PlaceContext::Mutate; }
 
 /// What happens to a reference when `access` happens to its pointee.
 PlaceContext access_through(Type reference, PlaceContext access) {

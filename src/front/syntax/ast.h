@@ -184,31 +184,18 @@ struct Pattern : Node<WildcardPattern, RestPattern, NamePattern, LiteralPattern,
 
 enum class UnaryOp : std::uint8_t { Neg, Not, Deref };
 enum class BinaryOp : std::uint8_t {
-  Add,
-  Sub,
-  Mul,
-  Div,
-  Rem,
-  BitAnd,
-  BitOr,
-  BitXor,
-  Shl,
-  Shr,
-  Eq,
-  Ne,
-  Lt,
-  Le,
-  Gt,
-  Ge,
-  And,
-  Or
+#define POLYC_BINARY_OP(name, ...) name,
+#include "front/syntax/binary_ops.def"
 };
+enum class OperatorCategory : std::uint8_t { Arithmetic, Bitwise, Shift, Comparison, Lazy };
 
 const char* spelling(UnaryOp op);
 const char* spelling(BinaryOp op);
-inline bool is_comparison(BinaryOp op) { return op >= BinaryOp::Eq && op <= BinaryOp::Ge; }
-inline bool is_shift(BinaryOp op) { return op == BinaryOp::Shl || op == BinaryOp::Shr; }
-inline bool is_lazy(BinaryOp op) { return op == BinaryOp::And || op == BinaryOp::Or; }
+OperatorCategory category_of(BinaryOp op);
+inline bool is_bitwise(BinaryOp op) { return category_of(op) == OperatorCategory::Bitwise; }
+inline bool is_comparison(BinaryOp op) { return category_of(op) == OperatorCategory::Comparison; }
+inline bool is_shift(BinaryOp op) { return category_of(op) == OperatorCategory::Shift; }
+inline bool is_lazy(BinaryOp op) { return category_of(op) == OperatorCategory::Lazy; }
 
 struct BoolLiteral {
   bool value = false;

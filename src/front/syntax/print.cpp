@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -38,9 +38,10 @@ void add_part(Text& whole, std::string_view label, Text part) {
   whole.parts.push_back(std::move(part));
 }
 
-template <typename Enum, typename... Words>
-Text choice(Enum value, Words... words) {
-  return word(std::array{words...}[static_cast<std::size_t>(value)]);
+/// Nothing for a value that isn't listed: the usual one.
+template <typename Enum>
+Text choice(Enum value, const std::map<Enum, const char*>& words) {
+  return word(words.contains(value) ? words.at(value) : "");
 }
 
 struct Describe {
@@ -52,11 +53,23 @@ struct Describe {
   Text operator()(const Name& name) const { return word(name.text); }
   Text operator()(UnaryOp op) const { return word(spelling(op)); }
   Text operator()(BinaryOp op) const { return word(spelling(op)); }
-  Text operator()(Assert::Kind kind) const { return choice(kind, "", "Equal", "NotEqual"); }
-  Text operator()(Attribute::Kind kind) const { return choice(kind, "", "String", "Integer", "List"); }
-  Text operator()(Visibility::Kind kind) const { return choice(kind, "", "Public", "Restricted"); }
-  Text operator()(GenericParam::Kind kind) const { return choice(kind, "Lifetime", "", "Const"); }
-  Text operator()(FieldStyle style) const { return choice(style, "", "Tuple", "Named"); }
+  Text operator()(Assert::Kind kind) const {
+    return choice(kind, {{Assert::Kind::Equal, "Equal"}, {Assert::Kind::NotEqual, "NotEqual"}});
+  }
+  Text operator()(Attribute::Kind kind) const {
+    return choice(
+        kind,
+        {{Attribute::Kind::String, "String"}, {Attribute::Kind::Integer, "Integer"}, {Attribute::Kind::List, "List"}});
+  }
+  Text operator()(Visibility::Kind kind) const {
+    return choice(kind, {{Visibility::Kind::Public, "Public"}, {Visibility::Kind::Restricted, "Restricted"}});
+  }
+  Text operator()(GenericParam::Kind kind) const {
+    return choice(kind, {{GenericParam::Kind::Lifetime, "Lifetime"}, {GenericParam::Kind::Const, "Const"}});
+  }
+  Text operator()(FieldStyle style) const {
+    return choice(style, {{FieldStyle::Tuple, "Tuple"}, {FieldStyle::Named, "Named"}});
+  }
   Text operator()(const BoolLiteral& literal) const { return word(literal.value ? "true" : "false"); }
   Text operator()(const IntLiteral& literal) const { return word(std::to_string(literal.value) + literal.suffix); }
   Text operator()(const PathExpr& expr) const { return (*this)(expr.path); }

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/support/internal_error.h"
 #include "front/syntax/fields.h"
 
 namespace polyc::ast {
@@ -43,14 +44,28 @@ void for_each_child(const Pattern& pattern, const std::function<void(const Patte
 }
 
 const char* spelling(UnaryOp op) {
-  constexpr std::array kSpellings = {"-", "!", "*"};
-  return kSpellings[static_cast<std::size_t>(op)];
+  switch (op) {
+    case UnaryOp::Neg: return "-";
+    case UnaryOp::Not: return "!";
+    case UnaryOp::Deref: return "*";
+  }
+  internal_error("unknown operator");
 }
 
 const char* spelling(BinaryOp op) {
-  constexpr std::array kSpellings = {"+",  "-",  "*",  "/", "%",  "&", "|",  "^",  "<<",
-                                     ">>", "==", "!=", "<", "<=", ">", ">=", "&&", "||"};
+  constexpr std::array kSpellings = {
+#define POLYC_BINARY_OP(name, spelling, category) spelling,
+#include "front/syntax/binary_ops.def"
+  };
   return kSpellings[static_cast<std::size_t>(op)];
+}
+
+OperatorCategory category_of(BinaryOp op) {
+  constexpr std::array kCategories = {
+#define POLYC_BINARY_OP(name, spelling, category) OperatorCategory::category,
+#include "front/syntax/binary_ops.def"
+  };
+  return kCategories[static_cast<std::size_t>(op)];
 }
 
 }  // namespace polyc::ast

@@ -31,6 +31,7 @@ constexpr bool is_any(Tok kind, Kinds... kinds) {
 }
 constexpr bool is_opener(Tok kind) { return is_any(kind, Tok::OpenParen, Tok::OpenBracket, Tok::OpenBrace); }
 constexpr bool is_closer(Tok kind) { return is_any(kind, Tok::CloseParen, Tok::CloseBracket, Tok::CloseBrace); }
+/// The lexer grammar lists the keywords together.
 constexpr bool is_keyword(Tok kind) { return kind >= Tok::As && kind <= Tok::Reserved; }
 constexpr bool is_item_keyword(Tok kind) {
   return is_any(kind, Tok::Pub, Tok::Fn, Tok::Struct, Tok::Enum, Tok::Const, Tok::Static, Tok::Type, Tok::Trait,

@@ -15,6 +15,7 @@ namespace {
 
 using ast::BinaryOp;
 
+/// From the loosest to the tightest.
 enum class Precedence : std::uint8_t {
   Assign,
   Range,
