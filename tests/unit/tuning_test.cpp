@@ -92,6 +92,26 @@ TEST(Fingerprint, FollowsWhatTheKernelReaches) {
   EXPECT_NE(after("6]", "7]"), first);
   EXPECT_NE(after("v * K", "v + K"), first);
   EXPECT_NE(after("sum", "product"), first);
+  EXPECT_EQ(after("|v| v * K", "|item| /* Each. */\n item*K,"), first);
+}
+
+TEST(Fingerprint, FollowsWhatIsUsedWithoutItsOwnName) {
+  const std::string source = R"(
+      mod maths { pub fn double(x: u32) -> u32 { x * 2 } }
+      use maths::double as twice;
+      struct Used(u32);
+      struct Other(u32);
+      impl Used { fn new(x: u32) -> Self { Self(x + 3) } }
+      impl Other { fn new(x: u32) -> Self { Self(x + 4) } }
+      impl core::ops::Neg for Used { type Output = u32; fn neg(self) -> u32 { self.0 + 5 } }
+      impl core::ops::Neg for Other { type Output = u32; fn neg(self) -> u32 { self.0 + 6 } }
+      fn scale() -> u32 { 7 }
+      #[kernel] fn run(scale: &mut u32) { *scale = twice(-Used::new(*scale)); })";
+  const auto notices = [&](const std::string& number) {
+    return report_on(replaced(source, number, " 9 ")).fingerprint != report_on(source).fingerprint;
+  };
+  for (const char* used : {" 2 ", " 3", " 5 "}) EXPECT_TRUE(notices(used)) << used;
+  for (const char* unused : {" 4", " 6 ", " 7 "}) EXPECT_FALSE(notices(unused)) << unused;
 }
 
 TEST(Traits, TellWhatTheOrderOfAtomicsCanChange) {

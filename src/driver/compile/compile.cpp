@@ -48,7 +48,7 @@ class Pipeline {
 
     stages.instantiator.check_instances();
     if (diagnostics_.has_errors()) return;
-    if (options_.goal == Goal::Diagnostics) return stages.check_plans(path);
+    if (options_.goal == Goal::Diagnostics) return stages.check_plans(result_.sources);
     if (options_.goal == Goal::Rust) return expand(*program, stages);
     if (options_.goal == Goal::Divergence || options_.goal == Goal::Explanation) {
       result_.divergence = stages.find_divergence(result_.sources);
@@ -58,9 +58,9 @@ class Pipeline {
     const auto roots = options_.with_tests ? Instantiator::Roots::Tests : Instantiator::Roots::Kernels;
     ir::Module module = stages.instantiator.build_module(roots, options_.defaults);
 
-    // Before any pass, because a tuning file knows a kernel by its concrete form.
-    const std::map<std::string, Plan> plans = stages.forced_plans(module, path);
-    if (options_.goal == Goal::Explanation) result_.kernels = begin_reports(module);
+    const std::map<std::string, Plan> plans = stages.forced_plans(module, result_.sources);
+    if (options_.goal == Goal::Explanation)
+      result_.kernels = begin_reports(module, stages.fingerprints(module, result_.sources));
 
     const bool has_exports = !options_.with_tests && !printer && !diagnostics_.has_errors();
     ir::Module exports;

@@ -3,18 +3,17 @@
 #include <cstddef>
 
 #include "base/ir/module.h"
-#include "middle/tuning/fingerprint.h"
 
 namespace polyc {
 
-std::vector<KernelReport> begin_reports(const ir::Module& module) {
+std::vector<KernelReport> begin_reports(const ir::Module& module, const std::vector<std::string>& fingerprints) {
   std::vector<KernelReport> reports;
   reports.reserve(module.kernels.size());
   for (const ir::Kernel& kernel : module.kernels) {
     reports.push_back({.name = kernel.overload_name(),
                        .name_span = kernel.function->source.def->span,
                        .asked = kernel.asked,
-                       .fingerprint = tuning::fingerprint_of(kernel),
+                       .fingerprint = fingerprints[reports.size()],
                        .traits = tuning::traits_of(kernel)});
   }
   return reports;

@@ -27,7 +27,7 @@ struct KernelReport {
 };
 
 /// With what only the concrete form of a module shows.
-std::vector<KernelReport> begin_reports(const ir::Module& module);
+std::vector<KernelReport> begin_reports(const ir::Module& module, const std::vector<std::string>& fingerprints);
 /// Adds the rest, from its last form.
 void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module, const Sources& sources);
 

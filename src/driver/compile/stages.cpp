@@ -5,6 +5,7 @@
 
 #include "base/ir/print.h"
 #include "base/ir/verify.h"
+#include "driver/compile/fingerprints.h"
 #include "front/borrow/borrow.h"
 #include "front/check/well_formed.h"
 #include "middle/explain/families.h"
@@ -25,6 +26,7 @@ Stages::Stages(const ast::Program& program, const CompileOptions& options, Diagn
       checker(items),
       lowering(checker, options.overflow_checks),
       instantiator(lowering),
+      root_(*program.root),
       options_(options) {}
 
 std::optional<Value> Stages::evaluate(const Instance& constant, Span used_at) {
@@ -76,24 +78,29 @@ void Stages::check_bodies(const Def& def, std::string& dump) {
   }
 }
 
-void Stages::check_plans(const std::string& path) {
+void Stages::check_plans(const Sources& sources) {
   const auto asks = [&](const KernelDecl& kernel) {
     return kernel.options.over(options_.defaults).schedule == Schedule::Regroup;
   };
   if (!options_.tuning && std::ranges::none_of(items.kernels(), asks)) return;
   ir::Module module = instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
   if (items.diagnostics().has_errors()) return;
-  middle::run_passes(module, {types, items.diagnostics(), forced_plans(module, path)}, middle::PassGroup::Instantiate,
-                     middle::PassGroup::Plan);
+  middle::run_passes(module, {types, items.diagnostics(), forced_plans(module, sources)},
+                     middle::PassGroup::Instantiate, middle::PassGroup::Plan);
 }
 
-std::map<std::string, Plan> Stages::forced_plans(ir::Module& module, const std::string& path) {
+std::map<std::string, Plan> Stages::forced_plans(ir::Module& module, const Sources& sources) {
   std::map<std::string, Plan> plans = options_.plans;
   if (options_.tuning) {
-    const std::string source = tuning::source_name(path);
-    plans.merge(tuning::find_plans(module, *options_.tuning, source, options_.card, items.diagnostics()));
+    const std::string source = tuning::source_name(sources.file(0).path);
+    plans.merge(tuning::find_plans(module, fingerprints(module, sources), *options_.tuning, source, options_.card,
+                                   items.diagnostics()));
   }
   return plans;
+}
+
+std::vector<std::string> Stages::fingerprints(const ir::Module& module, const Sources& sources) {
+  return fingerprints_of(module, root_, items, sources, options_.overflow_checks);
 }
 
 std::vector<explain::Divergence> Stages::find_divergence(const Sources& sources) {

@@ -23,11 +23,13 @@ class Stages final : ConstEvaluator {
 
   /// Checks every declaration and body, whether anything uses it or not. For `Goal::GenericIr`, adds to `dump`.
   void check_items(std::string& dump);
-  /// Only planning shows whether a kernel can be regrouped, and whether a tuning file suits it. The program, whose main
-  /// file is `path`, has no errors, its instances included.
-  void check_plans(const std::string& path);
+  /// Only planning shows whether a kernel can be regrouped, and whether a tuning file suits it. The program has no
+  /// errors, its instances included.
+  void check_plans(const Sources& sources);
   /// Those of the options, and of their tuning file. `module` is as it was instantiated.
-  std::map<std::string, Plan> forced_plans(ir::Module& module, const std::string& path);
+  std::map<std::string, Plan> forced_plans(ir::Module& module, const Sources& sources);
+  /// One for each kernel.
+  std::vector<std::string> fingerprints(const ir::Module& module, const Sources& sources);
   /// The program has no errors, its instances included.
   std::vector<explain::Divergence> find_divergence(const Sources& sources);
   /// Frees each stage's form of every body, which together outweigh a module. Nothing may be asked afterwards.
@@ -45,6 +47,7 @@ class Stages final : ConstEvaluator {
   /// Null if the body has no IR to check.
   const Lowered* check_moves_and_borrows(const Def& def, VariantIndex variant);
 
+  const ast::Item& root_;
   const CompileOptions& options_;
   std::unordered_set<const Def*> ill_formed_;
   std::vector<Instance> unnamed_constants_;  ///< Those still to be checked: lengths, discriminants and arguments.

@@ -6,7 +6,6 @@
 
 #include "base/support/suggest.h"
 #include "middle/tuning/codes.h"
-#include "middle/tuning/fingerprint.h"
 
 namespace polyc::tuning {
 namespace {
@@ -51,22 +50,28 @@ std::string source_name(const std::string& path) {
   return name.empty() ? "?" : name;
 }
 
-std::map<std::string, Plan> find_plans(ir::Module& module, const File& file, std::string_view source,
-                                       std::string_view card, Diagnostics& diagnostics) {
+std::map<std::string, Plan> find_plans(ir::Module& module, std::span<const std::string> fingerprints, const File& file,
+                                       std::string_view source, std::string_view card, Diagnostics& diagnostics) {
   std::map<std::string, Plan> plans;
   bool knows_program = false;
-  for (ir::Kernel& kernel : module.kernels) {
+  // The source may have had another name when it was tuned.
+  const bool is_source_new = std::ranges::count(file.entries, source, &Entry::source) == 0;
+  for (std::size_t i = 0; i < module.kernels.size(); ++i) {
+    ir::Kernel& kernel = module.kernels[i];
     const std::string name = kernel.overload_name();
-    const std::string fingerprint = fingerprint_of(kernel);
     Entries current;
     Entries outdated;
     Entries renamed;
     for (const Entry& entry : file.entries) {
       if (entry.kernel != name) continue;
       // No plan changes a result, so one that may be current is used.
-      const Likeness likeness = compare_fingerprints(entry.fingerprint, fingerprint);
-      if (entry.source == source) (likeness == Likeness::Changed ? outdated : current).push_back(&entry);
-      if (entry.source != source && likeness == Likeness::Same) renamed.push_back(&entry);
+      const bool is_same = entry.fingerprint == fingerprints[i];
+      const bool may_be_same = is_same || !entry.fingerprint.starts_with(kFingerprintPrefix);
+      if (entry.source == source) {
+        (may_be_same ? current : outdated).push_back(&entry);
+      } else if (is_source_new ? may_be_same : is_same) {
+        renamed.push_back(&entry);
+      }
     }
     current.insert(current.end(), renamed.begin(), renamed.end());
     knows_program |= !current.empty() || !outdated.empty();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,7 +19,8 @@ std::string source_name(const std::string& path);
 
 /// The plans that `file` has for the kernels of a concrete module, by overload. Sets their `tuned_for`, and warns of
 /// what was tuned for another source or card. With no `card`, the first entry for any GPU serves, or else the CPU's.
-std::map<std::string, Plan> find_plans(ir::Module& module, const File& file, std::string_view source,
-                                       std::string_view card, Diagnostics& diagnostics);
+/// `fingerprints` has one for each kernel.
+std::map<std::string, Plan> find_plans(ir::Module& module, std::span<const std::string> fingerprints, const File& file,
+                                       std::string_view source, std::string_view card, Diagnostics& diagnostics);
 
 }  // namespace polyc::tuning

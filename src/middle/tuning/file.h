@@ -15,6 +15,9 @@ namespace polyc::tuning {
 inline constexpr std::string_view kCpu = "cpu";
 
 /// The best plan of one kernel overload on one card.
+/// Starts each fingerprint that can be compared with today's. The others, from an earlier polyc, were digests of IR.
+inline constexpr std::string_view kFingerprintPrefix = "source-";
+
 struct Entry {
   std::string source;       ///< The name of the program's file, without its folder.
   std::string kernel;       ///< As `ir::Kernel::overload_name` gives it.

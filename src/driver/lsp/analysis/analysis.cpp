@@ -37,7 +37,7 @@ void Analysis::check() {
     std::string dump;
     stages().check_items(dump);
     if (!raised_.has_errors()) stages().instantiator.check_instances();
-    if (!raised_.has_errors()) stages().check_plans(sources_.file(0).path);
+    if (!raised_.has_errors()) stages().check_plans(sources_);
   } catch (const std::exception& failure) {
     internal_error_ = failure.what();
   }
