@@ -1,0 +1,81 @@
+// What the lanes of a warp, and the warps of a block, can do together. A lane that has faulted takes no part.
+#pragma once
+
+#include "poly/device/types.h"
+
+#ifndef __CUDACC__
+#include "poly/entry/test_warps.h"
+#else
+
+namespace poly::device {
+namespace warp {
+
+inline constexpr u32 kAllLanes = ~0U;
+
+POLY_INLINE u32 thread() { return threadIdx.x; }
+POLY_INLINE u32 block() { return blockIdx.x; }
+POLY_INLINE u32 blocks() { return gridDim.x; }
+
+POLY_INLINE void meet_block() { __syncthreads(); }
+POLY_INLINE u32 ballot(bool holds) { return __ballot_sync(kAllLanes, holds); }
+POLY_INLINE u32 from_lane(u32 value, u32 lane) { return __shfl_sync(kAllLanes, value, lane); }
+
+/// Before sm_80, it gives 0 once a lane has faulted.
+POLY_INLINE u32 greatest(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(kAllLanes, value);
+#else
+  if (ballot(true) != kAllLanes) return 0;
+#pragma unroll
+  for (u32 step = 1; step < 32; step *= 2) value = ::max(value, __shfl_xor_sync(kAllLanes, value, step));
+  return value;
+#endif
+}
+
+/// The block's one object of this type. It starts with any content.
+template <class T>
+POLY_INLINE T& shared() {
+  __shared__ T storage;
+  // Otherwise ptxas works out the address anew at each use.
+  auto address = static_cast<u32>(__cvta_generic_to_shared(&storage));
+  asm volatile("" : "+r"(address));
+  return *static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
+// These act on parts of that object.
+POLY_INLINE u32 fetch_add(u32& word, u32 amount) { return atomicAdd(&word, amount); }
+POLY_INLINE bool replace(u32& word, u32 expected, u32 value) { return atomicCAS(&word, expected, value) == expected; }
+POLY_INLINE u64 load_pair(const u32& first) { return *reinterpret_cast<const volatile u64*>(&first); }
+
+/// Whoever reads `value` through `acquire` then sees all that this thread has written.
+POLY_INLINE void release(u16& place, u16 value) {
+#if __CUDA_ARCH__ >= 700
+  const auto address = static_cast<u32>(__cvta_generic_to_shared(&place));
+  asm volatile("st.release.cta.shared.u16 [%0], %1;" : : "r"(address), "h"(value) : "memory");
+#else
+  __threadfence_block();
+  static_cast<volatile u16&>(place) = value;
+#endif
+}
+
+POLY_INLINE u16 acquire(const u16& place) {
+  u16 value;
+#if __CUDA_ARCH__ >= 700
+  const auto address = static_cast<u32>(__cvta_generic_to_shared(&place));
+  asm volatile("ld.acquire.cta.shared.u16 %0, [%1];" : "=h"(value) : "r"(address) : "memory");
+#else
+  value = static_cast<const volatile u16&>(place);
+  __threadfence_block();
+#endif
+  return value;
+}
+
+}  // namespace warp
+
+POLY_INLINE void meet_lanes() { __syncwarp(); }
+/// How many lanes run this call together. It is only a hint.
+POLY_INLINE u32 lanes_in_step() { return __popc(__activemask()); }
+
+}  // namespace poly::device
+
+#endif
