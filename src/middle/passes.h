@@ -46,6 +46,10 @@ void narrow_indices(ir::Module& module, Types& types);
 /// Drops the tests of `pass_faults_on` from each function whose callees no longer fault.
 void drop_needless_guards(ir::Module& module);
 
+/// Gives a `Cut` to each kernel whose plan has phases, and to each that `may_be_cut` if that promises to pay.
+/// Completes their plans, and warns of a kernel that was asked to have phases and can't.
+void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics);
+
 /// Replaces each `Switch` that only picks a variant or a small number by an `Index` of an `Aggregate` of constants.
 /// nvcc would make a tree of branches of it, which a mixed warp walks in full.
 void tabulate_switches(ir::Module& module, Types& types);

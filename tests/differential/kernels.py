@@ -59,7 +59,19 @@ def _build(cases: Sequence[Case], tools: Tools, flags: Sequence[str], folder: Pa
     if tools.device == "cuda":
         run([tools.nvcc, "-arch=native", "-O1", *flags, *common, f"{poly}.cu"], os.environ)
     else:
-        run([tools.cxx, *SANITIZERS, "-DPOLY_TEST_NARROW_INDICES", *flags, *common, "-pthread", "-ldl"], os.environ)
+        run(
+            [
+                tools.cxx,
+                *SANITIZERS,
+                "-DPOLY_TEST_NARROW_INDICES",
+                "-DPOLY_TEST_WARPS",
+                *flags,
+                *common,
+                "-pthread",
+                "-ldl",
+            ],
+            os.environ,
+        )
     return executable
 
 

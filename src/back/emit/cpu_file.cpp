@@ -126,10 +126,10 @@ class CpuFile {
       const KernelEntry& entry = unit_.kernels[i];
       out_.blank();
       out_.open(fmt::format("POLY_EXPORT extern const poly::Kernel kernel_{} =", entry.name));
-      out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*prints=*/{}, &messages,",
-                            string_literal(fmt::to_string(fmt::join(entry.kernel->path, "::"))), params_[i],
-                            entry.kernel->plan.block, entry.kernel->plan.cells_per_block(),
-                            entry.kernel->key != nullptr, prints_));
+      out_.line(fmt::format(
+          "{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{}, /*prints=*/{}, &messages,",
+          string_literal(fmt::to_string(fmt::join(entry.kernel->path, "::"))), params_[i], entry.kernel->plan.block,
+          entry.kernel->plan.cells_per_block(), entry.kernel->key != nullptr, entry.kernel->cut.has_value(), prints_));
       out_.line(fmt::format("poly::entry::run_on_cpu<{}>,", unit_.instances(entry)));
       out_.line(fmt::format("cuda::launch_{},", entry.name));
       const std::string& card = entry.kernel->tuned_for;
@@ -163,6 +163,7 @@ bool prints(const ir::Module& module) {
 void print_cpu_kernels(Writer& out, const CompilationUnit& unit) {
   unit.print_notice(out, "The CPU code");
   out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>\n#include <poly/device/rows.h>");
+  include_entry_headers(out, unit.module, Target::Cpu);
   print_device_code(out, unit, Target::Cpu);
 }
 

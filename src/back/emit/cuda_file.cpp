@@ -35,7 +35,7 @@ void print_test_runner(Writer& out, const CompilationUnit& unit, bool calls_rust
 void print_cuda_kernels(Writer& out, const CompilationUnit& unit) {
   unit.print_notice(out, "The CUDA code");
   out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
-  include_entry_headers(out, unit.module);
+  include_entry_headers(out, unit.module, Target::Cuda);
   print_device_code(out, unit, Target::Cuda);
 }
 

@@ -3,9 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <unordered_set>
+#include <vector>
+
 #include "back/emit/device/function_printer.h"
 #include "back/emit/device/symbols.h"
 #include "back/emit/device/wrap.h"
+#include "base/ir/calls.h"
 
 namespace polyc::emit {
 namespace {
@@ -30,6 +35,20 @@ void print_constants(const Symbols& symbols, Target target, Writer& out) {
   }
 }
 
+using Functions = std::unordered_set<const ir::Function*>;
+
+/// What the roots reach, without the one of each cut kernel that `left_out` picks.
+template <typename Pick>
+Functions reach_without(const ir::Module& module, const Pick& left_out) {
+  std::vector<const ir::Function*> roots = module.roots();
+  for (const ir::Kernel& kernel : module.kernels) {
+    if (kernel.cut) roots.erase(std::ranges::find(roots, left_out(kernel)));
+  }
+  Functions reach;
+  for (const ir::Function* root : roots) ir::callees_first(*root, reach);
+  return reach;
+}
+
 }  // namespace
 
 struct DeviceCode::State {
@@ -49,8 +68,23 @@ void DeviceCode::print(Writer& out, Target target) const {
   print_variants(symbols, out);
   print_records(symbols.types(), out);
   print_constants(symbols, target, out);
-  for (const auto& function : state_->module.functions) FunctionPrinter(*function, symbols, target, out).print();
-  out.leave_source();
+  const ir::Module& module = state_->module;
+  const Functions whole = reach_without(module, [](const ir::Kernel& kernel) { return kernel.cut->step; });
+  const Functions in_phases = reach_without(module, [](const ir::Kernel& kernel) { return kernel.function; });
+  const auto print_if = [&](const auto& is_wanted) {
+    for (const auto& function : module.functions) {
+      if (is_wanted(function.get())) FunctionPrinter(*function, symbols, target, out).print();
+    }
+    out.leave_source();
+  };
+  const Functions& usual = target == Target::Cuda ? in_phases : whole;
+  print_if([&](const ir::Function* function) { return usual.contains(function); });
+  if (target == Target::Cpu && whole.size() != module.functions.size()) {
+    out.blank();
+    out.directive("#ifdef POLY_TEST_WARPS");
+    print_if([&](const ir::Function* function) { return !usual.contains(function); });
+    out.directive("#endif");
+  }
   out.blank();
 }
 

@@ -43,6 +43,8 @@ class EntryPrinter {
       case ir::EntryShape::InTurn: return {"packed.h", &EntryPrinter::print_in_turn};
       case ir::EntryShape::Packed: return {"packed.h", &EntryPrinter::print_packed};
       case ir::EntryShape::Regrouped: return {"regroup.h", &EntryPrinter::print_regrouped};
+      case ir::EntryShape::Refilled: return {"refill.h", &EntryPrinter::print_refilled};
+      case ir::EntryShape::Pooled: return {"pool.h", &EntryPrinter::print_pooled};
     }
     internal_error("unknown shape of entry");
   }
@@ -58,9 +60,10 @@ class EntryPrinter {
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));
     if (target_ == Target::Cpu) {
-      print_loop(kernel);
+      kernel.cut ? print_loop_or_test(kernel) : print_loop(kernel);
+      if (kernel.entry.value().is_small) out_.line("return {};");
     } else {
-      (this->*code_for(kernel.entry.value().shape).print_body)(kernel);
+      print_shape(kernel);
     }
     out_.close();
   }
@@ -96,8 +99,20 @@ class EntryPrinter {
     print_call(*kernel.function);
     out_.close();
     out_.close();
-    if (kernel.entry.value().is_small) out_.line("return {};");
   }
+
+  void print_loop_or_test(const ir::Kernel& kernel) {
+    out_.directive("#ifndef POLY_TEST_WARPS");
+    print_loop(kernel);
+    out_.directive("#else");
+    out_.line(fmt::format("[[maybe_unused]] const Launch& {} = {};", locator_, launch_));
+    out_.open(fmt::format("run_on_test_warps({}, /*block=*/{}, [&]", launch_, kernel.plan.block));
+    print_shape(kernel);
+    out_.close(");");
+    out_.directive("#endif");
+  }
+
+  void print_shape(const ir::Kernel& kernel) { (this->*code_for(kernel.entry.value().shape).print_body)(kernel); }
 
   void print_one_cell(const ir::Kernel& kernel) {
     out_.line(fmt::format("const Index {} = {}.first_of_block<{}>({}) + threadIdx.x;", cell_, launch_, layout_,
@@ -111,6 +126,29 @@ class EntryPrinter {
     const std::string run = print_lambda("run", *kernel.function);
     out_.line(fmt::format("regroup<{}, /*block=*/{}, /*tile=*/{}, /*groups=*/{}>({}, {}, {});", layout_,
                           kernel.plan.block, kernel.plan.tile, kernel.groups, launch_, key, run));
+  }
+
+  void print_refilled(const ir::Kernel& kernel) {
+    print_phases(kernel, "run_refilled", fmt::format("/*patience=*/{}", kernel.cut->patience));
+  }
+
+  void print_pooled(const ir::Kernel& kernel) {
+    print_phases(kernel, "run_pooled",
+                 fmt::format("/*slots=*/{}, /*queues=*/{}", kernel.plan.slots, kernel.cut->queues));
+  }
+
+  void print_phases(const ir::Kernel& kernel, std::string_view scheduler, const std::string& sizes) {
+    const ir::Function& step = *kernel.cut->step;
+    for (std::size_t id = kernel.params.size() + 1; id <= step.param_count; ++id) {
+      const std::string& name = arguments_.emplace_back(names_.claim(step.locals[id].name));
+      const std::string_view note = code_.callee(step).is_passed[id - 1] ? "" : "[[maybe_unused]] ";
+      lambda_params_.push_back(fmt::format("{}{} {}", note, code_.type_name(step.locals[id].type), name));
+    }
+    const std::string name = print_lambda("step", step);
+    const std::vector<std::string> choices = {layout_, fmt::format("/*block=*/{}", kernel.plan.block), sizes,
+                                              code_.type_name(kernel.cut->frame),
+                                              code_.type_name(kernel.cut->resident)};
+    out_.line(wrap_list(out_, fmt::format("{}<", scheduler), choices, fmt::format(">({}, {});", launch_, name)));
   }
 
   void print_in_turn(const ir::Kernel& kernel) { print_several_cells(kernel, "run_in_turn"); }
@@ -127,7 +165,7 @@ class EntryPrinter {
   std::string print_lambda(const std::string& wanted, const ir::Function& function) {
     std::string name = names_.claim(wanted);
     std::vector<std::string> params = {"[[maybe_unused]] Index " + cell_};
-    params.insert(params.end(), packed_params_.begin(), packed_params_.end());
+    params.insert(params.end(), lambda_params_.begin(), lambda_params_.end());
     out_.open(wrap_list(out_, fmt::format("const auto {} = [&](", name), params, ")"));
     print_call(function, "return ");
     out_.close(";");
@@ -186,7 +224,7 @@ class EntryPrinter {
       case ParamKind::CellMut: {
         const std::string& strides = slots.at(poly::Slot::Strides);
         if (!is_in_pack) return fmt::format("{}.element<{}>({}, {}, {})", locator_, layout_, name, strides, cell_);
-        packed_params_.push_back(fmt::format("{} {}", pointer_type(type), name));
+        lambda_params_.push_back(fmt::format("{} {}", pointer_type(type), name));
         packed_arguments_.push_back(fmt::format("per_cell({}, {})", name, strides));
         return name;
       }
@@ -243,9 +281,9 @@ class EntryPrinter {
   std::string layout_;
   std::string locator_;  ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
   std::vector<std::string> params_;
-  std::vector<std::string> arguments_;  ///< For each of the kernel's parameters, what a cell gets.
-  std::vector<std::string> aligned_;    ///< Pointers whose elements lie further apart than their alignment asks.
-  std::vector<std::string> packed_params_;
+  std::vector<std::string> arguments_;      ///< For each of the kernel's parameters, what a cell gets.
+  std::vector<std::string> aligned_;        ///< Pointers whose elements lie further apart than their alignment asks.
+  std::vector<std::string> lambda_params_;  ///< After the cell.
   std::vector<std::string> packed_arguments_;
   Type space_ = nullptr;
   std::string space_name_;
@@ -253,12 +291,16 @@ class EntryPrinter {
 
 }  // namespace
 
-void include_entry_headers(Writer& out, const ir::Module& module) {
+void include_entry_headers(Writer& out, const ir::Module& module, Target target) {
   std::set<std::string_view> headers;
-  for (const ir::Kernel& kernel : module.kernels)
-    headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
+  for (const ir::Kernel& kernel : module.kernels) {
+    if (target == Target::Cuda || kernel.cut) headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
+  }
   headers.erase("");
+  const bool is_for_tests = target == Target::Cpu && !headers.empty();
+  if (is_for_tests) out.directive("#ifdef POLY_TEST_WARPS");
   for (const std::string_view header : headers) out.directive(fmt::format("#include <poly/device/{}>", header));
+  if (is_for_tests) out.directive("#endif");
 }
 
 void print_device_code(Writer& out, const CompilationUnit& unit, Target target) {

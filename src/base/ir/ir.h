@@ -184,12 +184,14 @@ struct Stmt {
              is_any(StmtKind::Assign, StmtKind::Evaluate, StmtKind::Return, StmtKind::Write) && !operands.empty(),
              operands.back())
   POLYC_PART(condition, kind == StmtKind::If, operands[0])
-  POLYC_PART(selector, is_any(StmtKind::Switch, StmtKind::Dispatch), operands[0])
+  POLYC_PART(selector, is_any(StmtKind::Switch, StmtKind::Dispatch, StmtKind::InVariant), operands[0])
   POLYC_PART(counter, kind == StmtKind::For, operands[0])
   POLYC_PART(start, kind == StmtKind::For, operands[1])
   POLYC_PART(end, kind == StmtKind::For, operands[2])
   POLYC_PART(subject, is_any(StmtKind::Live, StmtKind::Dead, StmtKind::Inspect), operands[0])
-  POLYC_PART(body, info_of(kind).label == LabelUse::Defines || is_any(StmtKind::Fault, StmtKind::Print), arms[0].body)
+  POLYC_PART(body,
+             info_of(kind).label == LabelUse::Defines || is_any(StmtKind::Fault, StmtKind::Print, StmtKind::InVariant),
+             arms[0].body)
   POLYC_PART(then_body, kind == StmtKind::If, arms[0].body)
   POLYC_PART(else_body, kind == StmtKind::If, arms[1].body)
 

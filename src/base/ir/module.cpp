@@ -20,6 +20,7 @@ std::vector<const Function*> Module::roots() const {
   for (const Kernel& kernel : kernels) {
     if (kernel.key != nullptr) all.push_back(kernel.key);
     all.push_back(kernel.function);
+    if (kernel.cut) all.push_back(kernel.cut->step);
   }
   for (const Test& test : tests) all.push_back(test.function);
   for (const Export& exported : exports) all.push_back(exported.function);

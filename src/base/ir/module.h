@@ -31,6 +31,18 @@ struct KernelParam {
   Type host_element = nullptr;
 };
 
+/// A kernel in phases, between which a cell can wait.
+struct Cut {
+  /// Takes what the kernel's function does, and then what `runtime/include/poly/device/phases.h` lists after the cell.
+  const Function* step = nullptr;
+  Type frame = nullptr;
+  Type resident = nullptr;
+  std::uint32_t queues = 0;      ///< How many phases a cell can wait for.
+  std::uint32_t patience = 0;    ///< As `run_refilled` takes it.
+  std::vector<Span> loops = {};  ///< Where it was cut, for people, as is the next.
+  std::vector<Span> arms = {};
+};
+
 /// One overload of a `#[kernel]`.
 struct Kernel {
   std::vector<std::string> path;  ///< Its modules, then its name.
@@ -54,7 +66,10 @@ struct Kernel {
   std::uint32_t groups = 0;
   /// Where a thread has several cells: whether the code is short enough for each to have a copy.
   bool can_copy_code = true;
+  /// The plan has no phases, but `cut_kernels` may give it some.
+  bool may_be_cut = false;
 
+  std::optional<Cut> cut;      ///< Where the plan has phases: what a GPU runs in place of `function`.
   std::optional<Entry> entry;  ///< The last pass sets it.
 
   /// Such as `maths::add<f32>`.

@@ -101,6 +101,10 @@ class FunctionVerifier {
       case StmtKind::Loop:
       case StmtKind::Fault:
       case StmtKind::Print: require_shape(stmt, 0, 1); break;
+      case StmtKind::InVariant:
+        simple(stmt, 1, 1);
+        require(stmt.selector().type->is(TypeKind::Variant), "code runs in a variant");
+        break;
       case StmtKind::Break:
       case StmtKind::Continue:
       case StmtKind::Unreachable: require_shape(stmt, 0, 0); break;
@@ -260,7 +264,11 @@ class ModuleVerifier {
 
   static void shape(const Kernel& kernel, const Entry& entry) {
     const bool has_several = entry.shape == EntryShape::InTurn || entry.shape == EntryShape::Packed;
-    require(has_several == (kernel.plan.cells != 1), "an entry gives a thread as many cells as the plan does");
+    const bool is_cut = entry.shape == EntryShape::Refilled || entry.shape == EntryShape::Pooled;
+    require(is_cut == kernel.cut.has_value(), "an entry schedules phases if there are some");
+    require(is_cut == (kernel.plan.phases != Phases::None), "a kernel has phases if its plan does");
+    require(is_cut || has_several == (kernel.plan.cells != 1),
+            "an entry gives a thread as many cells as the plan does");
     require((entry.shape == EntryShape::Regrouped) == (kernel.key != nullptr), "an entry regroups if it has a key");
     require((kernel.key != nullptr) == (kernel.plan.tile != 0), "a kernel has a key if its plan has a tile");
     require(entry.params.size() == kernel.params.size(), "an entry has the kernel's parameters");

@@ -7,11 +7,15 @@
 
 namespace polyc {
 
-enum class Schedule : std::uint8_t { Merged, Split, Regroup, Auto };
+enum class Schedule : std::uint8_t { Merged, Split, Regroup, Auto, Refill, Pool };
+
+/// How the phases of a kernel are scheduled, if it is cut into any.
+enum class Phases : std::uint8_t { None, Refill, Pool };
 
 enum class FloatMode : std::uint8_t { Strict, Contract, Fast };
 
 std::string_view name_of(Schedule schedule);
+std::string_view name_of(Phases phases);
 std::string_view name_of(FloatMode mode);
 
 /// All that changes a kernel's speed and none of its results. Only `bodies` matters on the CPU.
@@ -22,11 +26,18 @@ struct Plan {
   static constexpr std::uint32_t kMaxRounds =
       32;  ///< Of a tile's cells for each thread, which keeps them in registers.
   static constexpr std::uint32_t kMaxCells = 16;
+  static constexpr std::uint32_t kMaxGrain = 16384;
+  static constexpr std::uint32_t kMaxSlots = 2048;
 
   Schedule bodies = Schedule::Merged;  ///< `Merged` or `Split`.
   std::uint32_t tile = 0;              ///< The cells that a block sorts by variant; 0 if it doesn't regroup.
   std::uint32_t block = 256;           ///< Threads.
-  std::uint32_t cells = 1;             ///< Neighbours that one thread runs, through vector loads and stores.
+  /// Neighbours that one thread runs, through vector loads and stores. With `phases`, how many cells each thread must
+  /// have before a launch takes more threads than keep the card busy.
+  std::uint32_t cells = 1;
+  Phases phases = Phases::None;
+  std::uint32_t grain = 0;  ///< With `phases`: the fewest instructions that are worth a cut. 0 leaves it open.
+  std::uint32_t slots = 0;  ///< The cells in a block's pool. 0 leaves it open.
 
   std::uint32_t cells_per_block() const { return tile != 0 ? tile : block * cells; }
   bool operator==(const Plan&) const = default;
@@ -47,6 +58,8 @@ struct KernelOptions {
   std::optional<std::uint32_t> tile;  ///< Where it regroups. It is rounded to suit the block.
   std::optional<std::uint32_t> block;
   std::optional<std::uint32_t> cells;  ///< Where it doesn't regroup.
+  std::optional<std::uint32_t> grain;  ///< Where it is cut into phases.
+  std::optional<std::uint32_t> slots;  ///< Where it has a pool.
 
   /// These options, and those of `defaults` that these leave open.
   KernelOptions over(const KernelOptions& defaults) const;

@@ -33,6 +33,7 @@ struct Record {
   const Record* set = nullptr;  ///< Only in `KernelParam::host_element`: the enumset that this is a member of.
   /// Each case is a struct that starts with the tag, as under `#[repr(u8)]`. Otherwise the cases follow the tag.
   bool has_tag_in_cases = false;
+  bool has_index = false;  ///< A field is of the IR's `Index`, so that its size and offsets are upper bounds.
 
   bool is_enum() const { return tag != nullptr; }
 };

@@ -57,6 +57,8 @@ void add_kernel_options(CLI::App& app, KernelOptions& defaults) {
              {{"merged", Schedule::Merged},
               {"split", Schedule::Split},
               {"regroup", Schedule::Regroup},
+              {"refill", Schedule::Refill},
+              {"pool", Schedule::Pool},
               {"auto", Schedule::Auto}},
              "For kernels that name none (default: merged)");
   add_choice(app, "--fp", defaults.fp,
@@ -67,6 +69,8 @@ void add_kernel_options(CLI::App& app, KernelOptions& defaults) {
   add_choice(app, "--bodies", defaults.bodies, {{"merged", Schedule::Merged}, {"split", Schedule::Split}},
              "Likewise: what regrouped cells run");
   add_size(app, "--cells", defaults.cells, &Plan::cells, "Likewise: the cells of a thread that doesn't regroup");
+  add_size(app, "--grain", defaults.grain, &Plan::grain, "Likewise: the fewest instructions that are worth a phase");
+  add_size(app, "--slots", defaults.slots, &Plan::slots, "Likewise: the cells in a block's pool");
 }
 
 void add_compile_options(CLI::App& app, Arguments& arguments) {

@@ -62,14 +62,14 @@ std::string text_of(const std::optional<Value>& value) {
 
 // These and `add_options` name each field, so that a new one can't be left out of the key.
 void add_defaults(Key& key, const KernelOptions& defaults) {
-  const auto& [schedule, fp, bodies, tile, block, cells] = defaults;
+  const auto& [schedule, fp, bodies, tile, block, cells, grain, slots] = defaults;
   key.add(text_of(schedule)).add(text_of(fp)).add(text_of(bodies));
-  key.add(text_of(tile)).add(text_of(block)).add(text_of(cells));
+  key.add(text_of(tile)).add(text_of(block)).add(text_of(cells)).add(text_of(grain)).add(text_of(slots));
 }
 
 void add_plan(Key& key, const Plan& plan) {
-  const auto& [bodies, tile, block, cells] = plan;
-  key.add(number_of(bodies)).add(tile).add(block).add(cells);
+  const auto& [bodies, tile, block, cells, phases, grain, slots] = plan;
+  key.add(number_of(bodies)).add(tile).add(block).add(cells).add(number_of(phases)).add(grain).add(slots);
 }
 
 }  // namespace

@@ -38,6 +38,13 @@ const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
                           void**>
       launch("cuLaunchKernel");
   static const DriverCall<int, const char**> get_error_string("cuGetErrorString");
+  if (grid.multiprocessors != 0) {
+    static const DriverCall<int*, void*, int, std::size_t> count_resident(
+        "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+    int resident = 0;
+    count_resident(&resident, call.code, static_cast<int>(grid.threads), 0);
+    grid.fit(resident);
+  }
   const int status =
       launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, 0, grid.stream, call.slots, nullptr);
   if (status == 0) return nullptr;

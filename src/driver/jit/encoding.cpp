@@ -5,7 +5,7 @@
 
 namespace polyc {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, bodies, tile, block, cells)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, bodies, tile, block, cells, phases, grain, slots)
 
 }  // namespace polyc
 

@@ -64,6 +64,7 @@ LazyKernel::LazyKernel(const Overload& overload, const std::string& entry, const
   block = overload.plan.block;
   cells_per_block = overload.plan.cells_per_block();
   regroups = overload.plan.tile != 0;
+  is_cut = overload.plan.phases != Phases::None;
   prints = code.prints;
   tables = &messages;
   run_on_cpu = run_loaded_on_cpu;

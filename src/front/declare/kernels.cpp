@@ -78,7 +78,7 @@ class KernelReader {
     if (const auto param = std::ranges::find(params, option.text, &Def::name); param != params.end()) {
       read_choices(**param, value);
     } else if (option.text == "schedule") {
-      if (const auto index = choose(value, "schedule", {"merged", "split", "regroup", "auto"})) {
+      if (const auto index = choose(value, "schedule", {"merged", "split", "regroup", "auto", "refill", "pool"})) {
         kernel_.options.schedule = static_cast<Schedule>(*index);
       }
     } else if (option.text == "fp") {
@@ -95,11 +95,15 @@ class KernelReader {
       kernel_.options.tile = read_size(value, &Plan::tile);
     } else if (option.text == "cells") {
       kernel_.options.cells = read_size(value, &Plan::cells);
+    } else if (option.text == "grain") {
+      kernel_.options.grain = read_size(value, &Plan::grain);
+    } else if (option.text == "slots") {
+      kernel_.options.slots = read_size(value, &Plan::slots);
     } else {
       diagnostics_
           .error(codes::kKernelOption, option.span, "`{}` is neither an option nor a generic parameter of `{}`",
                  option.text, function_.name)
-          .note("the options are `schedule`, `fp`, `block`, `tile`, `bodies` and `cells`");
+          .note("the options are `schedule`, `fp`, `block`, `tile`, `bodies`, `cells`, `grain` and `slots`");
     }
   }
 

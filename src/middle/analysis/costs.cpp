@@ -1,5 +1,7 @@
 #include "middle/analysis/costs.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -21,6 +23,7 @@ constexpr double kGuessedRounds = 16;
 constexpr double kMostCost = 1e15;
 constexpr double kBranchCost = 2;
 constexpr double kLoadCost = 3;
+constexpr double kCostOfByte = 7;  ///< Of device memory, on Hopper.
 
 /// The lengths of CUDA's `f32` functions, roughly.
 double intrinsic_cost(Intrinsic intrinsic) {
@@ -41,7 +44,7 @@ double intrinsic_cost(Intrinsic intrinsic) {
   }
 }
 
-double operation_cost(const Expr& expr) {
+double instructions_in(const Expr& expr) {
   if (expr.op == Op::Index) return expr.base().type->is(TypeKind::Slice) ? kLoadCost : 1;
   if (expr.op == Op::Select) return 1;
   if (expr.op != Op::Cast && expr.op != Op::Intrinsic && !ir::is_operator(expr.op)) return 0;
@@ -55,17 +58,7 @@ double operation_cost(const Expr& expr) {
   return expr.type->is(TypeKind::F64) ? 3 * cost : cost;
 }
 
-double rounds_of(const Stmt& loop) {
-  if (loop.kind != StmtKind::For) return kGuessedRounds;
-  const Expr& start = loop.start();
-  const Expr& end = loop.end();
-  if (start.op != Op::Constant || end.op != Op::Constant) return kGuessedRounds;
-  const auto value = [](const Expr& bound) {
-    return bound.type->is_signed() ? static_cast<double>(extend(bound.bits(), bound.type))
-                                   : static_cast<double>(bound.bits());
-  };
-  return std::max(0.0, value(end) - value(start) + (loop.is_inclusive ? 1 : 0));
-}
+double rounds_of(const Stmt& loop) { return counted_rounds(loop).value_or(kGuessedRounds); }
 
 /// Whether a branch on `operand` is one on the variant: a selector, or in folded code a test of one.
 bool asks_variant(const Expr& operand) {
@@ -79,6 +72,33 @@ Cost times(const Cost& cost, double factor) {
 }
 
 }  // namespace
+
+Cost operation_cost(const Expr& expr) {
+  const double own = instructions_in(expr);
+  return {own, own, expr.op == Op::Index && expr.base().type->is(TypeKind::Slice) ? 1.0 : 0.0};
+}
+
+double memory_cost(const ir::Kernel& kernel) {
+  std::uint64_t bytes = 0;
+  for (const ir::KernelParam& param : kernel.params) {
+    if (properties_of(param.kind).is_per_cell()) bytes += size_of(param.element);
+  }
+  return kCostOfByte * static_cast<double>(bytes);
+}
+
+std::string cost_text(double cost) { return fmt::format("{:.{}g}", std::round(cost), cost < 1e6 ? 6 : 2); }
+
+std::optional<double> counted_rounds(const Stmt& loop) {
+  if (loop.kind != StmtKind::For) return std::nullopt;
+  const Expr& start = loop.start();
+  const Expr& end = loop.end();
+  if (start.op != Op::Constant || end.op != Op::Constant) return std::nullopt;
+  const auto value = [](const Expr& bound) {
+    return bound.type->is_signed() ? static_cast<double>(extend(bound.bits(), bound.type))
+                                   : static_cast<double>(bound.bits());
+  };
+  return std::max(0.0, value(end) - value(start) + (loop.is_inclusive ? 1 : 0));
+}
 
 double in_all_rounds(double amount, const Stmt& stmt) {
   return ir::is_loop(stmt) ? std::min(amount * rounds_of(stmt), kMostCost) : amount;
@@ -101,8 +121,7 @@ Cost Costs::of(std::span<const Stmt> block) {
 }
 
 Cost Costs::of(const Expr& expr) {
-  const double own = operation_cost(expr);
-  Cost cost{own, own, expr.op == Op::Index && expr.base().type->is(TypeKind::Slice) ? 1.0 : 0.0};
+  Cost cost = operation_cost(expr);
   for (const Expr& operand : expr.operands) cost += of(operand);
   if (expr.op == Op::Call) cost += of(*expr.function);
   return cost;

@@ -1,10 +1,12 @@
 // A static estimate of what a GPU's warp spends on concrete or folded code, in instructions.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 #include <unordered_map>
 
-#include "base/ir/ir.h"
+#include "base/ir/module.h"
 
 namespace polyc::middle {
 
@@ -16,6 +18,15 @@ struct Cost {
   Cost& operator+=(const Cost& other);
 };
 
+/// Of the operation itself: without its operands, or its callee.
+Cost operation_cost(const ir::Expr& expr);
+/// What loading and storing a cell's own elements takes, as the instructions that could run meanwhile.
+double memory_cost(const ir::Kernel& kernel);
+/// For people.
+std::string cost_text(double cost);
+
+/// Of a `For` whose bounds are constants, if nothing leaves it early.
+std::optional<double> counted_rounds(const ir::Stmt& loop);
 /// `amount` for each round of `stmt`, if that is a loop. It stays finite.
 double in_all_rounds(double amount, const ir::Stmt& stmt);
 

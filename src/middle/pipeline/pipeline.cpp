@@ -45,6 +45,8 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
       // Only a launch bounds the lengths of slices.
       {Finish, "narrow_indices", Folded, [&] { narrow_indices(module, types); },
        module.linkage == ir::Linkage::Launched},
+      // After those two, which learn more from a whole loop than from its phases. Phases call only what the kernel did.
+      {Finish, "cut_kernels", Folded, [&] { cut_kernels(module, types, context.diagnostics); }},
       // Late, because other passes learn more from a branch than from a table.
       {Finish, "tabulate_switches", Folded, [&] { tabulate_switches(module, types); }},
       // Last, because it measures the code that is printed.

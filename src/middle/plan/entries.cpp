@@ -15,6 +15,8 @@ constexpr std::size_t kMaxSmallKernel = 10000;
 constexpr std::uint32_t kSmallBlock = 256;
 
 ir::EntryShape shape_for(const ir::Kernel& kernel) {
+  if (kernel.plan.phases == Phases::Refill) return ir::EntryShape::Refilled;
+  if (kernel.plan.phases == Phases::Pool) return ir::EntryShape::Pooled;
   if (kernel.plan.tile != 0) return ir::EntryShape::Regrouped;
   if (kernel.plan.cells == 1) return ir::EntryShape::OneCell;
   return kernel.can_copy_code ? ir::EntryShape::Packed : ir::EntryShape::InTurn;

@@ -14,6 +14,7 @@
 #include "base/ir/queries.h"
 #include "base/support/diagnostics.h"
 #include "middle/analysis/costs.h"
+#include "middle/cut/choice.h"
 #include "middle/merge/scheduler.h"
 #include "middle/passes.h"
 #include "middle/plan/codes.h"
@@ -25,7 +26,6 @@ namespace {
 
 // Measured on Hopper. Costs are in instructions of one thread.
 constexpr double kCostOfSorting = 30;
-constexpr double kCostOfByte = 7;  ///< Of device memory.
 constexpr std::uint32_t kDefaultRounds = 8;
 /// Regrouping must promise this gain, since it is pure cost where the cells turn out to be sorted.
 constexpr double kLeastGain = 1.1;
@@ -38,8 +38,6 @@ constexpr double kMostLoadsWhenPacked = 32;
 /// In expressions, over a thread's cells. nvcc takes minutes over many copies of a long kernel, and they gain nothing.
 constexpr std::size_t kMostUnrolledSize = 49152;
 constexpr std::uint64_t kVectorSize = 16;
-
-std::string rounded(double cost) { return fmt::format("{:.{}g}", cost, cost < 1e6 ? 6 : 2); }
 
 class KernelPlanner {
  public:
@@ -65,27 +63,12 @@ class KernelPlanner {
       kernel_.reason = "several cells to a thread were asked for, which rules out regrouping";
       return keep_order(best_bodies(0));
     }
-    if (!find_key()) {
-      if (schedule == Schedule::Regroup) warn(diagnostics);
-      keep_order(best_bodies(0));
-      kernel_.reason = "it isn't regrouped, because " + describe(key_.obstacle.kind);
-      return;
+    if (schedule == Schedule::Refill || schedule == Schedule::Pool) {
+      kernel_.reason = "it was asked for";
+      return ask_for_phases(schedule == Schedule::Pool ? Phases::Pool : Phases::Refill);
     }
-
-    const Plan regrouped = regrouping();
-    const double in_order = std::max(cost_of(best_bodies(0), 0), memory_cost());
-    const double sorted = std::max(cost_of(regrouped.bodies, regrouped.tile), memory_cost());
-    if (schedule == Schedule::Regroup || sorted * kLeastGain < in_order) {
-      kernel_.plan = regrouped;
-    } else {
-      keep_order(best_bodies(0));
-    }
-    kernel_.reason =
-        fmt::format("{}a warp of mixed cells takes about {} instructions split, {} merged and {} regrouped",
-                    schedule == Schedule::Regroup ? "it was asked for; " : "",
-                    rounded(std::round(cost_of(Schedule::Split, 0))), rounded(std::round(cost_of(Schedule::Merged, 0))),
-                    rounded(std::round(cost_of(regrouped.bodies, regrouped.tile))));
-    if (in_order == memory_cost()) kernel_.reason += ", but memory takes longer";
+    choose_regrouping(schedule, diagnostics);
+    if (schedule == Schedule::Auto && !asked_.tile) consider_phases();
   }
 
   void finish(ir::Module& module) {
@@ -98,6 +81,53 @@ class KernelPlanner {
   }
 
  private:
+  void ask_for_phases(Phases phases) {
+    kernel_.plan.phases = phases;
+    kernel_.plan.bodies = phases == Phases::Pool ? asked_.bodies.value_or(Schedule::Split) : best_bodies(0);
+    kernel_.plan.cells = asked_.cells.value_or(1);
+    kernel_.plan.grain = asked_.grain.value_or(0);
+    kernel_.plan.slots = phases == Phases::Pool ? asked_.slots.value_or(0) : 0;
+  }
+
+  /// The folded form shows costs better, so `cut_kernels` has the last word. This makes way for it.
+  void consider_phases() {
+    const std::vector<cut::Choice> choices = cut::promising_choices(cut::SiteFinder(kernel_), kernel_);
+    // A tile is sorted once, by what is known at the start. That is cheaper than a pool, but does nothing for loops.
+    const bool beats_tile = !choices.empty() && choices[0].is_in_loops &&
+                            (choices[0].phases == Phases::Pool || choices[0].gain > gain_of_tile_);
+    if (kernel_.plan.tile != 0 && !beats_tile) return;
+    if (!choices.empty()) {
+      const bool pools = choices[0].phases == Phases::Pool;
+      kernel_.plan = {.bodies = pools ? asked_.bodies.value_or(Schedule::Split) : best_bodies(0),
+                      .block = asked_.block.value_or(Plan().block)};
+    }
+    kernel_.may_be_cut = kernel_.plan.cells == 1;
+  }
+
+  void choose_regrouping(Schedule schedule, Diagnostics& diagnostics) {
+    if (!find_key()) {
+      if (schedule == Schedule::Regroup) warn(diagnostics);
+      keep_order(best_bodies(0));
+      kernel_.reason = "it isn't regrouped, because " + describe(key_.obstacle.kind);
+      return;
+    }
+
+    const Plan regrouped = regrouping();
+    const double in_order = std::max(cost_of(best_bodies(0), 0), memory_cost(kernel_));
+    const double sorted = std::max(cost_of(regrouped.bodies, regrouped.tile), memory_cost(kernel_));
+    gain_of_tile_ = in_order / sorted;
+    if (schedule == Schedule::Regroup || sorted * kLeastGain < in_order) {
+      kernel_.plan = regrouped;
+    } else {
+      keep_order(best_bodies(0));
+    }
+    kernel_.reason =
+        fmt::format("{}a warp of mixed cells takes about {} instructions split, {} merged and {} regrouped",
+                    schedule == Schedule::Regroup ? "it was asked for; " : "", cost_text(cost_of(Schedule::Split, 0)),
+                    cost_text(cost_of(Schedule::Merged, 0)), cost_text(cost_of(regrouped.bodies, regrouped.tile)));
+    if (in_order == memory_cost(kernel_)) kernel_.reason += ", but memory takes longer";
+  }
+
   bool find_key() {
     key_ = build_key(kernel_, costs_, types_);
     // Not remembered, as the key may be dropped and its address used again.
@@ -147,7 +177,7 @@ class KernelPlanner {
     if (!std::has_single_bit(largest) || largest >= kVectorSize) return 1;
     const auto cells = static_cast<std::uint32_t>(kVectorSize / largest);
     const Cost& split = costs_.of(*kernel_.function);
-    const double most_work = kMostWorkWhenPacked * memory_cost();
+    const double most_work = kMostWorkWhenPacked * memory_cost(kernel_);
     const bool is_light =
         split.loads * cells <= kMostLoadsWhenPacked && split.alike <= most_work && cost_of(bodies, 0) <= most_work;
     return is_light ? cells : 1;
@@ -163,14 +193,6 @@ class KernelPlanner {
     return kCostOfSorting + key_cost_ + work * (key_.has_idle_cells ? kBusyShare : 1);
   }
 
-  double memory_cost() const {
-    std::uint64_t bytes = 0;
-    for (const ir::KernelParam& param : kernel_.params) {
-      if (properties_of(param.kind).is_per_cell()) bytes += size_of(param.element);
-    }
-    return kCostOfByte * static_cast<double>(bytes);
-  }
-
   ir::Kernel& kernel_;
   const KernelOptions& asked_;
   Scheduler& merger_;
@@ -178,6 +200,7 @@ class KernelPlanner {
   Types& types_;
   Key key_;
   double key_cost_ = 0;
+  double gain_of_tile_ = 1;
 };
 
 }  // namespace

@@ -46,6 +46,9 @@ bool thread_jumps(ir::Function& function);
 /// The operands of the trees that result give the same in any order.
 bool fold_expressions(ir::Function& function, const ir::CallEffects& calls);
 
+/// Runs those of the steps above that suit a folded function, after a later pass has rebuilt it.
+void tidy_up(ir::Function& function, Types& types);
+
 /// Drops the locals and labels that nothing mentions.
 void remove_unused_locals(ir::Function& function);
 /// Drops the functions and globals that no kernel or test reaches.

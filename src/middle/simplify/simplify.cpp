@@ -49,6 +49,14 @@ class Simplifier {
     }
   }
 
+  /// For a function that is folded already.
+  void tidy_up(ir::Function& function) {
+    function_ = &function;
+    verified("tidy_up", true);
+    fold();
+    remove_unused_locals(function);
+  }
+
  private:
   bool verified(std::string_view pass, bool changed) const {
     if (changed) ir::verify(*function_, ir::Form::Folded, pass);
@@ -86,6 +94,8 @@ class Simplifier {
 };
 
 }  // namespace
+
+void tidy_up(ir::Function& function, Types& types) { Simplifier(types).tidy_up(function); }
 
 void simplify(ir::Module& module, Types& types) {
   erase_unit_like_values(module, types);

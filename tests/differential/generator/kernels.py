@@ -7,7 +7,8 @@ from differential.generator.writer import braces
 
 WORDS_PER_CELL = 4
 REGROUPED = ("regroup_split", "regroup_merged")
-SCHEDULES = ("merged", "split", *REGROUPED, "automatic")
+CUT = ("refill", "pool")
+SCHEDULES = ("merged", "split", *REGROUPED, *CUT, "automatic")
 PAYLOADS = ("u8", "u64", "()", "(u16, f32)")
 
 KERNEL = """\
@@ -103,6 +104,10 @@ class Approach:
 def _options(source: random.Random, schedule: str) -> str:
     if schedule == "automatic":
         return 'schedule = "auto"'
+    if schedule in CUT:
+        bodies, block = source.choice(["merged", "split"]), source.choice([32, 32, 64])
+        pool = f", slots = {block + source.choice([0, 32, 96])}" * (schedule == "pool")
+        return f'schedule = "{schedule}", bodies = "{bodies}", block = {block}, grain = {source.choice([1, 1, 8, 64])}{pool}'
     if schedule not in REGROUPED:
         block, cells = source.choice([1, 33, 96, 256, 256, 1024]), source.choice([1, 1, 1, 2, 4, 8, 16])
         return f'schedule = "{schedule}", block = {block}, cells = {cells}'

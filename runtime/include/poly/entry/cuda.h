@@ -46,6 +46,15 @@ template <class Function>
 const char* launch(Grid grid, Call call, Function* compact, Function* general) {
   const auto* kernel = reinterpret_cast<const void*>(call.layout == device::Layout::Compact ? compact : general);
   if (const char* reason = why_unsafe(kernel)) return reason;
+  if (grid.multiprocessors != 0) {
+    int resident = 0;
+    const auto threads = static_cast<int>(grid.threads);
+    if (const char* failure =
+            failure_of(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, 0))) {
+      return failure;
+    }
+    grid.fit(resident);
+  }
   const char* failure = failure_of(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), call.slots, 0,
                                                     static_cast<cudaStream_t>(grid.stream)));
   if (failure == nullptr) return nullptr;

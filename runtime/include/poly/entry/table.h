@@ -58,6 +58,18 @@ struct Grid {
   unsigned threads;
   void* stream;
   std::size_t* locals;  ///< If the launch fails, this gets the bytes of locals that a thread has.
+  /// If not zero, the kernel shares out its cells among any number of blocks, and the card has this many
+  /// multiprocessors. The launcher then asks how many blocks fit on each, and calls `fit`.
+  unsigned multiprocessors = 0;
+
+  /// A block's lanes are poorly filled while its last cells end, so more waves of blocks cost more. But in a long
+  /// launch they even out the multiprocessors' work.
+  void fit(int blocks_on_each) {
+    const unsigned wave = multiprocessors * static_cast<unsigned>(blocks_on_each);
+    if (wave != 0 && blocks > wave) blocks = wave * static_cast<unsigned>(__builtin_sqrt(double(blocks) / wave));
+    // With an even number, a block might get the same columns of a picture in each row.
+    blocks -= 1 - blocks % 2;
+  }
 };
 
 struct Kernel {
@@ -67,6 +79,7 @@ struct Kernel {
   unsigned block;
   unsigned cells_per_block;
   bool regroups;  ///< Then a block may be given fewer cells than that.
+  bool is_cut;    ///< Then a block may be given any number, and `cells_per_block` is what repays another.
   bool prints;
   const device::Tables* tables;
   /// Runs the cells of `launch`, which takes the place of the first slot, on the calling thread.

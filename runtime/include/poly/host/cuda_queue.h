@@ -112,16 +112,35 @@ class CudaQueue final : public Queue {
   }
 
   void launch_grids(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
-    for (launch.first = 0; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
-      const device::usize blocks = std::min(kMaxBlocks, (launch.end - launch.first - 1) / launch.cells_per_block + 1);
-      std::size_t locals = 0;
-      const char* const failure =
-          kernel.launch_on_cuda({static_cast<unsigned>(blocks), kernel.block, stream, &locals}, call);
-      if (failure == nullptr) continue;
-      const std::string cause = gpu_.locals.explain(locals);
-      throw Error(std::string("kernel `") + kernel.name + "` failed to launch: " + failure +
-                  (cause.empty() ? "" : ": " + cause));
+    launch.first = 0;
+    if (kernel.is_cut) return launch_grid(kernel, lasting_grid(kernel, launch.end, stream), call);
+    for (; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
+      launch_grid(kernel,
+                  {blocks_for(launch.end - launch.first, launch.cells_per_block), kernel.block, stream, nullptr}, call);
     }
+  }
+
+  void launch_grid(const Kernel& kernel, Grid grid, Call call) const {
+    std::size_t locals = 0;
+    grid.locals = &locals;
+    const char* const failure = kernel.launch_on_cuda(grid, call);
+    if (failure == nullptr) return;
+    const std::string cause = gpu_.locals.explain(locals);
+    throw Error(std::string("kernel `") + kernel.name + "` failed to launch: " + failure +
+                (cause.empty() ? "" : ": " + cause));
+  }
+
+  static unsigned blocks_for(device::usize cells, device::usize cells_per_block) {
+    return static_cast<unsigned>(std::min(kMaxBlocks, (cells - 1) / cells_per_block + 1));
+  }
+
+  /// A cut kernel gains by giving each thread many cells, as long as there are threads enough to keep the card busy.
+  Grid lasting_grid(const Kernel& kernel, device::usize cells, void* stream) const {
+    const unsigned multiprocessors = gpu_.context.multiprocessors();
+    const unsigned busy = multiprocessors * blocks_for(kBusyThreads, kernel.block);
+    const unsigned most = blocks_for(cells, kernel.block);
+    if (most <= busy) return {most, kernel.block, stream, nullptr};
+    return {std::max(busy, blocks_for(cells, kernel.cells_per_block)), kernel.block, stream, nullptr, multiprocessors};
   }
 
   /// A fill carries its value with it. A copy from the host might wait, and in a graph would read a stale address.

@@ -167,6 +167,7 @@ void FunctionPrinter::print_stmt(const Stmt& stmt) {
       if (symbols_.faults_return()) line(return_after_fault());
       break;
     case StmtKind::Print: print_message(stmt); break;
+    case StmtKind::InVariant: print_in_variant(stmt); break;
     default: line(declarations_.declaring.contains(&stmt) ? declaration(stmt) : plain_stmt(stmt));
   }
 }
@@ -224,6 +225,19 @@ std::string FunctionPrinter::message_parts(Stmts writes) const {
                  : fmt::format(", Style{{{}, {}}}", first, exprs_.value(write.operands[1]).text);
   }
   return parts;
+}
+
+void FunctionPrinter::print_in_variant(const Stmt& stmt) {
+  const std::string inner = fmt::format("{}.in({})", around_.context, exprs_.value(stmt.selector()).text);
+  const std::string outer = std::exchange(around_.context, inner);
+  // A jump must not pass a declaration.
+  const bool is_bare = std::ranges::all_of(stmt.body(), [&](const Stmt& part) {
+    return part.arms.empty() && stands_alone(part) && !declarations_.declaring.contains(&part);
+  });
+  if (!is_bare) out_.open("");
+  print_block(stmt.body());
+  if (!is_bare) out_.close();
+  around_.context = outer;
 }
 
 void FunctionPrinter::print_message(const Stmt& stmt) {

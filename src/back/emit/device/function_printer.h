@@ -49,6 +49,7 @@ class FunctionPrinter {
   std::string declaration(const ir::Stmt& assign);
   std::string check(const ir::Stmt& stmt) const;
   std::string return_after_fault() const;
+  void print_in_variant(const ir::Stmt& stmt);
   void print_message(const ir::Stmt& stmt);
   std::string message_parts(Stmts writes) const;
 

@@ -27,6 +27,7 @@ class RecordPrinter {
       return;
     }
     const std::string alignment = record_.align > natural_alignment() ? fmt::format("alignas({}) ", record_.align) : "";
+    if (record_.has_index) out_.line("template <class Index>");
     out_.open(fmt::format("struct {}{}", alignment, names_.name));
     if (record_.is_enum()) {
       print_enum_members();

@@ -80,7 +80,9 @@ void Symbols::add_callee(const ir::Function& function, bool is_overloaded) {
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
     callee.takes_index |= ir::is_index(expr.type) || (expr.op == Op::Call && callees_.at(expr.function).takes_index);
   });
-  callee.takes_index |= std::ranges::any_of(function.locals, ir::is_index, &ir::Local::type);
+  callee.takes_index |= std::ranges::any_of(function.locals, [](const ir::Local& local) {
+    return ir::is_index(local.type) || ir::is_sized_by_index(local.type);
+  });
   callees_.emplace(&function, std::move(callee));
 }
 

@@ -181,7 +181,7 @@ std::string TypeTable::value_type(Type type) const {
   switch (type->kind) {
     case TypeKind::Text: return "Text";
     case TypeKind::Variant: return "Variant";
-    case TypeKind::Record: return names_of(*type->record).name;
+    case TypeKind::Record: return names_of(*type->record).name + (type->record->has_index ? "<Index>" : "");
     case TypeKind::Array: return fmt::format("Array<{}, {}>", storage_type(type->element()), type->length()->number);
     case TypeKind::Ref:
       if (!type->is_slice_ref()) return viewed_type(type->pointee(), type->is_mutable) + '*';

@@ -28,8 +28,9 @@ std::optional<Choice> read_choice(const nb::dict& options, const char* name, std
 
 CompileOptions read_options(const nb::dict& given) {
   CompileOptions options;
-  options.defaults.schedule =
-      read_choice(given, "schedule", {Schedule::Merged, Schedule::Split, Schedule::Regroup, Schedule::Auto});
+  options.defaults.schedule = read_choice(
+      given, "schedule",
+      {Schedule::Merged, Schedule::Split, Schedule::Regroup, Schedule::Refill, Schedule::Pool, Schedule::Auto});
   options.defaults.fp = read_choice(given, "fp", {FloatMode::Strict, FloatMode::Contract, FloatMode::Fast});
   options.overflow_checks = nb::cast<bool>(given["overflow_checks"]);
   return options;

@@ -1,0 +1,175 @@
+// Cuts kernels into phases, so that a scheduler can keep a warp's lanes busy while cells loop and choose differently.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "base/ir/build.h"
+#include "base/ir/calls.h"
+#include "base/support/diagnostics.h"
+#include "middle/cut/choice.h"
+#include "middle/cut/codes.h"
+#include "middle/cut/flatten.h"
+#include "middle/cut/frames.h"
+#include "middle/cut/loop_kinds.h"
+#include "middle/cut/step.h"
+#include "middle/passes.h"
+
+namespace polyc::middle {
+namespace cut {
+namespace {
+
+/// In expressions, with every call written out.
+constexpr std::size_t kMostKernelSize = 200'000;
+/// What a block can have without asking the driver for more, less the queues' ends and some room for foreign code.
+constexpr std::uint64_t kPoolBytes = 46 << 10;
+/// Smaller blocks with a full pool each would leave a multiprocessor too few warps.
+constexpr std::uint32_t kLeastPoolBlock = 128;
+
+/// A kernel that is cut, and not yet in its module.
+struct Attempt {
+  Plan plan;
+  ir::Cut cut;
+  std::vector<std::unique_ptr<ir::Function>> functions;
+};
+
+std::optional<ir::LocalId> space_of(const ir::Kernel& kernel) {
+  const auto found = std::ranges::find(kernel.params, ParamKind::Space, &ir::KernelParam::kind);
+  if (found == kernel.params.end()) return std::nullopt;
+  return static_cast<ir::LocalId>(found - kernel.params.begin()) + 1;
+}
+
+/// An upper bound, since a `Variant` is wider in C++.
+std::uint64_t bytes_of(Type record) {
+  const auto is_variant = [](const RecordField& field) { return field.type->is(TypeKind::Variant); };
+  return size_of(record) + 8 * std::ranges::count_if(record->record->cases[0].fields, is_variant);
+}
+
+/// The most slots up to `wanted` for which a block has room.
+std::uint32_t fitting_slots(const ir::Cut& cut, std::uint32_t wanted) {
+  constexpr std::uint64_t kVector = 16;
+  const std::uint64_t cell = bytes_of(cut.frame) + sizeof(std::uint64_t);
+  const std::uint64_t slot = (cell + kVector - 1) / kVector * kVector + bytes_of(cut.resident);
+  const auto bytes = [&](std::uint32_t slots) { return slots * slot + std::bit_ceil(slots) * 2ULL * cut.queues; };
+  while (wanted >= Plan::kWarp && bytes(wanted) > kPoolBytes) wanted -= Plan::kWarp;
+  return wanted;
+}
+
+class Cutter {
+ public:
+  Cutter(ir::Kernel& kernel, ir::Module& module, Types& types) : kernel_(kernel), module_(module), types_(types) {}
+
+  /// Returns why it wasn't cut, if it wasn't.
+  std::optional<std::string> run() {
+    if (!ir::fits_inlined(*kernel_.function, kMostKernelSize)) return "it is too long";
+    if (find_waiting_loop(*kernel_.function) != nullptr) {
+      return "one of its loops may wait for another cell, through an atomic";
+    }
+    const SiteFinder finder(kernel_);
+    const bool is_asked = kernel_.plan.phases != Phases::None;
+    std::string obstacle = is_asked ? "its cells all run the same loops and arms" : "";
+    for (const Choice& choice : is_asked ? choices_for(finder, kernel_.plan) : promising_choices(finder, kernel_)) {
+      std::optional<Attempt> attempt = cut_by(finder, choice, is_asked);
+      if (attempt) return accept(std::move(*attempt), is_asked ? "" : choice.reason);
+      obstacle = "its cells hold too much, or have too many phases, for a pool";
+    }
+    return obstacle;
+  }
+
+ private:
+  std::optional<Attempt> cut_by(const SiteFinder& finder, const Choice& choice, bool is_asked) {
+    const ir::Function flat = flatten(*kernel_.function, finder.find(choice.phases, choice.grain).holders, types_);
+    ir::Kernel flat_kernel = kernel_;
+    flat_kernel.function = &flat;
+    const Sites sites = SiteFinder(flat_kernel).find(choice.phases, choice.grain);
+    PhaseGraph graph = split(flat, sites, types_);
+    const Sweep sweep = order_phases(graph, choice.phases);
+
+    FrameContext context = {choice.phases, {}, space_of(kernel_), module_, types_};
+    for (ir::LocalId id = 1; id <= flat.param_count; ++id) context.given.insert(id);
+    const auto add_given = [&](const char* name, Type type) {
+      return ir::local(type, *context.given.insert(ir::add_local(graph.function, {name, type})).first);
+    };
+    const Crowd crowd = {add_given("lanes", types_.simple(TypeKind::U32)), add_given("has_more", types_.boolean())};
+    add_pauses(graph, sweep, choice.phases, crowd, types_);
+    const Frames frames = add_frames(graph, sweep, context);
+
+    Attempt attempt = {kernel_.plan,
+                       {.frame = frames.record_of(Home::Frame),
+                        .resident = frames.record_of(Home::Resident),
+                        .queues = sweep.queues,
+                        .patience = patience_of(graph, sweep)}};
+    for (const Phase& phase : graph.phases) {
+      if (phase.kind == Phase::Kind::Rounds) attempt.cut.loops.push_back(phase.span);
+      if (phase.kind == Phase::Kind::Arm) attempt.cut.arms.push_back(phase.span);
+    }
+    if (!complete(attempt, choice, is_asked)) return std::nullopt;
+    attempt.functions = make_functions(std::move(graph), sweep, frames, crowd, types_);
+    return attempt;
+  }
+
+  /// Fills in the plan. False if the cells don't fit a pool.
+  bool complete(Attempt& attempt, const Choice& choice, bool is_asked) const {
+    Plan& plan = attempt.plan;
+    plan.phases = choice.phases;
+    plan.grain = choice.grain;
+    plan.block = (plan.block + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp;
+    if (plan.cells == 1) plan.cells = kernel_.asked.cells.value_or(choice.cells);
+    if (choice.phases == Phases::Refill) {
+      plan.slots = 0;
+      return true;
+    }
+    if (attempt.cut.queues > Plan::kWarp) return false;
+
+    // With a warp's worth for each queue beyond what the threads hold, some queue is always full.
+    const std::uint32_t spare =
+        std::clamp(attempt.cut.queues * Plan::kWarp, 2 * Plan::kWarp, std::max(plan.block, 8 * Plan::kWarp));
+    const std::uint32_t least_spare = is_asked ? 0 : spare / 2 / Plan::kWarp * Plan::kWarp;
+    const std::uint32_t least_block = kernel_.asked.block ? plan.block : (is_asked ? Plan::kWarp : kLeastPoolBlock);
+    for (const std::uint32_t asked = plan.slots;;
+         plan.block = (plan.block / 2 + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp) {
+      const std::uint32_t wanted = asked != 0 ? std::max(asked, plan.block) : plan.block + spare;
+      plan.slots = fitting_slots(attempt.cut, wanted);
+      if (plan.slots >= plan.block + least_spare) return true;
+      if (plan.block <= least_block) return false;
+    }
+  }
+
+  std::nullopt_t accept(Attempt attempt, const std::string& reason) {
+    attempt.cut.step = attempt.functions.back().get();
+    std::ranges::move(attempt.functions, std::back_inserter(module_.functions));
+    kernel_.cut = std::move(attempt.cut);
+    kernel_.plan = attempt.plan;
+    if (!reason.empty()) kernel_.reason = reason;
+    return std::nullopt;
+  }
+
+  ir::Kernel& kernel_;
+  ir::Module& module_;
+  Types& types_;
+};
+
+}  // namespace
+}  // namespace cut
+
+void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics) {
+  for (ir::Kernel& kernel : module.kernels) {
+    const Phases asked = kernel.plan.phases;
+    if (asked == Phases::None && !kernel.may_be_cut) continue;
+    const std::optional<std::string> obstacle = cut::Cutter(kernel, module, types).run();
+    if (!obstacle || obstacle->empty()) continue;
+    if (asked == Phases::None) {
+      kernel.reason += "; it isn't cut into phases, because " + *obstacle;
+      continue;
+    }
+    kernel.plan = {.bodies = kernel.plan.bodies, .block = kernel.plan.block};
+    kernel.reason = "it isn't cut into phases, because " + *obstacle;
+    if (kernel.asked.schedule != Schedule::Refill && kernel.asked.schedule != Schedule::Pool) continue;
+    diagnostics.warning(codes::kNotCut, kernel.function->span, "`{}` runs in order, because {}", kernel.path.back(),
+                        *obstacle);
+  }
+}
+
+}  // namespace polyc::middle

@@ -1,0 +1,51 @@
+// A flat kernel as phases that jump to one another.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/ir/ir.h"
+#include "middle/cut/sites.h"
+
+namespace polyc::middle::cut {
+
+/// Every path through its body ends in a `Break` to the label of a phase, or to `PhaseGraph::done`.
+struct Phase {
+  enum class Kind : std::uint8_t {
+    Start,
+    Arm,     ///< Cells always wait for it in a queue.
+    Rounds,  ///< A loop with no cut inside. Its body is that loop, and what must come before it.
+    Join,    ///< Whatever follows a branch or loop, or begins a loop that is cut inside.
+  };
+
+  Kind kind = Kind::Join;
+  std::string name;
+  Span span;
+  ir::LabelId label = 0;
+  ir::Block body;
+};
+
+struct PhaseGraph {
+  ir::Function function;  ///< Has the locals and labels of all the phases, and no body.
+  std::vector<Phase> phases;
+  ir::LabelId done = 0;
+
+  /// The positions of the phases that the one at `position` may jump to, in the order of its text.
+  std::vector<std::size_t> successors(std::size_t position) const;
+};
+
+/// The start is the first phase. `sites` has statements of `flat`.
+PhaseGraph split(const ir::Function& flat, const Sites& sites, Types& types);
+
+/// Drops the phases that nothing reaches, and writes those that need not be apart into the ones before them.
+void prune(PhaseGraph& graph);
+
+ir::Stmt jump_to(ir::LabelId label, Span span);
+/// `if condition { then }`
+ir::Stmt when(ir::Expr condition, ir::Stmt then);
+
+}  // namespace polyc::middle::cut
