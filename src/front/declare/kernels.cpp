@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_set>
 
+#include "base/support/internal_error.h"
 #include "base/support/suggest.h"
 #include "front/declare/attributes.h"
 #include "front/declare/codes.h"
@@ -206,20 +207,41 @@ class KernelReader {
 
   bool is(Type type, Lang item) { return type->is(TypeKind::Adt) && type->def == queries_.names.lang_item(item); }
 
+  /// How well a parameter suits a kind, from worst to best.
+  enum class Fit : std::uint8_t { None, ByShape, ByName };
+
   ParamKind classify(Type type, const ast::Param& param) {
-    if (const ast::Attribute* row = find_attribute(param.attributes, "row")) {
-      if (!type->is_slice_ref()) {
-        diagnostics_.error(codes::kKernelSignature, row->span, "a `#[row]` is `&[T]` or `&mut [T]`, not `{}`",
-                           to_string(type->erased));
-      }
-      return type->is_mutable ? ParamKind::RowMut : ParamKind::Row;
+    const ast::Attribute* row = find_attribute(param.attributes, "row");
+    if (row != nullptr && !type->is_slice_ref()) {
+      diagnostics_.error(codes::kKernelSignature, row->span, "a `#[row]` is `&[T]` or `&mut [T]`, not `{}`",
+                         to_string(type->erased));
     }
-    if (!type->is(TypeKind::Ref)) return ParamKind::Value;
-    if (type->is_mutable) return type->is_slice_ref() ? ParamKind::Unchecked : ParamKind::CellMut;
-    const Type pointee = type->pointee();
-    if (type->is_slice_ref()) return is(pointee->element(), Lang::Atomic) ? ParamKind::Atomic : ParamKind::Shared;
-    if (is(pointee, Lang::Space)) return ParamKind::Space;
-    return is(pointee, Lang::Scalar) ? ParamKind::Scalar : ParamKind::Cell;
+    ParamKind best = {};
+    for (std::size_t i = 0; i < std::size(poly::kParamKinds); ++i) {
+      const auto kind = static_cast<ParamKind>(i);
+      if (fit_of(kind, type, row != nullptr) > fit_of(best, type, row != nullptr)) best = kind;
+    }
+    return best;
+  }
+
+  Fit fit_of(ParamKind kind, Type type, bool is_row) {
+    const auto by_shape = [](bool holds) { return holds ? Fit::ByShape : Fit::None; };
+    const auto by_name = [](bool holds) { return holds ? Fit::ByName : Fit::None; };
+    const bool is_shared = type->is(TypeKind::Ref) && !type->is_mutable && !is_row;
+    const bool is_slice = type->is_slice_ref();
+    switch (kind) {
+      case ParamKind::Space: return by_name(is_shared && is(type->pointee(), Lang::Space));
+      case ParamKind::Value: return by_shape(!type->is(TypeKind::Ref));
+      case ParamKind::Cell: return by_shape(is_shared && !is_slice);
+      case ParamKind::CellMut: return by_shape(type->is_mutable && !is_slice);
+      case ParamKind::Row: return by_name(is_row && !type->is_mutable);
+      case ParamKind::RowMut: return by_name(is_row && type->is_mutable);
+      case ParamKind::Shared: return by_shape(is_shared && is_slice);
+      case ParamKind::Atomic: return by_name(is_shared && is_slice && is(type->pointee()->element(), Lang::Atomic));
+      case ParamKind::Scalar: return by_name(is_shared && is(type->pointee(), Lang::Scalar));
+      case ParamKind::Unchecked: return by_shape(type->is_mutable && is_slice);
+    }
+    internal_error("unknown kind of kernel parameter");
   }
 
   const FnDef& function_;

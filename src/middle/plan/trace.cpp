@@ -59,7 +59,8 @@ class Tracer {
         choices_(function_, inputs.costs, std::move(wanted)) {}
 
   Key trace() {
-    paths_.now = {.is_reached = true, .last_calls = {Groups::kNoCall}, .may_lack_work = true};
+    paths_.now.is_reached = paths_.now.may_lack_work = true;
+    paths_.now.last_calls = {Groups::kNoCall};
     Expr call = {.op = ir::Op::Call, .function = &kernel_};
     for (ir::LocalId id = 1; id <= kernel_.param_count; ++id) {
       points_to_.add_parameter(id, kernel_.locals[id].type);
