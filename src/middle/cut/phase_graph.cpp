@@ -50,7 +50,7 @@ bool can_dissolve(const PhaseGraph& graph, const Phase& join, bool may_copy) {
   if (join.kind != Phase::Kind::Join || count.all != 0) return false;
   if (join.body.size() == 1 && join.body[0].kind == ir::StmtKind::Break) return true;
   for (const Phase& phase : graph.phases) count_jumps(phase.body, join.label, false, count);
-  return count.in_loops == 0 && (may_copy ? is_tiny(join.body) : count.all == 1);
+  return count.in_loops == 0 && (may_copy ? is_tiny(join.body) : count.all == 1 && !join.follows_loop);
 }
 
 void dissolve_joins(PhaseGraph& graph, bool may_copy) {

@@ -26,7 +26,10 @@ struct Phase {
   std::string name;
   Span span;
   ir::LabelId label = 0;
-  ir::Block body;
+  int depth = 0;         ///< In loops that are cut.
+  bool is_head = false;  ///< Each round of a loop that is cut inside starts here.
+  bool follows_loop = false;
+  ir::Block body = {};
 };
 
 struct PhaseGraph {
@@ -40,6 +43,9 @@ struct PhaseGraph {
 
 /// The start is the first phase. `sites` has statements of `flat`.
 PhaseGraph split(const ir::Function& flat, const Sites& sites, Types& types);
+
+/// Where a loop has a cheap way round that meets no cut, makes that way a `Rounds` phase.
+void close_cycles(PhaseGraph& graph, Types& types);
 
 /// Drops the phases that nothing reaches, and writes those that need not be apart into the ones before them.
 void prune(PhaseGraph& graph);

@@ -146,7 +146,10 @@ class Estimator {
       if (!arm.body.empty() && ir::info_of(arm.body.back().kind).flow == ir::Flow::Ends) continue;
       const Time of_arm = of_block(arm.body, scope);
       if (leaves_loop(arm.body, scope)) {
-        time += rarely(of_arm);
+        const bool is_costly = of_arm.own >= std::max(grain_, 2 * trip_cost(phases_));
+        const bool is_cut =
+            is_costly && phases_ == Phases::Pool && scope.may_cut && scope.uniformity.condition_varies(branch);
+        time += rarely(is_cut ? cut_out(arm, of_arm) : of_arm);
       } else {
         arms.emplace_back(&arm, of_arm);
       }
@@ -162,10 +165,8 @@ class Estimator {
     double trips = 0;
     for (auto [arm, of_arm] : arms) {
       if (parts && scope.may_cut && phases_ == Phases::Pool && (of_arm.own >= grain_ || of_arm.loops != 0)) {
-        sites_.arms.insert(arm);
         has_cut_arm = true;
-        of_arm.apart += std::exchange(of_arm.own, 0) * (1 + std::exchange(of_arm.loops, 0) * kSlackAroundLoop);
-        ++of_arm.sites;
+        of_arm = cut_out(*arm, of_arm);
       }
       if (!parts) of_arm.own *= share;
       of_arm.apart *= share;
@@ -174,6 +175,13 @@ class Estimator {
     }
     // The links of an `else if` chain share a trip.
     time.trips += has_cut_arm ? std::max(trips, 1.0) : trips;
+    return time;
+  }
+
+  Time cut_out(const ir::Arm& arm, Time time) {
+    sites_.arms.insert(&arm);
+    time.apart += std::exchange(time.own, 0) * (1 + std::exchange(time.loops, 0) * kSlackAroundLoop);
+    ++time.sites;
     return time;
   }
 

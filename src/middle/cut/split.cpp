@@ -1,6 +1,4 @@
 // Only the statements that hold a site are taken apart. The others are copied whole, with their jumps redirected.
-#include <algorithm>
-#include <bit>
 #include <deque>
 #include <span>
 #include <unordered_set>
@@ -14,15 +12,11 @@
 #include "base/ir/usage.h"
 #include "middle/analysis/costs.h"
 #include "middle/cut/phase_graph.h"
+#include "middle/cut/stretches.h"
 
 namespace polyc::middle::cut {
 namespace {
 
-/// A *stretch* is the rounds between two counts of a loop's lanes. These are its instructions. A loop inside another
-/// tends to have few rounds, which a long stretch would pass.
-constexpr double kOuterStretch = 200;
-constexpr double kInnerStretch = 64;
-constexpr double kMostRoundsInStretch = 16;
 /// A way out of a loop that costs this much waits for the other lanes that leave.
 constexpr double kLeastExitCost = 8;
 
@@ -54,11 +48,13 @@ class Splitter {
   }
 
   Phase& add_phase(Phase::Kind kind, std::string name, Span span) {
-    return phases_.emplace_back(Phase{kind, std::move(name), span, ir::add_label(function_, {})});
+    return phases_.emplace_back(Phase{kind, std::move(name), span, ir::add_label(function_, {}), depth_});
   }
 
   Phase& add_join(const ir::Stmt& stmt) {
-    return add_phase(Phase::Kind::Join, ir::is_loop(stmt) ? "after_loop" : "after_branch", stmt.span);
+    Phase& join = add_phase(Phase::Kind::Join, ir::is_loop(stmt) ? "after_loop" : "after_branch", stmt.span);
+    join.follows_loop = ir::is_loop(stmt);
+    return join;
   }
 
   static void finish(ir::Block& open, ir::LabelId next, Span span) {
@@ -124,37 +120,34 @@ class Splitter {
 
   void lower_loop(const ir::Stmt& loop, ir::Block& out, ir::LabelId after) {
     const bool is_whole = sites_.loops.contains(&loop);
-    Phase& head =
-        add_phase(is_whole ? Phase::Kind::Rounds : Phase::Kind::Join, is_whole ? "rounds" : "round", loop.span);
-    const std::uint32_t stretch = is_whole ? rounds_in_stretch(loop) : 1;
+    const std::uint32_t stretch = is_whole && !loop.is_inclusive ? rounds_in_stretch(loop.body(), depth_ != 0) : 1;
     Counting counting;
     if (loop.kind == ir::StmtKind::For) counting = count(loop, stretch > 1, out, after);
-    finish(out, head.label, loop.span);
-
-    if (is_whole) return lower_rounds(loop, stretch, std::move(counting), head.body);
-    Phase& latch = add_phase(Phase::Kind::Join, "next_round", loop.span);
-    continues_[loop.label] = latch.label;
-    latch.body = std::move(counting.latch);
-    finish(latch.body, head.label, loop.span);
-
-    std::span<const ir::Stmt> body = loop.body();
-    ir::Block* open = &head.body;
-    if (loop.kind == ir::StmtKind::Loop && ir::exit_condition(loop) != nullptr) {
-      // The test alone is small enough to be copied.
-      Phase& rest = add_phase(Phase::Kind::Join, "round", loop.span);
-      finish(lower(body.first(1), *open), rest.label, loop.span);
-      body = body.subspan(1);
-      open = &rest.body;
-    }
     ++depth_;
-    finish(lower(body, *open), latch.label, loop.span);
+    Phase& head =
+        add_phase(is_whole ? Phase::Kind::Rounds : Phase::Kind::Join, is_whole ? "rounds" : "round", loop.span);
+    finish(out, head.label, loop.span);
+    is_whole ? lower_rounds(loop, stretch, std::move(counting), head.body)
+             : lower_cycle(loop, std::move(counting.latch), head);
     --depth_;
   }
 
-  std::uint32_t rounds_in_stretch(const ir::Stmt& loop) {
-    if (loop.is_inclusive) return 1;
-    const double wanted = (depth_ == 0 ? kOuterStretch : kInnerStretch) / (costs_.of(loop.body()).alike + 1);
-    return std::bit_floor(static_cast<std::uint32_t>(std::clamp(wanted * 1.5, 1.0, kMostRoundsInStretch)));
+  void lower_cycle(const ir::Stmt& loop, ir::Block latch, Phase& first) {
+    Phase& last = add_phase(Phase::Kind::Join, "next_round", loop.span);
+    continues_[loop.label] = last.label;
+    last.body = std::move(latch);
+    finish(last.body, first.label, loop.span);
+
+    std::span<const ir::Stmt> body = loop.body();
+    Phase* head = &first;
+    if (loop.kind == ir::StmtKind::Loop && ir::exit_condition(loop) != nullptr) {
+      // The test alone is small enough to be copied.
+      head = &add_phase(Phase::Kind::Join, "round", loop.span);
+      finish(lower(body.first(1), first.body), head->label, loop.span);
+      body = body.subspan(1);
+    }
+    head->is_head = true;
+    finish(lower(body, head->body), last.label, loop.span);
   }
 
   /// What takes the place of the head of a `For`.
@@ -186,15 +179,9 @@ class Splitter {
 
   /// Makes `loop { stretch; latch }`. The count of the lanes is added at its end later.
   void lower_rounds(const ir::Stmt& loop, std::uint32_t rounds, Counting counting, ir::Block& out) {
-    ir::Stmt stretch = ir::stmt_like(loop, rounds == 1 ? ir::StmtKind::Block : ir::StmtKind::For);
-    stretch.label = ir::add_label(function_, {.name = "round"});
-    ir::Block& body = stretch.arms.emplace_back(ir::Arm{.body = redirected(loop.body())}).body;
-    ir::for_each_stmt(body, [&](ir::Stmt& stmt) {
-      if (stmt.kind != ir::StmtKind::Continue || stmt.label != loop.label) return;
-      stmt.label = stretch.label;
-      if (rounds == 1) stmt.kind = ir::StmtKind::Break;
-    });
+    ir::Block body = redirected(loop.body());
     move_exits_out(body);
+    ir::Stmt stretch = make_stretch(function_, std::move(body), loop.label, rounds, loop.span, types_);
 
     ir::Stmt& whole = out.emplace_back(ir::stmt_like(loop, ir::StmtKind::Loop));
     whole.label = loop.label;
@@ -208,13 +195,9 @@ class Splitter {
       const ir::Expr is_long = ir::make(ir::Op::Gt, types_.boolean(), {left, most});
       const ir::Expr later = ir::make(ir::Op::Add, type, {counting.next, most});
       cycle.push_back(assign(stop, ir::make(ir::Op::Select, type, {is_long, later, counting.end}), loop));
+      stretch.is_unrolled = false;
       stretch.operands = {loop.counter(), counting.next, stop};
       counting.latch.insert(counting.latch.begin(), assign(counting.next, stop, loop));
-    } else if (rounds > 1) {
-      const Type u32 = types_.simple(TypeKind::U32);
-      const ir::Expr counter = ir::local(u32, ir::add_local(function_, {.name = "round", .type = u32}));
-      stretch.operands = {counter, ir::constant(u32, 0), ir::constant(u32, rounds)};
-      stretch.is_unrolled = true;
     }
     cycle.push_back(std::move(stretch));
     append(cycle, std::move(counting.latch));
@@ -227,6 +210,7 @@ class Splitter {
         const bool is_branch = stmt.kind == ir::StmtKind::If || stmt.kind == ir::StmtKind::Switch;
         if (is_branch && only_leaves(arm.body) && costs_.of(arm.body).alike >= kLeastExitCost) {
           Phase& exit = add_phase(Phase::Kind::Join, "last_round", arm.body[0].span);
+          --exit.depth;
           exit.body = std::exchange(arm.body, {jump_to(exit.label, stmt.span)});
         } else {
           move_exits_out(arm.body);
@@ -274,6 +258,7 @@ class Splitter {
 
 PhaseGraph split(const ir::Function& flat, const Sites& sites, Types& types) {
   PhaseGraph graph = Splitter(flat, sites, types).run();
+  close_cycles(graph, types);
   prune(graph);
   return graph;
 }
