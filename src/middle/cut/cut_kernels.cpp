@@ -9,6 +9,7 @@
 #include "base/ir/build.h"
 #include "base/ir/calls.h"
 #include "base/support/diagnostics.h"
+#include "base/support/internal_error.h"
 #include "middle/cut/choice.h"
 #include "middle/cut/codes.h"
 #include "middle/cut/flatten.h"
@@ -35,10 +36,21 @@ struct Attempt {
   std::vector<std::unique_ptr<ir::Function>> functions;
 };
 
-std::optional<ir::LocalId> space_of(const ir::Kernel& kernel) {
-  const auto found = std::ranges::find(kernel.params, ParamKind::Space, &ir::KernelParam::kind);
-  if (found == kernel.params.end()) return std::nullopt;
-  return static_cast<ir::LocalId>(found - kernel.params.begin()) + 1;
+/// Whether the entry makes what the parameter refers to, anew in each step.
+bool is_made_by_entry(ParamKind kind) {
+  switch (kind) {
+    case ParamKind::Space: return true;
+    case ParamKind::Value:
+    case ParamKind::Cell:
+    case ParamKind::CellMut:
+    case ParamKind::Row:
+    case ParamKind::RowMut:
+    case ParamKind::Shared:
+    case ParamKind::Atomic:
+    case ParamKind::Scalar:
+    case ParamKind::Unchecked: return false;
+  }
+  internal_error("unknown kind of kernel parameter");
 }
 
 /// An upper bound, since a `Variant` is wider in C++.
@@ -87,8 +99,11 @@ class Cutter {
     PhaseGraph graph = split(flat, sites, types_);
     const Sweep sweep = order_phases(graph, choice.phases);
 
-    FrameContext context = {choice.phases, {}, space_of(kernel_), module_, types_};
-    for (ir::LocalId id = 1; id <= flat.param_count; ++id) context.given.insert(id);
+    FrameContext context = {choice.phases, {}, {}, module_, types_};
+    for (ir::LocalId id = 1; id <= flat.param_count; ++id) {
+      context.given.insert(id);
+      if (is_made_by_entry(kernel_.params[id - 1].kind)) context.fleeting.insert(id);
+    }
     const auto add_given = [&](const char* name, Type type) {
       return ir::local(type, *context.given.insert(ir::add_local(graph.function, {name, type})).first);
     };

@@ -51,7 +51,11 @@ bool stands_before(const Berth* a, const Berth* b) {
 class FrameBuilder {
  public:
   FrameBuilder(PhaseGraph& graph, const Sweep& sweep, const FrameContext& context)
-      : graph_(graph), sweep_(sweep), context_(context), pieces_(graph, context.space), facts_(graph.phases.size()) {}
+      : graph_(graph),
+        sweep_(sweep),
+        context_(context),
+        pieces_(graph, context.fleeting),
+        facts_(graph.phases.size()) {}
 
   Frames run() && {
     find_facts();

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <set>
 
 #include "base/ir/module.h"
@@ -31,9 +30,9 @@ struct Frames {
 
 struct FrameContext {
   Phases scheduler;
-  std::set<ir::LocalId> given;  ///< Locals that every phase is passed.
-  std::optional<ir::LocalId> space;
-  ir::Module& module;  ///< Keeps the records.
+  std::set<ir::LocalId> given;     ///< Locals that every phase is passed.
+  std::set<ir::LocalId> fleeting;  ///< As `Pieces` takes them.
+  ir::Module& module;              ///< Keeps the records.
   Types& types;
 };
 

@@ -32,8 +32,8 @@ std::optional<ir::Expr> part_of(const ir::Expr& value, std::span<const std::uint
 
 }  // namespace
 
-Pieces::Pieces(const PhaseGraph& graph, std::optional<ir::LocalId> space)
-    : function_(graph.function), space_(space), nodes_(1) {
+Pieces::Pieces(const PhaseGraph& graph, std::set<ir::LocalId> fleeting)
+    : function_(graph.function), fleeting_(std::move(fleeting)), nodes_(1) {
   for (ir::LocalId id = 0; id < function_.locals.size(); ++id) {
     const ir::Expr local = ir::local(function_, id);
     const NodeId root = roots_.emplace_back(add_node(local, function_.locals[id].name, id, true));
@@ -154,7 +154,7 @@ bool Pieces::substitute(ir::Expr& expr, int& budget) const {
   }
 
   const Node& node = nodes_[only_node(locate(expr)).value_or(kElsewhere)];
-  if (node.is_local ? ir::is_parameter(function_, node.owner) : node.owner == space_) {
+  if (node.is_local ? ir::is_parameter(function_, node.owner) : fleeting_.contains(node.owner)) {
     expr = node.place;
     return true;
   }
@@ -176,7 +176,7 @@ std::set<Holding> Pieces::holdings_of(PieceId piece) const {
   std::set<Holding> holdings;
   for (const Target& target : pieces_[piece].targets) {
     const Node& node = nodes_[target.node];
-    if (node.is_local || node.owner == space_) holdings.insert({node.owner, !node.is_local});
+    if (node.is_local || fleeting_.contains(node.owner)) holdings.insert({node.owner, !node.is_local});
   }
   return holdings;
 }

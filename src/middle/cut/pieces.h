@@ -36,8 +36,8 @@ struct Holding {
 
 class Pieces {
  public:
-  /// `space` is the parameter that refers to the cell's `Space`, if there is one.
-  Pieces(const PhaseGraph& graph, std::optional<ir::LocalId> space);
+  /// `fleeting` has the parameters that refer to a constant which lasts for one step, such as the cell's `Space`.
+  Pieces(const PhaseGraph& graph, std::set<ir::LocalId> fleeting);
 
   std::size_t count() const { return pieces_.size(); }
   const ir::Expr& place_of(PieceId piece) const { return nodes_[pieces_[piece].node].place; }
@@ -105,7 +105,7 @@ class Pieces {
   bool substitute(ir::Expr& expr, int& budget) const;
 
   const ir::Function& function_;
-  std::optional<ir::LocalId> space_;
+  std::set<ir::LocalId> fleeting_;
   ir::CallEffects calls_;
   std::vector<Node> nodes_;
   std::vector<NodeId> roots_;  ///< By local.
