@@ -111,8 +111,9 @@ std::optional<std::uint64_t> float_intrinsic(Intrinsic intrinsic, Type type, std
     case Intrinsic::trunc: return rounded(std::trunc(arg(0)), type);
     case Intrinsic::round: return rounded(std::round(arg(0)), type);
     case Intrinsic::round_ties_even: return rounded(std::nearbyint(arg(0)), type);
-    case Intrinsic::min: return rounded(std::fmin(arg(0), arg(1)), type);
-    case Intrinsic::max: return rounded(std::fmax(arg(0), arg(1)), type);
+    // Of two zeros, the negative one is the less.
+    case Intrinsic::min: return arg(0) == arg(1) ? args[0] | args[1] : rounded(std::fmin(arg(0), arg(1)), type);
+    case Intrinsic::max: return arg(0) == arg(1) ? args[0] & args[1] : rounded(std::fmax(arg(0), arg(1)), type);
     default: return std::nullopt;
   }
 }

@@ -17,6 +17,7 @@
 #include "base/ir/rewrite.h"
 #include "base/ir/usage.h"
 #include "middle/passes.h"
+#include "middle/simplify/passes.h"
 
 namespace polyc::middle {
 namespace {
@@ -149,9 +150,11 @@ class Specialiser {
  private:
   bool rewrite(ir::Function& function) const {
     ir::for_each_stmt(function.body, restore_operator);
+    // First, so that no constant is fused or approximated.
+    bool changed = fold_floats(function);
     Contractor contractor(function);
     contractor.contract(function.body);
-    bool changed = contractor.changed();
+    changed |= contractor.changed();
     ir::for_each_expr_in(function.body, [&](Expr& expr) {
       if (mode_ == FloatMode::Fast) changed |= allow_approximation(expr);
       if (expr.op != Op::Call) return;

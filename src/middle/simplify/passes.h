@@ -26,6 +26,10 @@ bool inline_calls(ir::Function& function, const InlineBodies& bodies);
 /// No call may be inside another expression.
 bool forward_temporaries(ir::Function& function, const ir::CallEffects& calls);
 
+/// Replaces each operation on floats whose operands are known by its result, if every device gives the same bits.
+/// It follows constants through tables, short formulas, and the locals that are written once.
+bool fold_floats(ir::Function& function);
+
 /// Removes the checks that can't fail, and the arms that a constant doesn't pick.
 bool decide_constants(ir::Function& function);
 

@@ -69,6 +69,7 @@ class Simplifier {
     for (int round = 0; changed && round < kMaxRounds; ++round) {
       changed = verified("tidy_branches", tidy_branches(*function_, types_));
       changed |= verified("forward_temporaries", forward_temporaries(*function_, calls_));
+      changed |= verified("fold_floats", fold_floats(*function_));
       changed |= verified("decide_constants", decide_constants(*function_));
       changed |= verified("remove_dead_code", remove_dead_code(*function_, calls_));
     }

@@ -19,8 +19,8 @@ namespace poly::device {
 #ifdef __CUDACC__
 
 // CUDA's functions may end in a product, which must not be fused with the caller's sum in one schedule and not in
-// another. Adding -0 changes no value. A factor of a product needs no such fence. Under their
-// names in libdevice, `--use_fast_math` doesn't swap them for rougher ones.
+// another. Adding -0 changes no value. Under their names in libdevice, `--use_fast_math` doesn't swap them for rougher
+// ones.
 #define POLY_DEFINE_1(name, function)                                         \
   extern "C" __device__ f32 __nv_##function##f(f32 x);                        \
   namespace unfenced {                                                        \
@@ -37,6 +37,20 @@ namespace poly::device {
   }                                                                                     \
   POLY_INLINE f32 name(f32 a, f32 b) { return __fadd_rn(unfenced::name(a, b), -0.0F); } \
   POLY_INLINE f64 name(f64 a, f64 b) { return __dadd_rn(unfenced::name(a, b), -0.0); }
+
+// The operands of these need no such fence. The usual two would vanish where a factor turns out to be 1.
+namespace unfenced {
+POLY_INLINE f32 mul_add(f32 a, f32 b, f32 c) {
+  asm("fma.rn.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
+  return c;
+}
+POLY_INLINE f64 mul_add(f64 a, f64 b, f64 c) {
+  asm("fma.rn.f64 %0, %1, %2, %0;" : "+d"(c) : "d"(a), "d"(b));
+  return c;
+}
+POLY_INLINE f32 fmul(f32 a, f32 b) { return mul_add(a, b, -0.0F); }
+POLY_INLINE f64 fmul(f64 a, f64 b) { return mul_add(a, b, -0.0); }
+}  // namespace unfenced
 
 #else
 

@@ -44,20 +44,34 @@ Precedence binding_of(Op op) {
 bool is_promoted(Type type) { return type->is_scalar() && !type->is_float() && type->bits() < 32; }
 bool wraps_by_itself(Type type) { return type->is_unsigned() && !is_promoted(type); }
 
+/// The exponent of a constant `f32` or `f64` that is a power of two, or the negation of one.
+std::optional<int> power_of_two(const Expr& expr) {
+  if (expr.op != Op::Constant || !expr.type->is_float() || expr.type->is_half()) return std::nullopt;
+  int exponent = 0;
+  const double fraction = std::frexp(float_from_bits(expr.bits(), expr.type), &exponent);
+  return std::abs(fraction) == 0.5 ? std::optional(exponent) : std::nullopt;
+}
+
 /// nvcc doesn't see that `fdiv` by a power of two is a product.
 bool has_exact_reciprocal(const Expr& divisor) {
-  if (divisor.op != Op::Constant || !divisor.type->is_float() || divisor.type->is_half()) return false;
   constexpr int kSafeExponent = 120;
-  int exponent = 0;
-  const double fraction = std::frexp(float_from_bits(divisor.bits(), divisor.type), &exponent);
-  return std::abs(fraction) == 0.5 && std::abs(exponent) < kSafeExponent;
+  const std::optional<int> exponent = power_of_two(divisor);
+  return exponent && std::abs(*exponent) < kSafeExponent;
+}
+
+/// Whether no compiler can make a product of `quotient`, whatever else it finds to be constant. A plain `/` is then
+/// safe, which nvcc folds, and which is quicker than `fdiv` for a reciprocal.
+bool stays_quotient(const Expr& quotient) {
+  if (quotient.type->is_half() || power_of_two(quotient.right())) return false;
+  return quotient.left().op == Op::Constant || quotient.right().op == Op::Constant;
 }
 
 /// The function that does a binary operation, or nothing where the operator will do.
 std::string_view function_for(const Expr& expr) {
   const Type type = expr.type;
   if (type->is_float()) {
-    if (expr.op == Op::Div) return expr.is_approximate() ? "fast_div" : "fdiv";
+    if (expr.is_approximate()) return "fast_div";
+    if (expr.op == Op::Div) return stays_quotient(expr) ? "" : "fdiv";
     if (expr.op == Op::Mul) return "fmul";
     return expr.op == Op::Rem ? "fmod" : "";
   }
@@ -124,6 +138,14 @@ bool is_fenced(const Expr& expr) {
          !expr.type->is_half();
 }
 
+constexpr std::string_view kUnfenced = "unfenced::";
+
+/// `code` is that of `expr`, whose value no sum can take.
+CppExpr unfenced(const Expr& expr, CppExpr code) {
+  if (is_fenced(expr)) code.text.insert(0, kUnfenced);
+  return code;
+}
+
 }  // namespace
 
 std::string ExprPrinter::arguments(std::span<const Expr> operands) const {
@@ -139,17 +161,21 @@ CppExpr ExprPrinter::operand_of(const Expr& expr, std::size_t side, TypeCarried 
   return {fmt::format("opaque({})", value(expr.operands[side], TypeCarried::Exact).text)};
 }
 
+CppExpr ExprPrinter::product(std::string_view function, std::span<const Expr> operands) const {
+  std::vector<std::string> texts;
+  for (const Expr& operand : operands) {
+    texts.push_back(
+        unfenced(operand, value(operand, texts.empty() ? TypeCarried::Exact : TypeCarried::Convertible)).text);
+  }
+  const bool has_routine = std::ranges::any_of(operands, is_fenced);
+  return {fmt::format("{}{}({})", has_routine ? kUnfenced : "", function, fmt::join(texts, ", "))};
+}
+
 CppExpr ExprPrinter::binary(const Expr& expr) const {
   if (expr.op == Op::Div && has_exact_reciprocal(expr.right())) {
     return {fmt::format("fmul({}, 1 / {})", value(expr.left()).text, value(expr.right()).text)};
   }
-  if (function_for(expr) == "fmul") {
-    const auto factor = [&](const Expr& operand, TypeCarried carried) {
-      return (is_fenced(operand) ? "unfenced::" : "") + value(operand, carried).text;
-    };
-    return {fmt::format("fmul({}, {})", factor(expr.left(), TypeCarried::Exact),
-                        factor(expr.right(), TypeCarried::Convertible))};
-  }
+  if (function_for(expr) == "fmul") return product("fmul", expr.operands);
   if (const std::string_view function = function_for(expr); !function.empty()) {
     return {
         fmt::format("{}({}, {})", function, operand_of(expr, 0, TypeCarried::Exact).text, value(expr.right()).text)};
@@ -158,8 +184,10 @@ CppExpr ExprPrinter::binary(const Expr& expr) const {
   const Expr& right = expr.right();
   if (expr.op == Op::And || expr.op == Op::Or) return joined(expr, value(left), value(right));
   const bool gives_type = ir::is_shift(expr.op) || right.op == Op::Constant || right.op == Op::Zeroed;
-  const CppExpr result = joined(expr, operand_of(expr, 0, gives_type ? TypeCarried::Exact : TypeCarried::Convertible),
-                                operand_of(expr, 1));
+  const CppExpr first = operand_of(expr, 0, gives_type ? TypeCarried::Exact : TypeCarried::Convertible);
+  const CppExpr second = operand_of(expr, 1);
+  if (expr.op == Op::Div && expr.type->is_float()) return joined(expr, unfenced(left, first), unfenced(right, second));
+  const CppExpr result = joined(expr, first, second);
   return is_promoted(expr.type) ? converted(expr.type, result) : result;
 }
 
@@ -215,6 +243,7 @@ CppExpr ExprPrinter::intrinsic(const Expr& expr) const {
   const ir::Intrinsic which = expr.intrinsic();
   const std::string_view name = ir::name_of(which);
   if (which == ir::Intrinsic::has_faulted) return {"has_faulted(cx)"};
+  if (which == ir::Intrinsic::mul_add) return product(name, expr.operands);
   if (needs_plain_choice(expr)) {
     return {fmt::format("{}({})", which == ir::Intrinsic::min ? "lesser" : "greater", arguments(expr.operands))};
   }

@@ -76,6 +76,8 @@ class ExprPrinter {
   std::optional<CppExpr> exact_sign_change(const ir::Expr& expr, bool is_stored) const;
   CppExpr cast(const ir::Expr& expr) const;
   CppExpr unary(const ir::Expr& expr) const;
+  /// A call of `fmul` or `mul_add`.
+  CppExpr product(std::string_view function, std::span<const ir::Expr> operands) const;
   CppExpr binary(const ir::Expr& expr) const;
   CppExpr comparison(const ir::Expr& expr, bool ends_loop = false) const;
   CppExpr intrinsic(const ir::Expr& expr) const;
