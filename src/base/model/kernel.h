@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,18 +8,23 @@
 
 namespace polyc {
 
-enum class Schedule : std::uint8_t { Merged, Split, Regroup, Auto, Refill, Pool };
+enum class Schedule : std::uint8_t { Merged, Split, Regroup, Refill, Pool, Auto };
+inline constexpr auto kScheduleNames =
+    std::to_array<std::string_view>({"merged", "split", "regroup", "refill", "pool", "auto"});
 
 /// How the phases of a kernel are scheduled, if it is cut into any.
 enum class Phases : std::uint8_t { None, Refill, Pool };
+inline constexpr auto kPhasesNames = std::to_array<std::string_view>({"none", "refill", "pool"});
 
 enum class FloatMode : std::uint8_t { Strict, Contract, Fast };
+inline constexpr auto kFloatModeNames = std::to_array<std::string_view>({"strict", "contract", "fast"});
 
 std::string_view name_of(Schedule schedule);
 std::string_view name_of(Phases phases);
 std::string_view name_of(FloatMode mode);
 
 /// All that changes a kernel's speed and none of its results. Only `bodies` matters on the CPU.
+/// Each field, and each of `KernelOptions`, has a row in settings.cpp.
 struct Plan {
   static constexpr std::uint32_t kWarp = 32;
   static constexpr std::uint32_t kMaxBlock = 1024;
@@ -33,7 +39,7 @@ struct Plan {
   std::uint32_t tile = 0;              ///< The cells that a block sorts by variant; 0 if it doesn't regroup.
   std::uint32_t block = 256;           ///< Threads.
   /// Neighbours that one thread runs, through vector loads and stores. With `phases`, how many cells each thread must
-  /// have before a launch takes more threads than keep the card busy.
+  /// have before a launch takes more threads than keep the card busy; 1 leaves that open.
   std::uint32_t cells = 1;
   Phases phases = Phases::None;
   std::uint32_t grain = 0;  ///< With `phases`: the fewest instructions that are worth a cut. 0 leaves it open.
@@ -45,8 +51,6 @@ struct Plan {
 
 /// Why no kernel can have `plan`, if that is so.
 std::optional<std::string> flaw_of(const Plan& plan);
-/// Why `size` can't be asked for as a plan's `block`, `tile` or `cells`.
-std::optional<std::string> flaw_of(std::uint32_t Plan::* field, std::uint64_t size);
 /// Such as "regroup, tile 1024, split bodies, block 256".
 std::string to_string(const Plan& plan);
 
@@ -54,7 +58,7 @@ std::string to_string(const Plan& plan);
 struct KernelOptions {
   std::optional<Schedule> schedule;
   std::optional<FloatMode> fp;
-  std::optional<Schedule> bodies;     ///< Where the schedule is `Regroup` or `Auto`.
+  std::optional<Schedule> bodies;     ///< Where the schedule doesn't name them.
   std::optional<std::uint32_t> tile;  ///< Where it regroups. It is rounded to suit the block.
   std::optional<std::uint32_t> block;
   std::optional<std::uint32_t> cells;  ///< Where it doesn't regroup.

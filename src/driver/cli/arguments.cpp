@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/model/settings.h"
 #include "base/support/suggest.h"
 
 namespace polyc::cli {
@@ -25,9 +26,9 @@ struct NamedValue {
   bool is_listed = true;
 };
 
-template <typename Enum>
-void add_choice(CLI::App& app, const std::string& option, Enum& target, const std::vector<NamedValue<Enum>>& choices,
-                const std::string& help) {
+template <typename Value>
+void add_choice(CLI::App& app, const std::string& option, const std::vector<NamedValue<Value>>& choices,
+                const std::string& help, const std::function<void(Value)>& take) {
   std::vector<std::string> names;
   std::string usage;
   for (const auto& choice : choices) {
@@ -35,47 +36,39 @@ void add_choice(CLI::App& app, const std::string& option, Enum& target, const st
     names.push_back(choice.name);
     usage += (usage.empty() ? "" : "|") + choice.name;
   }
-  const auto pick = [=, &target](const std::string& name) {
-    const auto found = std::ranges::find(choices, name, &NamedValue<Enum>::name);
+  const auto pick = [=](const std::string& name) {
+    const auto found = std::ranges::find(choices, name, &NamedValue<Value>::name);
     if (found == choices.end()) refuse(fmt::format("`{}` has no `{}`; it has {}", option, name, quoted_list(names)));
-    target = found->value;
+    take(found->value);
   };
   app.add_option_function<std::string>(option, pick, help)->type_name(usage)->take_last();
 }
 
-void add_size(CLI::App& app, const std::string& option, std::optional<std::uint32_t>& target,
-              std::uint32_t Plan::* field, const std::string& help) {
-  const auto take = [=, &target](std::uint64_t size) {
-    if (const auto flaw = flaw_of(field, size)) refuse(*flaw);
-    target = static_cast<std::uint32_t>(size);
-  };
-  app.add_option_function<std::uint64_t>(option, take, help)->type_name("N")->take_last();
+template <typename Enum>
+void add_choice(CLI::App& app, const std::string& option, Enum& target, const std::vector<NamedValue<Enum>>& choices,
+                const std::string& help) {
+  add_choice<Enum>(app, option, choices, help, [&target](Enum value) { target = value; });
 }
 
-void add_kernel_options(CLI::App& app, KernelOptions& defaults) {
-  add_choice(app, "--schedule", defaults.schedule,
-             {{"merged", Schedule::Merged},
-              {"split", Schedule::Split},
-              {"regroup", Schedule::Regroup},
-              {"refill", Schedule::Refill},
-              {"pool", Schedule::Pool},
-              {"auto", Schedule::Auto}},
-             "For kernels that name none (default: merged)");
-  add_choice(app, "--fp", defaults.fp,
-             {{"strict", FloatMode::Strict}, {"contract", FloatMode::Contract}, {"fast", FloatMode::Fast}},
-             "For kernels that name none (default: strict)");
-  add_size(app, "--block", defaults.block, &Plan::block, "Likewise: the threads in a block");
-  add_size(app, "--tile", defaults.tile, &Plan::tile, "Likewise: the cells that a block regroups");
-  add_choice(app, "--bodies", defaults.bodies, {{"merged", Schedule::Merged}, {"split", Schedule::Split}},
-             "Likewise: what regrouped cells run");
-  add_size(app, "--cells", defaults.cells, &Plan::cells, "Likewise: the cells of a thread that doesn't regroup");
-  add_size(app, "--grain", defaults.grain, &Plan::grain, "Likewise: the fewest instructions that are worth a phase");
-  add_size(app, "--slots", defaults.slots, &Plan::slots, "Likewise: the cells in a block's pool");
+void add_kernel_option(CLI::App& app, const Setting& setting, KernelOptions& defaults) {
+  const std::string option = fmt::format("--{}", setting.name);
+  const std::string help = fmt::format("For kernels that name none: {}", setting.help);
+  const auto take = [&setting, &defaults](std::uint64_t value) {
+    if (const auto flaw = setting.flaw_of(value)) refuse(*flaw);
+    setting.option.set(defaults, static_cast<std::uint32_t>(value));
+  };
+  if (setting.words.empty()) {
+    app.add_option_function<std::uint64_t>(option, take, help)->type_name("N")->take_last();
+    return;
+  }
+  std::vector<NamedValue<std::uint64_t>> choices;
+  for (const std::string_view word : setting.words) choices.push_back({std::string(word), choices.size()});
+  add_choice<std::uint64_t>(app, option, choices, help, take);
 }
 
 void add_compile_options(CLI::App& app, Arguments& arguments) {
   CompileOptions& options = arguments.options;
-  add_kernel_options(app, options.defaults);
+  for (const Setting& setting : kernel_options()) add_kernel_option(app, setting, options.defaults);
   app.add_option("--tuning", arguments.tuning_file, "Take plans from this file, which `polyc tune` wrote")
       ->type_name("FILE")
       ->take_last();

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <span>
 
+#include "base/model/settings.h"
 #include "base/support/internal_error.h"
 
 namespace polyc::jit {
@@ -55,21 +56,15 @@ std::uint64_t number_of(Enum value) {
   return static_cast<std::uint64_t>(value);
 }
 
-template <typename Value>
-std::string text_of(const std::optional<Value>& value) {
-  return value ? std::to_string(number_of(*value)) : "";
-}
-
-// These and `add_options` name each field, so that a new one can't be left out of the key.
 void add_defaults(Key& key, const KernelOptions& defaults) {
-  const auto& [schedule, fp, bodies, tile, block, cells, grain, slots] = defaults;
-  key.add(text_of(schedule)).add(text_of(fp)).add(text_of(bodies));
-  key.add(text_of(tile)).add(text_of(block)).add(text_of(cells)).add(text_of(grain)).add(text_of(slots));
+  for (const Setting& setting : kernel_options()) {
+    const std::optional<std::uint32_t> value = setting.option.get(defaults);
+    key.add(value ? setting.text_of(*value) : "");
+  }
 }
 
 void add_plan(Key& key, const Plan& plan) {
-  const auto& [bodies, tile, block, cells, phases, grain, slots] = plan;
-  key.add(number_of(bodies)).add(tile).add(block).add(cells).add(number_of(phases)).add(grain).add(slots);
+  for (const Setting& setting : plan_parts()) key.add(setting.part.get(plan));
 }
 
 }  // namespace
@@ -80,6 +75,7 @@ Key key_for(std::string_view kind) {
 }
 
 void add_options(Key& key, const CompileOptions& options) {
+  // This names each field, so that a new one can't be left out of the key.
   [[maybe_unused]] const auto& [goal, with_tests, defaults, plans, tuning, card, overflow_checks, warnings_are_errors,
                                 check_library, variant, output] = options;
   key.add(with_tests).add(overflow_checks).add(warnings_are_errors).add(check_library);

@@ -3,9 +3,19 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/model/settings.h"
+
 namespace polyc {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, bodies, tile, block, cells, phases, grain, slots)
+inline void to_json(nlohmann::json& json, const Plan& plan) {
+  for (const Setting& setting : plan_parts()) json[std::string(setting.name)] = setting.part.get(plan);
+}
+
+inline void from_json(const nlohmann::json& json, Plan& plan) {
+  for (const Setting& setting : plan_parts()) {
+    setting.part.set(plan, json.at(std::string(setting.name)).get<std::uint32_t>());
+  }
+}
 
 }  // namespace polyc
 

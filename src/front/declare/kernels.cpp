@@ -1,11 +1,11 @@
 #include "front/declare/kernels.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <string>
 #include <unordered_set>
 
+#include "base/model/settings.h"
 #include "base/support/internal_error.h"
 #include "base/support/suggest.h"
 #include "front/declare/attributes.h"
@@ -62,6 +62,7 @@ class KernelReader {
  private:
   void read_options(const ast::Attribute& attribute) {
     if (attribute.is_assignment) return;
+    const std::size_t errors = diagnostics_.error_count();
     std::unordered_set<std::string_view> seen;
     for (const ast::Attribute& option : attribute.args) {
       if (!option.is_assignment) {
@@ -72,55 +73,39 @@ class KernelReader {
         read_option(option, option.args[0]);
       }
     }
+    if (diagnostics_.error_count() != errors) return;
+    if (const auto conflict = conflict_in(kernel_.options)) {
+      diagnostics_.error(codes::kKernelOption, attribute.span, "{}", *conflict);
+    }
   }
 
   void read_option(const ast::Attribute& option, const ast::Attribute& value) {
     const auto& params = function_.generics.params;
     if (const auto param = std::ranges::find(params, option.text, &Def::name); param != params.end()) {
       read_choices(**param, value);
-    } else if (option.text == "schedule") {
-      if (const auto index = choose(value, "schedule", {"merged", "split", "regroup", "auto", "refill", "pool"})) {
-        kernel_.options.schedule = static_cast<Schedule>(*index);
-      }
-    } else if (option.text == "fp") {
-      if (const auto index = choose(value, "fp", {"strict", "contract", "fast"})) {
-        kernel_.options.fp = std::array{FloatMode::Strict, FloatMode::Contract, FloatMode::Fast}[*index];
-      }
-    } else if (option.text == "bodies") {
-      if (const auto index = choose(value, "bodies", {"merged", "split"})) {
-        kernel_.options.bodies = static_cast<Schedule>(*index);
-      }
-    } else if (option.text == "block") {
-      kernel_.options.block = read_size(value, &Plan::block);
-    } else if (option.text == "tile") {
-      kernel_.options.tile = read_size(value, &Plan::tile);
-    } else if (option.text == "cells") {
-      kernel_.options.cells = read_size(value, &Plan::cells);
-    } else if (option.text == "grain") {
-      kernel_.options.grain = read_size(value, &Plan::grain);
-    } else if (option.text == "slots") {
-      kernel_.options.slots = read_size(value, &Plan::slots);
-    } else {
-      diagnostics_
-          .error(codes::kKernelOption, option.span, "`{}` is neither an option nor a generic parameter of `{}`",
-                 option.text, function_.name)
-          .note("the options are `schedule`, `fp`, `block`, `tile`, `bodies`, `cells`, `grain` and `slots`");
+      return;
     }
+    const auto setting = std::ranges::find(kernel_options(), option.text, &Setting::name);
+    if (setting != kernel_options().end()) return read_setting(*setting, value);
+    std::vector<std::string> names;
+    for (const Setting& known : kernel_options()) names.emplace_back(known.name);
+    diagnostics_
+        .error(codes::kKernelOption, option.span, "`{}` is neither an option nor a generic parameter of `{}`",
+               option.text, function_.name)
+        .note("the options are " + quoted_list(names));
   }
 
-  std::uint32_t read_size(const ast::Attribute& value, std::uint32_t Plan::* field) {
-    const std::uint64_t size = integer_of(value).value_or(0);
-    if (const auto flaw = flaw_of(field, size)) diagnostics_.error(codes::kKernelOption, value.span, "{}", *flaw);
-    return static_cast<std::uint32_t>(size);
-  }
-
-  std::optional<std::size_t> choose(const ast::Attribute& value, std::string_view option,
-                                    std::vector<std::string> words) {
-    const auto found = std::ranges::find(words, value.text);
-    if (value.kind == ast::Attribute::Kind::String && found != words.end()) return found - words.begin();
-    for (std::string& word : words) word = fmt::format("\"{}\"", word);
-    diagnostics_.error(codes::kKernelOption, value.span, "`{}` is one of {}", option, quoted_list(words));
-    return std::nullopt;
+  void read_setting(const Setting& setting, const ast::Attribute& value) {
+    if (setting.words.empty()) {
+      const std::uint64_t size = integer_of(value).value_or(0);
+      if (const auto flaw = setting.flaw_of(size)) diagnostics_.error(codes::kKernelOption, value.span, "{}", *flaw);
+      return setting.option.set(kernel_.options, static_cast<std::uint32_t>(size));
+    }
+    const std::optional<std::uint32_t> index = setting.index_of(value.text);
+    if (value.kind == ast::Attribute::Kind::String && index) return setting.option.set(kernel_.options, *index);
+    std::vector<std::string> words;
+    for (const std::string_view word : setting.words) words.push_back(fmt::format("\"{}\"", word));
+    diagnostics_.error(codes::kKernelOption, value.span, "`{}` is one of {}", setting.name, quoted_list(words));
   }
 
   void read_choices(const ParamDef& param, const ast::Attribute& list) {

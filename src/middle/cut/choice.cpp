@@ -33,10 +33,10 @@ struct Timed {
   double time = 0;
 };
 
-/// Of the safe grains that give a site.
-std::optional<Timed> fastest(const SiteFinder& finder, Phases phases) {
+/// Of the safe grains that give a site, unless one is named.
+std::optional<Timed> fastest(const SiteFinder& finder, Phases phases, std::optional<std::uint32_t> named = {}) {
   std::optional<Timed> best;
-  for (std::uint32_t grain = kLeastSafeGrain; grain <= Plan::kMaxGrain; grain *= 2) {
+  for (std::uint32_t grain = named.value_or(kLeastSafeGrain); grain <= named.value_or(Plan::kMaxGrain); grain *= 2) {
     const Sites sites = finder.find(phases, grain);
     if (sites.is_empty() && !sites.are_too_many) break;
     if (!sites.is_empty() && (!best || sites.time < best->time)) best = {choice_of(phases, grain, sites), sites.time};
@@ -51,7 +51,7 @@ std::vector<Choice> promising_choices(const SiteFinder& finder, const ir::Kernel
   const double in_order = std::max(finder.time_in_order(), floor);
   std::vector<Choice> choices;
   for (const Phases phases : {Phases::Refill, Phases::Pool}) {
-    std::optional<Timed> best = fastest(finder, phases);
+    std::optional<Timed> best = fastest(finder, phases, kernel.asked.grain);
     if (!best) continue;
     Choice& choice = best->choice;
     choice.gain = in_order / std::max(best->time, floor);

@@ -131,7 +131,7 @@ class Cutter {
     plan.phases = choice.phases;
     plan.grain = choice.grain;
     plan.block = (plan.block + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp;
-    if (plan.cells == 1) plan.cells = kernel_.asked.cells.value_or(choice.cells);
+    if (plan.cells == 1) plan.cells = choice.cells;
     if (choice.phases == Phases::Refill) {
       plan.slots = 0;
       return true;
@@ -143,7 +143,7 @@ class Cutter {
         std::clamp(attempt.cut.queues * Plan::kWarp, 2 * Plan::kWarp, std::max(plan.block, 8 * Plan::kWarp));
     const std::uint32_t least_spare = is_asked ? 0 : spare / 2 / Plan::kWarp * Plan::kWarp;
     const std::uint32_t least_block = kernel_.asked.block ? plan.block : (is_asked ? Plan::kWarp : kLeastPoolBlock);
-    for (const std::uint32_t asked = plan.slots;;
+    for (const std::uint32_t asked = plan.slots != 0 ? plan.slots : kernel_.asked.slots.value_or(0);;
          plan.block = (plan.block / 2 + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp) {
       const std::uint32_t wanted = asked != 0 ? std::max(asked, plan.block) : plan.block + spare;
       plan.slots = fitting_slots(attempt.cut, wanted);

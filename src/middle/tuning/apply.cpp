@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/model/settings.h"
 #include "base/support/suggest.h"
 #include "middle/tuning/codes.h"
 
@@ -30,18 +31,43 @@ void warn_of_card(Diagnostics& diagnostics, const ir::Kernel& kernel, const Entr
       .help("run `polyc tune` on this card too; one file keeps a plan for each");
 }
 
+bool has_schedule(const Plan& plan, const KernelOptions& asked) {
+  const Schedule schedule = asked.schedule.value_or(Schedule::Auto);
+  switch (schedule) {
+    case Schedule::Merged:
+    case Schedule::Split: return plan == Plan{.bodies = schedule, .block = plan.block, .cells = plan.cells};
+    case Schedule::Regroup: return plan.tile != 0;
+    case Schedule::Refill: return plan.phases == Phases::Refill;
+    case Schedule::Pool: return plan.phases == Phases::Pool;
+    case Schedule::Auto: break;
+  }
+  return plan.phases == Phases::None || !asked.tile;
+}
+
+/// `asked`, as it bears on a plan of this kind: rounded as the planner does, and less the parts that it doesn't have.
+KernelOptions fitted_to(const Plan& plan, KernelOptions asked) {
+  if (asked.schedule == Schedule::Merged || asked.schedule == Schedule::Split) asked.bodies.reset();
+  if (asked.block && (plan.tile != 0 || plan.phases != Phases::None)) {
+    asked.block = (*asked.block + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp;
+  }
+  if (asked.tile && std::max(*asked.tile, plan.tile) - std::min(*asked.tile, plan.tile) < plan.block) {
+    asked.tile = plan.tile;
+  }
+  if (plan.tile != 0 || (plan.phases != Phases::None && asked.cells == 1U)) asked.cells.reset();
+  if (plan.tile == 0) asked.tile.reset();
+  if (plan.phases == Phases::None) asked.grain.reset();
+  if (plan.phases != Phases::Pool) asked.slots.reset();
+  return asked;
+}
+
 }  // namespace
 
 bool respects(const Plan& plan, const KernelOptions& asked) {
-  const Schedule schedule = asked.schedule.value_or(Schedule::Auto);
-  const bool names_bodies = schedule == Schedule::Merged || schedule == Schedule::Split;
-  if (plan.tile == 0 ? schedule == Schedule::Regroup : names_bodies) return false;
-  if (plan.bodies != (names_bodies ? schedule : asked.bodies.value_or(plan.bodies))) return false;
-  if (plan.block != asked.block.value_or(plan.block)) return false;
-  if (plan.tile == 0) return plan.cells == asked.cells.value_or(plan.cells);
-  // A tile is rounded to a multiple of the block.
-  const std::uint32_t tile = asked.tile.value_or(plan.tile);
-  return std::max(tile, plan.tile) - std::min(tile, plan.tile) < plan.block;
+  const KernelOptions fitted = fitted_to(plan, asked);
+  return has_schedule(plan, asked) && std::ranges::all_of(plan_parts(), [&](const Setting& setting) {
+           const std::uint32_t value = setting.part.get(plan);
+           return setting.option.get == nullptr || setting.option.get(fitted).value_or(value) == value;
+         });
 }
 
 std::string source_name(const std::string& path) {

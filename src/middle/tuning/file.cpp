@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <initializer_list>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <tuple>
 #include <utility>
+
+#include "base/model/settings.h"
 
 namespace polyc::tuning {
 namespace {
@@ -29,7 +30,7 @@ auto identity_of(const Entry& entry) { return std::tie(entry.source, entry.kerne
 /// One JSON object. Its errors say where it is.
 class Object {
  public:
-  Object(const Json& json, std::string place, std::initializer_list<std::string_view> keys)
+  Object(const Json& json, std::string place, const std::vector<std::string_view>& keys)
       : json_(json), place_(std::move(place)) {
     if (!json.is_object()) fail("it is not an object");
     for (const auto& item : json.items()) {
@@ -40,18 +41,18 @@ class Object {
 
   [[noreturn]] void fail(std::string_view reason) const { throw FormatError(fmt::format("{}: {}", place_, reason)); }
 
-  bool has(const char* key) const { return json_.contains(key); }
+  bool has(const std::string& key) const { return json_.contains(key); }
 
-  const Json& at(const char* key) const {
+  const Json& at(const std::string& key) const {
     if (!has(key)) fail(fmt::format("`{}` is missing", key));
     return json_.at(key);
   }
 
-  Object object(const char* key, std::initializer_list<std::string_view> keys) const {
+  Object object(const std::string& key, const std::vector<std::string_view>& keys) const {
     return {at(key), fmt::format("{}, `{}`", place_, key), keys};
   }
 
-  std::string name(const char* key) const {
+  std::string name(const std::string& key) const {
     const auto* text = at(key).get_ptr<const std::string*>();
     if (text == nullptr || text->empty() || std::ranges::any_of(*text, [](unsigned char c) { return c < ' '; })) {
       fail(fmt::format("`{}` is not a line of text", key));
@@ -60,14 +61,14 @@ class Object {
   }
 
   template <typename Number>
-  Number count(const char* key) const {
+  Number count(const std::string& key) const {
     const Json& value = at(key);
     if (!value.is_number_unsigned()) fail(fmt::format("`{}` is not a whole number from 0 up", key));
     if (value.get<std::uint64_t>() > std::numeric_limits<Number>::max()) fail(fmt::format("`{}` is too large", key));
     return value.get<Number>();
   }
 
-  double duration(const char* key) const {
+  double duration(const std::string& key) const {
     if (!at(key).is_number() || at(key).get<double>() < 0) fail(fmt::format("`{}` is not a number from 0 up", key));
     return at(key).get<double>();
   }
@@ -77,13 +78,19 @@ class Object {
   std::string place_;
 };
 
-Plan read_plan(const Object& object) {
-  const std::string bodies = object.name("bodies");
-  if (bodies != "merged" && bodies != "split") object.fail("`bodies` is `merged` or `split`");
-  const Plan plan = {.bodies = bodies == "merged" ? Schedule::Merged : Schedule::Split,
-                     .tile = object.count<std::uint32_t>("tile"),
-                     .block = object.count<std::uint32_t>("block"),
-                     .cells = object.count<std::uint32_t>("cells")};
+Plan read_plan(const Object& entry) {
+  std::vector<std::string_view> keys;
+  for (const Setting& setting : plan_parts()) keys.push_back(setting.name);
+  const Object object = entry.object("plan", keys);
+  Plan plan;
+  for (const Setting& setting : plan_parts()) {
+    const std::string key(setting.name);
+    if (!setting.is_in_every_file && !object.has(key)) continue;
+    // An unknown word becomes a flaw of the plan.
+    const auto unknown = static_cast<std::uint32_t>(setting.words.size());
+    setting.part.set(plan, setting.words.empty() ? object.count<std::uint32_t>(key)
+                                                 : setting.index_of(object.name(key)).value_or(unknown));
+  }
   if (const auto flaw = flaw_of(plan)) object.fail(*flaw);
   return plan;
 }
@@ -93,7 +100,7 @@ Entry read_entry(const Object& object) {
                  .kernel = object.name("kernel"),
                  .card = object.name("card"),
                  .fingerprint = object.name("fingerprint"),
-                 .plan = read_plan(object.object("plan", {"bodies", "tile", "block", "cells"}))};
+                 .plan = read_plan(object)};
   if (object.has("measured")) {
     const Object measured = object.object("measured", {"space", "ms", "untuned_ms"});
     entry.space = measured.count<std::uint64_t>("space");
@@ -134,20 +141,28 @@ void check_version(const Json& root) {
   throw FormatError(fmt::format("it has version {}, from a newer polyc; this one reads version {}", number, kVersion));
 }
 
+std::string plan_text(const Plan& plan) {
+  std::vector<std::string> items;
+  for (const Setting& setting : plan_parts()) {
+    if (!setting.is_in_every_file && setting.has_default(plan)) continue;
+    const std::string value = setting.text_of(setting.part.get(plan));
+    items.push_back(fmt::format("{}: {}", as_json(setting.name), setting.words.empty() ? value : as_json(value)));
+  }
+  return fmt::format("{{{}}}", fmt::join(items, ", "));
+}
+
 std::string entry_text(const Entry& entry) {
-  const Plan& plan = entry.plan;
   return fmt::format(R"(
     {{
       "source": {},
       "kernel": {},
       "card": {},
       "fingerprint": {},
-      "plan": {{"bodies": "{}", "tile": {}, "block": {}, "cells": {}}},
+      "plan": {},
       "measured": {{"space": {}, "ms": {}, "untuned_ms": {}}}
     }})",
                      as_json(entry.source), as_json(entry.kernel), as_json(entry.card), as_json(entry.fingerprint),
-                     name_of(plan.bodies), plan.tile, plan.block, plan.cells, entry.space, entry.milliseconds,
-                     entry.untuned_milliseconds);
+                     plan_text(entry.plan), entry.space, entry.milliseconds, entry.untuned_milliseconds);
 }
 
 }  // namespace

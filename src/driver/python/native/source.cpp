@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <initializer_list>
+#include <cstdint>
 
+#include "base/model/settings.h"
 #include "base/system/files.h"
 #include "driver/jit/tuning_files.h"
 #include "driver/python/native/errors.h"
@@ -14,24 +15,27 @@
 namespace polyc::python {
 namespace {
 
-template <class Choice>
-std::optional<Choice> read_choice(const nb::dict& options, const char* name, std::initializer_list<Choice> choices) {
-  const nb::object given = options[name];
-  if (given.is_none()) return std::nullopt;
-  std::string names;
-  for (const Choice choice : choices) {
-    if (given.equal(to_text(name_of(choice)))) return choice;
-    names += fmt::format("{}'{}'", names.empty() ? "" : ", ", name_of(choice));
+std::uint32_t read_setting(const Setting& setting, nb::handle given) {
+  if (setting.words.empty()) {
+    std::uint64_t size = 0;
+    if (PyIndex_Check(given.ptr()) == 0 || nb::isinstance<nb::bool_>(given) || !nb::try_cast(given, size)) size = 0;
+    const std::optional<std::string> flaw = setting.flaw_of(size);
+    if (flaw) throw poly::Error(fmt::format("{}, not {}", *flaw, nb::repr(given).c_str()));
+    return static_cast<std::uint32_t>(size);
   }
-  throw poly::Error(fmt::format("`{}` is {}, but must be one of {}", name, nb::repr(given).c_str(), names));
+  const auto is_given = [&](std::string_view word) { return given.equal(to_text(word)); };
+  const auto found = std::ranges::find_if(setting.words, is_given);
+  if (found != setting.words.end()) return static_cast<std::uint32_t>(found - setting.words.begin());
+  throw poly::Error(fmt::format("`{}` is {}, but must be one of '{}'", setting.name, nb::repr(given).c_str(),
+                                fmt::join(setting.words, "', '")));
 }
 
 CompileOptions read_options(const nb::dict& given) {
   CompileOptions options;
-  options.defaults.schedule = read_choice(
-      given, "schedule",
-      {Schedule::Merged, Schedule::Split, Schedule::Regroup, Schedule::Refill, Schedule::Pool, Schedule::Auto});
-  options.defaults.fp = read_choice(given, "fp", {FloatMode::Strict, FloatMode::Contract, FloatMode::Fast});
+  for (const Setting& setting : kernel_options()) {
+    const nb::object value = given.attr("get")(to_text(setting.name));
+    if (!value.is_none()) setting.option.set(options.defaults, read_setting(setting, value));
+  }
   options.overflow_checks = nb::cast<bool>(given["overflow_checks"]);
   return options;
 }

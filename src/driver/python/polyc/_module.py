@@ -16,13 +16,19 @@ Path = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
-    schedule: Literal["merged", "split", "regroup", "auto"] | None
+    schedule: Literal["merged", "split", "regroup", "refill", "pool", "auto"] | None
     fp: Literal["strict", "contract", "fast"] | None
+    bodies: Literal["merged", "split"] | None
+    tile: int | None
+    block: int | None
+    cells: int | None
+    slots: int | None
+    grain: int | None
     overflow_checks: bool
     tuning: Path | None
 
 
-_DEFAULTS: Options = {"schedule": None, "fp": None, "overflow_checks": False, "tuning": None}
+_DEFAULTS = dict.fromkeys(Options.__annotations__) | {"overflow_checks": False}
 
 
 def _records_in(types: Iterable[Type]) -> Iterator[Record]:
@@ -115,7 +121,7 @@ def load(path: Path, **options: Unpack[Options]) -> Module:
     A kernel is compiled for a device when it first runs there. Both steps are cached on disk, in `POLY_CACHE_DIR` if
     that is set. After an edit, load the file again.
 
-    schedule, fp: for the kernels that name none.
+    schedule, fp, and the parts of a plan: for the kernels that name none.
     overflow_checks: makes integer overflow a fault.
     tuning: a file from `Tuning.save` or `polyc tune`.
     """
