@@ -120,6 +120,7 @@ struct Module {
   std::vector<Export> exports;
   Linkage linkage = Linkage::Launched;
   FaultExit fault_exit = FaultExit::EndThread;  ///< `pass_faults_on` changes it.
+  bool counts_lanes = false;                    ///< Its kernels measure how many lanes of a GPU's warps are busy.
 
   /// The functions that code outside the module calls, and the `extern` ones: all whose signatures are fixed.
   std::vector<const Function*> roots() const;

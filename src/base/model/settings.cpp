@@ -118,6 +118,16 @@ const std::vector<Setting>& plan_parts() {
   return parts;
 }
 
+KernelOptions options_for(const Plan& plan) {
+  KernelOptions options = {.schedule = plan.tile != 0 ? Schedule::Regroup : plan.bodies};
+  if (plan.phases != Phases::None) options.schedule = plan.phases == Phases::Pool ? Schedule::Pool : Schedule::Refill;
+  for (const Setting& setting : plan_parts()) {
+    const std::uint32_t value = setting.part.get(plan);
+    if (setting.option.set != nullptr && !setting.flaw_of(value)) setting.option.set(options, value);
+  }
+  return options;
+}
+
 std::optional<std::string> conflict_in(const KernelOptions& options) {
   const Schedule schedule = options.schedule.value_or(Schedule::Auto);
   const bool names_phases = schedule == Schedule::Refill || schedule == Schedule::Pool;

@@ -50,6 +50,9 @@ struct Setting {
 const std::vector<Setting>& kernel_options();
 const std::vector<Setting>& plan_parts();
 
+/// The options that ask for just this plan.
+KernelOptions options_for(const Plan& plan);
+
 /// Why one attribute can't name all of `options`, if that is so.
 std::optional<std::string> conflict_in(const KernelOptions& options);
 

@@ -57,6 +57,7 @@ class Pipeline {
 
     const auto roots = options_.with_tests ? Instantiator::Roots::Tests : Instantiator::Roots::Kernels;
     ir::Module module = stages.instantiator.build_module(roots, options_.defaults);
+    module.counts_lanes = options_.counts_lanes;
 
     const std::map<std::string, Plan> plans = stages.forced_plans(module, result_.sources);
     if (options_.goal == Goal::Explanation)

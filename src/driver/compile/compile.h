@@ -52,6 +52,8 @@ struct CompileOptions {
   bool warnings_are_errors = false;
   /// Checks all of the standard library as if the user had written it. Otherwise only what is used is checked.
   bool check_library = false;
+  /// Makes kernels that also measure how many lanes are busy. They are slow, and only for a GPU.
+  bool counts_lanes = false;
   /// For `Rust`: the one variant to keep, if not all.
   std::string variant;
   emit::Options output;

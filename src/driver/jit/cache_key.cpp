@@ -77,8 +77,8 @@ Key key_for(std::string_view kind) {
 void add_options(Key& key, const CompileOptions& options) {
   // This names each field, so that a new one can't be left out of the key.
   [[maybe_unused]] const auto& [goal, with_tests, defaults, plans, tuning, card, overflow_checks, warnings_are_errors,
-                                check_library, variant, output] = options;
-  key.add(with_tests).add(overflow_checks).add(warnings_are_errors).add(check_library);
+                                check_library, counts_lanes, variant, output] = options;
+  key.add(with_tests).add(overflow_checks).add(warnings_are_errors).add(check_library).add(counts_lanes);
   add_defaults(key, defaults);
   key.add(tuning ? to_text(*tuning) : std::string()).add(card);
   key.add(plans.size());
