@@ -141,7 +141,7 @@ class Cutter {
     // With a warp's worth for each queue beyond what the threads hold, some queue is always full.
     const std::uint32_t spare =
         std::clamp(attempt.cut.queues * Plan::kWarp, 2 * Plan::kWarp, std::max(plan.block, 8 * Plan::kWarp));
-    const std::uint32_t least_spare = is_asked ? 0 : spare / 2 / Plan::kWarp * Plan::kWarp;
+    const std::uint32_t least_spare = is_asked || kernel_.asked.slots ? 0 : spare / 2 / Plan::kWarp * Plan::kWarp;
     const std::uint32_t least_block = kernel_.asked.block ? plan.block : (is_asked ? Plan::kWarp : kLeastPoolBlock);
     for (const std::uint32_t asked = plan.slots != 0 ? plan.slots : kernel_.asked.slots.value_or(0);;
          plan.block = (plan.block / 2 + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp) {
