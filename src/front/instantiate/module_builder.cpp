@@ -77,7 +77,7 @@ class ModuleBuilder {
 
   void add_test(const TestDecl& test, const KernelOptions& defaults) {
     // A test is one cell, so only the bodies differ by schedule.
-    Schedule bodies = defaults.schedule.value_or(Schedule::Merged);
+    Schedule bodies = defaults.schedule.value_or(Schedule::Auto);
     if (bodies == Schedule::Regroup || bodies == Schedule::Pool) bodies = defaults.bodies.value_or(Schedule::Split);
     if (bodies == Schedule::Auto || bodies == Schedule::Refill) bodies = defaults.bodies.value_or(Schedule::Merged);
     std::string expected = declare::expected_panic(test.function->item->attributes).value_or("");

@@ -8,10 +8,12 @@
 #include <iterator>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <utility>
 
 #include "base/ir/calls.h"
 #include "base/ir/queries.h"
+#include "base/model/foreign.h"
 #include "base/support/diagnostics.h"
 #include "middle/analysis/costs.h"
 #include "middle/cut/choice.h"
@@ -39,6 +41,15 @@ constexpr double kMostLoadsWhenPacked = 32;
 constexpr std::size_t kMostUnrolledSize = 49152;
 constexpr std::uint64_t kVectorSize = 16;
 
+/// Such code may read its thread's index, wait at a barrier, or need the shared memory.
+bool calls_cuda(const ir::Kernel& kernel) {
+  std::unordered_set<const ir::Function*> visited;
+  return std::ranges::any_of(ir::callees_first(*kernel.function, visited), [](const ir::Function* function) {
+    const ForeignDef* foreign = as_foreign(function->source.def);
+    return foreign != nullptr && foreign->link.language == Language::Cuda;
+  });
+}
+
 class KernelPlanner {
  public:
   KernelPlanner(ir::Kernel& kernel, Scheduler& merger, Costs& costs, Types& types)
@@ -54,13 +65,13 @@ class KernelPlanner {
 
   void choose(Diagnostics& diagnostics) {
     kernel_.plan.block = asked_.block.value_or(Plan().block);
-    const Schedule schedule = asked_.schedule.value_or(Schedule::Merged);
+    const Schedule schedule = asked_.schedule.value_or(Schedule::Auto);
     if (schedule == Schedule::Merged || schedule == Schedule::Split) {
-      kernel_.reason = asked_.schedule ? "it was asked for" : "it is the default";
+      kernel_.reason = "it was asked for";
       return keep_order(schedule);
     }
-    if (schedule == Schedule::Auto && asked_.cells.value_or(1) > 1 && !asked_.tile) {
-      kernel_.reason = "several cells to a thread were asked for, which rules out regrouping";
+    if (const char* reason = schedule == Schedule::Auto && !asked_.tile ? reason_for_order() : nullptr) {
+      kernel_.reason = reason;
       return keep_order(best_bodies(0));
     }
     if (schedule == Schedule::Refill || schedule == Schedule::Pool) {
@@ -68,7 +79,7 @@ class KernelPlanner {
       return ask_for_phases(schedule == Schedule::Pool ? Phases::Pool : Phases::Refill);
     }
     choose_regrouping(schedule, diagnostics);
-    if (schedule == Schedule::Auto && !asked_.tile) consider_phases();
+    if (schedule == Schedule::Auto && !asked_.tile && !calls_cuda(kernel_)) consider_phases();
   }
 
   void finish(ir::Module& module) {
@@ -81,6 +92,14 @@ class KernelPlanner {
   }
 
  private:
+  /// Why `auto` must leave each cell to the thread of its number, or null.
+  const char* reason_for_order() const {
+    if (asked_.cells.value_or(1) > 1) return "several cells to a thread were asked for, which keeps them in order";
+    if (asked_.schedule) return nullptr;
+    if (kernel_.plan.block % Plan::kWarp != 0) return "its block isn't whole warps, which keeps its cells in order";
+    return calls_cuda(kernel_) ? "it calls CUDA C++, which may rely on the order of threads" : nullptr;
+  }
+
   void ask_for_phases(Phases phases) {
     kernel_.plan.phases = phases;
     kernel_.plan.bodies = phases == Phases::Pool ? asked_.bodies.value_or(Schedule::Split) : best_bodies(0);
