@@ -13,6 +13,13 @@
 #include "middle/tuning/apply.h"
 
 namespace polyc {
+namespace {
+
+bool asks_for_phases(const KernelOptions& asked) {
+  return asked.schedule == Schedule::Refill || asked.schedule == Schedule::Pool;
+}
+
+}  // namespace
 
 VariantIndex written_bodies(const Def& def) {
   if (const auto* constant = def.as<ConstDef>()) return constant->value != nullptr ? 1 : 0;
@@ -80,13 +87,17 @@ void Stages::check_bodies(const Def& def, std::string& dump) {
 
 void Stages::check_plans(const Sources& sources) {
   const auto asks = [&](const KernelDecl& kernel) {
-    return kernel.options.over(options_.defaults).schedule == Schedule::Regroup;
+    const KernelOptions asked = kernel.options.over(options_.defaults);
+    return asked.schedule == Schedule::Regroup || asks_for_phases(asked);
   };
   if (!options_.tuning && std::ranges::none_of(items.kernels(), asks)) return;
   ir::Module module = instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
   if (items.diagnostics().has_errors()) return;
-  middle::run_passes(module, {types, items.diagnostics(), forced_plans(module, sources)},
-                     middle::PassGroup::Instantiate, middle::PassGroup::Plan);
+  const middle::PassContext context = {types, items.diagnostics(), forced_plans(module, sources)};
+  middle::run_passes(module, context, middle::PassGroup::Instantiate, middle::PassGroup::Plan);
+  std::erase_if(module.kernels, [](const ir::Kernel& kernel) { return !asks_for_phases(kernel.asked); });
+  if (!module.kernels.empty())
+    middle::run_passes(module, context, middle::PassGroup::Schedule, middle::PassGroup::Finish);
 }
 
 std::map<std::string, Plan> Stages::forced_plans(ir::Module& module, const Sources& sources) {

@@ -23,8 +23,8 @@ class Stages final : ConstEvaluator {
 
   /// Checks every declaration and body, whether anything uses it or not. For `Goal::GenericIr`, adds to `dump`.
   void check_items(std::string& dump);
-  /// Only planning shows whether a kernel can be regrouped, and whether a tuning file suits it. The program has no
-  /// errors, its instances included.
+  /// Only the passes show whether a kernel can be regrouped or cut, and whether a tuning file suits it. The program has
+  /// no errors, its instances included.
   void check_plans(const Sources& sources);
   /// Those of the options, and of their tuning file. `module` is as it was instantiated.
   std::map<std::string, Plan> forced_plans(ir::Module& module, const Sources& sources);

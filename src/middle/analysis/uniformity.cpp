@@ -363,7 +363,8 @@ Uniformity walk_kernel(const ir::Kernel& kernel, int rounds) {
     Leaves& argument = arguments.emplace_back(machine.layouts.of(type).count, scalar(false));
     if (properties_of(param.kind).differs_by_cell()) argument[0].varies = true;
   }
-  return *CallWalk(machine, *kernel.function).run(arguments).uniformity;
+  const CallResult result = CallWalk(machine, *kernel.function).run(arguments);
+  return machine.store.has_given_up() ? Uniformity() : *result.uniformity;
 }
 
 }  // namespace

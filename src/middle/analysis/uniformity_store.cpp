@@ -32,6 +32,8 @@ void Store::replace(Address address, Contents contents) {
 
 bool Store::arrive(Junction& junction) {
   if (!std::exchange(junction.is_reached, true)) junction.seen = log_.size();
+  merges_ += log_.size() - junction.seen;
+  if (has_given_up()) return false;
   bool changed = false;
   for (; junction.seen < log_.size(); ++junction.seen) {
     const auto& [address, before] = log_[junction.seen];
@@ -52,6 +54,8 @@ bool Store::arrive(Junction& junction) {
 
 bool Store::resume(Junction& junction) {
   if (!junction.is_reached) return false;
+  merges_ += log_.size() - junction.seen;
+  if (has_given_up()) return true;
   for (std::size_t i = junction.seen; i < log_.size(); ++i) junction.merged.insert(log_[i]);
   for (const auto& [address, contents] : junction.merged) {
     if (stack_[address].write != contents.write) replace(address, contents);

@@ -66,13 +66,18 @@ class Store {
   bool arrive(Junction& junction);
   /// Goes on from `junction`, and says whether any path has come to it.
   bool resume(Junction& junction);
+  /// Branches that nest very deeply take cubic time, so it stops merging at some point, and then knows nothing.
+  bool has_given_up() const { return merges_ > kMostMerges; }
 
  private:
+  static constexpr std::size_t kMostMerges = 16'000'000;
+
   void replace(Address address, Contents contents);
 
   std::vector<Contents> stack_;
   std::vector<std::pair<Address, Contents>> log_;  ///< With what was there before.
   std::size_t writes_ = 0;
+  std::size_t merges_ = 0;
 };
 
 }  // namespace polyc::middle::uniformity

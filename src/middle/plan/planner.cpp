@@ -110,7 +110,10 @@ class KernelPlanner {
 
   /// The folded form shows costs better, so `cut_kernels` has the last word. This makes way for it.
   void consider_phases() {
-    const std::vector<cut::Choice> choices = cut::promising_choices(cut::SiteFinder(kernel_), kernel_);
+    // What merging shares needs no pool.
+    ir::Kernel in_order = kernel_;
+    if (best_bodies(0) == Schedule::Merged) in_order.function = merger_.schedule(*kernel_.function);
+    const std::vector<cut::Choice> choices = cut::promising_choices(cut::SiteFinder(in_order), in_order);
     // A tile is sorted once, by what is known at the start. That is cheaper than a pool, but does nothing for loops.
     const bool beats_tile = !choices.empty() && choices[0].is_in_loops &&
                             (choices[0].phases == Phases::Pool || choices[0].gain > gain_of_tile_);
