@@ -4,7 +4,7 @@ include(../common/Example.cmake)
 
 # The benchmark uses this library too.
 add_library(tracer_kernels STATIC)
-polyc_add_kernels(tracer_kernels SOURCES tracer.poly OPTIONS --schedule=auto)
+polyc_add_kernels(tracer_kernels SOURCES tracer.poly)
 
 add_executable(path_tracer main.cpp)
 target_link_libraries(path_tracer PRIVATE tracer_kernels)

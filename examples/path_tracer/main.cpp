@@ -21,34 +21,22 @@ using tracer::Material;
 using tracer::Scene;
 using tracer::Vec3;
 
-constexpr std::uint32_t kBounces = 8;
-
 /// The mean light of each pixel.
 std::vector<Vec3> render(poly::Device device, const Scene& scene, const Camera& camera, const poly::Space& pixels,
                          std::uint32_t samples) {
   const poly::Buffer spheres(device, scene.spheres);
   const poly::Buffer materials(device, scene.materials);
-  poly::Buffer<tracer_poly::Path> paths(device, pixels.size());
-  poly::Buffer<tracer_poly::Option_u16> hits(device, pixels.size());
   poly::Buffer<Vec3> light(device, pixels.size());
-  for (std::uint32_t sample = 0; sample < samples; ++sample) {
-    tracer_poly::start.run(device, pixels, camera, sample, spheres, scene.sky, paths, hits, light);
-    for (std::uint32_t depth = 1; depth <= kBounces; ++depth) {
-      tracer_poly::bounce.run(device, pixels, sample, depth, spheres, materials, scene.sky, paths, hits, light);
-    }
-  }
-  std::vector<Vec3> means = light.to_host();
-  const auto count = static_cast<float>(samples);
-  for (Vec3& mean : means) mean = {mean.x / count, mean.y / count, mean.z / count};
-  return means;
+  tracer_poly::render.run(device, pixels, camera, scene.sky, spheres, materials, samples, light);
+  return light.to_host();
 }
 
 /// Whether a narrow view of the point `height` above the origin is as bright as it should be, to within 2%.
 bool check(poly::Device device, const char* name, const Scene& scene, float height, double expected) {
-  constexpr poly::Space kPixels(256, 256);
+  constexpr poly::Space kPixels(128, 128);
   const Camera camera = tracer::make_camera({0, height + 3, -3}, height, 0, 0.01F, 0, kPixels.width());
   double mean = 0;
-  for (const Vec3& pixel : render(device, scene, camera, kPixels, 1)) mean += pixel.y;
+  for (const Vec3& pixel : render(device, scene, camera, kPixels, 4)) mean += pixel.y;
   mean /= static_cast<double>(kPixels.size());
   const bool agrees = std::abs(mean - expected) < 0.02 * expected;
   std::printf("%-18s %.3f, in theory %.3f%s\n", name, mean, expected, agrees ? "" : " WRONG");
