@@ -16,7 +16,8 @@ from .publish import draw_chart_if_possible, publish
 from .report import Report
 from .session import ROOT, BenchError, Session, Settings
 
-SCHEDULES = ("merged", "split", "auto")
+# `auto` is the default, and so has no options.
+COLUMNS = ("merged=--schedule=merged", "split=--schedule=split", "auto=")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -36,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--reuse", action="store_true", help="keep the builds and tunings that are in the folder, however stale")
     add("--small", action="store_true", help="use tiny data, to try the benchmark itself")
     add("--arch", default="native", help="for nvcc")
-    add("--publish", type=Path, metavar="FIGURES", help="run nothing, and write a run's figures.json into docs/")
+    add("--publish", type=Path, metavar="FIGURES", help="run nothing, and write a run's figures.json into the docs")
     arguments = parser.parse_intermixed_args()
     if not arguments.publish and not (arguments.prefix and (arguments.prefix / "bin" / "polyc").exists()):
         parser.error("PREFIX must be a folder with bin/polyc")
@@ -54,7 +55,7 @@ def has_gpu() -> bool:
 
 
 def make_settings(arguments: argparse.Namespace) -> Settings:
-    columns = (column.split("=", 1) for column in arguments.poly or [f"{s}=--schedule={s}" for s in SCHEDULES])
+    columns = (column.split("=", 1) for column in arguments.poly or COLUMNS)
     return Settings(
         prefix=arguments.prefix.resolve(),
         work=arguments.work.resolve(),

@@ -14,6 +14,9 @@ NVCC = os.environ.get("CUDACXX", "nvcc")
 ARITHMETIC = ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 
 WORKLOADS = HERE / "workloads.poly"
+LOOPS = HERE / "loops.poly"
+ASSORTED = HERE / "assorted" / "assorted.poly"
+EVEN = HERE / "even.poly"
 ELEMENTWISE = HERE / "elementwise.poly"
 DEQUANT = ROOT / "tests" / "cases" / "programs" / "dequant.poly"
 TRACER = ROOT / "examples" / "path_tracer" / "tracer.poly"
@@ -40,8 +43,9 @@ def _library(session: Session, name: str, command: Sequence[str | Path]) -> Libr
     return Library(path, session.make(path, [*command, "-shared", "-o", path]))
 
 
-def cuda(session: Session, source: str) -> Future[Library]:
-    return session.start(source, lambda: _library(session, source, [*nvcc(session), HERE / source]))
+def cuda(session: Session, source: str, *flags: str) -> Future[Library]:
+    name = "".join([source, *flags])
+    return session.start(name, lambda: _library(session, name, [*nvcc(session), *flags, HERE / source]))
 
 
 def openmp(session: Session, name: str, flags: Sequence[str]) -> Future[Library]:
@@ -85,10 +89,10 @@ def build_for_gpu(session: Session, name: str, source: Path, options: Sequence[s
 
 
 def poly_for_gpu(session: Session, source: Path) -> dict[str, Future[Library]]:
-    """A library for each schedule."""
+    """A library for each schedule, by the name of its column."""
 
     def start(schedule: str, options: list[str]) -> Future[Library]:
         name = f"{source.stem}/{schedule}"
         return session.start(name, lambda: build_for_gpu(session, name, source, options))
 
-    return {schedule: start(schedule, options) for schedule, options in session.settings.schedules.items()}
+    return {f"Poly {schedule}": start(schedule, options) for schedule, options in session.settings.schedules.items()}

@@ -27,8 +27,9 @@ struct Call {
   }
 };
 
-/// Defines a function for the driver to call. It returns null, or why it failed.
-#define ENTRY(name) extern "C" const char* name(const Call& call)
+/// Defines a function for the driver to call. It returns null, or why it failed. The prefix keeps it apart from the C
+/// library's, such as `gamma`.
+#define ENTRY(name) extern "C" const char* entry_##name(const Call& call)
 
 #ifdef __CUDACC__
 inline const char* failure_of(cudaError_t status) {

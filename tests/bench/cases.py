@@ -68,6 +68,14 @@ PRESORTED: dict[str, Callable[[str, int], Case]] = {
 }
 
 
+LOOPS = ("photon", "oscillator", "gamma", "bounces")
+
+
+def loop(kernel: str, cells: int) -> Case:
+    """A kernel of loops.poly. A rounding now and then decides a branch, and so changes all the rest of a cell."""
+    return Case(kernel, kernel, cells, 1, {"out": Output(4 * cells)}, outliers=1e-2)
+
+
 def random_numbers(size: int) -> Array:
     """Bytes that are finite, and have finite sums, as any type of element. They repeat, at an odd distance."""
     return np.resize(np.random.default_rng(4).integers(0, 256, min(size, 1_000_003), np.uint8) & 0xBF, size)

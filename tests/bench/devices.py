@@ -19,6 +19,9 @@ from . import build
 from .session import BenchError, Session
 
 SAMPLES = 11
+# A launch that takes longer than this many milliseconds is timed only a few times.
+SLOW = 5
+SAMPLES_IF_SLOW = 3
 
 Array = NDArray[Any]
 Launch = Callable[[], object]
@@ -41,6 +44,10 @@ def call(library: ctypes.CDLL, name: str, *arguments: object) -> None:
     function.restype = ctypes.c_char_p
     if failure := function(*arguments):
         raise BenchError(f"{name}: {failure.decode()}")
+
+
+def _samples_for(milliseconds: float) -> int:
+    return SAMPLES_IF_SLOW if milliseconds > SLOW else SAMPLES
 
 
 class Device(Protocol):
@@ -95,9 +102,9 @@ class Cpu:
         # The threads of the contestant before may still be spinning.
         time.sleep(0.03)
         batch = 1
-        while mean_of(batch) * batch < 2:
+        while (mean := mean_of(batch)) * batch < 2:
             batch *= 2
-        return statistics.median(mean_of(batch) for _ in range(SAMPLES))
+        return statistics.median(mean_of(batch) for _ in range(_samples_for(mean)))
 
 
 class Gpu:
@@ -138,13 +145,18 @@ class Gpu:
         return count.value
 
     def milliseconds(self, launch: Launch) -> float:
-        """The launches are queued back to back, after two that aren't timed, so the host's time doesn't count."""
-        launch()
-        events = [ctypes.c_void_p() for _ in range(SAMPLES + 1)]
-        for event in events:
+        (first,) = self._time_each(launch, 1)
+        return statistics.median(self._time_each(launch, _samples_for(first)))
+
+    def _time_each(self, launch: Launch, count: int) -> list[float]:
+        """The launches queue up behind a kernel that stalls, so the host's time doesn't count even for short ones."""
+        events = [ctypes.c_void_p() for _ in range(count + 1)]
+        self._call("stall")
+        self._call("mark", ctypes.byref(events[0]))
+        for event in events[1:]:
             launch()
             self._call("mark", ctypes.byref(event))
-        times = [ctypes.c_float() for _ in range(SAMPLES)]
+        times = [ctypes.c_float() for _ in range(count)]
         for elapsed, (start, stop) in zip(times, pairwise(events), strict=True):
             self._call("time_between", ctypes.byref(elapsed), start, stop)
-        return statistics.median(elapsed.value for elapsed in times)
+        return [elapsed.value for elapsed in times]

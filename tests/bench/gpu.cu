@@ -28,6 +28,12 @@ __global__ void count_where(Differs differs, const float* got, const float* want
   if (count != 0) atomicAdd(&differing, count);
 }
 
+__global__ void spin(long long cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) {
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -46,6 +52,12 @@ const char* fill(void* memory, int byte, std::size_t bytes) { return failure_of(
 
 const char* copy(void* target, const void* source, std::size_t bytes) {
   return failure_of(cudaMemcpy(target, source, bytes, cudaMemcpyDefault));
+}
+
+/// Keeps the GPU busy for a few milliseconds.
+const char* stall() {
+  spin<<<1, 1>>>(5'000'000);
+  return launch_failure();
 }
 
 const char* mark(cudaEvent_t* event) {

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from .report import Report
 from .session import ROOT, BenchError
+from .speedups import headline
 
-PAGE = ROOT / "docs" / "performance.md"
+PAGES = (ROOT / "docs" / "performance.md", ROOT / "README.md")
 CHART = ROOT / "docs" / "performance.svg"
 PLACE = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -25,13 +26,15 @@ def draw_chart_if_possible(report: Report, path: Path) -> bool:
 
 
 def publish(report: Report) -> None:
-    """Fills each marked place of the page for which the run has figures, and draws the chart."""
+    """Fills each marked place of the pages for which the run has figures, and draws the chart."""
     if report.errors:
         raise BenchError(f"this run's figures aren't fit to publish: {report.errors[0]}")
     texts = {name: table.markdown() for name, table in report.tables.items()}
     # A run without the main part would leave the page only a few of its targets.
     if "divergence" in texts:
         texts["targets"] = report.verdicts()
+    if sentence := headline(report):
+        texts["headline"] = sentence
 
     def fill(place: re.Match[str]) -> str:
         if place[2] not in texts:
@@ -39,8 +42,9 @@ def publish(report: Report) -> None:
             return place[0]
         return f"{place[1]}{texts[place[2]]}\n{place[3]}"
 
-    PAGE.write_text(PLACE.sub(fill, PAGE.read_text()))
-    print(f"Wrote {PAGE}")
+    for page in PAGES:
+        page.write_text(PLACE.sub(fill, page.read_text()))
+        print(f"Wrote {page}")
     print(
         f"Wrote {CHART}"
         if draw_chart_if_possible(report, CHART)

@@ -1,4 +1,4 @@
-"""Prints what Python's users wait for, as JSON: `start`, in a new process, or `launch`. Each checks its results."""
+"""Prints what Python's users wait for, as JSON: a first call in a new process, or `launch`. Each checks its results."""
 
 import json
 import statistics
@@ -12,7 +12,8 @@ import numpy as np
 
 import polyc
 
-ROLLING = Path(__file__).resolve().parents[2] / "examples" / "rolling_mean" / "rolling.poly"
+HERE = Path(__file__).resolve().parent
+EXAMPLES = HERE.parents[1] / "examples"
 AXPY = "#[kernel] fn axpy(x: &f32, a: f32, y: &mut f32) { *y += a * *x; }"
 LENGTH = 1024
 BLOCK = 256
@@ -20,23 +21,47 @@ LAUNCHES = 200  # Few enough that the driver's queue never fills.
 ROUNDS = 15
 
 
-def time_start() -> dict[str, float]:
-    """Milliseconds from the source file to the rolling mean's result, with CUDA already running."""
+def time_start(source: Path, kernel: str, *arguments: Any) -> tuple[dict[str, float], list[Any]]:
+    """Milliseconds from the source file to a result, with CUDA already running, and the arrays as they are then."""
     import cupy
 
-    samples = np.random.default_rng(0).uniform(0, 10, 1 << 16).astype(np.float32)
-    data, mean, powered = (cupy.asarray(samples) for _ in range(3))
+    placed = [cupy.asarray(each) if isinstance(each, np.ndarray) else each for each in arguments]
     cupy.cuda.Device().synchronize()
 
     began = time.perf_counter()
-    program = polyc.load(ROLLING)
+    program = polyc.load(source)
     loaded = time.perf_counter()
-    program.rolling.run(data, 7, mean, powered)
+    getattr(program, kernel).run(*placed)
     polyc.synchronize()
     ended = time.perf_counter()
 
-    np.testing.assert_allclose(mean.get()[10:-10], np.convolve(samples, np.ones(21) / 21, "valid"), rtol=1e-5)
-    return {"Load": 1e3 * (loaded - began), "First launch": 1e3 * (ended - loaded), "Both": 1e3 * (ended - began)}
+    times = {"Load": 1e3 * (loaded - began), "First launch": 1e3 * (ended - loaded), "Both": 1e3 * (ended - began)}
+    return times, [each.get() for each in placed if isinstance(each, cupy.ndarray)]
+
+
+def start_rolling_mean() -> dict[str, float]:
+    samples = np.random.default_rng(0).uniform(0, 10, 1 << 16).astype(np.float32)
+    source = EXAMPLES / "rolling_mean" / "rolling.poly"
+    times, (_, mean, _) = time_start(source, "rolling", samples, 7, np.zeros_like(samples), np.zeros_like(samples))
+    np.testing.assert_allclose(mean[10:-10], np.convolve(samples, np.ones(21) / 21, "valid"), rtol=1e-5)
+    return times
+
+
+def start_gamma() -> dict[str, float]:
+    """No ray leaves a dose of more than its energy."""
+    times, (dose,) = time_start(HERE / "loops.poly", "gamma", np.full(1 << 20, np.inf, np.float32))
+    np.testing.assert_array_less(dose, 20.001)
+    return times
+
+
+def start_path_tracer() -> dict[str, float]:
+    """With no spheres, and a camera that looks up at a white sky."""
+    camera = ((0, 1, 0), (0, 2, 0), (1e-3, 0, 0), (0, 0, 1e-3), 0)
+    scene = ((1, 1, 1), (1, 1, 1)), np.zeros((0, 16), np.uint8), np.zeros((1, 32), np.uint8)
+    source = EXAMPLES / "path_tracer" / "tracer.poly"
+    times, (*_, light) = time_start(source, "render", camera, *scene, 1, np.zeros((1024, 1024, 12), np.uint8))
+    np.testing.assert_allclose(light.view(np.float32), 1, rtol=1e-6)
+    return times
 
 
 def make_launches() -> dict[str, tuple[Callable[[], object], Any]]:
@@ -86,4 +111,5 @@ def time_launches() -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"start": time_start, "launch": time_launches}[sys.argv[1]]()))
+    starts = {"rolling mean": start_rolling_mean, "gamma": start_gamma, "path tracer": start_path_tracer}
+    print(json.dumps({**starts, "launch": time_launches}[sys.argv[1]]()))

@@ -57,7 +57,7 @@ class _Call(ctypes.Structure):
 
 
 class Race:
-    """A context, within which the case's data is on the device. A peer comes first, and is the reference."""
+    """A context, within which the case's data is on the device. The first contestant is the reference."""
 
     def __init__(self, device: Device, case: Case, errors: list[str]) -> None:
         self._device = device
@@ -82,7 +82,8 @@ class Race:
             *(_Argument(each.address, each.size) for each in self.memory.values())
         )
         record = _Call(way, self._case.width, self._case.height, arguments)
-        return partial(call, ctypes.CDLL(str(library.result().path)), entry or self._case.entry, ctypes.byref(record))
+        loaded = ctypes.CDLL(str(library.result().path))
+        return partial(call, loaded, f"entry_{entry or self._case.entry}", ctypes.byref(record))
 
     def add_peer(self, name: str, launch: Launch) -> float:
         """Returns its milliseconds."""
@@ -99,6 +100,9 @@ class Race:
             self._errors.append(f"{self._case.title}: {name} has other bits than Poly had before in {differing} values")
         return self._device.milliseconds(launch)
 
+    def add_polys(self, libraries: Mapping[str, Future[Library]]) -> dict[str, float]:
+        return {name: self.add_poly(name, library) for name, library in libraries.items()}
+
     def _check(self, name: str, launch: Launch) -> None:
         for memory, output in self._outputs:
             self._device.fill(memory, output.fill)
@@ -106,7 +110,7 @@ class Race:
         self._reference = self._reference or self._copy_outputs()
         differing = self._count_differing(self._reference, self._case.tolerance)
         if differing > self._case.outliers * sum(memory.size // 4 for memory in self._reference):
-            self._errors.append(f"{self._case.title}: {name} differs from the first peer in {differing} values")
+            self._errors.append(f"{self._case.title}: {name} differs from the first in {differing} values")
 
     def _count_differing(self, wanted: list[Memory], tolerance: float) -> int:
         pairs = zip(self._outputs, wanted, strict=True)

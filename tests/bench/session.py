@@ -81,7 +81,8 @@ class Session:
     def make(self, output: Path, command: Sequence[str | Path]) -> str:
         """Runs the command that writes `output` once a core is free, or reuses what it wrote and printed before."""
         with self._cores:
-            return self.make_now(output, command)
+            # Tunings come first, since they run one after another, and each has a time limit.
+            return self.make_now(output, ["nice", *command])
 
     def make_now(self, output: Path, command: Sequence[str | Path]) -> str:
         log = output.with_name(output.name + ".log")

@@ -26,7 +26,7 @@ class Checks(unittest.TestCase):
         self.assertEqual(len(self.errors_of([1, 2, 3, 4.0001], tolerance=0)), 1)
 
     def test_wrong_and_unwritten_values_fail(self) -> None:
-        self.assertEqual(self.errors_of([1, 2.1, np.nan]), ["row: second differs from the first peer in 3 values"])
+        self.assertEqual(self.errors_of([1, 2.1, np.nan]), ["row: second differs from the first in 3 values"])
 
     def test_outliers_are_counted(self) -> None:
         self.assertEqual(self.errors_of([1, 2, 3, 9], outliers=0.25), [])

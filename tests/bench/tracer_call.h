@@ -3,7 +3,5 @@
 
 #include "call.h"
 
-constexpr unsigned kBounces = 8;
-
-/// The arguments of a call. The first two are on the host.
-enum TracerArgument : unsigned char { kCamera, kSky, kSpheres, kMaterials, kPaths, kHits, kLight };
+/// The arguments of a call. The camera, the sky and the number of samples are on the host.
+enum TracerArgument : unsigned char { kCamera, kSky, kSpheres, kMaterials, kSamples, kLight };

@@ -1,9 +1,10 @@
 // examples/path_tracer in plain CUDA, with no regrouping and no checks.
-// Way 0 launches once for each bounce, as the example does. Way 1 follows a whole path in one launch, in registers.
+// Way 0 has a thread for each pixel. Way 1 has one for each path, and adds up a pixel's within their warp.
 #include "../tracer_call.h"
 #include "materials.cuh"
 
 constexpr float kNearest = 1e-3F;
+constexpr unsigned kBounces = 8;
 constexpr int kEnded = -1;
 
 struct alignas(16) Sphere {
@@ -45,7 +46,7 @@ __device__ float4 dice(unsigned pixel, unsigned sample, unsigned depth) {
 }
 
 /// Moves the path to its next hit, and returns the body there.
-__device__ int trace(const Scene& scene, Path& path, Vec3& light) {
+__device__ int trace(const Scene& scene, Path& path) {
   float nearest = INFINITY;
   int body = scene.sphere_count;
   const float to_floor = -path.point.y / path.direction.y;
@@ -64,15 +65,12 @@ __device__ int trace(const Scene& scene, Path& path, Vec3& light) {
       }
     }
   }
-  if (nearest == INFINITY) {
-    light = light + path.weight * blend(scene.sky.horizon, scene.sky.zenith, sqrtf(fabsf(path.direction.y)));
-    return kEnded;
-  }
+  if (nearest == INFINITY) return kEnded;
   path.point = path.point + path.direction * nearest;
   return body;
 }
 
-__device__ int start_path(const Scene& scene, int pixel, unsigned sample, Path& path, Vec3& light) {
+__device__ Path start_path(const Scene& scene, int pixel, unsigned sample) {
   const Camera& camera = scene.camera;
   const float4 random = dice(pixel, sample, 0);
   const float x = pixel % scene.width + random.x - 0.5F * scene.width;
@@ -80,52 +78,44 @@ __device__ int start_path(const Scene& scene, int pixel, unsigned sample, Path& 
   float sin, cos;
   sincospif(2 * random.w, &sin, &cos);
   const Vec3 point = camera.eye + (camera.right * cos + camera.down * sin) * (camera.aperture * sqrtf(random.z));
-  path = {point, normalize(camera.focus + camera.right * x + camera.down * y - point), {1, 1, 1}};
-  return trace(scene, path, light);
+  return {point, normalize(camera.focus + camera.right * x + camera.down * y - point), {1, 1, 1}};
 }
 
-__device__ int bounce_path(const Scene& scene, int pixel, unsigned sample, unsigned depth, int body, Path& path,
-                           Vec3& light) {
-  const Material& material = scene.materials[body];
-  if (material.kind == Material::Lamp) {
-    light = light + path.weight * material.colour;
-    return kEnded;
+/// The light that one path brings to its pixel.
+__device__ Vec3 follow_path(const Scene& scene, int pixel, unsigned sample) {
+  Path path = start_path(scene, pixel, sample);
+  for (unsigned depth = 1; depth <= kBounces; ++depth) {
+    const int body = trace(scene, path);
+    if (body == kEnded) return path.weight * blend(scene.sky.horizon, scene.sky.zenith, sqrtf(fabsf(path.direction.y)));
+    const Material& material = scene.materials[body];
+    if (material.kind == Material::Lamp) return path.weight * material.colour;
+    const Vec3 normal = body < scene.sphere_count ? normalize(path.point - scene.spheres[body].centre) : Vec3{0, 1, 0};
+    const Scatter next = scatter(material, {path.point, normal, path.direction, dice(pixel, sample, depth)});
+    path.direction = normalize(next.direction);
+    path.weight = path.weight * next.colour;
   }
-  const Vec3 normal = body < scene.sphere_count ? normalize(path.point - scene.spheres[body].centre) : Vec3{0, 1, 0};
-  const Scatter next = scatter(material, {path.point, normal, path.direction, dice(pixel, sample, depth)});
-  path.direction = normalize(next.direction);
-  path.weight = path.weight * next.colour;
-  return trace(scene, path, light);
+  return {0, 0, 0};
 }
 
-__global__ void start(Scene scene, unsigned sample, Path* __restrict__ paths, int* __restrict__ hits,
-                      Vec3* __restrict__ light) {
+__global__ void by_pixel(Scene scene, unsigned samples, Vec3* __restrict__ light) {
   const int pixel = blockIdx.x * blockDim.x + threadIdx.x;
   if (pixel >= scene.width * scene.height) return;
-  Path path;
-  const int body = hits[pixel] = start_path(scene, pixel, sample, path, light[pixel]);
-  if (body != kEnded) paths[pixel] = path;
+  Vec3 total{0, 0, 0};
+  for (unsigned sample = 0; sample < samples; ++sample) total = total + follow_path(scene, pixel, sample);
+  light[pixel] = total * (1.0F / samples);
 }
 
-__global__ void bounce(Scene scene, unsigned sample, unsigned depth, Path* __restrict__ paths, int* __restrict__ hits,
-                       Vec3* __restrict__ light) {
-  const int pixel = blockIdx.x * blockDim.x + threadIdx.x;
-  if (pixel >= scene.width * scene.height || hits[pixel] == kEnded) return;
-  Path path = paths[pixel];
-  const int body = hits[pixel] = bounce_path(scene, pixel, sample, depth, hits[pixel], path, light[pixel]);
-  if (body != kEnded) paths[pixel] = path;
-}
-
-__global__ void whole_path(Scene scene, unsigned sample, Vec3* __restrict__ light) {
-  const int pixel = blockIdx.x * blockDim.x + threadIdx.x;
-  if (pixel >= scene.width * scene.height) return;
-  Path path;
-  Vec3 gathered = light[pixel];
-  int body = start_path(scene, pixel, sample, path, gathered);
-  for (unsigned depth = 1; depth <= kBounces && body != kEnded; ++depth) {
-    body = bounce_path(scene, pixel, sample, depth, body, path, gathered);
+/// `samples` is a power of two, and at most 32.
+__global__ void by_path(Scene scene, unsigned samples, Vec3* __restrict__ light) {
+  const unsigned path = blockIdx.x * blockDim.x + threadIdx.x;
+  const int pixel = path / samples;
+  const bool is_inside = pixel < scene.width * scene.height;
+  Vec3 total = is_inside ? follow_path(scene, pixel, path % samples) : Vec3{0, 0, 0};
+  for (unsigned step = 1; step < samples; step *= 2) {
+    const auto beside = [&](float value) { return __shfl_xor_sync(~0U, value, step); };
+    total = total + Vec3{beside(total.x), beside(total.y), beside(total.z)};
   }
-  light[pixel] = gathered;
+  if (is_inside && path % samples == 0) light[pixel] = total * (1.0F / samples);
 }
 
 ENTRY(render) {
@@ -136,15 +126,12 @@ ENTRY(render) {
                     *call.data<Camera>(kCamera),
                     call.width,
                     call.height};
-  const int blocks = blocks_for(call.cells(), 256);
-  Path* const paths = call.data<Path>(kPaths);
-  int* const hits = call.data<int>(kHits);
+  const unsigned samples = *call.data<unsigned>(kSamples);
   Vec3* const light = call.data<Vec3>(kLight);
   if (call.way == 0) {
-    start<<<blocks, 256>>>(scene, 0, paths, hits, light);
-    for (unsigned depth = 1; depth <= kBounces; ++depth) bounce<<<blocks, 256>>>(scene, 0, depth, paths, hits, light);
+    by_pixel<<<blocks_for(call.cells(), 128), 128>>>(scene, samples, light);
   } else {
-    whole_path<<<blocks, 256>>>(scene, 0, light);
+    by_path<<<blocks_for(call.cells() * samples, 128), 128>>>(scene, samples, light);
   }
   return launch_failure();
 }

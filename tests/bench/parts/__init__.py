@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..report import Report
 from ..session import Session
-from . import cpu, divergence, elementwise, launches, programs, python, registers, rust
+from . import cpu, divergence, elementwise, in_order, launches, loops, programs, python, registers, rust
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,10 @@ class Part:
 
 PARTS = {
     "divergence": Part(divergence.prepare),
+    "loops": Part(loops.prepare),
+    "assorted": Part(in_order.prepare_assorted),
+    "even": Part(in_order.prepare_even),
+    "small": Part(in_order.prepare_small),
     "dequant": Part(programs.prepare_dequant),
     "tracer": Part(programs.prepare_tracer),
     "elementwise": Part(elementwise.prepare),

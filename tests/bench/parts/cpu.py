@@ -61,7 +61,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
             for case in cases[source].result():
                 with Race(cpu, case, report.errors) as race:
                     # In turns, so that a slow spell of the machine doesn't fall on one contestant alone.
-                    rounds = [time_each(race, source) for _ in range(session.size(5, 1))]
+                    rounds = [time_each(race, source) for _ in range(session.size(3, 1))]
                 times = {name: _best_median([each[name] for each in rounds]) for name in rounds[0]}
                 table.add(case.title, {name: 1000 * time for name, time in times.items()})
                 if "Poly auto" in times:

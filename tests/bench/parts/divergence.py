@@ -13,6 +13,7 @@ from ..race import Race
 from ..report import Report
 from ..session import Session
 from ..tuning import poly_contestants, report_plan
+from .in_order import judge_cost_of_auto
 
 # In the order of `run` in hand/divergence.cu.
 HAND = ("split", "merged", "regroup 1024", "regroup 4096", "regroup, merged", "wavefront")
@@ -37,16 +38,17 @@ def _judge(report: Report, hand: Times, others: Times, poly: Times) -> None:
         return geometric_mean(hand[title]["split"] / poly[title][column] for title in MIXED)
 
     if "Poly tuned" in poly["maps"]:
-        for title, times in hand.items():
-            report.at_most(1.10, f"Tuned / best by hand: {title}", poly[title]["Poly tuned"] / min(times.values()))
+        for title in MIXED:
+            figure = poly[title]["Poly tuned"] / min(hand[title].values())
+            report.at_most(1.10, f"Tuned / best by hand: {title}", figure)
         report.at_least(3.6, "Split by hand / tuned: geometric mean of the mixed rows", gain("Poly tuned"))
         for title, times in others.items():
             figure = min(times.values()) / poly[title]["Poly tuned"]
             report.at_least(LEAST_GAINS_ON_LANGUAGES[title], f"Best of Triton and Numba / tuned: {title}", figure)
     if "Poly auto" in poly["maps"]:
-        report.at_least(3.0, "Split by hand / `auto`: geometric mean of the mixed rows", gain("Poly auto"))
-        for title in PRESORTED:
-            report.at_most(1.25, f"`auto` / split by hand: {title}", poly[title]["Poly auto"] / hand[title]["split"])
+        report.at_least(4.0, "Split by hand / `auto`: geometric mean of the mixed rows", gain("Poly auto"))
+    for title in PRESORTED:
+        judge_cost_of_auto(report, title, [poly[title]])
 
 
 def prepare(session: Session) -> Callable[[Report], None]:
@@ -54,7 +56,8 @@ def prepare(session: Session) -> Callable[[Report], None]:
     side = session.size(8192, 256)
     by_hand = build.cuda(session, "hand/divergence.cu")
     cases = {title: session.start(title, partial(make, title, side)) for title, make in (MIXED | PRESORTED).items()}
-    ours = {title: poly_contestants(session, build.WORKLOADS, title, case.result) for title, case in cases.items()}
+    ours = {title: poly_contestants(session, build.WORKLOADS, title, cases[title].result) for title in MIXED}
+    ours |= dict.fromkeys(PRESORTED, build.poly_for_gpu(session, build.WORKLOADS))
     languages = session.start("languages", _load)
 
     def measure(report: Report) -> None:
@@ -66,7 +69,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
         for title, case in cases.items():
             with Race(gpu, case.result(), report.errors) as race:
                 hand[title] = {name: race.add_peer(name, race.launcher(by_hand, way)) for way, name in enumerate(HAND)}
-                poly[title] = {name: race.add_poly(name, library) for name, library in ours[title].items()}
+                poly[title] = race.add_polys(ours[title])
                 for module in modules.values():
                     if title in LEAST_GAINS_ON_LANGUAGES and isinstance(module, ModuleType):
                         for name, launch in getattr(module, title)(*race.memory.values()).items():

@@ -15,7 +15,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
     gpu = Gpu(session)
     size = session.size(1 << 29, 1 << 16)
     by_hand = build.cuda(session, "hand/elementwise.cu")
-    ours = {f"Poly {name}": library for name, library in build.poly_for_gpu(session, build.ELEMENTWISE).items()}
+    ours = build.poly_for_gpu(session, build.ELEMENTWISE)
     numbers = session.start("numbers", partial(random_numbers, 2 * size))
 
     def measure(report: Report) -> None:
@@ -26,7 +26,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
                 case = elementwise(kernel, element, numbers.result())
                 with Race(gpu, case, report.errors) as race:
                     times = {"CUDA by hand": race.add_peer("CUDA by hand", race.launcher(by_hand, 0))}
-                    times |= {name: race.add_poly(name, library) for name, library in ours.items()}
+                    times |= race.add_polys(ours)
                     source, *_, target = race.memory.values()
                     rates = {"`cudaMemcpy`": 2 * size / gpu.milliseconds(partial(gpu.copy, target, source)) / 1e6}
                 rates |= {name: len(case.arguments) * size / time / 1e6 for name, time in times.items()}

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from .. import build
-from ..devices import Array, Cpu, Gpu, Memory
-from ..race import Case, OnHost, Output, Race, Scratch
+from ..devices import Array, Cpu, Gpu
+from ..race import Case, OnHost, Output, Race
 from ..report import Report
 from ..session import Session
 from ..tuning import poly_contestants, report_plan
@@ -23,19 +23,11 @@ def _vectors(*names: str) -> list[tuple[str, list[tuple[str, str]]]]:
     return [(name, [("x", "f4"), ("y", "f4"), ("z", "f4")]) for name in names]
 
 
-def _enum(offset: int, size: int) -> np.dtype[np.void]:
-    return np.dtype({"names": ["tag", "payload"], "formats": ["u1", f"V{size}"], "offsets": [0, offset]})
-
-
 CAMERA = np.dtype([*_vectors("eye", "focus", "right", "down"), ("aperture", "f4")])
 SKY = np.dtype(_vectors("horizon", "zenith"))
 SPHERE = np.dtype([*_vectors("centre"), ("radius", "f4")])
-MATERIAL = _enum(4, 28)
-STATE = {
-    "path": np.dtype(_vectors("point", "direction", "weight")),
-    "hit": _enum(2, 2),
-    "light": np.dtype(_vectors("light")[0][1]),
-}
+MATERIAL = np.dtype({"names": ["tag", "payload"], "formats": ["u1", "V28"], "offsets": [0, 4]})
+SAMPLES = 16
 
 
 def _matvec(count: int) -> Case:
@@ -57,7 +49,7 @@ def _matvec(count: int) -> Case:
 
 
 def _render(library: Future[build.Library], width: int) -> Case:
-    """One path through each pixel of the example's picture."""
+    """The example's picture."""
     loaded = ctypes.CDLL(str(library.result().path))
     loaded.count_spheres.restype = ctypes.c_size_t
     count = loaded.count_spheres()
@@ -67,32 +59,15 @@ def _render(library: Future[build.Library], width: int) -> Case:
     with Race(Cpu(), Case("scene", "describe_scene", width, 1, scene), []) as race:
         race.launcher(library, 0)()
 
-    pixels = width * width // 2
-    arguments: dict[str, Array | Output | Scratch | OnHost] = {
+    arguments: dict[str, Array | Output | OnHost] = {
         **scene,
         "spheres": spheres,
         "materials": materials,
-        "path": Scratch(pixels * STATE["path"].itemsize),
-        "hit": Scratch(pixels * STATE["hit"].itemsize),
-        "light": Output(pixels * STATE["light"].itemsize, fill=0),
+        "samples": OnHost(np.array(SAMPLES, np.uint32)),
+        "light": Output(12 * width * (width // 2)),
     }
     # Each bounce magnifies the last one's rounding, so a few long paths end elsewhere.
-    return Case("path tracer", "render", width, width // 2, arguments, tolerance=1e-2, outliers=5e-3)
-
-
-def _third_bounce(session: Session, gpu: Gpu, library: Future[build.Library], render: Future[Case]) -> Case:
-    case = render.result()
-    state = {name: np.empty((case.height, case.width), dtype) for name, dtype in STATE.items()}
-    with session.gpu_lock, Race(gpu, case, []) as race:
-        gpu.fill(race.memory["light"], 0)
-        race.launcher(library, gpu.is_gpu, "render_halfway")()
-        for name, array in state.items():
-            gpu.copy(Memory.of(array), race.memory[name])
-    sky = case.arguments["sky"]
-    assert isinstance(sky, OnHost)
-    values = {"sample": np.array(0, np.uint32), "depth": np.array(3, np.uint32), "sky": sky.value}
-    scene = {name: case.arguments[name] for name in ("spheres", "materials")}
-    return Case(case.title, "bounce", case.width, case.height, {**values, **scene, **state})
+    return Case("path tracer", "render", width, width // 2, arguments, tolerance=1e-2, outliers=1e-2)
 
 
 def _race(
@@ -105,7 +80,7 @@ def _race(
 ) -> dict[str, float]:
     with Race(gpu, case, report.errors) as race:
         times = {name: race.add_peer(name, race.launcher(by_hand, way)) for way, name in enumerate(ways)}
-        times |= {name: race.add_poly(name, library) for name, library in ours.items()}
+        times |= race.add_polys(ours)
     report.table(case.title.replace(" ", "-"), f"Milliseconds on {gpu.describe()}:", "Program").add(case.title, times)
     report_plan(report, case.title, ours)
     return times
@@ -130,15 +105,14 @@ def prepare_tracer(session: Session) -> Callable[[Report], None]:
     gpu = Gpu(session)
     by_hand = build.cuda(session, "hand/tracer.cu")
     library = next(iter(build.poly_for_gpu(session, build.TRACER).values()))
-    case = session.start("path tracer", partial(_render, library, session.size(3840, 128)))
-    ours = poly_contestants(session, build.TRACER, "path tracer", partial(_third_bounce, session, gpu, library, case))
-    ways = ["CUDA, launch per bounce", "CUDA, one launch"]
+    case = session.start("path tracer", partial(_render, library, session.size(1920, 128)))
+    ours = poly_contestants(session, build.TRACER, "path tracer", case.result)
+    ways = ["CUDA, thread per pixel", "CUDA, thread per path"]
 
     def measure(report: Report) -> None:
         times = _race(report, gpu, case.result(), by_hand, ways, ours)
-        if "Poly tuned" in times:
-            report.at_most(
-                1.0, "Tuned / best plain CUDA: path tracer", times["Poly tuned"] / min(map(times.__getitem__, ways))
-            )
+        if "Poly auto" in times:
+            figure = min(times[way] for way in ways) / times["Poly auto"]
+            report.at_least(1.5, "Best plain CUDA / `auto`: path tracer", figure)
 
     return measure

@@ -33,15 +33,20 @@ def prepare(session: Session) -> Callable[[Report], None]:
         if missing := [name for name in needed if not find_spec(name)]:
             report.notes.append(f"Python's costs are left out, as it lacks {', '.join(missing)}")
             return
-        with tempfile.TemporaryDirectory() as cache:
-            first, cached = (_measure(session, "start", cache) for _ in range(2))
+        caption = f"Milliseconds to a kernel's first result in a new process, with {gpu.describe()}:"
+        table = report.table("python-start", caption, "Kernel", digits=1)
 
-        caption = f"Milliseconds to the rolling mean's first result in a new process, with {gpu.describe()}:"
-        table = report.table("python-start", caption, "Cache", digits=1)
-        table.add("Empty", first)
-        table.add("Filled", cached)
-        report.at_most(500, "Milliseconds for Python's first call, beyond CUDA's start", first["Both"])
-        report.at_most(20, "Milliseconds for the same from the cache", cached["Both"])
+        def time_start(kernel: str, cache: str, title: str, most: int) -> None:
+            figures = _measure(session, kernel, cache)
+            table.add(title, figures)
+            report.at_most(most, f"Milliseconds for Python's first call, beyond CUDA's start: {title}", figures["Both"])
+
+        with tempfile.TemporaryDirectory() as cache:
+            time_start("rolling mean", cache, "rolling mean", 500)
+            time_start("rolling mean", cache, "rolling mean, from the cache", 20)
+        for kernel in ("gamma", "path tracer"):
+            with tempfile.TemporaryDirectory() as cache:
+                time_start(kernel, cache, kernel, 1000)
 
         with tempfile.TemporaryDirectory() as cache:
             launches = _measure(session, "launch", cache)

@@ -30,8 +30,7 @@ KERNELS = [
         for name in ("rolling", "ecosystem", "payoffs", "maps")
     ),
     Kernel("dequant", build.DEQUANT, r"matvec(?!_live)", "hand/dequant.cu", "matvecILi1E"),
-    Kernel("path tracer, `start`", build.TRACER, "start", "hand/tracer.cu", "start"),
-    Kernel("path tracer, `bounce`", build.TRACER, "bounce", "hand/tracer.cu", "bounce"),
+    Kernel("path tracer", build.TRACER, "render", "hand/tracer.cu", "by_pixel"),
     *(Kernel(name, build.ELEMENTWISE, name, "hand/elementwise.cu", name) for name in ("scale", "add")),
 ]
 
@@ -74,17 +73,16 @@ def prepare(session: Session) -> Callable[[Report], None]:
         caption = "Registers / bytes of local memory / bytes spilled, at most, over a kernel's versions:"
         worse = 0
         for kernel in KERNELS:
-            logs = {schedule: [library.result().log] for schedule, library in ours[kernel].items()}
-            workload = kernel.title.split(",")[0]
-            if tuned := [each.result().log for title, each in session.tuned.items() if title.startswith(workload)]:
-                logs["tuned"] = tuned
+            logs = {column: [library.result().log] for column, library in ours[kernel].items()}
+            if tuned := [each.result().log for title, each in session.tuned.items() if title.startswith(kernel.title)]:
+                logs["Poly tuned"] = tuned
             log = [peers[kernel].result().log]
             row = {"By hand": _most(log, kernel.peer_name)}
             if kernel.merged_peer_name:
                 row["Merged by hand"] = _most(log, kernel.merged_peer_name)
-            for schedule, texts in logs.items():
-                peer = row.get(f"{schedule.title()} by hand", row["By hand"])
-                row[f"Poly {schedule}"] = usage = _most(texts, kernel.name)
+            for column, texts in logs.items():
+                peer = row.get(f"{column.removeprefix('Poly ').title()} by hand", row["By hand"])
+                row[column] = usage = _most(texts, kernel.name)
                 worse += usage.has_what_lacks_in(peer)
             report.table("registers", caption, "Kernel").add(
                 kernel.title, {name: str(each) for name, each in row.items()}

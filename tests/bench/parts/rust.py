@@ -58,7 +58,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
 
     def measure(report: Report) -> None:
         with Race(gpu, case.result(), report.errors) as race:
-            times = {name: race.add_poly(name, library) for name, library in libraries.items()}
+            times = race.add_polys(libraries)
         report.table("rust", f"Milliseconds on {gpu.describe()}:", "Kernel").add("finite-element operator", times)
         report.at_most(1.05, "Calling Rust / the same in Poly", times["Rust, inlined"] / times["Poly"])
 
