@@ -8,6 +8,8 @@ from .report import Report
 
 LANGUAGES, HAND, AUTO, TUNED = "Best of Triton and Numba", "Best schedule by hand", "Poly, no options", "Poly, tuned"
 
+LOOKUPS = "lookups, with one hint"
+
 Speedups = dict[str, dict[str, float]]
 """By workload and contestant."""
 
@@ -36,7 +38,7 @@ def of_loops(report: Report) -> Speedups:
     for title, row in _times(report, "path-tracer").items():
         speedups[title] = _over(min(time for name, time in row.items() if name.startswith("CUDA")), row)
     for row in _times(report, "lookups").values():
-        speedups["lookups, with one hint"] = _over(row["CUDA, plain"], row, row["CUDA, sorted"])
+        speedups[LOOKUPS] = _over(row["CUDA, plain"], row, row["CUDA, sorted"])
     return speedups
 
 
@@ -47,13 +49,14 @@ def hardware(report: Report) -> str:
 def headline(report: Report) -> str | None:
     """If the run has all the figures for it."""
     speedups = of_variants(report) | of_loops(report)
-    if not all(AUTO in speedups.get(title, {}) for title in (*MIXED, *LOOPS, "path tracer")):
+    if not all(AUTO in speedups.get(title, {}) for title in (*MIXED, *LOOPS, "path tracer", LOOKUPS)):
         return None
     variants, loops = (geometric_mean(speedups[title][AUTO] for title in titles) for titles in (MIXED, LOOPS))
-    tracer = speedups["path tracer"][AUTO]
+    tracer, lookups = speedups["path tracer"][AUTO], speedups[LOOKUPS][AUTO]
     return fill(
         f"With every check on and no options, Poly is {variants:.1f} times as fast as plain CUDA on five workloads of"
         f" mixed variants, {loops:.1f} times on four with uneven loops (geometric means), and {tracer:.1f} times on a"
-        f" path tracer. That is on an {hardware(report)}.",
+        f" path tracer. With one hint, it is {lookups:.1f} times as fast on lookups in large tables."
+        f" The figures are from an {hardware(report)}.",
         width=130,
     )

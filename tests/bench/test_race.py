@@ -1,14 +1,18 @@
 """The benchmark's checks can fail, and its figures survive being saved."""
 
+import re
 import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
 
+from .cases import LOOPS, MIXED
 from .devices import Cpu
+from .parts.in_order import judge_cost_of_auto
 from .race import Case, Output, Race
 from .report import Report
+from .speedups import headline
 
 
 class Checks(unittest.TestCase):
@@ -46,3 +50,23 @@ class Figures(unittest.TestCase):
         self.assertIn(
             "| cost | 1.20 | at most 1.1 | **missed** |\n| gain | 3.50 | at least 3 | met |", loaded.verdicts()
         )
+
+    def test_the_default_is_judged_by_its_worst_row(self) -> None:
+        report = Report()
+        rows = [{"Poly merged": 4.0, "Poly split": 2.0, "Poly auto": time} for time in (1.0, 3.0)]
+        judge_cost_of_auto(report, "both", rows)
+        self.assertIn("both | 1.50 | at most 1.05 | **missed** |", report.verdicts())
+
+    def test_the_headline_needs_all_its_figures(self) -> None:
+        report = Report()
+        tables = {
+            "divergence": dict.fromkeys(MIXED, {"Split by hand": 8, "Best by hand": 1, "Poly auto": 2}),
+            "loops": dict.fromkeys(LOOPS, {"Plain CUDA": 6, "Best by hand": 1, "Poly auto": 2}),
+            "path-tracer": {"path tracer": {"CUDA, slow": 9, "CUDA, fast": 3, "Poly auto": 2}},
+            "lookups": {"lookups": {"CUDA, plain": 10, "CUDA, sorted": 1, "Poly auto": 2}},
+        }
+        for name, rows in tables.items():
+            self.assertIsNone(headline(report))
+            for title, row in rows.items():
+                report.table(name, "Milliseconds on a card:", "Workload").add(title, row)
+        self.assertEqual(re.findall(r"\d\.\d", headline(report) or ""), ["4.0", "3.0", "1.5", "5.0"])
