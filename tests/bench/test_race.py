@@ -60,8 +60,8 @@ class Figures(unittest.TestCase):
     def test_the_headline_needs_all_its_figures(self) -> None:
         report = Report()
         tables = {
-            "divergence": dict.fromkeys(MIXED, {"Split by hand": 8, "Best by hand": 1, "Poly auto": 2}),
-            "loops": dict.fromkeys(LOOPS, {"Plain CUDA": 6, "Best by hand": 1, "Poly auto": 2}),
+            "divergence": {key: {"Split by hand": 8, "Best by hand": 1, "Poly auto": 2} for key in MIXED},
+            "loops": {key: {"Plain CUDA": 6, "Best by hand": 1, "Poly auto": 2} for key in LOOPS},
             "path-tracer": {"path tracer": {"CUDA, slow": 9, "CUDA, fast": 3, "Poly auto": 2}},
             "lookups": {"lookups": {"CUDA, plain": 10, "CUDA, sorted": 1, "Poly auto": 2}},
         }
