@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/ir/module.h"
+#include "middle/cut/decision.h"
 
 namespace polyc {
 class Diagnostics;
@@ -48,7 +49,7 @@ void drop_needless_guards(ir::Module& module);
 
 /// Gives a `Cut` to each kernel whose plan has phases, and to each that `may_be_cut` if that promises to pay.
 /// Completes their plans, and warns of a kernel that was asked to have phases and can't.
-void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics);
+void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics, const cut::Observer& observe);
 
 /// Replaces each `Switch` that only picks a variant or a small number by an `Index` of an `Aggregate` of constants.
 /// nvcc would make a tree of branches of it, which a mixed warp walks in full.

@@ -283,6 +283,19 @@ class FunctionPrinter {
   std::string text_;
 };
 
+std::string cut_text(const Cut& cut, const ModuleNames& names) {
+  const auto fields_text = [](Type record) {
+    std::vector<std::string> fields;
+    for (const RecordField& field : record->record->cases[0].fields) {
+      fields.push_back(fmt::format("{}: {}", field.name, type_text(field.type)));
+    }
+    return fmt::format("{{{}}}", fmt::join(fields, ", "));
+  };
+  return fmt::format("    cut: step {}, loops {}, arms {}, queues {}, patience {}\n    frame: {}\n    resident: {}\n",
+                     names.of(cut.step), cut.loops.size(), cut.arms.size(), cut.queues, cut.patience,
+                     fields_text(cut.frame), fields_text(cut.resident));
+}
+
 std::string entry_text(const Kernel& kernel, const Entry& entry) {
   std::string text = fmt::format("    entry: {}", shape_name(entry.shape));
   for (std::size_t i = 0; i < entry.params.size(); ++i) {
@@ -308,6 +321,7 @@ std::string print(const Module& module) {
     text += fmt::format("kernel {} = {} ({}, fp {}{})\n", kernel.overload_name(), names.of(kernel.function),
                         to_string(kernel.plan), name_of(kernel.fp),
                         kernel.key == nullptr ? "" : ", key " + names.of(kernel.key));
+    if (kernel.cut) text += cut_text(*kernel.cut, names);
     if (kernel.entry) text += entry_text(kernel, *kernel.entry);
   }
   for (const Export& exported : module.exports) {

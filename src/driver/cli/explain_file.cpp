@@ -24,33 +24,67 @@ constexpr std::size_t kFactColumn = 14;
 constexpr std::size_t kPageWidth = 100;
 
 /// One row of a kernel's table, wrapped at spaces.
-void write_fact(StyledText& out, std::string_view label, std::string_view text, TextStyle style = TextStyle::Plain) {
+void write_fact(StyledText& out, std::string_view label, std::string_view text, TextStyle style = TextStyle::Plain,
+                std::size_t column = kFactColumn) {
   while (!text.empty()) {
     std::size_t end = text.size();
-    if (end > kPageWidth - kFactColumn) end = std::min(end, text.rfind(' ', kPageWidth - kFactColumn));
-    out.add(fmt::format("  {:{}}", std::exchange(label, ""), kFactColumn - 2), TextStyle::Margin);
+    if (end > kPageWidth - column) end = std::min(end, text.rfind(' ', kPageWidth - column));
+    out.add(fmt::format("  {:{}}", std::exchange(label, ""), column - 2), TextStyle::Margin);
     out.add(text.substr(0, end), style);
     out.end_line();
     text.remove_prefix(std::min(end + 1, text.size()));
   }
 }
 
+std::string place_text(Span span, const KernelReport& kernel, const Sources& sources) {
+  const std::string where = span.file == kernel.name_span.file ? "line " : sources.file(span.file).path + ":";
+  return where + std::to_string(sources.locate(span).line);
+}
+
+/// A line of the source, with a remark before it.
+void write_line(StyledText& out, Span span, std::string_view remark, TextStyle style, const KernelReport& kernel,
+                const Sources& sources) {
+  std::string_view text = sources.file(span.file).line_text(sources.locate(span).line);
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  out.add(fmt::format("{:{}}{}", "", kFactColumn, place_text(span, kernel, sources)), TextStyle::Margin);
+  out.add(fmt::format(" ({})  ", remark), style);
+  out.add(text);
+  out.end_line();
+}
+
+void write_idling(StyledText& out, const KernelReport& kernel, const Sources& sources) {
+  constexpr std::size_t kDetailColumn = kFactColumn + 2;
+  const explain::Idling& idling = kernel.idling;
+  write_fact(out, "lanes",
+             idling.spots.empty() ? "never idle for long"
+                                  : fmt::format("would idle in {}:", counted(idling.spots.size(), "place")));
+  for (const explain::Spot& spot : idling.spots) {
+    write_line(out, spot.span, spot.outcome, spot.is_left_alone ? TextStyle::Warning : TextStyle::Bold, kernel,
+               sources);
+    for (const std::string& sentence : explain::sentences_of(spot)) {
+      write_fact(out, "", sentence, TextStyle::Plain, kDetailColumn);
+    }
+  }
+  std::vector<std::string> even;
+  for (const Span span : idling.even) {
+    std::string place = place_text(span, kernel, sources);
+    if (even.empty() || even.back() != place) even.push_back(std::move(place));
+  }
+  if (!even.empty()) write_fact(out, "even", fmt::format("the same in every cell: {}", fmt::join(even, ", ")));
+  for (const explain::Fact& fact : idling.frame) write_fact(out, fact.label, fact.text);
+}
+
 void write_loop_checks(StyledText& out, const KernelReport& kernel, const Sources& sources) {
-  std::map<std::pair<FileId, std::uint32_t>, std::vector<std::string_view>> lines;
+  std::map<std::pair<FileId, std::uint32_t>, std::vector<explain::LoopCheck>> lines;
   for (const explain::LoopCheck& check : kernel.loop_checks) {
-    lines[{check.span.file, sources.locate(check.span).line}].push_back(check.kind);
+    lines[{check.span.file, sources.locate(check.span).line}].push_back(check);
   }
   write_fact(out, "checks",
              lines.empty() ? "none inside loops" : fmt::format("inside loops, on {}:", counted(lines.size(), "line")));
-  for (const auto& [place, kinds] : lines) {
-    const SourceFile& file = sources.file(place.first);
-    std::string_view text = file.line_text(place.second);
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    const std::string where = place.first == kernel.name_span.file ? "line " : file.path + ":";
-    out.add(fmt::format("{:{}}{}{}", "", kFactColumn, where, place.second), TextStyle::Margin);
-    out.add(fmt::format(" ({})  ", fmt::join(kinds, ", ")), TextStyle::Warning);
-    out.add(text);
-    out.end_line();
+  for (const auto& [place, checks] : lines) {
+    std::vector<std::string_view> kinds;
+    for (const explain::LoopCheck& check : checks) kinds.push_back(check.kind);
+    write_line(out, checks[0].span, fmt::format("{}", fmt::join(kinds, ", ")), TextStyle::Warning, kernel, sources);
   }
 }
 
@@ -104,6 +138,7 @@ ExitStatus explain_file(const Arguments& arguments) {
     explain::write_heading(out, "kernel " + kernel.name, kernel.name_span, compilation->sources);
     write_fact(out, "schedule", to_string(kernel.plan), TextStyle::Bold);
     write_fact(out, "why", kernel.reason);
+    write_idling(out, kernel, compilation->sources);
     write_loop_checks(out, kernel, compilation->sources);
     write_resources(out, arguments, i);
     print(stdout, std::move(out).take());

@@ -83,8 +83,9 @@ class Pipeline {
   bool optimise(ir::Module& module, const std::map<std::string, Plan>& plans, Types& types) {
     if (diagnostics_.has_errors()) return false;
     const std::optional<PassGroup> dumped = group_dumped_for(options_.goal);
-    middle::run_passes(module, {types, diagnostics_, plans, dumped ? &result_.dump : nullptr}, PassGroup::Instantiate,
-                       dumped.value_or(PassGroup::Finish));
+    middle::PassContext context = {types, diagnostics_, plans, dumped ? &result_.dump : nullptr};
+    if (options_.goal == Goal::Explanation) context.observe_cut = observer_for(result_.kernels);
+    middle::run_passes(module, context, PassGroup::Instantiate, dumped.value_or(PassGroup::Finish));
     return !dumped;
   }
 

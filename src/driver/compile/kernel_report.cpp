@@ -19,6 +19,12 @@ std::vector<KernelReport> begin_reports(const ir::Module& module, const std::vec
   return reports;
 }
 
+middle::cut::Observer observer_for(std::vector<KernelReport>& reports) {
+  return [next = reports.begin()](const middle::cut::Decision& decision) mutable {
+    next++->idling = explain::find_idling(decision);
+  };
+}
+
 void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module, const Sources& sources) {
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const ir::Kernel& kernel = module.kernels[i];

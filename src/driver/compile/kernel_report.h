@@ -5,6 +5,7 @@
 
 #include "base/model/kernel.h"
 #include "base/support/span.h"
+#include "middle/explain/idling.h"
 #include "middle/explain/loop_checks.h"
 #include "middle/tuning/traits.h"
 
@@ -14,7 +15,7 @@ namespace ir {
 struct Module;
 }
 
-/// What `polyc explain` and `polyc tune` learn of one overload of a kernel.
+/// What `polyc explain`, `polyc tune` and the editor learn of one overload of a kernel.
 struct KernelReport {
   std::string name;
   Span name_span;
@@ -24,10 +25,13 @@ struct KernelReport {
   std::string fingerprint;
   tuning::Traits traits;
   std::vector<explain::LoopCheck> loop_checks;
+  explain::Idling idling;
 };
 
 /// With what only the concrete form of a module shows.
 std::vector<KernelReport> begin_reports(const ir::Module& module, const std::vector<std::string>& fingerprints);
+/// For the passes, which then give each of `reports` its `idling`.
+middle::cut::Observer observer_for(std::vector<KernelReport>& reports);
 /// Adds the rest, from its last form.
 void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module, const Sources& sources);
 

@@ -120,6 +120,18 @@ std::vector<explain::Divergence> Stages::find_divergence(const Sources& sources)
   return explain::find_divergence(std::move(module), items.defs(), fp, {types, items.diagnostics()}, sources);
 }
 
+std::vector<KernelReport> Stages::report_kernels(const Sources& sources) {
+  ir::Module module = instantiator.build_module(Instantiator::Roots::Kernels, options_.defaults);
+  if (items.diagnostics().has_errors()) return {};
+  const auto source_of = [](const ir::Kernel& kernel) { return kernel.function->source.def; };
+  module.kernels.erase(std::ranges::unique(module.kernels, {}, source_of).begin(), module.kernels.end());
+  std::vector<KernelReport> reports = begin_reports(module, fingerprints(module, sources));
+  middle::run_passes(module, {.types = types, .diagnostics = items.diagnostics(), .observe_cut = observer_for(reports)},
+                     middle::PassGroup::Instantiate, middle::PassGroup::Finish);
+  finish_reports(reports, module, sources);
+  return reports;
+}
+
 void Stages::forget_bodies() {
   instantiator.forget_bodies();
   lowering.forget_bodies();

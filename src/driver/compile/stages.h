@@ -32,6 +32,8 @@ class Stages final : ConstEvaluator {
   std::vector<std::string> fingerprints(const ir::Module& module, const Sources& sources);
   /// The program has no errors, its instances included.
   std::vector<explain::Divergence> find_divergence(const Sources& sources);
+  /// Of the first overload of each kernel, with no tuning file. The program has no errors, its instances included.
+  std::vector<KernelReport> report_kernels(const Sources& sources);
   /// Frees each stage's form of every body, which together outweigh a module. Nothing may be asked afterwards.
   void forget_bodies();
 

@@ -71,23 +71,22 @@ std::uint32_t fitting_slots(const ir::Cut& cut, std::uint32_t wanted) {
 
 class Cutter {
  public:
-  Cutter(ir::Kernel& kernel, ir::Module& module, Types& types) : kernel_(kernel), module_(module), types_(types) {}
+  Cutter(ir::Kernel& kernel, ir::Module& module, Types& types, const Observer& observe)
+      : kernel_(kernel), module_(module), types_(types), observe_(observe) {}
 
   /// Returns why it wasn't cut, if it wasn't.
-  std::optional<std::string> run() {
-    if (!ir::fits_inlined(*kernel_.function, kMostKernelSize)) return "it is too long";
-    if (find_waiting_loop(*kernel_.function) != nullptr) {
-      return "one of its loops may wait for another cell, through an atomic";
-    }
+  Obstacle run() {
+    if (!ir::fits_inlined(*kernel_.function, kMostKernelSize)) return Obstacle::TooLong;
+    if (find_waiting_loop(*kernel_.function) != nullptr) return Obstacle::Waits;
     const SiteFinder finder(kernel_);
     const bool is_asked = kernel_.plan.phases != Phases::None;
-    std::string obstacle = is_asked ? "its cells all run the same loops and arms" : "";
     for (const Choice& choice : is_asked ? choices_for(finder, kernel_.plan) : promising_choices(finder, kernel_)) {
       std::optional<Attempt> attempt = cut_by(finder, choice, is_asked);
       if (attempt) return accept(std::move(*attempt), is_asked ? "" : choice.reason);
-      obstacle = "its cells hold too much, or have too many phases, for a pool";
     }
-    return obstacle;
+    if (obstacle_to_pool_ != Obstacle::None) return obstacle_to_pool_;
+    if (finder.find_finest().are_too_many) return Obstacle::TooManyPhases;
+    return is_asked ? Obstacle::NoSites : Obstacle::LittleGain;
   }
 
  private:
@@ -120,7 +119,13 @@ class Cutter {
       if (phase.kind == Phase::Kind::Rounds) attempt.cut.loops.push_back(phase.span);
       if (phase.kind == Phase::Kind::Arm) attempt.cut.arms.push_back(phase.span);
     }
-    if (!complete(attempt, choice, is_asked)) return std::nullopt;
+    if (!complete(attempt, choice, is_asked)) {
+      obstacle_to_pool_ = sweep.queues > Plan::kWarp ? Obstacle::TooManyPhases : Obstacle::FrameTooLarge;
+      return std::nullopt;
+    }
+    flat_kernel.plan = attempt.plan;
+    flat_kernel.cut = attempt.cut;
+    if (observe_) observe_({flat_kernel, obstacle_to_pool_, &sites, frames.kept});
     attempt.functions = make_functions(std::move(graph), sweep, frames, crowd, types_);
     return attempt;
   }
@@ -152,38 +157,44 @@ class Cutter {
     }
   }
 
-  std::nullopt_t accept(Attempt attempt, const std::string& reason) {
+  Obstacle accept(Attempt attempt, const std::string& reason) {
     attempt.cut.step = attempt.functions.back().get();
     std::ranges::move(attempt.functions, std::back_inserter(module_.functions));
     kernel_.cut = std::move(attempt.cut);
     kernel_.plan = attempt.plan;
     if (!reason.empty()) kernel_.reason = reason;
-    return std::nullopt;
+    return Obstacle::None;
   }
 
   ir::Kernel& kernel_;
   ir::Module& module_;
   Types& types_;
+  const Observer& observe_;
+  Obstacle obstacle_to_pool_ = Obstacle::None;
 };
 
 }  // namespace
 }  // namespace cut
 
-void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics) {
+void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics, const cut::Observer& observe) {
+  using cut::Obstacle;
   for (ir::Kernel& kernel : module.kernels) {
-    const Phases asked = kernel.plan.phases;
-    if (asked == Phases::None && !kernel.may_be_cut) continue;
-    const std::optional<std::string> obstacle = cut::Cutter(kernel, module, types).run();
-    if (!obstacle || obstacle->empty()) continue;
-    if (asked == Phases::None) {
-      kernel.reason += "; it isn't cut into phases, because " + *obstacle;
-      continue;
+    const bool is_asked = kernel.plan.phases != Phases::None;
+    const Obstacle obstacle =
+        is_asked || kernel.may_be_cut ? cut::Cutter(kernel, module, types, observe).run() : Obstacle::None;
+    if (kernel.cut) continue;
+    const std::string reason = fmt::format("it isn't cut into phases, because {}", describe(obstacle));
+    if (is_asked) {
+      kernel.plan = {.bodies = kernel.plan.bodies, .block = kernel.plan.block};
+      kernel.reason = reason;
+    } else if (obstacle != Obstacle::None && obstacle != Obstacle::LittleGain) {
+      kernel.reason += "; " + reason;
     }
-    kernel.plan = {.bodies = kernel.plan.bodies, .block = kernel.plan.block};
-    kernel.reason = "it isn't cut into phases, because " + *obstacle;
-    if (kernel.asked.schedule != Schedule::Refill && kernel.asked.schedule != Schedule::Pool) continue;
-    diagnostics.warning(codes::kNotCut, kernel.function->span, "`{}` runs in order, because {}", kernel.path.back(),
-                        *obstacle);
+    if (is_asked && (kernel.asked.schedule == Schedule::Refill || kernel.asked.schedule == Schedule::Pool)) {
+      diagnostics.warning(codes::kNotCut, kernel.function->span, "`{}` runs in order, because {}", kernel.path.back(),
+                          describe(obstacle));
+    }
+    if (observe) observe({kernel, obstacle});
   }
 }
 

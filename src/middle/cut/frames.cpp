@@ -61,7 +61,7 @@ class FrameBuilder {
     find_facts();
     pin_what_must_stay();
     for (const PieceId piece : crossing_) place(piece);
-    Frames frames;
+    Frames frames = {.kept = std::move(kept_)};
     for (const Home home : kHomes) frames.references.at(static_cast<std::size_t>(home)) = lay_out(home);
     for (std::size_t position = 0; position < graph_.phases.size(); ++position) {
       add_loads_and_stores(position);
@@ -114,17 +114,19 @@ class FrameBuilder {
   void pin_what_must_stay() {
     for (bool is_new = true; std::exchange(is_new, false);) {
       for (const PieceId piece : crossing_) {
-        if (size_of(pieces_.place_of(piece).type) > kMostCopiedSize) is_new |= pin({pieces_.owner_of(piece)});
+        if (size_of(pieces_.place_of(piece).type) > kMostCopiedSize)
+          is_new |= pin({pieces_.owner_of(piece)}, Kept::Way::Large);
         if (formula_for(piece)) continue;
-        for (const Holding& holding : pieces_.holdings_of(piece)) is_new |= pin(holding);
+        for (const Holding& holding : pieces_.holdings_of(piece)) is_new |= pin(holding, Kept::Way::ReferredTo);
       }
     }
   }
 
-  bool pin(const Holding& holding) {
+  bool pin(const Holding& holding, Kept::Way why) {
     if (!pinned_.try_emplace(holding, berths_.size()).second) return false;
     const ir::Local& local = graph_.function.locals[holding.local];
     berths_.push_back({Home::Resident, local.name, holding.is_pointee ? local.type->pointee() : local.type});
+    kept_.push_back({why, local.name});
     return true;
   }
 
@@ -132,6 +134,7 @@ class FrameBuilder {
     if (is_pinned(piece)) return;
     if (std::optional<ir::Expr> formula = formula_for(piece)) {
       formulas_.emplace(piece, std::move(*formula));
+      kept_.push_back({Kept::Way::Recomputed, pieces_.name_of(piece)});
       return;
     }
     Berth own = {Home::Relay, pieces_.name_of(piece), pieces_.place_of(piece).type};
@@ -139,6 +142,9 @@ class FrameBuilder {
       if (std::ranges::binary_search(facts_[position].live, piece)) own.phases.insert(position);
     }
     own.home = home_for(piece, own.phases);
+    if (own.home != Home::Relay) {
+      kept_.push_back({own.home == Home::Frame ? Kept::Way::InFrame : Kept::Way::SeldomUsed, own.name});
+    }
     const auto is_free = [&](const Berth& berth) {
       return berth.home == own.home && berth.type == own.type && !berth.phases.empty() &&
              std::ranges::none_of(own.phases, [&](std::size_t position) { return berth.phases.contains(position); });
@@ -254,6 +260,7 @@ class FrameBuilder {
   std::map<Holding, std::size_t> pinned_;  ///< To its berth, as is the next.
   std::map<PieceId, std::size_t> berth_of_;
   std::map<PieceId, ir::Expr> formulas_;
+  std::vector<Kept> kept_;
 };
 
 }  // namespace

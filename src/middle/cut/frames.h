@@ -4,8 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <set>
+#include <vector>
 
 #include "base/ir/module.h"
+#include "middle/cut/decision.h"
 #include "middle/cut/phase_graph.h"
 #include "middle/cut/sweep.h"
 
@@ -23,6 +25,7 @@ inline constexpr std::array kHomes = {Home::Frame, Home::Resident, Home::Relay};
 struct Frames {
   /// Locals of the graph's function, each a reference to the record of one home.
   std::array<ir::Expr, kHomes.size()> references;
+  std::vector<Kept> kept;
 
   const ir::Expr& reference_to(Home home) const { return references.at(static_cast<std::size_t>(home)); }
   Type record_of(Home home) const { return reference_to(home).type->pointee(); }

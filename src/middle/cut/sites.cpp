@@ -56,7 +56,7 @@ class Estimator {
 
   Sites run(const ir::Function& kernel, const Uniformity& uniformity) && {
     const Time time = of_function(kernel, uniformity, phases_ != Phases::None);
-    if (time.sites > kMostSites) return {.are_too_many = true};
+    if (time.sites > kMostSites) return {.are_too_many = true, .findings = std::move(sites_.findings)};
     sites_.time = in_full(time) + (time.sites == 0 ? 0 : trip_cost(phases_));
     sites_.is_in_loops = time.has_site_in_loop;
     sites_.has_loads = time.loads != 0;
@@ -113,8 +113,7 @@ class Estimator {
   }
 
   Time of_loop(const ir::Stmt& loop, const Scope& scope) {
-    const bool is_short = loop.is_unrolled || counted_rounds(loop).value_or(kMostTime) <= kLeastLimit;
-    const bool may_cut = scope.may_cut && !is_short;
+    const bool may_cut = scope.may_cut && !is_short(loop);
     Time round = of_block(loop.body(), {scope.function, scope.uniformity, may_cut, {loop.label}});
     round.own += 2;
 
@@ -122,9 +121,11 @@ class Estimator {
     const double even_rounds = in_all_rounds(1, loop);
     const Rounds rounds = is_uneven ? kinds_.uneven_rounds(loop, scope.function) : Rounds{even_rounds, even_rounds};
     Time time = {.sites = round.sites, .loads = round.loads, .has_site_in_loop = true};
-    if (round.sites != 0) {
+    const Verdict verdict = verdict_on(loop, scope, round, rounds);
+    note(loop, {verdict, round.own, rounds.most > 0 ? rounds.mean / rounds.most : 1});
+    if (verdict == Verdict::CutInside) {
       time.apart = rounds.mean * (in_full(round) + (is_uneven ? 0 : round.loads * kCostOfScatteredLoad));
-    } else if (may_cut && (rounds.most - rounds.mean) * round.own >= grain_ && is_promising(loop, round)) {
+    } else if (verdict == Verdict::Cut) {
       sites_.loops.insert(&loop);
       time.apart = rounds.mean * round.own * kSlackInLoop;
       time.trips = time.sites = 1;
@@ -135,6 +136,34 @@ class Estimator {
     return time;
   }
 
+  static bool is_short(const ir::Stmt& loop) {
+    return loop.is_unrolled || counted_rounds(loop).value_or(kMostTime) <= kLeastLimit;
+  }
+
+  Verdict verdict_on(const ir::Stmt& loop, const Scope& scope, const Time& round, Rounds rounds) const {
+    if (round.sites != 0) return Verdict::CutInside;
+    if (!scope.uniformity.rounds_vary(loop)) return Verdict::Even;
+    if (is_short(loop)) return loop.is_unrolled ? Verdict::Unrolled : Verdict::FewRounds;
+    if (!scope.may_cut) return Verdict::InShortLoop;
+    if ((rounds.most - rounds.mean) * round.own < grain_) return Verdict::BelowGrain;
+    return is_promising(loop, round) ? Verdict::Cut : Verdict::Light;
+  }
+
+  /// Once its arms have been cut, or left.
+  Verdict verdict_on(const ir::Stmt& branch, const Scope& scope) const {
+    const auto is_cut = [&](const ir::Arm& arm) { return sites_.arms.contains(&arm); };
+    if (std::ranges::any_of(branch.arms, is_cut)) return Verdict::Cut;
+    if (!scope.uniformity.condition_varies(branch)) return Verdict::Even;
+    if (!scope.may_cut) return Verdict::InShortLoop;
+    return phases_ == Phases::Pool ? Verdict::BelowGrain : Verdict::NeedsPool;
+  }
+
+  /// A function's statements are judged anew for each call.
+  void note(const ir::Stmt& stmt, const Finding& finding) {
+    Finding& known = sites_.findings[&stmt];
+    if (finding.verdict >= known.verdict) known = finding;
+  }
+
   bool is_promising(const ir::Stmt& loop, const Time& round) const {
     return grain_ < kLeastSafeGrain || round.own >= kLightRound || (round.loads == 0 && scrambles(loop));
   }
@@ -142,9 +171,12 @@ class Estimator {
   Time of_branch(const ir::Stmt& branch, const Scope& scope) {
     Time time = {.own = 1};
     std::vector<std::pair<const ir::Arm*, Time>> arms;
+    Finding finding;
     for (const ir::Arm& arm : branch.arms) {
       if (!arm.body.empty() && ir::info_of(arm.body.back().kind).flow == ir::Flow::Ends) continue;
       const Time of_arm = of_block(arm.body, scope);
+      finding.cost += of_arm.own;
+      ++finding.ways;
       if (leaves_loop(arm.body, scope)) {
         const bool is_costly = of_arm.own >= std::max(grain_, 2 * trip_cost(phases_));
         const bool is_cut =
@@ -173,6 +205,9 @@ class Estimator {
       trips += std::exchange(of_arm.trips, 0) * share;
       time += of_arm;
     }
+    finding.verdict = verdict_on(branch, scope);
+    finding.ways += may_skip ? 1 : 0;
+    if (!is_guard && finding.ways > 1) note(branch, finding);
     // The links of an `else if` chain share a trip.
     time.trips += has_cut_arm ? std::max(trips, 1.0) : trips;
     return time;
@@ -212,6 +247,12 @@ class Estimator {
 
 Sites SiteFinder::find(Phases phases, std::uint32_t grain) const {
   return Estimator(phases, grain).run(*kernel_.function, uniformity_);
+}
+
+Sites SiteFinder::find_finest() const {
+  const KernelOptions& asked = kernel_.asked;
+  return find(asked.schedule == Schedule::Refill ? Phases::Refill : Phases::Pool,
+              asked.grain.value_or(kLeastSafeGrain));
 }
 
 }  // namespace polyc::middle::cut

@@ -46,7 +46,7 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
       {Finish, "narrow_indices", Folded, [&] { narrow_indices(module, types); },
        module.linkage == ir::Linkage::Launched},
       // After those two, which learn more from a whole loop than from its phases. Phases call only what the kernel did.
-      {Finish, "cut_kernels", Folded, [&] { cut_kernels(module, types, context.diagnostics); }},
+      {Finish, "cut_kernels", Folded, [&] { cut_kernels(module, types, context.diagnostics, context.observe_cut); }},
       // Late, because other passes learn more from a branch than from a table.
       {Finish, "tabulate_switches", Folded, [&] { tabulate_switches(module, types); }},
       // Last, because it measures the code that is printed.

@@ -7,6 +7,7 @@
 
 #include "base/ir/module.h"
 #include "base/support/diagnostics.h"
+#include "middle/cut/decision.h"
 
 namespace polyc::middle {
 
@@ -19,6 +20,7 @@ struct PassContext {
   std::map<std::string, Plan> plans = {};  ///< By `ir::Kernel::overload_name`. They override what is asked for.
   /// Gets the module's text after the last pass. That is before it is verified, to show what the verifier rejects.
   std::string* dump = nullptr;
+  cut::Observer observe_cut = {};
 };
 
 /// Runs the groups from `first` to `last`, both included, and verifies the module after each pass.

@@ -79,7 +79,9 @@ class KernelPlanner {
       return ask_for_phases(schedule == Schedule::Pool ? Phases::Pool : Phases::Refill);
     }
     choose_regrouping(schedule, diagnostics);
-    if (schedule == Schedule::Auto && !asked_.tile && !calls_cuda(kernel_)) consider_phases();
+    if (schedule != Schedule::Auto || asked_.tile) return;
+    if (!calls_cuda(kernel_)) return consider_phases();
+    kernel_.reason += "; it isn't cut into phases, because it calls CUDA C++";
   }
 
   void finish(ir::Module& module) {

@@ -85,4 +85,12 @@ const std::vector<explain::Divergence>& Analysis::divergence() {
   return *divergence_;
 }
 
+const std::vector<KernelReport>& Analysis::kernels() {
+  if (!kernels_) {
+    kernels_.emplace();
+    if (!has_errors()) kernels_ = stages().report_kernels(sources_);
+  }
+  return *kernels_;
+}
+
 }  // namespace polyc::lsp

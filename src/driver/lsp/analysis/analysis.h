@@ -47,6 +47,8 @@ class Analysis {
   bool has_errors();
   /// Empty if the program has errors.
   const std::vector<explain::Divergence>& divergence();
+  /// Likewise. It runs all the passes.
+  const std::vector<KernelReport>& kernels();
 
  private:
   Stages& stages();
@@ -63,6 +65,7 @@ class Analysis {
   std::optional<std::vector<Diagnostic>> reported_;
   std::optional<std::string> internal_error_;
   std::optional<std::vector<explain::Divergence>> divergence_;
+  std::optional<std::vector<KernelReport>> kernels_;
 };
 
 /// Whether the cursor at `offset` is in `span`, or at either end of it.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <unordered_map>
 
@@ -58,12 +59,15 @@ void add_move_hints(const FileView& view, const Occurrence& variable, std::optio
   }
 }
 
+std::uint32_t end_of_line(const SourceFile& file, std::uint32_t line) {
+  return static_cast<std::uint32_t>(file.line_starts[line - 1] + file.line_text(line).size());
+}
+
 void add_divergence_hints(const FileView& view, const explain::Listing& listing, std::vector<Hint>& found) {
   if (listing.span.file != view.file) return;
   const SourceFile& file = view.sources().file(view.file);
   const auto add = [&](std::uint32_t line, std::string label, std::string tooltip) {
-    const auto end = static_cast<std::uint32_t>(file.line_starts[line - 1] + file.line_text(line).size());
-    found.push_back({Hint::Kind::Divergence, end, std::move(label), std::move(tooltip)});
+    found.push_back({Hint::Kind::Divergence, end_of_line(file, line), std::move(label), std::move(tooltip)});
   };
   for (const explain::Line& line : listing.lines) {
     std::vector<std::string> reasons;
@@ -79,6 +83,31 @@ void add_divergence_hints(const FileView& view, const explain::Listing& listing,
       add(line.number, fmt::format("diverges inside {}", fmt::join(line.parts_inside, ", ")),
           explain::summary(listing));
     }
+  }
+}
+
+/// A line has one hint for each outcome, which tells of all the kernels in which it has that.
+void add_idling_hints(const FileView& view, std::vector<Hint>& found) {
+  const SourceFile& file = view.sources().file(view.file);
+  std::map<std::pair<std::uint32_t, std::string>, std::vector<std::string>> paragraphs;
+  const auto add = [&](Span span, const std::string& label, std::string text) {
+    if (span.file == view.file) paragraphs[{file.locate(span.begin).line, label}].push_back(std::move(text));
+  };
+  for (const KernelReport& kernel : view.analysis.kernels()) {
+    if (kernel.idling.spots.empty()) continue;
+    const std::string plan = to_string(kernel.plan);
+    add(kernel.name_span, plan, fmt::format("`{}` has this plan: {}.", kernel.name, kernel.reason));
+    for (const explain::Fact& fact : kernel.idling.frame) {
+      add(kernel.name_span, plan, fmt::format("**{}**: {}.", fact.label, fact.text));
+    }
+    for (const explain::Spot& spot : kernel.idling.spots) {
+      add(spot.span, spot.is_left_alone ? "lanes idle: " + spot.reason : spot.outcome,
+          fmt::format("In `{}`: {}. {}", kernel.name, spot.outcome, fmt::join(explain::sentences_of(spot), " ")));
+    }
+  }
+  for (const auto& [key, texts] : paragraphs) {
+    found.push_back(
+        {Hint::Kind::Idling, end_of_line(file, key.first), key.second, fmt::format("{}", fmt::join(texts, "\n\n"))});
   }
 }
 
@@ -99,6 +128,7 @@ std::vector<Hint> hints(const FileView& view, const Document* document) {
     add_divergence_hints(view, function, found);
     for (const explain::Listing& helper : function.helpers) add_divergence_hints(view, helper, found);
   }
+  add_idling_hints(view, found);
   const auto key = [](const Hint& hint) { return std::tie(hint.offset, hint.kind, hint.label); };
   std::ranges::sort(found, {}, key);
   found.erase(std::ranges::unique(found, {}, key).begin(), found.end());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/lsp/features/kernel_options.h"
 #include "driver/lsp/features/moves.h"
 #include "driver/lsp/features/variant_view.h"
 #include "driver/lsp/features/wording.h"
@@ -88,6 +89,7 @@ void drop_repeats(std::vector<std::string>& list) {
 }  // namespace
 
 std::optional<Hover> hover(const FileView& view, std::uint32_t offset) {
+  if (std::optional<Hover> option = hover_option(view, offset)) return option;
   const std::span<const Occurrence> uses = view.index.at(view.file, offset);
   if (uses.empty()) return hover_expression(view, offset);
   Hover result{uses[0].span, {}};
