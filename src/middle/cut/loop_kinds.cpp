@@ -46,15 +46,20 @@ bool holds_float(Type type) {
   });
 }
 
-bool may_watch_other_cells(const ir::Expr& expr, const ir::Stmt& stmt) {
+bool may_reset_counter(const ir::Expr& expr) {
+  using enum ir::Intrinsic;
+  return expr.is(atomic_swap) || expr.is(atomic_compare_exchange) || expr.is(atomic_and) || expr.is(atomic_min);
+}
+
+bool may_watch_other_cells(const ir::Expr& expr, const ir::Stmt& stmt, bool has_resets) {
   if (expr.op != ir::Op::Intrinsic || !ir::is_atomic(expr.intrinsic())) return false;
   const bool is_used = stmt.kind != ir::StmtKind::Evaluate || &stmt.value() != &expr;
   if (!expr.is(ir::Intrinsic::atomic_add) || !expr.type->is_integer()) return is_used;
-  // A counter that only rises hands out places in a list. One that also falls may be a semaphore.
+  // A counter that only rises hands out places in a list. One that also falls may be a semaphore or a lock.
   const ir::Expr& amount = expr.operands[1];
   if (amount.op != ir::Op::Constant) return is_used;
   const bool falls = amount.bits() >> (amount.type->bits() - 1) != 0;
-  return falls || (is_used && amount.bits() == 0);
+  return falls || (is_used && (has_resets || amount.bits() == 0));
 }
 
 }  // namespace
@@ -98,9 +103,17 @@ bool scrambles(const ir::Stmt& loop) {
 const ir::Stmt* find_waiting_loop(const ir::Function& function) {
   const ir::Stmt* found = nullptr;
   std::unordered_set<const ir::Function*> visited;
-  for (const ir::Function* each : ir::callees_first(function, visited)) {
+  const std::vector<const ir::Function*> functions = ir::callees_first(function, visited);
+  bool has_resets = false;
+  for (const ir::Function* each : functions) {
+    ir::for_each_expr_in(each->body, [&](const ir::Expr& expr) { has_resets |= may_reset_counter(expr); });
+  }
+  const auto watches = [&](const ir::Expr& expr, const ir::Stmt& stmt) {
+    return may_watch_other_cells(expr, stmt, has_resets);
+  };
+  for (const ir::Function* each : functions) {
     ir::for_each_stmt(each->body, [&](const ir::Stmt& stmt) {
-      if (found == nullptr && ir::is_loop(stmt) && any_within(stmt, may_watch_other_cells)) found = &stmt;
+      if (found == nullptr && ir::is_loop(stmt) && any_within(stmt, watches)) found = &stmt;
     });
   }
   return found;

@@ -55,6 +55,8 @@ Pieces::Targets Pieces::targets_in(const ir::Expr& value, Path path) const {
   } else if (value.op == ir::Op::Aggregate && !path.empty()) {
     found = targets_in(value.operands[path[0]], path.subspan(1));
   } else if (!value.is_place()) {
+    // A reference to an array of no size has no target, but its slice must not pass for another one.
+    if (value.op == ir::Op::Unsize) found.insert({kElsewhere});
     for (const ir::Expr& operand : value.operands)
       found.merge(targets_in(operand, value.op == ir::Op::Select ? path : Path()));
   } else {
