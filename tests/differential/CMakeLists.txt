@@ -24,6 +24,6 @@ function(polyc_add_differential name)
   set_tests_properties(differential.${name} PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 endfunction()
 
-polyc_add_differential(kernels run --count=20)
+polyc_add_differential(kernels run --count=32)
 polyc_add_differential(verdicts mutate --count=240)
 polyc_add_differential(expansions expansions)

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -81,8 +82,8 @@ class Commands:
             f"{len(agreed)} of {len(self.seeds)} programs agree with rustc on {options.device} under every schedule, "
             f"in {len(cells)} cells, of which {cells.count(batch.FAULT)} fault"
         )
-        if options.device == "cuda":
-            print(f"{sum(each.sorted_launches for each in agreed)} launches were seen to run their cells regrouped")
+        for sight, count in sum((each.sights for each in agreed), Counter[str]()).items():
+            print(f"{count} kernels were seen to have their cells {sight}")
 
     def run(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,7 +1,8 @@
 // Launches generated kernels through their stubs. Standard input has one job after another:
 //   KERNEL WIDTH HEIGHT SAMPLES, and then for each sample whether it should fault and its row of input.
 // For each, a line of output has how often the route changes from cell to cell, first in the order of the space and
-// then in the order in which they started, and then every sample's result, or a word for what went wrong.
+// then in the order in which they started; how often emulated warps refilled a lane, paused a cell and moved one; and
+// then every sample's result, or a word for what went wrong.
 #pragma once
 
 #include <poly/poly.h>
@@ -13,7 +14,12 @@
 #include <numeric>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
+
+#ifdef POLY_TEST_WARPS
+#include <poly/entry/test_warps.h>
+#endif
 
 namespace differential {
 
@@ -123,6 +129,15 @@ inline Changes run_job(const poly::Device& device, Launch kernel, Job& job) {
   return sound.empty() ? Changes() : run_together(device, kernel, job.space, job, sound);
 }
 
+inline void print_tally() {
+#ifdef POLY_TEST_WARPS
+  const auto tally = std::exchange(poly::device::warp::tally, {});
+  std::cout << ' ' << tally.refills << ' ' << tally.pauses << ' ' << tally.moves;
+#else
+  std::cout << " 0 0 0";
+#endif
+}
+
 inline void serve(const char* device_name, std::size_t row, const std::map<std::string, Launch>& kernels) {
   const poly::Device device = poly::Device::named(device_name);
   std::string name;
@@ -137,6 +152,7 @@ inline void serve(const char* device_name, std::size_t row, const std::map<std::
     }
     const Changes changes = run_job(device, kernels.at(name), job);
     std::cout << changes.by_index << ' ' << changes.by_ticket;
+    print_tally();
     for (const Sample& sample : job.samples) std::cout << ' ' << sample.result;
     std::cout << '\n' << std::flush;
   }

@@ -5,19 +5,37 @@ import os
 import random
 import re
 import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from differential.batch import FAULT, Case, inputs_of
-from differential.generator.kernels import REGROUPED, SCHEDULES, WORDS_PER_CELL, must_regroup
+from differential.generator.kernels import CUT, REGROUPED, WORDS_PER_CELL, must_cut, must_regroup, schedules_of
 from differential.generator.program import checks_overflow, source_of
 from harness.tools import TestFailure, Tools, run
 
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
-REGROUPED_KERNEL = re.compile(r'"(\w+::\w+)", .*/\*regroups=\*/true')
+CPU_FLAGS = [*SANITIZERS, "-DPOLY_TEST_NARROW_INDICES", "-DPOLY_TEST_WARPS", "-pthread", "-ldl"]
+DESCRIPTION = re.compile(r'"(\w+::\w+)", .*/\*regroups=\*/(\w+), .*/\*is_cut=\*/(\w+)')
 GPU_SPACES = ((131, 71), (643, 633), (1043, 1039), (1043, 1039), (2083, 2081))
-"""Odd numbers of cells. A small launch gets small tiles, so it takes millions of cells to fill the largest."""
+"""Odd numbers of cells. A small launch gets small tiles, so it takes millions of cells to fill the largest. From the
+second on, a card has fewer threads than cells."""
+CPU_SPACE, CPU_SPACE_FOR_LOOPS = (29, 9), (39, 13)
+"""Each has a cell for each input, at least."""
+LEAST_VARIED_SAMPLES = 12
+
+
+@dataclass(frozen=True)
+class Kernel:
+    case: Case
+    schedule: str
+    regroups: bool
+    is_cut: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.case.program.module}::{self.schedule}"
 
 
 @dataclass(frozen=True)
@@ -25,12 +43,12 @@ class Verdict:
     case: Case
     disagreement: str
     """Empty if there is none."""
-    sorted_launches: int
-    """How many were seen to start their cells in the order of their variants."""
+    sights: Counter[str]
+    """How many kernels were seen to do each thing to their cells."""
 
 
 def _main_file(cases: Sequence[Case]) -> str:
-    names = [f"{case.program.module}::{schedule}" for case in cases for schedule in SCHEDULES]
+    names = [f"{case.program.module}::{schedule}" for case in cases for schedule in schedules_of(case.program.seed)]
     table = "".join(f'    {{"{name}", differential::launch<batch_poly::{name}>}},\n' for name in names)
     return (
         '#include "batch.poly.h"\n#include "driver.h"\n\n'
@@ -39,56 +57,50 @@ def _main_file(cases: Sequence[Case]) -> str:
     )
 
 
-def _check_regrouped(cases: Sequence[Case], cpu_code: str) -> None:
-    modules = [case.program.module for case in cases if must_regroup(case.program.seed)]
-    wanted = {f"{module}::{schedule}" for module in modules for schedule in REGROUPED}
-    if missing := wanted - set(REGROUPED_KERNEL.findall(cpu_code)):
-        raise TestFailure(f"polyc doesn't regroup {', '.join(sorted(missing))}")
+def _kernels_of(cases: Sequence[Case], cpu_code: str) -> Iterator[Kernel]:
+    plans = {name: (regroups == "true", is_cut == "true") for name, regroups, is_cut in DESCRIPTION.findall(cpu_code)}
+    for case in cases:
+        seed = case.program.seed
+        for schedule in schedules_of(seed):
+            kernel = Kernel(case, schedule, *plans[f"{case.program.module}::{schedule}"])
+            if must_cut(seed) and schedule in CUT and not kernel.is_cut:
+                raise TestFailure(f"polyc doesn't cut {kernel.name}")
+            may_be_cut = schedule == "automatic" and kernel.is_cut
+            if must_regroup(seed) and schedule in (*REGROUPED, "automatic") and not (kernel.regroups or may_be_cut):
+                raise TestFailure(f"polyc doesn't regroup {kernel.name}")
+            yield kernel
 
 
-def _build(cases: Sequence[Case], tools: Tools, flags: Sequence[str], folder: Path) -> Path:
-    poly, main, executable = (folder / name for name in ("batch.poly", "main.cpp", "batch"))
+def _build(cases: Sequence[Case], tools: Tools, flags: Sequence[str], executable: Path) -> list[Kernel]:
+    poly, main = executable.with_name("batch.poly"), executable.with_name("main.cpp")
     poly.write_text(source_of([case.program for case in cases], with_kernels=True))
     main.write_text(_main_file(cases))
     options = ["--overflow-checks"] if checks_overflow(cases[0].program.seed) else []
-    run([tools.polyc, poly, "-o", folder, *options], os.environ)
-    _check_regrouped(cases, Path(f"{poly}.cpp").read_text())
+    run([tools.polyc, poly, "-o", executable.parent, *options], os.environ)
+    kernels = list(_kernels_of(cases, Path(f"{poly}.cpp").read_text()))
     include_dir = run([tools.polyc, "--include-dir"], os.environ).stdout.rstrip("\n")
     common: list[str | Path] = ["-std=c++17", f"-I{include_dir}", f"-I{Path(__file__).parent}", "-o", executable]
     common += [main, f"{poly}.cpp"]
     if tools.device == "cuda":
         run([tools.nvcc, "-arch=native", "-O1", *flags, *common, f"{poly}.cu"], os.environ)
     else:
-        run(
-            [
-                tools.cxx,
-                *SANITIZERS,
-                "-DPOLY_TEST_NARROW_INDICES",
-                "-DPOLY_TEST_WARPS",
-                *flags,
-                *common,
-                "-pthread",
-                "-ldl",
-            ],
-            os.environ,
-        )
-    return executable
+        run([tools.cxx, *common, *CPU_FLAGS, *flags], os.environ)
+    return kernels
 
 
-def _space(case: Case, schedule: str, device: str) -> tuple[int, int]:
-    """It has a cell for each input, at least."""
+def _space(kernel: Kernel, device: str) -> tuple[int, int]:
+    seed = kernel.case.program.seed
     if device == "cpu":
-        return 29, 9
-    return (
-        random.Random(f"{case.program.seed} {schedule}").choice(GPU_SPACES) if schedule in REGROUPED else GPU_SPACES[0]
-    )
+        return CPU_SPACE_FOR_LOOPS if must_cut(seed) else CPU_SPACE
+    spaces = GPU_SPACES[1:4] if kernel.is_cut else GPU_SPACES if kernel.regroups else GPU_SPACES[:1]
+    return random.Random(f"{seed} {kernel.schedule}").choice(spaces)
 
 
-def _job(case: Case, schedule: str, device: str) -> str:
-    cells = zip(case.expected, inputs_of(case.program.seed), strict=True)
+def _job(kernel: Kernel, device: str) -> str:
+    cells = zip(kernel.case.expected, inputs_of(kernel.case.program.seed), strict=True)
     rows = "".join(f"{int(result == FAULT)} {' '.join(map(str, row))}\n" for result, row in cells)
-    width, height = _space(case, schedule, device)
-    return f"{case.program.module}::{schedule} {width} {height} {len(case.expected)}\n{rows}"
+    width, height = _space(kernel, device)
+    return f"{kernel.name} {width} {height} {len(kernel.case.expected)}\n{rows}"
 
 
 def _disagreement(case: Case, schedule: str, results: list[str]) -> str:
@@ -102,25 +114,32 @@ def _disagreement(case: Case, schedule: str, results: list[str]) -> str:
     )
 
 
-def _verdict(case: Case, lines: Sequence[str], device: str) -> Verdict:
-    disagreement, sorted_launches = "", 0
-    for schedule, line in zip(SCHEDULES, lines, strict=True):
-        by_index, by_ticket, *results = line.split()
-        disagreement += _disagreement(case, schedule, results)
-        # Where most inputs fault, the rest may all take one route.
-        is_mixed = int(by_index) > math.prod(_space(case, schedule, device)) / 3
+def _verdict(case: Case, lines: Sequence[tuple[Kernel, str]], device: str) -> Verdict:
+    seed, disagreement, sights = case.program.seed, "", Counter[str]()
+    for kernel, line in lines:
+        words, schedule = line.split(), kernel.schedule
+        by_index, by_ticket, refills, pauses, moves = map(int, words[:5])
+        disagreement += _disagreement(case, schedule, words[5:])
+        sights.update({"refilled": min(refills, 1), "paused": min(pauses, 1), "moved": min(moves, 1)})
+        # Where most inputs fault, the rest may all take one route, or as many rounds.
+        is_varied = len(set(case.expected)) > LEAST_VARIED_SAMPLES
+        if device == "cpu" and must_cut(seed) and schedule in CUT and is_varied and not (refills and pauses):
+            disagreement += f"{schedule}: {refills} lanes were refilled, and {pauses} cells paused.\n"
+        is_mixed = by_index > math.prod(_space(kernel, device)) / 3
         if device != "cuda" or schedule not in REGROUPED or not is_mixed:
             continue
-        if int(by_ticket) < int(by_index) * 0.7:
-            sorted_launches += 1
+        if by_ticket < by_index * 0.7:
+            sights["regrouped"] += 1
         else:
             disagreement += f"{schedule}: the route changes {by_index} times, and still {by_ticket} times regrouped.\n"
-    return Verdict(case, disagreement, sorted_launches)
+    return Verdict(case, disagreement, +sights)
 
 
 def compare(cases: Sequence[Case], tools: Tools, flags: Sequence[str]) -> list[Verdict]:
-    jobs = "".join(_job(case, schedule, tools.device) for case in cases for schedule in SCHEDULES)
     with tempfile.TemporaryDirectory() as folder:
-        executable = _build(cases, tools, flags, Path(folder))
-        lines = iter(run([executable, tools.device], os.environ, stdin=jobs).stdout.splitlines())
-    return [_verdict(case, [next(lines) for _ in SCHEDULES], tools.device) for case in cases]
+        executable = Path(folder, "batch")
+        kernels = _build(cases, tools, flags, executable)
+        jobs = "".join(_job(kernel, tools.device) for kernel in kernels)
+        output = run([executable, tools.device], os.environ, stdin=jobs).stdout.splitlines()
+    lines = list(zip(kernels, output, strict=True))
+    return [_verdict(case, [each for each in lines if each[0].case is case], tools.device) for case in cases]

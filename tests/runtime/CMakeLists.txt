@@ -21,7 +21,23 @@ if(CMAKE_CUDA_COMPILER_LOADED)
 endif()
 gtest_discover_tests(polyc_runtime_tests TEST_PREFIX runtime. TEST_FILTER -*DISABLED_* DISCOVERY_MODE PRE_TEST)
 
-# The same tests on the CPU under ThreadSanitizer, which can't be combined with another sanitizer.
+# Kernels that are cut into phases, against the same ones in order. The CPU runs their schedulers on emulated warps.
+add_executable(polyc_phase_tests phases_test.cpp)
+set(stems in_order refilled pooled)
+set(schedules split refill pool)
+foreach(stem schedule IN ZIP_LISTS stems schedules)
+  configure_file(phases.poly ${stem}.poly COPYONLY)
+  polyc_add_kernels(polyc_phase_tests SOURCES "${CMAKE_CURRENT_BINARY_DIR}/${stem}.poly" OPTIONS --schedule=${schedule})
+endforeach()
+if(CMAKE_CUDA_COMPILER_LOADED)
+  target_sources(polyc_phase_tests PRIVATE phases_stream_test.cu)
+endif()
+target_compile_definitions(polyc_phase_tests PRIVATE POLY_TEST_WARPS POLY_TEST_NARROW_INDICES)
+set_target_properties(polyc_phase_tests PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_link_libraries(polyc_phase_tests PRIVATE GTest::gtest_main)
+gtest_discover_tests(polyc_phase_tests TEST_PREFIX runtime. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+
+# The runtime's own tests on the CPU under ThreadSanitizer, which can't be combined with another sanitizer.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   block()
     set(CMAKE_CUDA_COMPILER_LOADED OFF)

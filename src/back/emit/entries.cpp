@@ -105,8 +105,8 @@ class EntryPrinter {
     out_.directive("#ifndef POLY_TEST_WARPS");
     print_loop(kernel);
     out_.directive("#else");
-    out_.line(fmt::format("[[maybe_unused]] const Launch& {} = {};", locator_, launch_));
-    out_.open(fmt::format("run_on_test_warps({}, /*block=*/{}, [&]", launch_, kernel.plan.block));
+    out_.open(
+        fmt::format("run_on_test_warps({}, /*block=*/{}, [&](const Launch& {})", launch_, kernel.plan.block, locator_));
     print_shape(kernel);
     out_.close(");");
     out_.directive("#endif");
@@ -148,7 +148,8 @@ class EntryPrinter {
     const std::vector<std::string> choices = {layout_, fmt::format("/*block=*/{}", kernel.plan.block), sizes,
                                               code_.type_name(kernel.cut->frame),
                                               code_.type_name(kernel.cut->resident)};
-    out_.line(wrap_list(out_, fmt::format("{}<", scheduler), choices, fmt::format(">({}, {});", launch_, name)));
+    const std::string passed = target_ == Target::Cpu ? fmt::format("warp::watched({})", name) : name;
+    out_.line(wrap_list(out_, fmt::format("{}<", scheduler), choices, fmt::format(">({}, {});", locator_, passed)));
   }
 
   void print_in_turn(const ir::Kernel& kernel) { print_several_cells(kernel, "run_in_turn"); }

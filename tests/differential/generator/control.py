@@ -52,7 +52,7 @@ def polymatch(w: Writer, scope: Scope, ty: Type) -> str | None:
     return f"(polymatch {braces(*arms)})"
 
 
-def _in_loop(scope: Scope, label: str) -> Scope:
+def in_loop(scope: Scope, label: str) -> Scope:
     return scope.with_exits(*(Exit(word + suffix) for suffix in (f" {label}", "") for word in ("break", "continue")))
 
 
@@ -69,7 +69,7 @@ def while_loop(w: Writer, scope: Scope, _: Type) -> str:
     label, turns = w.name("'l"), Variable(w.name(), U8)
     scope = scope.declare(turns)
     condition = f"{turns.name} < {w.between(2, 4)} && {w.condition(scope.with_exits())}"
-    body = w.block(_in_loop(scope, label), first=f"{turns.name} += 1;")
+    body = w.block(in_loop(scope, label), first=f"{turns.name} += 1;")
     return f"({braces(f'let mut {turns.name} = 0u8;', f'{label}: while {condition} {body}')})"
 
 
@@ -86,7 +86,7 @@ def for_range(w: Writer, scope: Scope, _: Type) -> str:
             source = f"(0..{small(w, scope, 6)} as {ty}).{w.choose(['rev()', 'step_by(2)'])}"
         case _:
             source = f"{w.between(0, 1)}{w.choose(['..', '..='])}{small(w, scope, 4)} as {ty}"
-    body = w.block(_in_loop(scope.declare(counter), label))
+    body = w.block(in_loop(scope.declare(counter), label))
     return f"({attribute}{label}: for {counter.name} in {source} {body})"
 
 
@@ -103,7 +103,7 @@ def for_elements(w: Writer, scope: Scope, _: Type) -> str | None:
     if w.chance(0.4):
         position = Variable(w.name(), USIZE)
         head, source, inner = f"({position.name}, {head})", f"{source}.enumerate()", inner.declare(position)
-    return f"({label}: for {head} in {source} {w.block(_in_loop(inner, label))})"
+    return f"({label}: for {head} in {source} {w.block(in_loop(inner, label))})"
 
 
 def jump(w: Writer, scope: Scope) -> str | None:

@@ -8,7 +8,6 @@ from differential.generator.writer import braces
 WORDS_PER_CELL = 4
 REGROUPED = ("regroup_split", "regroup_merged")
 CUT = ("refill", "pool")
-SCHEDULES = ("merged", "split", *REGROUPED, *CUT, "automatic")
 PAYLOADS = ("u8", "u64", "()", "(u16, f32)")
 
 KERNEL = """\
@@ -21,6 +20,7 @@ pub fn {name}(
 visits[space.index()].fetch_add(1, core::sync::atomic::Ordering::Relaxed);
 cell(&samples[{sample} as usize * {words}..][..{words}], route, out);
 }}"""
+UNEVEN_LOOP = "for round in 0..join(input[2], input[3]) % 61 { *out ^= join(join(input[0], round), round); }"
 WAYS_TO_SAMPLE = ("*own", "row[0]", "all[space.y() * space.width() + space.x()]")
 
 
@@ -105,9 +105,10 @@ def _options(source: random.Random, schedule: str) -> str:
     if schedule == "automatic":
         return 'schedule = "auto"'
     if schedule in CUT:
-        bodies, block = source.choice(["merged", "split"]), source.choice([32, 32, 64])
-        pool = f", slots = {block + source.choice([0, 32, 96])}" * (schedule == "pool")
-        return f'schedule = "{schedule}", bodies = "{bodies}", block = {block}, grain = {source.choice([1, 1, 8, 64])}{pool}'
+        bodies, block = source.choice(["merged", "split"]), source.choice([32, 32, 64, 96])
+        sizes = f"block = {block}, grain = {source.choice([1, 1, 1, 8, 64])}"
+        sizes += f", slots = {block + source.choice([0, 32, 96])}" * (schedule == "pool")
+        return f'schedule = "{schedule}", bodies = "{bodies}", {sizes}'
     if schedule not in REGROUPED:
         block, cells = source.choice([1, 33, 96, 256, 256, 1024]), source.choice([1, 1, 1, 2, 4, 8, 16])
         return f'schedule = "{schedule}", block = {block}, cells = {cells}'
@@ -115,9 +116,20 @@ def _options(source: random.Random, schedule: str) -> str:
     return f'schedule = "regroup", bodies = "{schedule.removeprefix("regroup_")}", block = {block}, tile = {tile}'
 
 
+def must_cut(seed: int) -> bool:
+    """These programs have uneven loops. The others are cut wherever polyc finds a place."""
+    return seed % 4 == 0
+
+
 def must_regroup(seed: int) -> bool:
     """The other programs get no approach, and leave polyc to find a key among their own selectors if it can."""
-    return seed % 5 != 2
+    return seed % 5 != 2 and not must_cut(seed)
+
+
+def schedules_of(seed: int) -> tuple[str, ...]:
+    if must_cut(seed):
+        return (*CUT, "automatic")
+    return ("merged", "split", *REGROUPED, CUT[seed // 8 % 2], "automatic")
 
 
 def cell_and_kernels(seed: int) -> str:
@@ -126,6 +138,8 @@ def cell_and_kernels(seed: int) -> str:
     approach = Approach(source, has_selectors=seed % 8 != 5)
     salt = approach.helper(source.randint(1, 3)) if must_regroup(seed) else "0"
     steps = [f"*out ^= join({salt}, checksum(input));"]
+    if must_cut(seed):
+        steps.insert(source.randint(0, 1), UNEVEN_LOOP)
     if source.random() < 0.3:
         steps.insert(0, "if input[3] % 16 == 5 { return; }")
     cell = f"pub fn cell(input: &[u64], route: &mut u8, out: &mut u64) {braces(*steps)}"
@@ -133,6 +147,6 @@ def cell_and_kernels(seed: int) -> str:
         KERNEL.format(
             options=_options(source, name), name=name, sample=source.choice(WAYS_TO_SAMPLE), words=WORDS_PER_CELL
         )
-        for name in SCHEDULES
+        for name in schedules_of(seed)
     ]
     return "\n".join([*approach.declarations(), cell, *kernels])

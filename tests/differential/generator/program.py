@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from differential.generator import arithmetic, calls, closures, control, effects, patterns, values
+from differential.generator import arithmetic, calls, closures, control, effects, patterns, uneven, values
 from differential.generator.declarations import MEMBER, VARIANT_GENERICS, declare_world, variant_types
 from differential.generator.indexing import indexing_items
-from differential.generator.kernels import WORDS_PER_CELL, cell_and_kernels
+from differential.generator.kernels import WORDS_PER_CELL, cell_and_kernels, must_cut
 from differential.generator.lifetimes.program import lifetime_items
 from differential.generator.scope import Exit, Function, Parameter, Scope, Variable, World
 from differential.generator.types import FLOATS, HALVES, INTEGERS, UNIT, Generic, Option, Slice, Struct, Type
@@ -18,6 +18,7 @@ GRAMMAR = Grammar(
     [rule for module in (values, arithmetic, patterns, control, calls, closures) for rule in module.EXPRESSIONS],
     [rule for module in (effects, patterns, control, calls, closures) for rule in module.STATEMENTS],
 )
+GRAMMAR_WITH_LOOPS = replace(GRAMMAR, statements=[*GRAMMAR.statements, *uneven.STATEMENTS])
 ALLOW_CERTAIN_FAULTS = "#![allow(arithmetic_overflow, unconditional_panic)]\n"
 
 
@@ -112,7 +113,7 @@ def _checksum(w: Writer, world: World, functions: list[Function]) -> str:
     for position, each in enumerate(variables):
         lines.append(f"let mut {each.name}: {each.type} = make(input[{position % WORDS_PER_CELL}]);")
     scope = Scope(world, tuple(variables), depth=1)
-    for function in [*functions[-2:], *functions[-1:]]:
+    for function in [*functions[-2:], *functions[1:][-1:]]:
         w.fuel = 3
         lines.append(f"note({calls.Call(w, scope, function).write()[0]}, log);")
     lines += [f"note({each.name}, log);" for each in variables]
@@ -131,12 +132,9 @@ def _program(seed: int, items: list[str]) -> Program:
     return Program(seed, _indented("\n".join(["use crate::common::*;", *items])))
 
 
-def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
-    """A plain program is Rust as it stands. `size` is about the number of rules that a function uses."""
-    w = Writer(seed, GRAMMAR, checks_overflow=checks_overflow(seed))
-    world, items = declare_world(w, is_plain=is_plain)
+def _functions(w: Writer, world: World, count: int, size: int) -> list[str]:
+    items: list[str] = []
     functions: list[Function] = []
-    count = w.between(2, 3)
     for position in range(count):
         scope = Scope(world, functions=tuple(functions), depth=w.between(3, 5))
         if world.bindings and (position == count - 1 or w.chance(0.7)):
@@ -144,8 +142,21 @@ def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
             scope = replace(scope, variants=tuple(variants), generics=variant_types(w, world))
         functions.append(_signature(w, scope, f"f{position}"))
         items.append(_define(w, scope, functions[-1], size))
-    items.append(_checksum(w, world, functions))
-    return _program(seed, items)
+    return [*items, _checksum(w, world, functions)]
+
+
+def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
+    """A plain program is Rust as it stands. `size` is about the number of rules that a function uses."""
+    w = Writer(seed, GRAMMAR, checks_overflow=checks_overflow(seed))
+    world, items = declare_world(w, is_plain=is_plain)
+    return _program(seed, items + _functions(w, world, w.between(2, 3), size))
+
+
+def generate_with_loops(seed: int) -> Program:
+    """It has one function, since a kernel is cut in only so many places."""
+    w = Writer(seed, GRAMMAR_WITH_LOOPS, checks_overflow=checks_overflow(seed))
+    world, items = declare_world(w, is_plain=w.chance(0.5))
+    return _program(seed, [uneven.HELPERS, *items, *_functions(w, world, 1, 14 if world.bindings else 26)])
 
 
 def generate_with_lifetimes(seed: int, topics: int) -> Program:
@@ -153,6 +164,8 @@ def generate_with_lifetimes(seed: int, topics: int) -> Program:
 
 
 def program_to_run(seed: int) -> Program:
+    if must_cut(seed):
+        return generate_with_loops(seed)
     if seed % 4 == 3:
         return _program(seed, indexing_items(seed))
     return generate_with_lifetimes(seed, topics=6) if seed % 8 == 2 else generate(seed)

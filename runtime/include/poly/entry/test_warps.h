@@ -13,6 +13,8 @@
 #include <functional>
 #include <memory>
 #include <random>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -24,6 +26,21 @@
 
 namespace poly::device {
 namespace warp {
+
+/// What the schedulers have done to cells, by which a test knows that it has tried them.
+struct Tally {
+  u64 refills = 0;  ///< A thread has started another cell.
+  u64 pauses = 0;   ///< A cell has gone on in a later step.
+  u64 moves = 0;    ///< It has done so in another thread.
+};
+
+/// Of all launches, which must not overlap.
+inline Tally tally;
+
+[[noreturn]] inline void give_up(const char* reason) {
+  std::fprintf(stderr, "test warps: %s\n", reason);
+  std::abort();
+}
 
 class Block {
  public:
@@ -69,7 +86,20 @@ class Block {
         if (!is_partial || next / kLanes == favourite) jump(scheduler_, fibers_[thread = next].place);
       }
     }
+    if (!has_faulted_ && !waiting_.empty()) give_up("a cell was left unfinished");
     return !has_faulted_;
+  }
+
+  void note_start() { tally.refills += std::exchange(fibers_[thread].has_started_cell, true) ? 1 : 0; }
+  void note_pause(usize cell, u32 phase, const void* resident) { waiting_[cell] = {phase, thread, resident}; }
+
+  void note_resumption(usize cell, u32 phase, const void* resident) {
+    const auto paused = waiting_.extract(cell);
+    if (paused.empty() || paused.mapped().phase != phase || paused.mapped().resident != resident) {
+      give_up("a cell doesn't go on where it stopped");
+    }
+    ++tally.pauses;
+    tally.moves += paused.mapped().thread != thread ? 1 : 0;
   }
 
   const Meeting& meet(u32 value) {
@@ -80,13 +110,15 @@ class Block {
   }
 
   void meet_block() { pause(State::WaitsForBlock); }
-  void yield() { pause(State::Ready); }
+  void yield() {
+    if (random() % 2 == 0) pause(State::Ready);
+  }
 
   const u32 number;
   const u32 blocks;
   u32 thread = 0;
   std::minstd_rand random;
-  alignas(kVectorSize) std::array<unsigned char, 48 << 10> shared;
+  alignas(1024) std::array<unsigned char, 48 << 10> shared;
 
  private:
   static constexpr usize kStackSize = 1 << 20;
@@ -104,6 +136,13 @@ class Block {
     State state = State::Ready;
     u32 value = 0;
     Meeting met;
+    bool has_started_cell = false;
+  };
+
+  struct Pause {
+    u32 phase;
+    u32 thread;
+    const void* resident;
   };
 
   void jump(Place& from, Place& to) {
@@ -162,11 +201,11 @@ class Block {
     }
     const auto has_ended = [](const Fiber& fiber) { return fiber.state == State::Ended; };
     if (!ready.empty() || std::all_of(fibers_.begin(), fibers_.end(), has_ended)) return !ready.empty();
-    std::fputs("the threads of a block wait for each other for ever\n", stderr);
-    std::abort();
+    give_up("the threads of a block wait for each other for ever");
   }
 
   std::vector<Fiber> fibers_;
+  std::unordered_map<usize, Pause> waiting_;  ///< By cell.
   Place scheduler_;
   Place* left_ = nullptr;
   const std::function<void()>* body_ = nullptr;
@@ -224,6 +263,7 @@ inline u64 load_pair(const u32& first) {
 inline void release(u16& place, u16 value) {
   here().yield();
   place = value;
+  here().yield();
 }
 
 inline u16 acquire(const u16& place) {
@@ -231,13 +271,36 @@ inline u16 acquire(const u16& place) {
   return place;
 }
 
+/// A `step` that checks its scheduler. It spoils the frame of a cell that starts, so that no old value passes for new.
+template <class Step>
+auto watched(const Step& step) {
+  return [&step](auto cell, auto* frame, auto* resident, u32 phase, auto... crowd) {
+    constexpr u32 kIdle = ~0U;
+    Block& block = here();
+    if (phase == 0) {
+      block.note_start();
+      std::memset(static_cast<void*>(frame), 1, sizeof *frame);
+    } else if (phase != kIdle) {
+      block.note_resumption(cell, phase, resident);
+    }
+    const u32 next = step(cell, frame, resident, phase, crowd...);
+    if (next != 0 && next != kIdle) block.note_pause(cell, next, resident);
+    return next;
+  };
+}
+
 }  // namespace warp
 
-/// Runs `body` in each thread of one or two blocks.
-inline void run_on_test_warps(const Launch& launch, u32 threads, const std::function<void()>& body) {
-  const u32 blocks = launch.end - launch.first > 4 * threads ? 2 : 1;
+/// Runs `body` in each thread of a few blocks. The CPU deals out a launch in parts that are too small to refill a lane,
+/// so the first part runs all the cells, and the others none.
+inline void run_on_test_warps(const Launch& part, u32 threads, const std::function<void(const Launch&)>& body) {
+  if (part.first != 0) return;
+  Launch whole = part;
+  whole.end = part.width * part.height * part.depth;
+  const u32 blocks = whole.end > 4 * threads ? 2 + whole.end % 2 : 1;
   for (u32 number = 0; number < blocks; ++number) {
-    if (!std::make_unique<warp::Block>(number, blocks, threads, launch.end + number)->run(body)) throw Faulted{};
+    const auto block = std::make_unique<warp::Block>(number, blocks, threads, whole.end + number);
+    if (!block->run([&] { body(whole); })) throw Faulted{};
   }
 }
 
