@@ -11,6 +11,7 @@
 #include "base/ir/logic.h"
 #include "base/ir/queries.h"
 #include "base/ir/rewrite.h"
+#include "middle/analysis/costs.h"
 #include "middle/simplify/passes.h"
 #include "middle/simplify/reduce.h"
 
@@ -28,6 +29,8 @@ using Time = std::uint32_t;
 
 /// A larger value keeps its name, which bounds the depth of trees for readers and for C++ compilers.
 constexpr std::size_t kMaxFoldedNodes = 48;
+/// A value of this many instructions stays in an arm, since a kernel can be cut only between statements.
+constexpr double kLeastArmCost = 32;
 constexpr std::size_t kMaxChoiceNodes = 24;
 
 /// When each kind of effect last happened.
@@ -79,15 +82,16 @@ Expr choice(Expr condition, Expr then, Expr otherwise) {
 }
 
 /// Whether `branch` only picks one of two small values for a local.
-bool is_choice(const Stmt& branch) {
+bool is_choice(const Stmt& branch, Costs& costs) {
   const auto assigns = [](const ir::Arm& arm) { return arm.body.size() == 1 && arm.body[0].kind == StmtKind::Assign; };
   if (branch.kind != StmtKind::If || !std::ranges::all_of(branch.arms, assigns)) return false;
   const std::vector<Expr>& then = branch.then_body()[0].operands;
   const std::vector<Expr>& otherwise = branch.else_body()[0].operands;
   if (then[0].op != Op::Local || !ir::are_alike(then[0], otherwise[0]) || then[1].op == Op::Select) return false;
   const bool is_logic = bool_literal(then[1]) || bool_literal(otherwise[1]);
-  return ir::node_count(branch.condition()) + ir::node_count(then[1]) + ir::node_count(otherwise[1]) <=
-         (is_logic ? kMaxFoldedNodes : kMaxChoiceNodes);
+  const std::size_t nodes = ir::node_count(branch.condition()) + ir::node_count(then[1]) + ir::node_count(otherwise[1]);
+  if (is_logic) return nodes <= kMaxFoldedNodes;
+  return nodes <= kMaxChoiceNodes && std::max(costs.of(then[1]).alike, costs.of(otherwise[1]).alike) < kLeastArmCost;
 }
 
 /// The arm of `branch` that gives a `bool` temporary a literal, if the other arm takes several steps to give it a
@@ -133,7 +137,7 @@ class Folder {
       fold_operands(stmt, block);
       clock_.record(stmt, analysis_.of_stmt(stmt));
       for (ir::Arm& arm : stmt.arms) fold(arm.body);
-      if (is_choice(stmt)) make_choice(stmt);
+      if (is_choice(stmt, costs_)) make_choice(stmt);
       if (!analysis_.defines_temporary(stmt)) continue;
       const ir::LocalId id = stmt.target().local_id();
       if (analysis_.usage(id).reads != 1 || ir::node_count(stmt.value()) > kMaxFoldedNodes) continue;
@@ -218,6 +222,7 @@ class Folder {
     changed_ = true;
   }
 
+  Costs costs_;
   ir::EffectAnalysis analysis_;
   Clock clock_;
   std::vector<Pending> pending_;  ///< By local.
