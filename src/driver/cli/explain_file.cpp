@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -58,7 +59,9 @@ void write_idling(StyledText& out, const KernelReport& kernel, const Sources& so
   write_fact(out, "lanes",
              idling.spots.empty() ? "never idle for long"
                                   : fmt::format("would idle in {}:", counted(idling.spots.size(), "place")));
+  std::set<std::string> named;
   for (const explain::Spot& spot : idling.spots) {
+    named.insert(place_text(spot.span, kernel, sources));
     write_line(out, spot.span, spot.outcome, spot.is_left_alone ? TextStyle::Warning : TextStyle::Bold, kernel,
                sources);
     for (const std::string& sentence : explain::sentences_of(spot)) {
@@ -68,9 +71,10 @@ void write_idling(StyledText& out, const KernelReport& kernel, const Sources& so
   std::vector<std::string> even;
   for (const Span span : idling.even) {
     std::string place = place_text(span, kernel, sources);
-    if (even.empty() || even.back() != place) even.push_back(std::move(place));
+    if (named.insert(place).second) even.push_back(std::move(place));
   }
-  if (!even.empty()) write_fact(out, "even", fmt::format("the same in every cell: {}", fmt::join(even, ", ")));
+  if (!even.empty())
+    write_fact(out, "even", fmt::format("a loop or branch is the same in every cell, at {}", fmt::join(even, ", ")));
   for (const explain::Fact& fact : idling.frame) write_fact(out, fact.label, fact.text);
 }
 

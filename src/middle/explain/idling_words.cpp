@@ -32,7 +32,7 @@ std::string figure_of(const Seen& seen) {
     return fmt::format("a branch of {} ways, about {} instructions in all", seen.finding.ways, cost);
   }
   if (seen.finding.busy_share == 1) return fmt::format("an even loop, about {} instructions a round", cost);
-  return fmt::format("an uneven loop, about {} instructions a round, with perhaps {}% of lanes busy in order", cost,
+  return fmt::format("an uneven loop, about {} instructions a round, perhaps {}% busy in order", cost,
                      std::lround(10 * seen.finding.busy_share) * 10);
 }
 
@@ -78,8 +78,8 @@ Why why_left_alone(const Seen& seen, const Decision& decision) {
     case Verdict::FewRounds: return {"it has too few rounds"};
     case Verdict::InShortLoop: return {"the loop around it is unrolled, or has too few rounds"};
     case Verdict::Light:
-      return {"a round is too light to pay for a cut where cells are alike",
-              fmt::format("If neighbours differ widely, try `polyc tune`, or {} with `grain = 8`", how_to_ask(seen))};
+      return {"a round is too light to be worth a cut",
+              "If neighbours differ widely, try `polyc tune`, or `grain = 8`"};
     case Verdict::BelowGrain:
       return {"it is too light, as its lanes idle for less than the grain",
               fmt::format("{} with a smaller `grain` cuts it", how_to_ask(seen))};
@@ -113,7 +113,7 @@ std::string names_of(std::span<const Kept> kept, Kept::Way way) {
       names.push_back(std::move(name));
     }
   }
-  if (temporaries != 0) names.push_back(counted(temporaries, "unnamed value"));
+  if (temporaries != 0 && way != Kept::Way::Recomputed) names.push_back(counted(temporaries, "unnamed value"));
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
