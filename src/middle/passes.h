@@ -58,4 +58,7 @@ void tabulate_switches(ir::Module& module, Types& types);
 /// Gives each kernel the `Entry` that carries out its plan.
 void shape_entries(ir::Module& module);
 
+/// Starts each stretch of code that has no branch with a `count_lanes` of the instructions that it is thought to take.
+void count_lanes(ir::Module& module, Types& types);
+
 }  // namespace polyc::middle

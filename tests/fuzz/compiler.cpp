@@ -29,10 +29,9 @@ bool compiles(std::string_view input, const CompileOptions& options) {
 
 /// The length chooses the options, so that an input is a plain source file.
 void run(std::string_view input) {
-  constexpr std::array kSchedules{Schedule::Auto, Schedule::Merged, Schedule::Split, Schedule::Regroup};
   const bool has_tests = input.find("#[test]") != std::string_view::npos;
   CompileOptions options = {.with_tests = has_tests,
-                            .defaults = {.schedule = kSchedules[input.size() % kSchedules.size()]},
+                            .defaults = {.schedule = static_cast<Schedule>(input.size() / 3 % kScheduleNames.size())},
                             .overflow_checks = input.size() % 5 == 0,
                             .output = {.stem = "main", .name_space = "main_poly", .is_test_program = has_tests}};
   if (!compiles(input, options)) return;

@@ -94,7 +94,10 @@ def tuning_files() -> Iterator[bytes]:
         "plan": {"bodies": "split", "tile": 1024, "block": 128, "cells": 1},
         "measured": {"space": 1000, "ms": 0.25, "untuned_ms": 1e3},
     }
-    for kernels in [[], [plain], [regrouped], [plain, regrouped]]:
+    in_phases = {"bodies": "split", "tile": 0, "block": 128, "cells": 4, "grain": 32}
+    refilled = entry | {"plan": in_phases | {"phases": "refill"}}
+    pooled = entry | {"plan": in_phases | {"phases": "pool", "slots": 256}}
+    for kernels in [[], [plain], [regrouped], [refilled], [pooled], [plain, regrouped]]:
         yield json.dumps({"polyc_tuning": 1, "kernels": kernels}).encode()
 
 
@@ -141,7 +144,7 @@ def quoted_in(quote: str, *patterns: str) -> set[str]:
 TARGETS: dict[str, tuple[Callable[[], Iterable[bytes]], Callable[[], set[str]]]] = {
     "compiler": (programs, lambda: quoted_in("'", "grammar/*.g4") | quoted_in('"', "src/front/declare/attributes.cpp")),
     "npy": (arrays, lambda: quoted_in('"', "src/driver/npy/*.cpp")),
-    "tuning": (tuning_files, lambda: quoted_in('"', "src/middle/tuning/file.cpp")),
+    "tuning": (tuning_files, lambda: quoted_in('"', "src/middle/tuning/file.cpp", "src/base/model/settings.cpp")),
     "lsp": (sessions, lambda: quoted_in('"', "src/driver/lsp/protocol/*.cpp", "src/driver/lsp/server/*.cpp")),
 }
 NUMBERS = {str(2**bits + step) for bits in (31, 32, 63, 64) for step in (-1, 0)} | {"-1", "1e999"}

@@ -42,6 +42,35 @@ def test_tuning_changes_no_array_and_no_result(xp, tmp_path):
         polyc.compile(STEP.replace("+ 1", "+ 2"), tuning=file).step.run(x)
 
 
+HALVE = "#[kernel] fn halve(x: &mut u32) { while *x % 3 != 0 { *x /= 2; } }"
+
+
+def test_load_takes_every_part_of_a_plan():
+    asked = {"schedule": "pool", "bodies": "split", "block": 64, "cells": 2, "slots": np.int64(160), "grain": 1}
+    plan = polyc.compile(HALVE, **asked).halve.plan()
+    assert {name: plan[name] for name in asked} == asked and plan["tile"] is None
+    assert polyc.compile(HALVE, **plan).halve.plan() == plan
+    assert polyc.compile(STEP, schedule="regroup", tile=512).step.plan()["tile"] == 512
+
+
+@pytest.mark.parametrize("bad", [{"block": 0}, {"block": True}, {"cells": 3}, {"grain": 1.5}, {"bodies": "pool"}])
+def test_a_bad_part_is_refused(bad):
+    with pytest.raises(polyc.Error, match=f"`{next(iter(bad))}` is"):
+        polyc.compile(HALVE, **bad)
+
+
+def test_a_time_limit_ends_a_search_that_would_take_hours(xp):
+    source = "#[kernel] fn churn(time_limit: u32, x: &mut f32) { for _ in 0..time_limit { *x = (*x + 1.0).sin(); } }"
+    kernel, x = polyc.compile(source).churn, xp.put(np.zeros(1 << 24, np.float32))
+    found = kernel.tune(2_000_000, x, time_limit=1.5)
+    assert not found.is_complete and found.busy_lanes is None
+    assert not xp.get(x).any()
+    assert kernel.tune(x=x[:64], time_limit=1).is_complete
+    for bad in ["1", 0, float("nan")]:
+        with pytest.raises(polyc.Error, match="seconds"):
+            kernel.tune(1, x, time_limit=bad)
+
+
 def test_a_bad_tuning_file_is_refused(tmp_path):
     with pytest.raises(polyc.Error, match=r"tuning\.json"):
         polyc.compile(STEP, tuning=tmp_path / "tuning.json")

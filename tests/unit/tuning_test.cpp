@@ -5,13 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "base/model/settings.h"
 #include "driver/compile/compile.h"
+#include "middle/tuning/apply.h"
 #include "middle/tuning/file.h"
 
 namespace polyc::tuning {
 namespace {
 
 const Entry kEntry = {"a \"b\".poly", "add<f32>", "Card", "0123", {Schedule::Split, 1024, 128, 1}, 99, 0.25, 1.5};
+const Plan kPool = {.block = 128, .cells = 4, .phases = Phases::Pool, .grain = 64, .slots = 320};
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   return text.replace(text.find(from), from.size(), to);
@@ -34,6 +37,28 @@ TEST(TuningFile, KeepsAnEntryForEachCard) {
   File file;
   for (const Entry& entry : {kEntry, other_card, again}) file.record(entry);
   EXPECT_EQ(parse(to_text(file)).entries, (std::vector{again, other_card}));
+}
+
+TEST(TuningFile, HasTheKeysOfPhasesOnlyWhereThePlanDoes) {
+  EXPECT_NE(to_text({{kEntry}}).find(R"({"bodies": "split", "tile": 1024, "block": 128, "cells": 1})"),
+            std::string::npos);
+  Entry pooled = kEntry;
+  pooled.plan = kPool;
+  const std::string text = to_text({{pooled}});
+  EXPECT_EQ(parse(text).entries, std::vector{pooled});
+  EXPECT_EQ(error_of(replaced(text, "pool", "pond")), "in entry 1, `plan`: `phases` is `none`, `refill` or `pool`");
+  EXPECT_EQ(error_of(replaced(text, "pool", "refill")), "in entry 1, `plan`: `slots` is 0 where there is no pool");
+  EXPECT_EQ(error_of(replaced(text, "\"block\": 128, ", "")), "in entry 1, `plan`: `block` is missing");
+}
+
+TEST(TuningFile, KeepsAPlanThatIsUpToDateOverOneThatWasNotTimed) {
+  Entry untimed = {kEntry.source, kEntry.kernel, kEntry.card, kEntry.fingerprint};
+  File file = {{kEntry}};
+  file.record(untimed);
+  EXPECT_EQ(file.entries, std::vector{kEntry});
+  untimed.fingerprint = "4567";
+  file.record(untimed);
+  EXPECT_EQ(file.entries, std::vector{untimed});
 }
 
 TEST(TuningFile, SaysWhatIsWrong) {
@@ -70,9 +95,59 @@ TEST(TuningFile, GivesOnlyValidPlansWhateverByteIsDamaged) {
   EXPECT_GT(accepted, 0U);
 }
 
-KernelReport report_on(const std::string& source) {
+TEST(Respects, HoldsAPlanToThePartsThatItHas) {
+  using enum Schedule;
+  for (const KernelOptions& asked : {KernelOptions{}, {.schedule = Pool, .block = 100}, {.cells = 1, .grain = 64}}) {
+    EXPECT_TRUE(respects(kPool, asked));
+  }
+  for (const Schedule schedule : {Merged, Split, Regroup, Refill}) EXPECT_FALSE(respects(kPool, {schedule}));
+  for (const KernelOptions& asked :
+       {KernelOptions{.bodies = Split}, {.tile = 512}, {.block = 256}, {.cells = 8}, {.grain = 32}, {.slots = 512}}) {
+    EXPECT_FALSE(respects(kPool, asked));
+  }
+  EXPECT_TRUE(respects({}, {.grain = 32, .slots = 512}));
+  EXPECT_FALSE(respects({}, {Pool}));
+}
+
+Compilation compiled(const std::string& source, const CompileOptions& options) {
   const auto no_modules = [](const std::string& /*path*/) { return std::optional<std::string>(); };
-  return compile("a.poly", source, no_modules, {.goal = Goal::Explanation}).kernels.at(0);
+  return compile("a.poly", source, no_modules, options);
+}
+
+KernelReport report_on(const std::string& source, const KernelOptions& defaults = {}) {
+  return compiled(source, {.goal = Goal::Explanation, .defaults = defaults}).kernels.at(0);
+}
+
+const char* const kWalk = R"(
+    poly fn turn[Left, Right](x: f32) -> f32 { polymatch { Left => x.sin().powf(1.5), Right => x.tan().cos().exp() } }
+    #[kernel] fn walk(x: &mut f32) {
+        let mut bits = x.to_bits();
+        *x = turn::[if bits % 2 == 0 { Left } else { Right }](*x);
+        while bits % 11 != 0 {
+            bits = (bits ^ bits >> 7).wrapping_mul(747796405);
+            *x = turn::[if bits % 2 == 0 { Left } else { Right }](*x);
+        }
+    })";
+
+TEST(ReportedPlan, GivesTheSameCodeWhenItIsForcedOrAskedFor) {
+  using enum Schedule;
+  for (const KernelOptions& asked : {KernelOptions{},
+                                     {Split},
+                                     {.schedule = Regroup, .tile = 1000},
+                                     {.schedule = Refill, .block = 100, .cells = 1},
+                                     {.schedule = Pool, .block = 1024, .slots = 2048},
+                                     {.cells = 4},
+                                     {.grain = 8, .slots = 288}}) {
+    const Plan plan = report_on(kWalk, asked).plan;
+    const std::string code = compiled(kWalk, {.goal = Goal::Ir, .defaults = asked}).dump;
+    EXPECT_EQ(compiled(kWalk, {.goal = Goal::Ir, .plans = {{"walk", plan}}}).dump, code) << to_string(plan);
+    EXPECT_EQ(compiled(kWalk, {.goal = Goal::Ir, .defaults = options_for(plan)}).dump, code) << to_string(plan);
+  }
+}
+
+TEST(ReportedPlan, KeepsThePartsThatAutoIsGiven) {
+  const Plan plan = report_on(kWalk, {.grain = 24, .slots = 288}).plan;
+  EXPECT_EQ(plan, (Plan{plan.bodies, 0, 256, plan.cells, Phases::Pool, 24, 288})) << to_string(plan);
 }
 
 TEST(Fingerprint, FollowsWhatTheKernelReaches) {

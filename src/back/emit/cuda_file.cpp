@@ -35,6 +35,7 @@ void print_test_runner(Writer& out, const CompilationUnit& unit, bool calls_rust
 void print_cuda_kernels(Writer& out, const CompilationUnit& unit) {
   unit.print_notice(out, "The CUDA code");
   out.directive("#include <poly/device/launch.h>\n#include <poly/device/prelude.h>");
+  if (unit.module.counts_lanes) out.directive("#include <poly/device/lane_counts.h>");
   include_entry_headers(out, unit.module, Target::Cuda);
   print_device_code(out, unit, Target::Cuda);
 }

@@ -11,6 +11,7 @@
 
 #include "base/model/settings.h"
 #include "base/support/suggest.h"
+#include "poly/host/error.h"
 
 namespace polyc::cli {
 namespace {
@@ -154,6 +155,16 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   tune.add_option("-o", arguments.tuning_file, "The tuning file to make or add to (default: STEM.tuning.json)")
       ->type_name("FILE")
       ->excludes("--tuning");
+  const auto limit_time = [&arguments](double seconds) {
+    try {
+      arguments.time_limit = jit::TimeLimit(seconds);
+    } catch (const poly::Error& failure) {
+      refuse(failure.what());
+    }
+  };
+  tune.add_option_function<double>("--time-limit", limit_time, "End by then, with the best plan so far")
+      ->type_name("SECONDS")
+      ->take_last();
 
   CLI::App& expand = add_command(app, arguments, Command::Expand, "expand", "Print the program as plain Rust");
   expand.add_option("FILE", arguments.file, "The program")->type_name("")->required();

@@ -8,6 +8,7 @@
 #include "driver/cli/exit_status.h"
 #include "driver/cli/run_options.h"
 #include "driver/compile/compile.h"
+#include "driver/tuner/time_limit.h"
 
 namespace polyc::cli {
 
@@ -31,6 +32,7 @@ struct Arguments {
   DeviceKind device = DeviceKind::Cpu;
   std::string filter;
   RunOptions run;
+  jit::TimeLimit time_limit;
 };
 
 ExitStatus build(const Arguments& arguments);

@@ -18,6 +18,7 @@
 #include "driver/cli/compile_file.h"
 #include "driver/cli/run.h"
 #include "driver/cli/run_outputs.h"
+#include "driver/jit/background.h"
 #include "driver/jit/tuning_files.h"
 
 namespace polyc::cli {
@@ -33,11 +34,11 @@ class ProgressLine {
 
   void show(const jit::TuneProgress& progress) const {
     constexpr std::size_t kBarWidth = 24;
-    const std::size_t done = kBarWidth * (progress.compiled + progress.timed) / (2 * progress.planned);
+    const std::size_t done = kBarWidth * progress.timed / std::max<std::size_t>(progress.planned, 1);
     const std::string best =
         progress.best != nullptr ? fmt::format(", best {:.4g} ms", progress.best->milliseconds) : "";
-    write(fmt::format("[{:<{}}] {} of {} compiled, {} timed{}", std::string(done, '='), kBarWidth, progress.compiled,
-                      progress.planned, progress.timed, best));
+    write(fmt::format("[{:<{}}] {} of {} plans timed{}", std::string(done, '='), kBarWidth, progress.timed,
+                      progress.planned, best));
   }
 
  private:
@@ -61,9 +62,12 @@ std::optional<jit::TuneResult> search_plans(const Arguments& arguments) {
   run::Invocation invocation = load_invocation(arguments, *program);
   check_outputs(arguments, *program, program->overloads()[invocation.overload()]);
   const ProgressLine line;
-  return jit::tune({arguments.file, read_source(arguments.file).value_or(""), arguments.options, invocation.overload(),
-                    invocation.device(), invocation.space(), invocation.arguments()},
-                   [&](const jit::TuneProgress& progress) { line.show(progress); });
+  const jit::TuneResult result =
+      jit::tune({arguments.file, read_source(arguments.file).value_or(""), arguments.options, invocation.overload(),
+                 invocation.device(), invocation.space(), invocation.arguments(), arguments.time_limit},
+                [&](const jit::TuneProgress& progress) { line.show(progress); });
+  jit::wait_for_abandoned_steps();
+  return result;
 }
 
 void warn_of_differences(const jit::TuneResult& result) {
@@ -91,7 +95,9 @@ ExitStatus tune(Arguments arguments) try {
   print(stdout, jit::results_table(*result, wants_color(arguments.color, stdout)));
   warn_of_differences(*result);
   jit::record_tuning(target, result->winner);
-  print(stdout, fmt::format("Wrote the winner to {0}. Compile with `--tuning {0}`.\n", target));
+  print(stdout, result->winner.is_timed()
+                    ? fmt::format("Wrote the winner to {0}. Compile with `--tuning {0}`.\n", target)
+                    : fmt::format("{} keeps its plan for this kernel, or else has the untuned one.\n", target));
   if (arguments.run.outputs.empty()) return ExitStatus::Success;
 
   arguments.options.tuning = tuning::File{{result->winner}};

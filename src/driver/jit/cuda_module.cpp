@@ -33,6 +33,18 @@ std::vector<void*> load_on_cuda(const CudaImage& image, int device) {
   return functions;
 }
 
+std::span<std::byte> find_variable(void* function, const char* name, int device) {
+  const poly::detail::OutsideCapture scope(primary_context(device));
+  static const DriverCall<void**, void*> get_module("cuFuncGetModule");
+  static const DriverCall<std::byte**, std::size_t*, void*, const char*> get_global("cuModuleGetGlobal_v2");
+  void* module = nullptr;
+  get_module(&module, function);
+  std::byte* start = nullptr;
+  std::size_t size = 0;
+  get_global(&start, &size, module, name);
+  return {start, size};
+}
+
 const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
   static const DriverCall<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**,
                           void**>

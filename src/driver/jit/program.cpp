@@ -78,6 +78,11 @@ std::vector<std::string> Program::inputs() const {
   return paths;
 }
 
+std::string Program::code_digest(int device) const {
+  const emit::Loadable& code = state_->translation.code;
+  return digest_of(device < 0 ? code.cpu : code.cuda);
+}
+
 const poly::Kernel& Program::kernel(std::size_t overload) const { return state_->kernels.at(overload); }
 
 void Program::prepare(std::size_t overload, int device, poly::device::Layout layout) const {

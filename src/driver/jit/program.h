@@ -42,6 +42,8 @@ class Program {
   const std::vector<Message>& warnings() const;
   /// The modules, headers and files of crates that it was made from.
   std::vector<std::string> inputs() const;
+  /// Of the code that is generated for a device, by its `poly::Device::ordinal()`.
+  std::string code_digest(int device) const;
 
   /// For `poly::launch`, which compiles and loads the code that it needs the first time that it does.
   const poly::Kernel& kernel(std::size_t overload) const;

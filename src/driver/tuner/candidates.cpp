@@ -11,34 +11,79 @@ namespace polyc::jit {
 namespace {
 
 constexpr std::array kTriedBodies{Schedule::Merged, Schedule::Split};
+constexpr std::array kTriedPhases{Phases::Refill, Phases::Pool};
 constexpr std::array<std::uint32_t, 5> kTriedBlocks{64, 128, 256, 512, 1024};
 constexpr std::array<std::uint32_t, 5> kTriedCells{1, 2, 4, 8, 16};
+/// Many grains cut a kernel alike, so a step to the next would often go nowhere.
+constexpr std::array<std::uint32_t, 9> kTriedGrains{1, 8, 16, 32, 64, 128, 256, 1024, 4096};
+/// It cuts light loops, which the cost model leaves alone.
+constexpr std::uint32_t kFineGrain = 8;
+
+std::uint32_t rounded_up(std::uint32_t size, std::uint32_t unit) { return (size + unit - 1) / unit * unit; }
 
 std::vector<Plan> worth_trying(std::vector<Plan> plans, const SearchSpace& space) {
   std::erase_if(plans, [&](const Plan& plan) {
-    const bool is_idle = (!space.has_variants && plan.bodies != space.untuned.bodies) ||
-                         (!space.has_cell_params && plan.cells != 1 && plan.cells != space.untuned.cells);
+    const bool packs = plan.phases == Phases::None && plan.cells != 1 && plan.cells != space.asked.cells;
+    const bool is_idle =
+        (!space.has_variants && plan.bodies != space.untuned.bodies) || (!space.has_cell_params && packs);
     return is_idle || flaw_of(plan) || !tuning::respects(plan, space.asked);
   });
   return plans;
+}
+
+/// What isn't named is left open.
+Plan in_phases(Phases phases, std::uint32_t grain, const KernelOptions& asked) {
+  return {.block = rounded_up(asked.block.value_or(Plan().block), Plan::kWarp),
+          .cells = asked.cells.value_or(1),
+          .phases = phases,
+          .grain = asked.grain.value_or(grain),
+          .slots = phases == Phases::Pool ? asked.slots.value_or(0) : 0};
+}
+
+/// For either bodies. The first few differ most, since a time limit may leave out the rest.
+std::vector<Plan> far_apart(const KernelOptions& asked) {
+  const std::uint32_t block = asked.block.value_or(Plan().block);
+  const auto tiled = [whole = rounded_up(block, Plan::kWarp)](std::uint32_t tile) {
+    return Plan{.tile = rounded_up(tile, whole), .block = whole};
+  };
+  return {{.block = block, .cells = asked.cells.value_or(1)},
+          in_phases(Phases::Refill, 0, asked),
+          in_phases(Phases::Pool, 0, asked),
+          tiled(asked.tile.value_or(4 * block)),
+          in_phases(Phases::Refill, kFineGrain, asked),
+          {.block = block, .cells = 4},
+          tiled(16 * block),
+          tiled(2 * block),
+          {.tile = 8192, .block = 512}};
+}
+
+void add_steps_of_tile(const Plan& plan, std::vector<Plan>& plans) {
+  for (const std::uint32_t tile : {plan.tile / 2, plan.tile * 2}) {
+    plans.emplace_back(plan).tile = tile;
+    // Each thread then keeps as many keys as before.
+    Plan& both = plans.emplace_back(plan);
+    both.tile = tile;
+    both.block = tile < plan.tile ? plan.block / 2 : plan.block * 2;
+  }
+}
+
+void add_steps_of_phases(const Plan& plan, std::vector<Plan>& plans) {
+  for (const std::uint32_t grain : kTriedGrains) plans.emplace_back(plan).grain = grain;
+  for (const Phases phases : kTriedPhases) plans.emplace_back(plan).phases = phases;
+}
+
+void add_steps_of_pool(const Plan& plan, std::vector<Plan>& plans) {
+  for (const std::uint32_t spare : {plan.block / 4, plan.block / 2, plan.block, 2 * plan.block}) {
+    plans.emplace_back(plan).slots = std::min(plan.block + rounded_up(spare, Plan::kWarp), Plan::kMaxSlots);
+  }
 }
 
 }  // namespace
 
 std::vector<Plan> SearchSpace::seeds() const {
   std::vector<Plan> plans;
-  const std::uint32_t block = asked.block.value_or(Plan().block);
-  for (const Schedule bodies : kTriedBodies) {
-    if (!is_on_gpu) {
-      plans.emplace_back(untuned).bodies = bodies;
-      continue;
-    }
-    plans.push_back({bodies, 0, block, asked.cells.value_or(1)});
-    plans.push_back({bodies, 0, block, 4});
-    for (const std::uint32_t tile : {asked.tile.value_or(4 * block), 2 * block, 16 * block}) {
-      plans.push_back({bodies, (tile + block - 1) / block * block, block, 1});
-    }
-    plans.push_back({bodies, 8192, 512, 1});
+  for (const Plan& plan : is_on_gpu ? far_apart(asked) : std::vector{untuned}) {
+    for (const Schedule bodies : kTriedBodies) plans.emplace_back(plan).bodies = bodies;
   }
   plans = worth_trying(std::move(plans), *this);
   plans.insert(plans.begin(), untuned);
@@ -48,23 +93,26 @@ std::vector<Plan> SearchSpace::seeds() const {
 std::vector<Plan> SearchSpace::neighbours(const Plan& plan) const {
   if (!is_on_gpu) return {};
   std::vector<Plan> plans;
-  const auto vary = [&]() -> Plan& { return plans.emplace_back(plan); };
-  for (const Schedule bodies : kTriedBodies) vary().bodies = bodies;
-  for (const std::uint32_t block : kTriedBlocks) vary().block = block;
-  if (plan.tile == 0) {
-    for (const std::uint32_t cells : kTriedCells) vary().cells = cells;
-    return worth_trying(std::move(plans), *this);
-  }
-  for (const std::uint32_t tile : {plan.tile / 2, plan.tile * 2}) {
-    vary().tile = tile;
-    // Each thread then keeps as many keys as before.
-    plans.push_back({plan.bodies, tile, tile < plan.tile ? plan.block / 2 : plan.block * 2, 1});
-  }
+  for (const Schedule bodies : kTriedBodies) plans.emplace_back(plan).bodies = bodies;
+  for (const std::uint32_t block : kTriedBlocks) plans.emplace_back(plan).block = block;
+  if (plan.tile != 0) add_steps_of_tile(plan, plans);
+  if (plan.phases != Phases::None) add_steps_of_phases(plan, plans);
+  // The size that suits a pool changes with its block and its phases.
+  std::erase(plans, plan);
+  for (Plan& next : plans) next.slots = next.phases == Phases::Pool ? asked.slots.value_or(0) : 0;
+  if (plan.phases == Phases::Pool) add_steps_of_pool(plan, plans);
+  for (const std::uint32_t cells : kTriedCells) plans.emplace_back(plan).cells = cells;
   return worth_trying(std::move(plans), *this);
 }
 
+bool are_kin(const Plan& left, const Plan& right) {
+  if (left.phases != right.phases || (left.tile == 0) != (right.tile == 0)) return false;
+  return left.tile == 0 || left.bodies == right.bodies;
+}
+
 int complexity_of(const Plan& plan) {
-  const std::array has{plan.tile != 0, plan.cells != 1, plan.block != Plan().block, plan.bodies != Plan().bodies};
+  const std::array has{plan.phases == Phases::Pool, plan.phases == Phases::Refill, plan.tile != 0, plan.cells != 1,
+                       plan.block != Plan().block,  plan.bodies != Plan().bodies};
   int rank = 0;
   for (const bool is_so : has) rank = (2 * rank) + (is_so ? 1 : 0);
   return rank;

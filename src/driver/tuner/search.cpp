@@ -2,21 +2,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <charconv>
 #include <cstddef>
-#include <future>
 #include <iterator>
+#include <optional>
+#include <span>
 #include <string>
-#include <thread>
 #include <utility>
 
 #include "base/system/files.h"
-#include "base/system/stop.h"
 #include "driver/jit/background.h"
 #include "driver/jit/fork_delay.h"
 #include "driver/jit/program.h"
 #include "driver/jit/tuning_files.h"
+#include "driver/tuner/builder.h"
+#include "driver/tuner/busy_lanes.h"
 #include "driver/tuner/candidates.h"
 #include "driver/tuner/standings.h"
 #include "driver/tuner/tune.h"
@@ -59,7 +59,11 @@ double to_four_digits(double value) {
 class Search {
  public:
   Search(const TuneRequest& request, const std::function<void(const TuneProgress&)>& report)
-      : request_(request), report_(report), options_(untuned_options(request)), device_(request.stream.device()) {}
+      : request_(request),
+        report_(report),
+        options_(untuned_options(request)),
+        device_(request.stream.device()),
+        limit_(request.time_limit) {}
 
   TuneResult run() {
     const Program untuned = Program::from_text(request_.path, request_.text, options_);
@@ -68,19 +72,17 @@ class Search {
     subject_ = examine();
     const SearchSpace space = {subject_.asked, subject_.plan, device_.is_cuda(), subject_.traits.has_variants,
                                std::ranges::any_of(overload.params, &Parameter::is_per_cell)};
+    builder_.emplace(request_, options_, subject_, layout_, [this] { tell(); });
 
     Workload workload(request_, overload);
-    std::vector<Plan> seeds = space.seeds();
-    if (device_.is_cuda()) seeds.push_back(modelled_plan());
-    try_plans(seeds, workload);
-    for (int step = 0; step < kMaxSteps; ++step) {
-      std::vector<Plan> plans;
-      for (const Plan& leader : standings_.leaders(step == 0 ? kHopeless : kPromising)) {
-        std::ranges::copy(space.neighbours(leader), std::back_inserter(plans));
-      }
-      try_plans(plans, workload);
-    }
-    return result(hold_final(workload));
+    if (!limit_.allows([&] { explore(space, workload); })) is_complete_ = false;
+    if (standings_.is_empty()) return result({subject_.plan}, 0);
+
+    const std::vector<Contender*> finalists = standings_.finalists(kPromising);
+    limit_.allows([&] { hold_final(finalists, workload); });
+    Contender& winner = *standings_.favourite(finalists);
+    limit_.allows([&] { count_lanes(standings_.landmarks(winner), workload); });
+    return result(winner, standings_.untuned().milliseconds);
   }
 
  private:
@@ -110,13 +112,6 @@ class Search {
     return std::move(kernel);
   }
 
-  /// What `auto` would give, which tuning must never lose to.
-  Plan modelled_plan() const {
-    CompileOptions options = options_;
-    options.defaults.schedule = options.defaults.schedule.value_or(Schedule::Auto);
-    return Program::from_text(request_.path, request_.text, options).overloads()[request_.overload].plan;
-  }
-
   /// Also finds which instance of the kernel will run, so that only that one is compiled ahead.
   void check_arguments(const poly::Kernel& kernel) {
     if (request_.arguments.size() != kernel.param_count) throw poly::Error("the kernel takes other arguments");
@@ -125,64 +120,58 @@ class Search {
     if (request_.space.empty()) throw poly::Error("the space is empty, so there is nothing to time");
   }
 
-  /// Null if the kernel can't have that plan, as when it has no key to regroup by.
-  const poly::Kernel* build(const Plan& plan) const {
-    CompileOptions options = options_;
-    if (plan != subject_.plan) options.plans[subject_.name] = plan;
-    const Program program = Program::from_text(request_.path, request_.text, options);
-    if (program.overloads()[request_.overload].plan != plan) return nullptr;
-    program.prepare(request_.overload, device_.ordinal(), layout_);
-    return &program.kernel(request_.overload);
+  void explore(const SearchSpace& space, Workload& workload) {
+    try_plans(space.seeds(), workload);
+    for (int step = 0; step < kMaxSteps && !standings_.is_empty(); ++step) {
+      std::vector<Plan> plans;
+      for (const Plan& leader : standings_.leaders(step == 0 ? kHopeless : kPromising)) {
+        std::ranges::copy(space.neighbours(leader), std::back_inserter(plans));
+      }
+      try_plans(plans, workload);
+    }
   }
 
-  /// All are compiled before any is timed, since busy cores would disturb the times.
+  /// A batch is compiled before any of it is timed, since busy cores would disturb the times. Under a time limit it is
+  /// small, so that little is compiled in vain.
   void try_plans(const std::vector<Plan>& wanted, Workload& workload) {
     std::vector<Plan> plans;
     for (const Plan& plan : wanted) {
       if (std::ranges::find(seen_, plan) == seen_.end()) plans.push_back(seen_.emplace_back(plan));
     }
     progress_.planned += plans.size();
-    std::vector<std::future<const poly::Kernel*>> kernels = build_all(plans);
-    for (std::size_t i = 0; i < plans.size(); ++i) {
-      enter(plans[i], kernels[i], workload);
-      ++progress_.timed;
-      tell();
+    for (std::span<const Plan> left = plans; !left.empty();) {
+      if (!standings_.is_empty() && limit_.is_nearly_over()) {
+        is_complete_ = false;
+        return;
+      }
+      const auto batch = limit_.is_set() ? left.first(std::min(left.size(), Builder::cores())) : left;
+      left = left.subspan(batch.size());
+      const std::vector<Build> builds = builder_.value().build_new(batch);
+      progress_.planned -= batch.size() - builds.size();
+      for (const Build& build : builds) {
+        enter(build, workload);
+        if (standings_.is_empty()) return;
+        ++progress_.timed;
+        tell();
+      }
     }
   }
 
-  std::vector<std::future<const poly::Kernel*>> build_all(const std::vector<Plan>& plans) {
-    std::vector<std::packaged_task<const poly::Kernel*()>> tasks;
-    std::vector<std::future<const poly::Kernel*>> kernels;
-    for (const Plan& plan : plans) kernels.push_back(tasks.emplace_back([&] { return build(plan); }).get_future());
-
-    std::atomic<std::size_t> next = 0;
-    std::vector<std::jthread> workers(
-        std::min<std::size_t>(plans.size(), std::max(std::thread::hardware_concurrency(), 1U)));
-    for (std::jthread& worker : workers) {
-      worker = std::jthread([&](const std::stop_token& stop) {
-        const StopScope stoppable(stop);
-        const poly::detail::InterruptScope interruptible(StopScope::check);
-        for (std::size_t i = next++; i < tasks.size() && !stop.stop_requested(); i = next++) tasks[i]();
-      });
-    }
-    for (const auto& kernel : kernels) {
-      tell();
-      wait_interruptibly(kernel);
-      ++progress_.compiled;
-    }
-    return kernels;
-  }
-
-  /// The first to enter is the untuned plan, whose failures are the user's to hear of.
-  void enter(const Plan& plan, std::future<const poly::Kernel*>& built, Workload& workload) {
-    Contender contender = {{plan}};
+  /// The first to enter is the untuned plan, whose failures are the user's to hear of. If it is too slow, none enters.
+  void enter(const Build& build, Workload& workload) {
+    Contender contender = {{build.plan}};
     const bool is_reference = standings_.is_empty();
     try {
-      contender.kernel = built.get();
-      if (contender.kernel == nullptr) return;
-      const double warm_up = workload.run(*contender.kernel);
-      is_reference ? workload.keep_as_reference() : judge(contender, workload.differences());
-      if (contender.is_sound()) contender.milliseconds = time_heat(*contender.kernel, warm_up, workload);
+      contender.kernel = &builder_.value().kernel_of(build);
+      if (may_start(*contender.kernel, workload)) {
+        const double warm_up = workload.run(*contender.kernel);
+        is_reference ? workload.keep_as_reference() : judge(contender, workload.differences());
+        if (contender.is_sound()) contender.milliseconds = time_heat(*contender.kernel, warm_up, workload);
+      } else {
+        is_complete_ = false;
+        if (is_reference) return;
+        contender.verdict = Trial::Verdict::TooSlow;
+      }
     } catch (const poly::Error& failure) {
       if (is_reference) throw;
       const std::string_view text = failure.what();
@@ -192,13 +181,24 @@ class Search {
     standings_.add(std::move(contender));
   }
 
+  /// Nothing can stop a launch on a GPU, so one that would pass the time limit must not start.
+  bool may_start(const poly::Kernel& kernel, Workload& workload) {
+    if (!limit_.is_set() || !device_.is_cuda()) return true;
+    if (!limit_.has_time_for(standings_.is_empty() ? 0 : standings_.fastest()->milliseconds)) return false;
+    // Some of the cells might wait for the others for ever.
+    return subject_.traits.reads_atomics || workload.is_quick_enough(kernel);
+  }
+
   double time_heat(const poly::Kernel& kernel, double warm_up, Workload& workload) {
     // On a GPU, a first launch costs well under this much more than the next.
     constexpr double kMostForWarmingUp = 2;
+    constexpr double kLongLaunch = 100 * kMostForWarmingUp;
     const Contender* best = standings_.fastest();
     const bool is_hopeless = best != nullptr && warm_up > (kHopeless * best->milliseconds) + kMostForWarmingUp;
-    if (is_hopeless && device_.is_cuda()) return warm_up;
+    if ((is_hopeless || warm_up > kLongLaunch) && device_.is_cuda()) return warm_up;
     std::vector<double> times(kHeats.runs_of(warm_up));
+    // As much again is left for a rival.
+    if (!limit_.has_time_for(2 * warm_up * static_cast<double>(times.size()))) return warm_up;
     for (double& time : times) time = workload.run(kernel);
     return median_of(std::move(times));
   }
@@ -217,29 +217,47 @@ class Search {
   }
 
   /// The best few take turns, so that a change of clocks or a busy neighbour hits them alike.
-  const Contender& hold_final(Workload& workload) {
-    const std::vector<Contender*> finalists = standings_.finalists(kPromising);
+  void hold_final(const std::vector<Contender*>& finalists, Workload& workload) {
+    double whole_round = 0;
+    for (const Contender* finalist : finalists) whole_round += finalist->milliseconds;
     std::vector<std::vector<double>> times(finalists.size());
-    for (int round = kFinal.runs_of(finalists[0]->milliseconds); round > 0; --round) {
+    for (int left = kFinal.runs_of(finalists[0]->milliseconds); left > 0 && limit_.has_time_for(whole_round); --left) {
       for (std::size_t i = 0; i < finalists.size(); ++i) times[i].push_back(workload.run(*finalists[i]->kernel));
+      for (std::size_t i = 0; i < finalists.size(); ++i) finalists[i]->milliseconds = median_of(times[i]);
       tell();
     }
-    for (std::size_t i = 0; i < finalists.size(); ++i) finalists[i]->milliseconds = median_of(std::move(times[i]));
-    return *standings_.favourite(finalists);
   }
 
-  TuneResult result(const Contender& winner) {
-    TuneResult result = {.winner = {.source = tuning::source_name(request_.path),
-                                    .kernel = subject_.name,
-                                    .card = card_of(device_),
-                                    .fingerprint = subject_.fingerprint,
-                                    .plan = winner.plan,
-                                    .space = request_.space.size(),
-                                    .milliseconds = to_four_digits(winner.milliseconds),
-                                    .untuned_milliseconds = to_four_digits(standings_.untuned().milliseconds)},
-                         .untuned = subject_.plan};
-    result.trials = standings_.trials();
-    return result;
+  void count_lanes(const std::vector<Contender*>& contenders, Workload& workload) {
+    // What lanes do in foreign code can't be seen.
+    if (!device_.is_cuda() || subject_.traits.calls_foreign_code) return;
+    std::vector<Plan> plans;
+    for (const Contender* contender : contenders) plans.push_back(contender->plan);
+    const std::vector<Build> builds = builder_.value().build_counting(plans);
+    for (std::size_t i = 0; i < builds.size(); ++i) {
+      try {
+        const poly::Kernel& kernel = builder_.value().kernel_of(builds[i]);
+        if (may_start(kernel, workload)) {
+          contenders[i]->busy_lanes = measure_busy_lanes(kernel, device_, layout_, workload);
+        }
+      } catch (const poly::Error&) {
+        continue;  // Counting takes registers, which a large block may lack. The search is none the worse.
+      }
+    }
+  }
+
+  TuneResult result(const Trial& winner, double untuned_milliseconds) {
+    return {.winner = {.source = tuning::source_name(request_.path),
+                       .kernel = subject_.name,
+                       .card = card_of(device_),
+                       .fingerprint = subject_.fingerprint,
+                       .plan = winner.plan,
+                       .space = request_.space.size(),
+                       .milliseconds = to_four_digits(winner.milliseconds),
+                       .untuned_milliseconds = to_four_digits(untuned_milliseconds)},
+            .untuned = subject_.plan,
+            .trials = standings_.trials(),
+            .is_complete = is_complete_};
   }
 
   void tell() {
@@ -252,9 +270,12 @@ class Search {
   const std::function<void(const TuneProgress&)>& report_;
   CompileOptions options_;
   poly::Device device_;
+  const TimeLimit& limit_;
   poly::device::Layout layout_ = {};
   KernelReport subject_;
+  std::optional<Builder> builder_;
   std::vector<Plan> seen_;
+  bool is_complete_ = true;
   Standings standings_{device_.is_cuda()};
   TuneProgress progress_;
 };

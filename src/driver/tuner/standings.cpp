@@ -28,9 +28,7 @@ std::vector<Plan> Standings::leaders(double margin) {
   std::vector<Plan> best;
   for (const Contender* contender : ranking()) {
     const Plan& plan = contender->plan;
-    const auto is_kin = [&](const Plan& other) {
-      return plan.tile == 0 ? other.tile == 0 : other.tile != 0 && other.bodies == plan.bodies;
-    };
+    const auto is_kin = [&](const Plan& other) { return are_kin(plan, other); };
     if (contender->milliseconds < limit && std::ranges::none_of(best, is_kin)) best.push_back(plan);
   }
   return best;
@@ -59,6 +57,18 @@ Contender* Standings::favourite(const std::vector<Contender*>& among) const {
   return std::ranges::min(among, {}, [&](const Contender* contender) {
     return std::tuple(contender->milliseconds > limit, complexity_of(contender->plan), contender->milliseconds);
   });
+}
+
+std::vector<Contender*> Standings::landmarks(Contender& winner) {
+  std::vector<Contender*> chosen = {&winner};
+  const auto add = [&](Contender* contender) {
+    if (std::ranges::find(chosen, contender) == chosen.end()) chosen.push_back(contender);
+  };
+  add(&contenders_.front());
+  const std::vector<Contender*> ranked = ranking();
+  const auto in_order = std::ranges::find_if(ranked, [](const Contender* each) { return are_kin(each->plan, {}); });
+  if (in_order != ranked.end()) add(*in_order);
+  return chosen;
 }
 
 std::vector<Trial> Standings::trials() {

@@ -22,13 +22,14 @@ class Standings {
   /// Null while there is none.
   const Contender* fastest();
 
-  /// The best plan with no tile, and the best of each bodies with one, since those want different tiles. Only those
-  /// that take less than `margin` times the best time.
+  /// The best plan of each kin, if it takes less than `margin` times the best time.
   std::vector<Plan> leaders(double margin);
   /// The few best within `margin`, the favourite, and the untuned plan.
   std::vector<Contender*> finalists(double margin);
   /// The simplest of those that tie with the fastest.
   Contender* favourite(const std::vector<Contender*>& among) const;
+  /// What a reader compares: the winner, the untuned plan, and the fastest that runs its cells in order.
+  std::vector<Contender*> landmarks(Contender& winner);
 
   /// As `TuneResult` has them.
   std::vector<Trial> trials();

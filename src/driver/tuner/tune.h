@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/compile/compile.h"
+#include "driver/tuner/time_limit.h"
 #include "middle/tuning/file.h"
 #include "poly/host/argument.h"
 #include "poly/host/device.h"
@@ -24,35 +26,39 @@ struct TuneRequest {
   poly::Stream stream;
   poly::Space space;
   std::vector<poly::Argument> arguments;  ///< What the kernel writes is put back, after a failure too.
+  TimeLimit time_limit = {};
 };
 
 struct Trial {
   enum class Verdict : std::uint8_t {
     Same,     ///< Its output has the untuned plan's bits, but for padding and the payloads of NaNs.
     Allowed,  ///< It differs only where `fp = "fast"` or the order of atomics lets it.
-    Differs,  ///< It is left out, as is the next.
+    Differs,  ///< It is left out, as are the next.
     Failed,
+    TooSlow,  ///< It would have run past the time limit.
   };
 
   Plan plan;
   Verdict verdict = Verdict::Same;
   std::string remark;       ///< What differs, or what failed.
   double milliseconds = 0;  ///< The median; zero if it is left out.
+  /// The share of a warp's lanes that run its average instruction. It is measured for a few plans, on a GPU.
+  std::optional<double> busy_lanes = {};
 
   bool is_sound() const { return verdict == Verdict::Same || verdict == Verdict::Allowed; }
 };
 
 struct TuneProgress {
-  std::size_t compiled = 0;
   std::size_t timed = 0;
   std::size_t planned = 0;      ///< It grows as the search goes on.
   const Trial* best = nullptr;  ///< So far, if any.
 };
 
 struct TuneResult {
-  tuning::Entry winner;
+  tuning::Entry winner;  ///< If the time limit came before any trial, it has the untuned plan and no times.
   Plan untuned;
   std::vector<Trial> trials;  ///< The fastest first, and those that are left out last.
+  bool is_complete = true;    ///< Or else the time limit left plans untried.
 };
 
 inline constexpr const char* kNoTuningUnderCapture =

@@ -103,12 +103,24 @@ void Workload::transfer(const Written& buffer, void* copy, Direction direction) 
                     words_at(copy, buffer.size / word));
 }
 
-double Workload::run(const poly::Kernel& kernel) {
+double Workload::run(const poly::Kernel& kernel, std::size_t most_cells) {
   std::vector<poly::Argument> arguments = request_.arguments;
   std::vector<void*> slots(poly::slots_for(arguments.size()));
   restore();
   return timeline_->time(
-      [&] { poly::launch(request_.stream, request_.space, kernel, arguments.data(), slots.data()); });
+      [&] { poly::launch(request_.stream, request_.space, kernel, arguments.data(), slots.data(), most_cells); });
+}
+
+bool Workload::is_quick_enough(const poly::Kernel& kernel) {
+  constexpr std::size_t kFewestCells = 256;
+  constexpr std::size_t kGrowth = 4;
+  const std::size_t cells = request_.space.size();
+  std::size_t parts = 1;
+  while (cells / parts / kGrowth >= kFewestCells) parts *= kGrowth;
+  for (; parts > 1; parts /= kGrowth) {
+    if (!request_.time_limit.has_time_for(kGrowth * run(kernel, cells / parts))) return false;
+  }
+  return true;
 }
 
 void Workload::keep_as_reference() {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -23,7 +24,9 @@ class Workload {
   Workload& operator=(const Workload&) = delete;
 
   /// Gives milliseconds. Throws the kernel's fault.
-  double run(const poly::Kernel& kernel);
+  double run(const poly::Kernel& kernel, std::size_t most_cells = SIZE_MAX);
+  /// Whether a run would end within the request's time limit. It runs ever more of the first cells to find out.
+  bool is_quick_enough(const poly::Kernel& kernel);
 
   /// Takes what the last run wrote for right.
   void keep_as_reference();

@@ -49,8 +49,10 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
       {Finish, "cut_kernels", Folded, [&] { cut_kernels(module, types, context.diagnostics, context.observe_cut); }},
       // Late, because other passes learn more from a branch than from a table.
       {Finish, "tabulate_switches", Folded, [&] { tabulate_switches(module, types); }},
-      // Last, because it measures the code that is printed.
+      // Late, because it measures the code that is printed.
       {Finish, "shape_entries", Folded, [&] { shape_entries(module); }},
+      // Last, so that it changes no choice of another pass.
+      {Finish, "count_lanes", Folded, [&] { count_lanes(module, types); }, module.counts_lanes},
   };
 }
 

@@ -169,6 +169,7 @@ std::string entry_text(const Entry& entry) {
 
 void File::record(Entry entry) {
   const auto old = std::ranges::find(entries, identity_of(entry), identity_of);
+  if (old != entries.end() && !entry.is_timed() && old->fingerprint == entry.fingerprint) return;
   (old == entries.end() ? entries.emplace_back() : *old) = std::move(entry);
 }
 

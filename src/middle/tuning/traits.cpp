@@ -11,6 +11,7 @@
 #include "base/ir/module.h"
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
+#include "base/model/foreign.h"
 
 namespace polyc::tuning {
 namespace {
@@ -69,10 +70,12 @@ Traits traits_of(const ir::Kernel& kernel) {
       traits.has_variants |= stmt.kind == ir::StmtKind::Dispatch && stmt.arms.size() > 1;
     });
     atomics.add(*function);
+    traits.calls_foreign_code |= as_foreign(function->source.def) != nullptr;
   }
   const bool shares_atomics = std::ranges::any_of(
       kernel.params, [](const ir::KernelParam& param) { return properties_of(param.kind).is_atomic(); });
-  traits.all_varies = kernel.fp == FloatMode::Fast || (shares_atomics && atomics.is_result_used());
+  traits.reads_atomics = shares_atomics && atomics.is_result_used();
+  traits.all_varies = kernel.fp == FloatMode::Fast || traits.reads_atomics;
   traits.atomics_vary = traits.all_varies || !atomics.commute();
   return traits;
 }

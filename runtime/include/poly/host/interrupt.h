@@ -17,6 +17,9 @@ class InterruptScope {
   InterruptScope(const InterruptScope&) = delete;
   InterruptScope& operator=(const InterruptScope&) = delete;
 
+  /// The hook that this one hides, or null.
+  Check outer() const { return outer_; }
+
   static bool is_active() { return current() != nullptr; }
 
   static void check() {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "poly/entry/table.h"
@@ -47,14 +48,15 @@ constexpr std::size_t slots_for(std::size_t param_count) { return SlotList::kMax
 /// Checks one argument for each of the kernel's parameters, throws `Error` if any is wrong, and otherwise runs the
 /// kernel over `space`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.
 /// On the CPU it throws the launch's `Fault`. On a GPU it throws an earlier one that it could depend on, and doesn't
-/// run.
-inline void launch(const Stream& stream, const Space& space, const Kernel& kernel, Argument* arguments, void** slots) {
+/// run. With `most_cells`, only so many of the first cells run.
+inline void launch(const Stream& stream, const Space& space, const Kernel& kernel, Argument* arguments, void** slots,
+                   std::size_t most_cells = SIZE_MAX) {
   if (kernel.device_only != nullptr && !stream.device().is_cuda()) {
     throw Error(std::string("kernel `") + kernel.name + "` can't run on the CPU: it calls `" + kernel.device_only +
                 "`, which is `__device__` and not `__host__ __device__`");
   }
   const device::Layout layout = detail::bind_all(kernel, stream.device(), space, arguments);
-  const std::size_t cells = space.size();
+  const std::size_t cells = std::min<std::size_t>(space.size(), most_cells);
   if (cells == 0) return;
 
   device::Launch whole{};

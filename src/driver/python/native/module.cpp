@@ -43,15 +43,24 @@ void define_module(nb::module_& module) {
   nb::class_<Source>(module, "Source")
       .def(nb::init<const nb::bytes&, nb::handle, const nb::dict&>(), "path"_a, "text"_a.none(), "options"_a)
       .def("describe", [](const Source& source) { return describe(source.overloads()); })
+      .def("plan",
+           [](Source& source, std::size_t overload, int device) {
+             return describe_plan(source.program_for(device_at(device)).overloads().at(overload).plan);
+           })
       .def("warnings", &Source::warnings);
 
   nb::class_<Signature>(module, "Signature")
       .def(nb::init<Source&, nb::list>(), nb::keep_alive<1, 2>())
       .def("launch", [](Signature& signature, const nb::tuple& args,
                         const nb::dict& kwargs) { Call(signature, args, kwargs).launch(); })
-      .def("tune", [](Signature& signature, const nb::tuple& args, const nb::dict& kwargs) {
-        return tune_call(signature.source(), Call(signature, args, kwargs));
-      });
+      .def(
+          "tune",
+          [](Signature& signature, const nb::tuple& args, const nb::dict& kwargs, nb::handle seconds) {
+            const jit::TimeLimit limit =
+                seconds.is_none() ? jit::TimeLimit() : jit::TimeLimit(nb::cast<double>(seconds));
+            return tune_call(signature.source(), Call(signature, args, kwargs), limit);
+          },
+          "args"_a, "kwargs"_a, "time_limit"_a.none());
 
   nb::class_<jit::TuneResult>(module, "TuneResult")
       .def("describe", describe_tuning)

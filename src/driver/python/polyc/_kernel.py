@@ -1,10 +1,12 @@
 import inspect
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 from . import _native
-from ._errors import Error
+from ._errors import ArgumentError, Error
+from ._frameworks import device_ordinal
 from ._names import python_name
 from ._parameters import Overload, Parameter
 from ._tuning import Tuning
@@ -50,13 +52,25 @@ class Kernel:
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
         """By name, in order, and without `&Space`."""
-        if len(self._overloads) > 1:
-            raise Error(f"kernel `{self.name}` is generic; index it with one of {self.overloads}")
-        return {param.name: param for param in self._overloads[0].params}
+        return {param.name: param for param in self._only_overload().params}
+
+    def plan(self, device: object = None) -> dict[str, str | int | None]:
+        """Its schedule and every part of its plan, as the options of `load` that ask for just that plan.
+
+        device: as `run` takes it. Tuning gives each device a plan of its own.
+        """
+        return self._source.plan(self._only_overload().number, device_ordinal(device))
 
     def tune(self, /, *args: Any, **kwargs: Any) -> Tuning:
-        """Finds the fastest plan on the arguments of `run`, which it leaves as they were, and uses it from now on."""
-        return Tuning(self._signature.tune(args, kwargs))
+        """Finds the fastest plan on the arguments of `run`, which it leaves as they were, and uses it from now on.
+
+        time_limit: the seconds after which it ends, with the best plan so far.
+        """
+        is_argument = self._overloads[0].positions.get("time_limit", -1) >= len(args)
+        seconds = None if is_argument else kwargs.pop("time_limit", None)
+        if seconds is not None and (isinstance(seconds, bool) or not isinstance(seconds, Real)):
+            raise ArgumentError(f"`time_limit` is {seconds!r}, but must be a number of seconds")
+        return Tuning(self._signature.tune(args, kwargs, None if seconds is None else float(seconds)))
 
     def __getitem__(self, type_args: str | Type | tuple[str | Type, ...]) -> "Kernel":
         given = type_args if isinstance(type_args, tuple) else (type_args,)
@@ -76,6 +90,11 @@ class Kernel:
 
     def __repr__(self) -> str:
         return f"<polyc kernel {' | '.join(map(str, self._overloads))}>"
+
+    def _only_overload(self) -> Overload:
+        if len(self._overloads) > 1:
+            raise Error(f"kernel `{self.name}` is generic; index it with one of {self.overloads}")
+        return self._overloads[0]
 
     def _make_launcher(self) -> Callable[..., None]:
         launch = self._signature.launch

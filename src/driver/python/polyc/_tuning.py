@@ -10,13 +10,21 @@ class Tuning:
     plan: str
     """The fastest, in words."""
     milliseconds: float
+    """Zero if the time limit came before any plan was timed."""
     untuned_milliseconds: float
+    busy_lanes: float | None
+    """The share of a warp's lanes that were busy, from 0 to 1, if it could be measured."""
+    untuned_busy_lanes: float | None
+    is_complete: bool
+    """False if the time limit left plans untried."""
 
     def __init__(self, result: _native.TuneResult) -> None:
         found = result.describe()
         self._result, self._table = result, str(found["table"])
         self.plan, self.milliseconds = found["plan"], found["milliseconds"]
         self.untuned_milliseconds = found["untuned_milliseconds"]
+        self.busy_lanes, self.untuned_busy_lanes = found["busy_lanes"], found["untuned_busy_lanes"]
+        self.is_complete = found["is_complete"]
         if found["disagrees"]:
             warnings.warn(f"plans gave different outputs, so cells may race:\n{self}", RuntimeWarning, stacklevel=3)
 
