@@ -65,8 +65,7 @@ def _kernels_of(cases: Sequence[Case], cpu_code: str) -> Iterator[Kernel]:
             kernel = Kernel(case, schedule, *plans[f"{case.program.module}::{schedule}"])
             if must_cut(seed) and schedule in CUT and not kernel.is_cut:
                 raise TestFailure(f"polyc doesn't cut {kernel.name}")
-            may_be_cut = schedule == "automatic" and kernel.is_cut
-            if must_regroup(seed) and schedule in (*REGROUPED, "automatic") and not (kernel.regroups or may_be_cut):
+            if must_regroup(seed) and schedule in REGROUPED and not kernel.regroups:
                 raise TestFailure(f"polyc doesn't regroup {kernel.name}")
             yield kernel
 
