@@ -207,7 +207,7 @@ class Block {
   std::vector<Fiber> fibers_;
   std::unordered_map<usize, Pause> waiting_;  ///< By cell.
   Place scheduler_;
-  Place* left_ = nullptr;
+  [[maybe_unused]] Place* left_ = nullptr;
   const std::function<void()>* body_ = nullptr;
   bool has_faulted_ = false;
 };
