@@ -56,17 +56,6 @@ bool passes_result_on(const Sites& sites, const Expr& whole, Type result) {
   return whole.type == result && std::ranges::all_of(sites, is_own_part);
 }
 
-/// Whether `place` is one part of a local, whatever the values of the others.
-bool has_fixed_address(const Expr& place) {
-  if (place.op == Op::Local || place.op == Op::Global) return true;
-  if (place.op != Op::Field && place.op != Op::Index) return false;
-  const Expr& whole = place.base();
-  const Expr& index = place.operands.back();
-  return (place.op == Op::Field || (whole.type->is(TypeKind::Array) && index.op == Op::Constant &&
-                                    index.bits() < whole.type->length()->number)) &&
-         has_fixed_address(whole);
-}
-
 }  // namespace
 
 CallReconciler::Definitions CallReconciler::find_definitions(const ir::Block& body) {

@@ -146,6 +146,14 @@ std::vector<VariantBody> share_frame(const Family& family, std::span<const Param
   return variants;
 }
 
+std::uint64_t size_of_large_locals(const ir::Function& function) {
+  std::uint64_t total = 0;
+  for (const ir::Local& local : function.locals) {
+    if (const std::uint64_t size = size_of(local.type); size >= kLargeLocal) total += size;
+  }
+  return total;
+}
+
 std::optional<Expr> own_result(const Expr& whole, Type own) {
   if (whole.type == own) return whole;
   if (size_of(own) == 0) return std::nullopt;

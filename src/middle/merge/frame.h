@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,5 +20,9 @@ std::vector<VariantBody> share_frame(const Family& family, std::span<const Param
 /// Where a member whose result has the type `own` finds it in `whole`, the result of a merged function.
 /// Nothing if it has no size and so is left out.
 std::optional<ir::Expr> own_result(const ir::Expr& whole, Type own);
+
+/// Smaller locals may be in registers, which they share however many variants bring them.
+inline constexpr std::uint64_t kLargeLocal = 1024;
+std::uint64_t size_of_large_locals(const ir::Function& function);
 
 }  // namespace polyc::middle::merge

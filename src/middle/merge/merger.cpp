@@ -10,10 +10,12 @@
 #include "base/ir/derive.h"
 #include "base/ir/queries.h"
 #include "base/model/layout.h"
+#include "middle/merge/addresses.h"
 #include "middle/merge/calls.h"
 #include "middle/merge/constants.h"
 #include "middle/merge/frame.h"
 #include "middle/merge/heads.h"
+#include "middle/merge/prepared_family.h"
 #include "middle/merge/structure.h"
 #include "middle/merge/weave.h"
 
@@ -31,16 +33,6 @@ constexpr std::uint32_t kMaxTags = 2;
 
 /// By how many bytes the locals of a merged function may exceed those of its largest member.
 constexpr std::uint64_t kMaxFrameGrowth = std::uint64_t{64} << 10;
-
-/// Small locals are left out: they share registers, however many variants bring them.
-std::uint64_t size_of_large_locals(const ir::Function& function) {
-  constexpr std::uint64_t kLarge = 1024;
-  std::uint64_t total = 0;
-  for (const ir::Local& local : function.locals) {
-    if (const std::uint64_t size = size_of(local.type); size >= kLarge) total += size;
-  }
-  return total;
-}
 
 /// The members that bring a new type to the local `id`. A type of no size counts only if all the members have it.
 Family distinct_by_type(const Family& family, ir::LocalId id) {
@@ -67,14 +59,12 @@ bool has_one_signature(const Family& family, const Merged& merged) {
 /// Whether variants of different functions do some work in one statement of `block`.
 bool shares_work(const ir::Block& block, const std::unordered_map<std::string, const ir::Function*>& functions) {
   return std::ranges::any_of(block, [&](const Stmt& stmt) {
-    const bool is_guard = stmt.kind == StmtKind::Switch && stmt.selector().op == ir::Op::Local &&
-                          stmt.selector().local_id() == ir::kTagLocal;
-    if (!is_guard && stmt.kind != StmtKind::Block) return !is_exit(stmt);
+    if (!is_guard(stmt) && stmt.kind != StmtKind::Block) return !is_exit(stmt);
     return std::ranges::any_of(stmt.arms, [&](const ir::Arm& arm) {
       const auto differs = [&](const ir::Expr& value) {
         return functions.at(value.text) != functions.at(arm.values[0].text);
       };
-      return (!is_guard || std::ranges::any_of(arm.values, differs)) && shares_work(arm.body, functions);
+      return (!is_guard(stmt) || std::ranges::any_of(arm.values, differs)) && shares_work(arm.body, functions);
     });
   });
 }
@@ -244,7 +234,8 @@ Merged Merger::build(const Family& family) {
   tag_counts_[&function] = member_tags + 1;
 
   const ir::Expr tag = ir::local(function, ir::kTagLocal);
-  std::vector<VariantBody> variants = share_frame(family, merged.params, function);
+  const PreparedFamily prepared(family, costs_);
+  std::vector<VariantBody> variants = share_frame(prepared.members(), merged.params, function);
   reconcile_heads(variants, function, types_);
   CallReconciler calls(*this, function);
   calls.reconcile_all(variants, tag);
@@ -256,6 +247,7 @@ Merged Merger::build(const Family& family) {
   merged.is_useful = !merged.is_too_large && (has_one_signature(family, merged) || shares_work(family, function.body));
   if (!fills_result) calls.add_passenger(0);
   calls.initialise_passengers();
+  if (prepared.has_unlike_types()) preset_addresses(function);
   return merged;
 }
 

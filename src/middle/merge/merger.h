@@ -1,9 +1,9 @@
 // Merging makes one function of several that come from one source, each of which serves another variant.
 //
+// 0. `PreparedFamily` rewrites each member, where their types differ, so that more can be shared and no array spills.
 // 1. `share_frame` maps the members' locals and labels to those of the merged function, which gives a body for each.
 // 2. `reconcile_heads` and `CallReconciler` rewrite each variant, keeping its meaning, so that what the source has once
-// is
-//    the same statement in as many variants as possible. Calls of different instances become calls of their merged
+//    is the same statement in as many variants as possible. Calls of different instances become calls of their merged
 //    function.
 // 3. `weave` emits equal statements once, puts the others under guards, and checks that each variant can be read back.
 //
@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "base/ir/module.h"
+#include "middle/analysis/costs.h"
 
 namespace polyc::middle::merge {
 
@@ -74,6 +75,7 @@ class Merger {
 
   ir::Module& module_;
   Types& types_;
+  Costs costs_;
   std::map<Key, Merged> merged_;
   std::map<std::vector<std::pair<std::string, std::uint32_t>>, Type> result_records_;
   /// How many variant parameters a function has got from merging.

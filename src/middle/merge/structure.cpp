@@ -7,6 +7,7 @@
 
 #include "base/ir/build.h"
 #include "base/ir/queries.h"
+#include "base/ir/usage.h"
 #include "base/support/hash.h"
 
 namespace polyc::middle::merge {
@@ -79,6 +80,20 @@ const void* source_of(const ir::Function& function) {
 
 const Expr* call_in(const Stmt& stmt) {
   return stmt.kind == StmtKind::Assign && stmt.value().op == ir::Op::Call ? &stmt.value() : nullptr;
+}
+
+bool has_fixed_address(const Expr& place) {
+  if (place.op == ir::Op::Local || place.op == ir::Op::Global) return true;
+  if (place.op != ir::Op::Field && place.op != ir::Op::Index) return false;
+  const Expr& whole = place.base();
+  const Expr& index = place.operands.back();
+  return (place.op == ir::Op::Field || (whole.type->is(TypeKind::Array) && index.op == ir::Op::Constant &&
+                                        index.bits() < whole.type->length()->number)) &&
+         has_fixed_address(whole);
+}
+
+bool is_guard(const Stmt& stmt) {
+  return stmt.kind == StmtKind::Switch && ir::is_local(stmt.selector(), ir::kTagLocal);
 }
 
 bool is_exit(const Stmt& stmt) { return ir::info_of(stmt.kind).flow != ir::Flow::MayGoOn; }

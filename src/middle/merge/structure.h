@@ -22,6 +22,10 @@ const void* source_of(const ir::Function& function);
 
 /// The call that `stmt` assigns, or null.
 const ir::Expr* call_in(const ir::Stmt& stmt);
+/// Whether `place` is one part of a local, whatever the values of the others.
+bool has_fixed_address(const ir::Expr& place);
+/// Whether `stmt`, in a merged function, is a switch on its variant.
+bool is_guard(const ir::Stmt& stmt);
 /// Whether control never goes on from `stmt` to the statement after it.
 bool is_exit(const ir::Stmt& stmt);
 bool is_unreachable(const ir::Block& block);
