@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .build import Library, build_for_gpu, poly_for_gpu
+from .build import DEQUANT, LOOPS, TRACER, WORKLOADS, Library, build_for_gpu, poly_for_gpu
 from .race import Case, OnHost
 from .report import Report
 from .session import Session
 
-SECONDS_FOR_EACH = 6
+# How long each tuning may take. They run one after another, and a larger kernel's plans take longer to compile.
+SECONDS = {WORKLOADS: 8, DEQUANT: 8, LOOPS: 11, TRACER: 16}
 
 
 def _tune(session: Session, name: str, source: Path, case: Case, options: Sequence[str]) -> Path:
@@ -25,7 +26,7 @@ def _tune(session: Session, name: str, source: Path, case: Case, options: Sequen
         np.save(files[param], value)
     space = f"{case.width}x{case.height}" if case.height > 1 else str(case.width)
     command: list[str | Path] = [session.polyc, "tune", source, case.entry, "--device", "cuda", "--space", space]
-    command += [f"--time-limit={SECONDS_FOR_EACH}", *options, "-o", tuning]
+    command += [f"--time-limit={SECONDS[source]}", *options, "-o", tuning]
     with session.gpu_lock:
         session.make_now(tuning, [*command, *(f"{param}={file}" for param, file in files.items())])
     for file in files.values():
@@ -60,6 +61,8 @@ def poly_contestants(
 def report_plan(report: Report, title: str, libraries: dict[str, Future[Library]]) -> None:
     if "Poly tuned" in libraries:
         tuning = libraries["Poly tuned"].result().path.with_suffix("") / "tuning.json"
-        plan = json.loads(tuning.read_text())["kernels"][0]["plan"]
-        row = {name.title(): str(value) for name, value in plan.items()}
+        (entry,) = json.loads(tuning.read_text())["kernels"]
+        row = {name.title(): str(value) for name, value in entry["plan"].items()}
+        if entry["measured"]["ms"] == 0:
+            row["Search"] = "none: time ran out"
         report.table("plans", "The plans that `polyc tune` chose:", "Kernel").add(title, row)

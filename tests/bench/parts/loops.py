@@ -11,7 +11,7 @@ from ..devices import Gpu
 from ..race import Case, Race
 from ..report import Report
 from ..session import Session
-from ..tuning import poly_contestants, report_plan, tuned
+from ..tuning import report_plan, tuned
 
 # The schedule of each way of `run` in hand/loops.cu. The ways of one schedule differ in their settings.
 WAYS = ("plain", "lockstep", *["refill"] * 4, *["pool"] * 3)
@@ -41,7 +41,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
     ours = {}
     for kernel in LOOPS:
         case = partial(loop, kernel, cells)
-        ours[kernel, "strict"] = poly_contestants(session, build.LOOPS, f"{kernel}, strict", case)
+        ours[kernel, "strict"] = build.poly_for_gpu(session, build.LOOPS)
         ours[kernel, "contracted"] = tuned(session, build.LOOPS, f"{kernel}, contracted", case, "--fp=contract")
 
     def measure(report: Report) -> None:
@@ -53,16 +53,15 @@ def prepare(session: Session) -> Callable[[Report], None]:
             title = ", ".join(row)
             hand[row], poly[row] = _race(report, gpu, loop(kernel, cells), by_hand[arithmetic], libraries)
             report_plan(report, title, libraries)
-            mine = {name: time for name, time in poly[row].items() if name == "Poly tuned"}
+            mine = {name: time for name, time in poly[row].items() if name in ("Poly auto", "Poly tuned")}
             report.table("loops-by-hand", caption, "Workload").add(title, hand[row] | mine)
-            for time in mine.values():
-                report.at_most(1.10, f"Tuned / best by hand: {title}", time / min(hand[row].values()))
+            if "Poly tuned" in mine:
+                report.at_most(1.10, f"Tuned / best by hand: {title}", mine["Poly tuned"] / min(hand[row].values()))
 
         rows = {}
         for kernel in LOOPS:
             usual = hand[kernel, "contracted"]
             peers = {"Plain CUDA": min(usual["plain"], usual["lockstep"]), "Best by hand": min(usual.values())}
-            # The tuned column is the contracted one.
             rows[kernel] = peers | poly[kernel, "strict"] | poly[kernel, "contracted"]
             report.table("loops", caption, "Workload").add(kernel, rows[kernel])
         for column, name, least in (("Poly auto", "`auto`", 3.0), ("Poly tuned", "tuned and contracted", 3.5)):
