@@ -122,6 +122,13 @@ TEST(Standings, PickTheSimplestOfTheFastestThatAreSound) {
   EXPECT_EQ(standings.trials().back().verdict, Trial::Verdict::Differs);
 }
 
+TEST(Standings, NeverPreferASimplerPlanThatIsSlowerThanTheUntunedOne) {
+  Standings standings(true);
+  standings.add({{.plan = {.phases = Phases::Refill}, .milliseconds = 1}});
+  standings.add({{.plan = {}, .milliseconds = 1.005}});
+  EXPECT_EQ(standings.favourite(standings.finalists(1.1)), &standings.untuned());
+}
+
 TEST(Workload, RestoresBuffersAndFindsOnlyDifferencesThatCount) {
   const TemporaryFolder cache(testing::TempDir(), "polyc-cache-");
   setenv("POLY_CACHE_DIR", cache.path().c_str(), 1);

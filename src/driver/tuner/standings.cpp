@@ -53,7 +53,8 @@ Contender* Standings::favourite(const std::vector<Contender*>& among) const {
   constexpr double kCpuNoise = 1.05;
   constexpr double kEventResolution = 0.0003;
   const double best = std::ranges::min(among, {}, &Contender::milliseconds)->milliseconds;
-  const double limit = is_on_gpu_ ? (best * kGpuNoise) + kEventResolution : best * kCpuNoise;
+  const double tie = is_on_gpu_ ? (best * kGpuNoise) + kEventResolution : best * kCpuNoise;
+  const double limit = std::min(tie, untuned().milliseconds);
   return std::ranges::min(among, {}, [&](const Contender* contender) {
     return std::tuple(contender->milliseconds > limit, complexity_of(contender->plan), contender->milliseconds);
   });

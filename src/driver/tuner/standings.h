@@ -26,7 +26,7 @@ class Standings {
   std::vector<Plan> leaders(double margin);
   /// The few best within `margin`, the favourite, and the untuned plan.
   std::vector<Contender*> finalists(double margin);
-  /// The simplest of those that tie with the fastest.
+  /// The simplest of those that tie with the fastest, and are no slower than the untuned plan.
   Contender* favourite(const std::vector<Contender*>& among) const;
   /// What a reader compares: the winner, the untuned plan, and the fastest that runs its cells in order.
   std::vector<Contender*> landmarks(Contender& winner);
