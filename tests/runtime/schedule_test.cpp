@@ -95,9 +95,9 @@ TEST_F(Schedules, AWarpRunsCellsOfOneVariant) {
   plans::queue.run(device, kCells, values, next, slots);
   EXPECT_EQ(next.to_host(), (Words{kCells, kCells / 2}));
 
-  // One warp runs the tile, so its last even cell comes before its first odd one.
-  const Words order = slots.subspan(0, kTile).to_host();
-  EXPECT_LT(order[kTile - 2], order[1]);
+  // One warp runs a tile, which has the first 32 cells. So the last even one of those comes before the first odd one.
+  const Words order = slots.subspan(0, 32).to_host();
+  EXPECT_LT(order[30], order[1]);
 }
 
 TEST_F(Schedules, PackedCellsMayBeUnalignedOrOddInNumber) {

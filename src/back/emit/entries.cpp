@@ -124,8 +124,8 @@ class EntryPrinter {
   void print_regrouped(const ir::Kernel& kernel) {
     const std::string key = print_lambda("key_of", *kernel.key);
     const std::string run = print_lambda("run", *kernel.function);
-    out_.line(fmt::format("regroup<{}, /*block=*/{}, /*tile=*/{}, /*groups=*/{}>({}, {}, {});", layout_,
-                          kernel.plan.block, kernel.plan.tile, kernel.groups, launch_, key, run));
+    out_.line(fmt::format("regroup<{}, /*block=*/{}, /*tile=*/{}, /*groups=*/{}, /*gain=*/{}>({}, {}, {});", layout_,
+                          kernel.plan.block, kernel.plan.tile, kernel.groups, kernel.sort_gain, launch_, key, run));
   }
 
   void print_refilled(const ir::Kernel& kernel) {

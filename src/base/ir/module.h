@@ -64,6 +64,9 @@ struct Kernel {
   /// Where the plan regroups: takes what `function` does, has no effects, and gives the cell's group as a `u32`.
   const Function* key = nullptr;
   std::uint32_t groups = 0;
+  static constexpr std::uint32_t kMostSortGain = 255;
+  /// How many times what the sort costs a mixed warp loses. A block with too few such warps keeps its order.
+  std::uint32_t sort_gain = kMostSortGain;
   /// Where a thread has several cells: whether the code is short enough for each to have a copy.
   bool can_copy_code = true;
   /// The plan has no phases, but `cut_kernels` may give it some.

@@ -15,7 +15,6 @@ namespace polyc::middle::cut {
 namespace {
 
 constexpr Rounds kSamplingRounds = {1.5, 4};
-constexpr Rounds kWalkingRounds = {12, 30};
 
 /// Whether `holds` is true of an expression of `loop`, or of a function that it calls. It also gets the statement.
 template <typename Holds>

@@ -15,6 +15,9 @@ struct Rounds {
   double most = 0;  ///< Of the slowest among a warp's cells.
 };
 
+/// The guess for an uneven loop of which nothing more is known.
+inline constexpr Rounds kWalkingRounds = {12, 30};
+
 class LoopKinds {
  public:
   /// A guess, for a loop of `function` that some cells leave before others.

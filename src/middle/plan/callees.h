@@ -37,6 +37,8 @@ class Callees {
   const Summary& of(const ir::Function& function) const { return summaries_.at(&function); }
   CallContext in_kernel() { return {&launch_}; }
 
+  double costliest_variant() const { return of_kernel_.variant; }
+
   /// From now on, `calls` count as calls of plain functions.
   void pass_over(const std::vector<CallSite*>& calls);
 

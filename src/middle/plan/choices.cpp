@@ -53,7 +53,7 @@ void Choices::note_call(const ir::Stmt& call, Path& path, ir::Block& out) {
 }
 
 void Choices::note_obstacle(Obstacle obstacle, Span selector) {
-  if (key_.obstacle.kind != Obstacle::Kind::NoSelector) return;
+  if (key_.obstacle.kind != Obstacle::Kind::NoChoice) return;
   key_.obstacle = obstacle;
   key_.selector = selector;
 }
@@ -62,7 +62,6 @@ Key Choices::finish(const Path& last) {
   if (key_.choices.empty() && uniform_calls_.empty()) return std::move(key_);
   groups_.finish(last.last_calls);
   key_.groups = groups_.count();
-  key_.has_idle_cells = last.may_be_idle;
   if (uniform_calls_.empty() && key_.groups > 1) {
     key_.function = std::make_unique<ir::Function>(std::move(function_));
   } else {

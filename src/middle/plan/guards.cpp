@@ -65,11 +65,7 @@ class Guards {
     return index.type == types_.usize() ? index : named(ir::make(Op::Cast, types_.usize(), {index}));
   }
 
-  Expr named(Expr value) {
-    Expr temporary = ir::local(key_, ir::add_local(key_, {.type = value.type, .span = stmt_.span}));
-    out_.push_back(stmt_like(stmt_, ir::StmtKind::Assign, list_of(temporary, std::move(value))));
-    return temporary;
-  }
+  Expr named(Expr value) { return add_temporary(key_, std::move(value), stmt_.span, out_); }
 
   ir::Function& key_;
   Types& types_;

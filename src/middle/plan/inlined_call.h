@@ -16,6 +16,7 @@ class InlinedCall {
   const ir::Block& stmts() const { return stmts_; }
   // These take one of those, at any depth.
   bool condition_varies(const ir::Stmt& stmt) const { return uniformity_.condition_varies(*originals_.at(&stmt)); }
+  bool rounds_vary(const ir::Stmt& loop) const { return uniformity_.rounds_vary(*originals_.at(&loop)); }
   const Uniformity& in_callee_of(const ir::Stmt& call) const {
     return uniformity_.in_callee(originals_.at(&call)->value());
   }

@@ -13,21 +13,6 @@
 #include "middle/plan/callees.h"
 
 namespace polyc::middle::plan {
-
-std::string describe(Obstacle::Kind kind) {
-  switch (kind) {
-    case Obstacle::Kind::NoSelector: return "it calls no `poly fn`";
-    case Obstacle::Kind::OneGroup: return "all its cells run one variant";
-    case Obstacle::Kind::Uniform: return "its variant is the same in every cell of a launch";
-    case Obstacle::Kind::Loop: return "its variant is known only after a loop";
-    case Obstacle::Kind::Atomic: return "its variant depends on an atomic operation";
-    case Obstacle::Kind::Written: return "its variant depends on what the cell itself writes";
-    case Obstacle::Kind::Size: return "its variant is known only after much work";
-    case Obstacle::Kind::Foreign: return "its variant depends on a function in another language";
-  }
-  internal_error("unknown obstacle");
-}
-
 namespace {
 
 /// Replaces each last assignment in `block` of a variant to the selector of `choice` by what `choice` then does.
@@ -71,11 +56,10 @@ bool reads_own_cell(const ir::Function& key, const ir::Kernel& kernel) {
   return false;
 }
 
-Key try_key(const ir::Kernel& kernel, const TraceInputs& inputs) {
-  Key key = trace_path(inputs);
+Key complete(Key key, const TraceInputs& inputs) {
   if (key.function == nullptr) return key;
-  if (!reads_own_cell(*key.function, kernel)) {
-    if (key.obstacle.kind == Obstacle::Kind::NoSelector) key.obstacle.kind = Obstacle::Kind::Uniform;
+  if (!reads_own_cell(*key.function, inputs.kernel)) {
+    if (key.obstacle.kind == Obstacle::Kind::NoChoice && !key.estimate) key.obstacle.kind = Obstacle::Kind::Uniform;
     key.function = nullptr;
     return key;
   }
@@ -84,26 +68,76 @@ Key try_key(const ir::Kernel& kernel, const TraceInputs& inputs) {
   return key;
 }
 
-}  // namespace
-
-Key build_key(const ir::Kernel& kernel, Costs& costs, Types& types) {
+/// If the trace met calls that all cells make alike, or its key can't tell cells apart, those calls are passed over,
+/// and another is traced.
+Key key_by_variant(TraceInputs inputs) {
   constexpr int kMaxAttempts = 8;
-  Callees callees(*kernel.function, costs);
-  // A key runs only the first round of a loop.
-  const Uniformity uniformity = find_uniformity(kernel, 1);
-  const ir::CallEffects effects;
   Key refusal;
+  if (inputs.callees.costliest_variant() == 0) return refusal;
+  // This key runs only the first round of a loop.
+  const Uniformity in_first_round = find_uniformity(inputs.kernel, 1);
+  inputs.uniformity = &in_first_round;
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
-    Key key = try_key(kernel, {*kernel.function, uniformity, effects, callees, costs, types});
+    Key key = complete(trace_variants(inputs), inputs);
     if (key.function != nullptr) return key;
     // The first reason that points at a call is the one that a user can act on.
     if (attempt == 0 || (refusal.selector.end == 0 && key.selector.end != 0)) {
       refusal = {.obstacle = key.obstacle, .selector = key.selector};
     }
     if (key.choices.empty()) break;
-    callees.pass_over(key.choices);
+    inputs.callees.pass_over(key.choices);
   }
   return refusal;
+}
+
+Key key_by_work(const TraceInputs& inputs, Caution caution) {
+  // A slight choice at the start must not hide that the real one is out of reach.
+  constexpr double kMostShareLeft = 0.9;
+  Key key = trace_work(inputs, caution);
+  const Estimate& estimate = key.estimate.value();
+  if (estimate.sorted > kMostShareLeft * estimate.in_order) key.function = nullptr;
+  return complete(std::move(key), inputs);
+}
+
+}  // namespace
+
+const Key& Keys::refusal() const {
+  const bool is_of_work = by_variant.obstacle.kind == Obstacle::Kind::NoChoice ||
+                          (by_variant.selector.end == 0 && by_work.selector.end != 0);
+  return is_of_work ? by_work : by_variant;
+}
+
+std::string Keys::describe_refusal() const {
+  const std::string its = &refusal() == &by_variant ? "its variant " : "its costliest choice ";
+  switch (refusal().obstacle.kind) {
+    case Obstacle::Kind::NoChoice: return "no costly branch or trip count tells its cells apart";
+    case Obstacle::Kind::OneGroup: return "all its cells run one variant";
+    case Obstacle::Kind::Uniform: return its + "is the same in every cell of a launch";
+    case Obstacle::Kind::Loop: return its + "is known only after a loop";
+    case Obstacle::Kind::Atomic: return its + "depends on an atomic operation";
+    case Obstacle::Kind::Written: return its + "depends on what the cell itself writes";
+    case Obstacle::Kind::Size: return its + "is known only after much work";
+    case Obstacle::Kind::Foreign: return its + "depends on a function in another language";
+  }
+  internal_error("unknown obstacle");
+}
+
+Keys build_keys(const ir::Kernel& kernel, bool is_asked, Costs& costs, Types& types) {
+  Callees callees(*kernel.function, costs);
+  const Uniformity uniformity = find_uniformity(kernel);
+  const ir::CallEffects effects;
+  const TraceInputs inputs = {kernel, &uniformity, effects, callees, costs, types};
+  Keys keys = {key_by_variant(inputs), key_by_work(inputs, Caution::Full)};
+  if (is_asked && keys.by_variant.function == nullptr && keys.by_work.function == nullptr) {
+    keys.by_work = key_by_work(inputs, Caution::None);
+  }
+  return keys;
+}
+
+ir::Expr add_temporary(ir::Function& key, ir::Expr value, Span span, ir::Block& out) {
+  ir::Expr temporary = ir::local(key, ir::add_local(key, {.type = value.type, .span = span}));
+  out.push_back({.kind = ir::StmtKind::Assign, .span = span, .operands = list_of(temporary, std::move(value))});
+  return temporary;
 }
 
 void return_group(const ir::Function& key, std::uint32_t group, Span span, ir::Block& out) {

@@ -31,6 +31,19 @@ constexpr double kCostOfSorting = 30;
 constexpr std::uint32_t kDefaultRounds = 8;
 /// Regrouping must promise this gain, since it is pure cost where the cells turn out to be sorted.
 constexpr double kLeastGain = 1.1;
+/// A user who writes variants says that cells differ, but a plain branch may well be one-sided. So a key by work must
+/// promise this much more than no key does, or than the key by variant.
+constexpr double kLeastGainByWork = 1.3;
+/// A tile's cells aren't moved as vectors, which costs a light kernel a fifth where they turn out to be sorted.
+constexpr double kLeastGainOverVectors = 2;
+/// Bodies must also suit the launches that are too small to sort well.
+constexpr double kShareOfSmallLaunches = 0.15;
+/// Sorting spares no load from a slice, and scatters those that were side by side.
+constexpr double kCostOfLoad = 16;
+/// A tile keeps no frames, and costs less than phases where cells turn out to be alike.
+constexpr double kLeastGainOverTile = 1.25;
+/// With less, the cells of a warp are alike already, or as alike as a tile can make them.
+constexpr double kLeastUnsettledShare = 0.15;
 /// Where some cells can reach no `poly fn`, the share that is taken to reach one.
 constexpr double kBusyShare = 0.5;
 /// A kernel is packed if its work is at most this many times what its memory takes, and a thread indexes few
@@ -50,6 +63,25 @@ bool calls_cuda(const ir::Kernel& kernel) {
   });
 }
 
+/// What a tile promises, in instructions for each cell.
+struct Promise {
+  double in_order = 0;
+  double work = 0;     ///< Once cells are sorted.
+  double sorting = 0;  ///< With the key.
+  double memory = 0;   ///< No plan takes less.
+
+  double gain() const { return std::max(in_order, memory) / std::max(work + sorting, memory); }
+  std::uint32_t sort_gain() const {
+    const double times = std::ceil((in_order - work) / sorting);
+    return static_cast<std::uint32_t>(std::clamp<double>(times, 0, ir::Kernel::kMostSortGain));
+  }
+};
+
+/// In a sorted tile, only the warps where groups meet are mixed.
+double cost_in_tile(double alike, double mixed, std::uint32_t tile) {
+  return alike + (mixed - alike) * std::min(1.0, static_cast<double>(Plan::kWarp) / tile);
+}
+
 class KernelPlanner {
  public:
   KernelPlanner(ir::Kernel& kernel, Scheduler& merger, Costs& costs, Types& types)
@@ -58,9 +90,9 @@ class KernelPlanner {
   void force(const Plan& plan) {
     kernel_.plan = plan;
     kernel_.reason = "tuning chose it";
-    if (plan.tile == 0 || find_key()) return;
+    if (plan.tile == 0 || find_key(true)) return;
     kernel_.plan.tile = 0;
-    kernel_.reason = "tuning chose to regroup, but " + describe(key_.obstacle.kind);
+    kernel_.reason = "tuning chose to regroup, but " + keys_.describe_refusal();
   }
 
   void choose(Diagnostics& diagnostics) {
@@ -89,8 +121,8 @@ class KernelPlanner {
       kernel_.can_copy_code = ir::fits_inlined(*kernel_.function, kMostUnrolledSize / kernel_.plan.cells);
     }
     if (kernel_.plan.tile == 0) return;
-    kernel_.groups = key_.groups;
-    kernel_.key = module.functions.emplace_back(std::move(key_.function)).get();
+    kernel_.groups = key_->groups;
+    kernel_.key = module.functions.emplace_back(std::move(key_->function)).get();
   }
 
  private:
@@ -112,14 +144,13 @@ class KernelPlanner {
 
   /// The folded form shows costs better, so `cut_kernels` has the last word. This makes way for it.
   void consider_phases() {
+    const Estimate& estimate = keys_.by_work.estimate.value();
+    if (estimate.unsettled < kLeastUnsettledShare * estimate.sorted) return;
     // What merging shares needs no pool.
     ir::Kernel in_order = kernel_;
     if (best_bodies(0) == Schedule::Merged) in_order.function = merger_.schedule(*kernel_.function);
     const std::vector<cut::Choice> choices = cut::promising_choices(cut::SiteFinder(in_order), in_order);
-    // A tile is sorted once, by what is known at the start. That is cheaper than a pool, but does nothing for loops.
-    const bool beats_tile = !choices.empty() && choices[0].is_in_loops &&
-                            (choices[0].phases == Phases::Pool || choices[0].gain > gain_of_tile_);
-    if (kernel_.plan.tile != 0 && !beats_tile) return;
+    if (kernel_.plan.tile != 0 && (choices.empty() || !beats_tile(choices[0]))) return;
     if (!choices.empty()) {
       const bool pools = choices[0].phases == Phases::Pool;
       kernel_.plan = {.bodies = pools ? asked_.bodies.value_or(Schedule::Split) : best_bodies(0),
@@ -128,46 +159,78 @@ class KernelPlanner {
     kernel_.may_be_cut = kernel_.plan.cells == 1;
   }
 
+  /// A tile is sorted once, by what is known at the start. That does nothing for the choices that a loop changes,
+  /// though a key by variant takes its first round to stand for all.
+  bool beats_tile(const cut::Choice& choice) {
+    if (!choice.is_in_loops || choice.gain < kLeastGainOverTile * gain_of(keys_.by_work)) return false;
+    return choice.phases == Phases::Pool || choice.gain > gain_of(*key_);
+  }
+
   void choose_regrouping(Schedule schedule, Diagnostics& diagnostics) {
-    if (!find_key()) {
-      if (schedule == Schedule::Regroup) warn(diagnostics);
+    const bool is_asked = schedule == Schedule::Regroup;
+    if (!find_key(is_asked)) {
+      if (is_asked) warn(diagnostics);
       keep_order(best_bodies(0));
-      kernel_.reason = "it isn't regrouped, because " + describe(key_.obstacle.kind);
+      kernel_.reason = "it isn't regrouped, because " + keys_.describe_refusal();
       return;
     }
 
-    const Plan regrouped = regrouping();
-    const double in_order = std::max(cost_of(best_bodies(0), 0), memory_cost(kernel_));
-    const double sorted = std::max(cost_of(regrouped.bodies, regrouped.tile), memory_cost(kernel_));
-    gain_of_tile_ = in_order / sorted;
-    if (schedule == Schedule::Regroup || sorted * kLeastGain < in_order) {
-      kernel_.plan = regrouped;
-    } else {
-      keep_order(best_bodies(0));
-    }
+    const Promise promise = promise_of(*key_);
+    keep_order(best_bodies(0));
+    if (is_asked || promise.gain() > least_gain()) kernel_.plan = regrouping();
+    if (!is_asked) kernel_.sort_gain = promise.sort_gain();
+    const std::string in_order =
+        key_->estimate ? fmt::format("{} instructions in order,", cost_text(promise.in_order))
+                       : fmt::format("{} instructions split, {} merged", cost_text(cost_of(Schedule::Split, 0)),
+                                     cost_text(cost_of(Schedule::Merged, 0)));
     kernel_.reason =
-        fmt::format("{}a warp of mixed cells takes about {} instructions split, {} merged and {} regrouped",
-                    schedule == Schedule::Regroup ? "it was asked for; " : "", cost_text(cost_of(Schedule::Split, 0)),
-                    cost_text(cost_of(Schedule::Merged, 0)), cost_text(cost_of(regrouped.bodies, regrouped.tile)));
-    if (in_order == memory_cost(kernel_)) kernel_.reason += ", but memory takes longer";
+        fmt::format("{}a warp of mixed cells takes about {} and {} regrouped", is_asked ? "it was asked for; " : "",
+                    in_order, cost_text(promise.work + promise.sorting));
+    if (promise.in_order <= promise.memory) kernel_.reason += ", but memory takes longer";
   }
 
-  bool find_key() {
-    key_ = build_key(kernel_, costs_, types_);
+  /// Over the plan in order, which the kernel has so far.
+  double least_gain() const {
+    const std::optional<Estimate>& by_work = key_->estimate;
+    if (kernel_.plan.cells > 1 && !(by_work && by_work->has_count)) return kLeastGainOverVectors;
+    return by_work ? kLeastGainByWork : kLeastGain;
+  }
+
+  bool find_key(bool is_asked) {
+    keys_ = build_keys(kernel_, is_asked, costs_, types_);
+    const bool is_by_work = keys_.by_variant.function == nullptr ||
+                            gain_of(keys_.by_work) > kLeastGainByWork * std::max(1.0, gain_of(keys_.by_variant));
+    key_ = is_by_work ? &keys_.by_work : &keys_.by_variant;
+    return key_->function != nullptr;
+  }
+
+  double gain_of(const Key& key) { return key.function == nullptr ? 1 : promise_of(key).gain(); }
+
+  Promise promise_of(const Key& key) {
+    const Plan plan = regrouping();
     // Not remembered, as the key may be dropped and its address used again.
-    if (key_.function != nullptr) key_cost_ = Costs().of(*key_.function).alike;
-    return key_.function != nullptr;
+    const double sorting = kCostOfSorting + Costs().of(*key.function).alike;
+    const double in_order = cost_of(best_bodies(0), 0);
+    if (!key.estimate) return {in_order, cost_of(plan.bodies, plan.tile), sorting, memory_cost(kernel_)};
+    const double after_merging = in_order / cost_of(Schedule::Split, 0);
+    const double work = cost_in_tile(key.estimate->sorted, key.estimate->in_order, plan.tile);
+    return {key.estimate->in_order * after_merging, work * (keys_.by_variant.function == nullptr ? after_merging : 1),
+            sorting, memory_cost(kernel_) + kCostOfLoad * key.estimate->loads};
   }
 
   void warn(Diagnostics& diagnostics) const {
     Diagnostic& warning =
         diagnostics.warning(codes::kNotRegrouped, kernel_.function->span, "`{}` is not regrouped, because {}",
-                            kernel_.path.back(), describe(key_.obstacle.kind));
-    if (key_.obstacle.span.end != 0) warning.label(key_.obstacle.span, "this must run first");
-    if (key_.selector.end != 0) {
-      warning.label(key_.selector, "the variant is chosen here")
-          .help("store what the choice depends on in one kernel, and make the call in the next");
+                            kernel_.path.back(), keys_.describe_refusal());
+    const Key& refusal = keys_.refusal();
+    if (refusal.obstacle.span.end != 0) warning.label(refusal.obstacle.span, "this must run first");
+    if (refusal.selector.end == 0) return;
+    if (refusal.selector == refusal.obstacle.span) {
+      warning.help("`schedule = \"refill\"` keeps lanes busy in an uneven loop, and `\"auto\"` does so if that pays");
+      return;
     }
+    warning.label(refusal.selector, "the choice is made here")
+        .help("`schedule = \"pool\"` sorts cells where they come to a choice, and `\"auto\"` does so if that pays");
   }
 
   Plan regrouping() {
@@ -184,8 +247,11 @@ class KernelPlanner {
 
   Schedule best_bodies(std::uint32_t tile) {
     if (asked_.bodies) return *asked_.bodies;
-    const double split = cost_of(Schedule::Split, tile);
-    const double merged = cost_of(Schedule::Merged, tile);
+    const auto weigh = [&](Schedule bodies) {
+      return std::lerp(cost_of(bodies, tile), cost_of(bodies, 0), kShareOfSmallLaunches);
+    };
+    const double split = weigh(Schedule::Split);
+    const double merged = weigh(Schedule::Merged);
     // Sorted cells gain nothing from a merged body that shares nothing, and it holds every variant's arguments.
     return split < merged || (split == merged && tile != 0) ? Schedule::Split : Schedule::Merged;
   }
@@ -207,14 +273,14 @@ class KernelPlanner {
     return is_light ? cells : 1;
   }
 
-  /// For each cell, if variants are mixed at random. In a sorted tile, only the warps where groups meet are mixed.
+  /// For each cell, if variants are mixed at random, and a tile is sorted by variant.
   double cost_of(Schedule bodies, std::uint32_t tile) {
+    const Key& key = keys_.by_variant;
     const Cost cost = costs_.of(bodies == Schedule::Split ? *kernel_.function : *merger_.schedule(*kernel_.function));
-    const double mixed = key_.obstacle.kind == Obstacle::Kind::Uniform ? cost.alike : cost.mixed + key_.cost_of_parting;
+    const double mixed = key.obstacle.kind == Obstacle::Kind::Uniform ? cost.alike : cost.mixed + key.cost_of_parting;
     if (tile == 0) return mixed;
-    const double mixed_share = std::min(1.0, static_cast<double>(Plan::kWarp) / tile);
-    const double work = cost.alike + (mixed - cost.alike) * mixed_share;
-    return kCostOfSorting + key_cost_ + work * (key_.has_idle_cells ? kBusyShare : 1);
+    const double work = cost_in_tile(cost.alike, mixed, tile);
+    return work - (1 - kBusyShare) * std::min(work, key.work_of_some);
   }
 
   ir::Kernel& kernel_;
@@ -222,9 +288,8 @@ class KernelPlanner {
   Scheduler& merger_;
   Costs& costs_;
   Types& types_;
-  Key key_;
-  double key_cost_ = 0;
-  double gain_of_tile_ = 1;
+  Keys keys_;
+  Key* key_ = nullptr;  ///< The better of them.
 };
 
 }  // namespace

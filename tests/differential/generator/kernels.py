@@ -1,4 +1,4 @@
-"""Writes a program's kernels, one for each schedule, and a way to a selector that lets them be regrouped."""
+"""Writes a program's kernels, one for each schedule, and a way to a choice that lets them be regrouped."""
 
 import random
 from collections.abc import Callable
@@ -92,15 +92,52 @@ class Approach:
         cases = ", ".join(name if ty == "()" else f"{name}({ty})" for name, ty in self.payloads.items())
         bindings = ", ".join(f"{name}<{ty}>" for name, ty in self.payloads.items())
         numbers = ", ".join(f"{name} => {position + 1}" for position, name in enumerate(self.variants))
-        # Cells are sorted for the costliest call. By its loop's bound that is this one, though the loop soon ends.
-        body = braces(
-            f"*route = polymatch {{ {numbers} }};",
-            "let mut salt = join(*route as u64, given.digest());",
-            "for round in 0..1_000_000_000 { salt = join(salt, round); if salt >> 63 == 0 { break; } }",
-            "salt",
-        )
+        body = _entered(f"polymatch {{ {numbers} }}", "given.digest()")
         enter = f"poly<T> fn enter[{bindings}](given: T, route: &mut u8) -> u64 {body}"
         return [f"enum Route {{ {cases} }}", enter, *self.helpers]
+
+
+class PlainApproach(Approach):
+    """The same with no `poly fn`: branches and trip counts choose, and `enter` is told its route."""
+
+    def __init__(self, source: random.Random) -> None:
+        super().__init__(source, has_selectors=False)
+
+    def _fixed(self, variant: str) -> str:
+        return f"enter({self.variants.index(variant) + 1}, {self._bits()}, route)"
+
+    def _choice(self, results: list[str]) -> str:
+        if self.random.random() < 0.5:
+            return super()._choice(results)
+        tests = [f"if drawn == {position} {{ {result} }} else " for position, result in enumerate(results[:-1])]
+        return braces(f"let drawn = {self._bits()} % {len(results)};", f"{''.join(tests)}{{ {results[-1]} }}")
+
+    def _by_count(self) -> str:
+        step = "join(salt, enter(rounds as u8, salt, route))"
+        loop = self.random.choice(
+            [
+                f"for _ in 0..rounds {{ salt = {step}; }}",
+                f"let mut left = rounds; while left > 0 {{ salt = {step}; left -= 1; }}",
+                f"salt = (0..rounds).fold(salt, |salt, _| {step});",
+            ]
+        )
+        return braces(f"let (rounds, mut salt) = ({self._bits()} % 4, {self._bits()});", loop, "salt")
+
+    def expression(self, depth: int) -> str:
+        return self._by_count() if depth <= 0 and self.random.random() < 0.4 else super().expression(depth)
+
+    def declarations(self) -> list[str]:
+        return [f"fn enter(number: u8, given: u64, route: &mut u8) -> u64 {_entered('number', 'given')}", *self.helpers]
+
+
+def _entered(number: str, given: str) -> str:
+    """Cells are sorted for the costliest work. By its loop's bound that is this, though the loop soon ends."""
+    return braces(
+        f"*route = {number};",
+        f"let mut salt = join(*route as u64, {given});",
+        "for round in 0..1_000_000_000 { salt = join(salt, round); if salt >> 63 == 0 { break; } }",
+        "salt",
+    )
 
 
 def _options(source: random.Random, schedule: str) -> str:
@@ -137,7 +174,7 @@ def schedules_of(seed: int) -> tuple[str, ...]:
 def cell_and_kernels(seed: int) -> str:
     """`cell` changes `out` by what depends on its input alone. In some programs, a few cells reach no `poly fn`."""
     source = random.Random(f"kernels {seed}")
-    approach = Approach(source, has_selectors=seed % 8 != 5)
+    approach = PlainApproach(source) if seed % 3 == 1 else Approach(source, has_selectors=seed % 8 != 5)
     salt = approach.helper(source.randint(1, 3)) if must_regroup(seed) else "0"
     steps = [f"*out ^= join({salt}, checksum(input));"]
     if must_cut(seed):

@@ -160,12 +160,22 @@ class CudaQueue final : public Queue {
     });
   }
 
-  /// A full tile sorts best, but the few blocks of a small launch would leave most of the card idle.
+  /// A full tile sorts best, but the few blocks of a small launch would leave most of the card idle. A smaller tile may
+  /// also share them out more evenly.
   unsigned cells_per_block(const Kernel& kernel, device::usize cells) const {
     if (!kernel.regroups) return kernel.cells_per_block;
-    const device::usize rounds = cells / (kBusyThreads * gpu_.context.multiprocessors());
-    return kernel.block *
-           static_cast<unsigned>(std::clamp<device::usize>(rounds, 1, kernel.cells_per_block / kernel.block));
+    const device::usize multiprocessors = gpu_.context.multiprocessors();
+    // Of the busiest multiprocessor, where a sort takes half as long as a round.
+    const auto time = [&](device::usize rounds) {
+      return device::usize{blocks_for(cells, rounds * kernel.block * multiprocessors)} * (2 * rounds + 1);
+    };
+    const unsigned most =
+        std::min(blocks_for(cells, kBusyThreads * multiprocessors), kernel.cells_per_block / kernel.block);
+    unsigned best = most;
+    for (unsigned rounds = most - 1; 2 * rounds >= most; --rounds) {
+      if (time(rounds) < time(best)) best = rounds;
+    }
+    return best * kernel.block;
   }
 
   Gpu gpu_;
