@@ -27,12 +27,12 @@ bool is_worth_inlining(const ir::Function& function) {
   return stmts <= kMaxInlinedStmts && nodes <= kMaxInlinedNodes;
 }
 
-bool inline_calls(ir::Function& function, const InlineBodies& bodies) {
+bool inline_calls(ir::Function& function, const InlineBodies& bodies, bool (*is_wanted)(const Expr&)) {
   bool changed = false;
   rewrite_stmts(function.body, [&](Stmt& stmt, ir::Block& out) {
     const Expr* call = whole_call(stmt);
     const auto body = call != nullptr ? bodies.find(call->function) : bodies.end();
-    if (body == bodies.end()) {
+    if (body == bodies.end() || (is_wanted != nullptr && !is_wanted(*call))) {
       out.push_back(std::move(stmt));
       return;
     }

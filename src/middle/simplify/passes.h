@@ -19,8 +19,9 @@ void erase_unit_like_values(ir::Module& module, Types& types);
 using InlineBodies = std::unordered_map<const ir::Function*, ir::Function>;
 /// Whether the folded `function` reads as well as a call to it.
 bool is_worth_inlining(const ir::Function& function);
-/// Replaces calls, none of which may be inside another expression. What replaces one takes its span.
-bool inline_calls(ir::Function& function, const InlineBodies& bodies);
+/// Replaces calls, none of which may be inside another expression. What replaces one takes its span. With `is_wanted`,
+/// only the calls that it picks.
+bool inline_calls(ir::Function& function, const InlineBodies& bodies, bool (*is_wanted)(const ir::Expr&) = nullptr);
 
 /// Replaces each temporary that holds a constant, a copy or an address by that, wherever it is still the same.
 /// No call may be inside another expression.

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <ranges>
 #include <string_view>
 #include <utility>
 
@@ -23,6 +25,12 @@ bool may_be_inlined(const ir::Function& function) {
   return is_supplied(function) && stmts <= kMaxCandidateStmts;
 }
 
+/// As in `x.clamp(0.0, 1.0)`.
+bool has_constant_bounds(const ir::Expr& call) {
+  const auto is_constant = [](const ir::Expr& bound) { return bound.op == ir::Op::Constant && bound.type->is_float(); };
+  return call.operands.size() > 1 && std::ranges::all_of(call.operands | std::views::drop(1), is_constant);
+}
+
 class Simplifier {
  public:
   explicit Simplifier(Types& types) : types_(types) {}
@@ -33,6 +41,7 @@ class Simplifier {
     make_returns_explicit(function);
     verified("inline_calls", inline_calls(function, inline_bodies_));
     clean_up();
+    if (verified("inline_calls", inline_calls(function, checking_bodies_, has_constant_bounds))) clean_up();
     std::optional<ir::Function> unfolded;
     if (may_be_inlined(function)) unfolded = function;
     fold();
@@ -43,9 +52,12 @@ class Simplifier {
     }
     verified("simplify", true);
 
-    if (unfolded && is_worth_inlining(function)) {
-      remove_unused_locals(*unfolded);
+    if (!unfolded) return;
+    remove_unused_locals(*unfolded);
+    if (is_worth_inlining(function)) {
       inline_bodies_.emplace(&function, std::move(*unfolded));
+    } else if (calls_.of(function).has(ir::Effect::Faults)) {
+      checking_bodies_.emplace(&function, std::move(*unfolded));
     }
   }
 
@@ -91,6 +103,7 @@ class Simplifier {
   Types& types_;
   ir::CallEffects calls_;
   InlineBodies inline_bodies_;
+  InlineBodies checking_bodies_;  ///< Inlined only where constants may settle their checks.
   ir::Function* function_ = nullptr;
 };
 
