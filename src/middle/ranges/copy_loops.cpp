@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/ir/build.h"
+#include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/ir/rewrite.h"
 #include "middle/merge/structure.h"
@@ -23,6 +24,9 @@ using ir::StmtKind;
 
 /// In statements, with the callees that are copied too. No statement of a function is copied twice.
 constexpr std::size_t kMaxCopiedSize = 256;
+/// In expressions, with all callees. A check is nothing beside so many, and a copy would double the time to compile
+/// them.
+constexpr std::size_t kMaxInlinedSize = 2048;
 constexpr std::size_t kMaxLeadIn = 6;
 
 struct LoopPlan {
@@ -60,6 +64,7 @@ class LoopPlanner {
   std::optional<LoopPlan> plan_loop(const Stmt& loop, std::span<const Stmt> before) const {
     std::size_t size = merge::weight_of(loop);
     if (size > kMaxCopiedSize || !may_check(loop.body())) return std::nullopt;
+    if (!ir::fits_inlined({.body = {loop}}, kMaxInlinedSize)) return std::nullopt;
     LoopConditions conditions = best_conditions(loop, before);
     std::optional<Expr> test = make_test(conditions, types_);
     if (!test) return std::nullopt;
