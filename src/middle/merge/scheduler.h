@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/ir/effects.h"
 #include "base/ir/module.h"
 #include "middle/merge/merger.h"
 #include "middle/merge/structure.h"
@@ -33,6 +34,7 @@ class Scheduler {
   Schedule bodies_;
   ir::Module& module_;
   merge::Merger merger_;
+  ir::CallEffects calls_;
   std::unordered_set<const ir::Function*> visited_;
   std::unordered_map<const ir::Function*, const ir::Function*> scheduled_;
   std::unordered_set<const ir::Function*, Hash, Equal> distinct_;

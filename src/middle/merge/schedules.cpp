@@ -6,6 +6,7 @@
 
 #include "base/ir/build.h"
 #include "base/ir/calls.h"
+#include "middle/merge/payloads.h"
 #include "middle/merge/scheduler.h"
 #include "middle/merge/structure.h"
 #include "middle/passes.h"
@@ -68,6 +69,7 @@ const Function* Scheduler::rewrite(const Function& original) {
   if (bodies_ == Schedule::Merged) {
     merger_.replace_dispatches(function);
   } else {
+    merge::load_payloads_late(function, calls_);
     split_dispatches(function);
   }
   return &function;
