@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <set>
 #include <utility>
 #include <vector>
@@ -81,7 +82,7 @@ class Numberer {
       within[region.parent] += within[i];
       add(of_regions, within[i] * (1 - region.busy_share() / regions_[region.parent].busy_share()), i, region);
     }
-    for (const auto [mark, cost] : in_loop)
+    for (const auto& [mark, cost] : in_loop)
       add(of_counts, cost * (1 - kShareOfRounds), mark, regions_[region_of(mark)]);
     const double least = std::max(kLeastSaving * launches_with_work_, kLeastShareOfSaving * best);
     for (Savings* savings : {&of_regions, &of_counts}) savings->erase(savings->upper_bound(least), savings->end());
@@ -140,11 +141,11 @@ class Numberer {
   void choose_counts(const Savings& savings) {
     if (!savings.empty()) count_groups_ = CountGroups(kMostGroups / combinations_);
     if (count_groups_.size() == 1) return;
-    for (const auto [saving, mark] : savings) {
-      const std::size_t region = region_of(mark);
-      if (std::ranges::none_of(counts_, [&](std::size_t other) { return may_enter_both(region, region_of(other)); })) {
-        counts_.insert(mark);
-      }
+    for (const std::size_t mark : std::views::values(savings)) {
+      const auto rival = std::ranges::find_if(
+          counts_, [&](std::size_t other) { return may_enter_both(region_of(mark), region_of(other)); });
+      if (rival == counts_.end() || marks_.all[*rival].sources == marks_.all[mark].sources) evened_.insert(mark);
+      if (rival == counts_.end()) counts_.insert(mark);
     }
   }
 
@@ -155,7 +156,7 @@ class Numberer {
       if (!mark.region) continue;
       const Region& region = regions_[*mark.region];
       const double warps = std::min(1.0, region.warps / launches_with_work_);
-      const bool is_counted = mark.counted_by && counts_.contains(*mark.counted_by);
+      const bool is_counted = mark.counted_by && evened_.contains(*mark.counted_by);
       const double share =
           warps * (is_counted ? kShareOfRounds : 1) * regions_[nearest_of(sorted_, *mark.region)].busy_share();
       const double least_share = warps * (mark.counted_by ? kShareOfRounds : 1) * region.busy_share();
@@ -235,6 +236,7 @@ class Numberer {
   std::uint32_t combinations_ = 1;
   std::set<std::size_t> sorted_;  ///< The regions that the digits tell apart.
   std::set<std::size_t> counts_;  ///< Marks, of which a cell passes one at most.
+  std::set<std::size_t> evened_;  ///< Those, and the marks of loops whose counts go with theirs.
   CountGroups count_groups_{1};
 };
 

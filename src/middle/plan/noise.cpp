@@ -42,6 +42,7 @@ void Noise::follow(const ir::Stmt& stmt) {
   const bool tests_bounds = ir::is_comparison(value.op) && value.left().op != Op::Constant &&
                             value.right().op != Op::Constant && is_length(value.left()) != is_length(value.right());
   raise(stmt.target(), tests_bounds ? Level::Smooth : of(value));
+  for (const Part& part : points_to_.parts_of(stmt.target())) sources_[part.storage].merge(sources_of(value));
 }
 
 void Noise::follow_branch(const ir::Stmt& branch) {
@@ -55,6 +56,18 @@ void Noise::follow_branch(const ir::Stmt& branch) {
 
 // A value that varies for no reason that is known here was set under a branch.
 bool Noise::is_coherent(const Expr& value) const { return of(value) == Level::Smooth; }
+
+Parts Noise::sources_of(const Expr& value) const {
+  Parts sources;
+  ir::for_each_expr(value, [&](const Expr& expr) {
+    for (const Part& part : points_to_.parts_of(expr)) {
+      if (part.storage.is_host) sources.insert(part);
+      const auto found = sources_.find(part.storage);
+      if (found != sources_.end()) sources.insert(found->second.begin(), found->second.end());
+    }
+  });
+  return sources;
+}
 
 Noise::Level Noise::of(const Expr& value) const {
   if (value.op == Op::Ref || value.op == Op::Length) return of_address(value.operand());

@@ -23,6 +23,8 @@ class Noise {
 
   /// Of a value that varies: whether it comes from coordinates alone, unscrambled, or tests an index against a length.
   bool is_coherent(const ir::Expr& value) const;
+  /// The parts of the host's memory that it comes from. Values with the same are taken to rise and fall together.
+  Parts sources_of(const ir::Expr& value) const;
 
  private:
   /// A ranking.
@@ -35,6 +37,7 @@ class Noise {
 
   const PointsTo& points_to_;
   std::map<Storage, Level> levels_;
+  std::map<Storage, Parts> sources_;
   std::set<ir::LocalId> lengths_;
 };
 

@@ -73,7 +73,7 @@ struct Promise {
   double gain() const { return std::max(in_order, memory) / std::max(work + sorting, memory); }
   std::uint32_t sort_gain() const {
     const double times = std::ceil((in_order - work) / sorting);
-    return static_cast<std::uint32_t>(std::clamp<double>(times, 0, ir::Kernel::kMostSortGain));
+    return static_cast<std::uint32_t>(std::min<double>(times, ir::Kernel::kMostSortGain));
   }
 };
 
@@ -90,7 +90,8 @@ class KernelPlanner {
   void force(const Plan& plan) {
     kernel_.plan = plan;
     kernel_.reason = "tuning chose it";
-    if (plan.tile == 0 || find_key(true)) return;
+    if (plan.tile == 0) return;
+    if (find_key(true)) return weigh_sorting();
     kernel_.plan.tile = 0;
     kernel_.reason = "tuning chose to regroup, but " + keys_.describe_refusal();
   }
@@ -176,9 +177,12 @@ class KernelPlanner {
     }
 
     const Promise promise = promise_of(*key_);
-    keep_order(best_bodies(0));
-    if (is_asked || promise.gain() > least_gain()) kernel_.plan = regrouping();
-    if (!is_asked) kernel_.sort_gain = promise.sort_gain();
+    if (is_asked || is_enough(promise)) {
+      kernel_.plan = regrouping();
+      weigh_sorting();
+    } else {
+      keep_order(best_bodies(0));
+    }
     const std::string in_order =
         key_->estimate ? fmt::format("{} instructions in order,", cost_text(promise.in_order))
                        : fmt::format("{} instructions split, {} merged", cost_text(cost_of(Schedule::Split, 0)),
@@ -189,11 +193,17 @@ class KernelPlanner {
     if (promise.in_order <= promise.memory) kernel_.reason += ", but memory takes longer";
   }
 
-  /// Over the plan in order, which the kernel has so far.
-  double least_gain() const {
+  bool is_enough(const Promise& promise) {
     const std::optional<Estimate>& by_work = key_->estimate;
-    if (kernel_.plan.cells > 1 && !(by_work && by_work->has_count)) return kLeastGainOverVectors;
-    return by_work ? kLeastGainByWork : kLeastGain;
+    if (best_cells(best_bodies(0)) > 1 && !(by_work && by_work->has_count))
+      return promise.gain() > kLeastGainOverVectors;
+    return promise.gain() > (by_work ? kLeastGainByWork : kLeastGain);
+  }
+
+  /// Where the user or the tuner knows better than the cost model, one mixed warp is reason enough to sort.
+  void weigh_sorting() {
+    const Promise promise = promise_of(*key_);
+    if (asked_.schedule != Schedule::Regroup && is_enough(promise)) kernel_.sort_gain = promise.sort_gain();
   }
 
   bool find_key(bool is_asked) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/ir/ir.h"
+#include "middle/analysis/points_to.h"
 #include "middle/plan/trip_counts.h"
 
 namespace polyc::middle::plan {
@@ -18,6 +19,7 @@ struct Mark {
   double hidden = 0;   ///< What cells may differ in here, by choices that a key can't make. It isn't added to the cost.
   bool parts = false;  ///< A branch follows, at which a warp's cells go different ways.
   std::optional<TripCount> count = {};         ///< A loop follows, which they run for different numbers of rounds.
+  Parts sources = {};                          ///< Of that count.
   std::optional<std::size_t> counted_by = {};  ///< The mark of such a loop around this point.
   std::optional<std::size_t> region = {};      ///< `find_regions` sets it, unless only cells that fault come here.
 };

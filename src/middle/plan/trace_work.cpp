@@ -93,7 +93,7 @@ class WorkTracer final : Tracer {
     CallContext inside = at;
     inside.times = in_all_rounds(at.times, loop);
     if (std::optional<TripCount> count = trace_count(loop, at, out)) {
-      counted_by_ = marks_.add({.count = std::move(count)}, out);
+      counted_by_ = marks_.add({.count = count, .sources = noise_.sources_of(count->rounds())}, out);
       inside.times = at.times * cut::kWalkingRounds.most;
     }
     paths_.doubt_jumps(loop, why);
@@ -115,7 +115,7 @@ class WorkTracer final : Tracer {
     std::optional<TripCount> count = trip_count_of(loop);
     if (count) trace_block(count->head, at, out);
     if (count && paths_.now.is_reached) {
-      const ir::Expr rounds = ir::make(ir::Op::Sub, count->low.type, {count->high, count->low});
+      const ir::Expr rounds = count->rounds();
       const std::optional<Obstacle> obstacle = values_.obstacle_to(rounds);
       if (!obstacle && !is_unlike(rounds)) return std::nullopt;
       if (!obstacle && !counted_by_) return count;

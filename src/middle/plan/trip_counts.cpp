@@ -21,6 +21,10 @@ using ir::StmtKind;
 constexpr std::uint32_t kDoublings = 12;
 constexpr int kMantissaBits = 23;
 
+bool assigns(const Stmt& stmt, const Expr& place) {
+  return stmt.kind == StmtKind::Assign && ir::are_alike(stmt.target(), place);
+}
+
 int count_exits(const Stmt& loop) {
   std::set<ir::LabelId> inner;
   int exits = 0;
@@ -37,7 +41,7 @@ std::optional<Op> step_of(const Stmt& loop, const Expr& counter) {
   std::optional<Op> step;
   int changes = 0;
   ir::for_each_stmt(loop.body(), [&](const Stmt& stmt) {
-    if (stmt.kind != StmtKind::Assign || !ir::are_alike(stmt.target(), counter)) return;
+    if (!assigns(stmt, counter)) return;
     ++changes;
     const Expr& value = stmt.value();
     if ((value.op == Op::Add || value.op == Op::Sub) && ir::are_alike(value.left(), counter)) step = value.op;
@@ -47,18 +51,18 @@ std::optional<Op> step_of(const Stmt& loop, const Expr& counter) {
 
 std::optional<TripCount> count_of_while(const Stmt& loop) {
   const ir::Block& body = loop.body();
-  const auto test = std::ranges::find_if(body, [](const Stmt& stmt) { return stmt.kind != StmtKind::Assign; });
+  const auto test = std::ranges::find_if(
+      body, [](const Stmt& stmt) { return stmt.kind != StmtKind::Assign && stmt.kind != StmtKind::Check; });
   if (test == body.begin() || test == body.end() || test->kind != StmtKind::If) return std::nullopt;
   const auto leaves = [](const ir::Arm& arm) { return arm.body.size() == 1 && arm.body[0].kind == StmtKind::Break; };
   const Stmt& compare = *(test - 1);
-  if (std::ranges::none_of(test->arms, leaves) || !ir::is_comparison(compare.value().op) ||
-      !ir::are_alike(compare.target(), test->condition())) {
+  if (std::ranges::none_of(test->arms, leaves) || !assigns(compare, test->condition()) ||
+      !ir::is_comparison(compare.value().op)) {
     return std::nullopt;
   }
   TripCount count = {{body.begin(), test - 1}, compare.value().left(), compare.value().right()};
   const auto step_behind = [&](const Expr& side) {
-    const auto copy =
-        std::ranges::find_if(count.head, [&](const Stmt& stmt) { return ir::are_alike(stmt.target(), side); });
+    const auto copy = std::ranges::find_if(count.head, [&](const Stmt& stmt) { return assigns(stmt, side); });
     return step_of(loop, copy == count.head.end() ? side : copy->value());
   };
   const std::optional<Op> of_left = step_behind(count.low);
@@ -76,6 +80,8 @@ std::optional<TripCount> trip_count_of(const Stmt& loop) {
   std::optional<TripCount> count = is_for ? TripCount{{}, loop.start(), loop.end()} : count_of_while(loop);
   return count && count->low.type->is_integer() ? count : std::nullopt;
 }
+
+Expr TripCount::rounds() const { return ir::make(Op::Sub, low.type, {high, low}); }
 
 CountGroups::CountGroups(std::uint32_t most) {
   while (bits_ >= 0 && size() > most) --bits_;

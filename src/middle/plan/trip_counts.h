@@ -14,6 +14,8 @@ struct TripCount {
   std::span<const ir::Stmt> head;  ///< What a `while` does before its test. It may give the two their values.
   ir::Expr low;
   ir::Expr high;
+
+  ir::Expr rounds() const;
 };
 
 /// `loop` is concrete, and has no `Return`.

@@ -11,7 +11,6 @@ inline constexpr u32 kWarp = 32;
 inline constexpr u32 kAllLanes = ~0U;
 /// Atomics on so few counters would mostly wait for each other.
 inline constexpr u32 kMostGroupsInRegisters = 4;
-inline constexpr u32 kFewBlocks = 8192;
 
 /// A block's cells, as runs of one for each thread.
 template <Layout kLayout, u32 kBlock>
@@ -22,10 +21,9 @@ struct Tile {
   Index stride;  ///< From one run to the next.
   u32 size;
 
-  /// If the runs were side by side, presorted cells would give some of a launch's few blocks all the work.
-  POLY_INLINE explicit Tile(const Launch& launch, bool is_spread) : size(launch.cells_per_block) {
-    first = launch.first_of_block<kLayout>(is_spread ? kBlock : size);
-    stride = Index{is_spread ? gridDim.x : 1} * kBlock;
+  /// If the runs were side by side, presorted cells would give some blocks all the work.
+  POLY_INLINE explicit Tile(const Launch& launch)
+      : first(launch.first_of_block<kLayout>(kBlock)), stride(Index{gridDim.x} * kBlock), size(launch.cells_per_block) {
     const Index left = static_cast<Index>(launch.end) - first;
     Index last = (size / kBlock - 1) * stride;
 #pragma unroll 1
@@ -190,7 +188,7 @@ POLY_INLINE void regroup(const Launch& launch, Key key_of, Run run) {
   static_assert(kBlock % kWarp == 0 && kTile % kBlock == 0 && kTile < 1 << 16 && kGroups <= 256);
   __shared__ u16 order[kTile];
 
-  const Tile<kLayout, kBlock> tile(launch, gridDim.x < kFewBlocks);
+  const Tile<kLayout, kBlock> tile(launch);
   const bool sorts = is_worth_sorting<kTile, kGain>(tile, key_of);
   if (sorts) {
     if constexpr (kGroups <= kMostGroupsInRegisters) {
