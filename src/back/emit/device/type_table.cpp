@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/ir/build.h"
+#include "base/ir/index_type.h"
 #include "base/model/scalars.h"
 #include "base/support/internal_error.h"
 
@@ -151,6 +152,10 @@ void TypeTable::name_members(const Record& record, const Namer& type_names) {
   RecordNames& names = names_.at(&record);
   Namer members(Namer::Kind::Member, &type_names);
   if (!record.is_enum()) {
+    // Only a frame has fields of these types.
+    for (const RecordField& field : record.cases[0].fields) {
+      if (ir::is_index(field.type) || field.type->is(TypeKind::Variant)) members.reserve(value_type(field.type));
+    }
     names.cases[0].fields = name_fields(record.cases[0], members);
     return;
   }
