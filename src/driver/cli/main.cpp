@@ -36,13 +36,15 @@ void catch_crashes() {
 }
 
 /// The compiler's thread makes and frees millions of small nodes. In an arena of its own it would grow a page at a
-/// time, and glibc's fast bins would only put off joining them.
-void tune_allocator() {
-  mallopt(M_ARENA_MAX, 1);
+/// time, and glibc's fast bins would only put off joining them. But a search compiles on all cores, which would queue
+/// for one arena.
+void tune_allocator(Command command) {
+  if (command != Command::Tune) mallopt(M_ARENA_MAX, 1);
   mallopt(M_MXFAST, 0);
 }
 
 ExitStatus run(Arguments arguments) {
+  tune_allocator(arguments.command);
   if (!arguments.tuning_file.empty() && arguments.command != Command::Tune) {
     arguments.options.tuning = jit::read_tuning(arguments.tuning_file);
   }
@@ -101,6 +103,5 @@ int main(int argc, char** argv) {
   // A program that is linked with fast math starts by flushing denormals, which would change constants.
   std::fesetenv(FE_DFL_ENV);
   polyc::cli::catch_crashes();
-  polyc::cli::tune_allocator();
   return static_cast<int>(polyc::cli::run(argc, argv));
 }

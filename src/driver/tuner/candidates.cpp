@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 
@@ -51,10 +52,7 @@ std::vector<Plan> far_apart(const KernelOptions& asked) {
           in_phases(Phases::Pool, 0, asked),
           tiled(asked.tile.value_or(4 * block)),
           in_phases(Phases::Refill, kFineGrain, asked),
-          {.block = block, .cells = 4},
-          tiled(16 * block),
-          tiled(2 * block),
-          {.tile = 8192, .block = 512}};
+          tiled(16 * block)};
 }
 
 void add_steps_of_tile(const Plan& plan, std::vector<Plan>& plans) {
@@ -65,6 +63,9 @@ void add_steps_of_tile(const Plan& plan, std::vector<Plan>& plans) {
     both.tile = tile;
     both.block = tile < plan.tile ? plan.block / 2 : plan.block * 2;
   }
+  Plan& large = plans.emplace_back(plan);
+  large.tile = 8192;
+  large.block = 512;
 }
 
 void add_steps_of_phases(const Plan& plan, std::vector<Plan>& plans) {
@@ -93,15 +94,17 @@ std::vector<Plan> SearchSpace::seeds() const {
 std::vector<Plan> SearchSpace::neighbours(const Plan& plan) const {
   if (!is_on_gpu) return {};
   std::vector<Plan> plans;
-  for (const Schedule bodies : kTriedBodies) plans.emplace_back(plan).bodies = bodies;
-  for (const std::uint32_t block : kTriedBlocks) plans.emplace_back(plan).block = block;
-  if (plan.tile != 0) add_steps_of_tile(plan, plans);
-  if (plan.phases != Phases::None) add_steps_of_phases(plan, plans);
-  // The size that suits a pool changes with its block and its phases.
-  std::erase(plans, plan);
-  for (Plan& next : plans) next.slots = next.phases == Phases::Pool ? asked.slots.value_or(0) : 0;
-  if (plan.phases == Phases::Pool) add_steps_of_pool(plan, plans);
   for (const std::uint32_t cells : kTriedCells) plans.emplace_back(plan).cells = cells;
+  if (plan.tile != 0) add_steps_of_tile(plan, plans);
+  if (plan.phases == Phases::Pool) add_steps_of_pool(plan, plans);
+  const auto first_unlike = static_cast<std::ptrdiff_t>(plans.size());
+  for (const std::uint32_t block : kTriedBlocks) plans.emplace_back(plan).block = block;
+  for (const Schedule bodies : kTriedBodies) plans.emplace_back(plan).bodies = bodies;
+  if (plan.phases != Phases::None) add_steps_of_phases(plan, plans);
+  // The size that suits a pool changes with its block and its code.
+  std::for_each(plans.begin() + first_unlike, plans.end(), [&](Plan& next) {
+    if (next != plan) next.slots = next.phases == Phases::Pool ? asked.slots.value_or(0) : 0;
+  });
   return worth_trying(std::move(plans), *this);
 }
 

@@ -131,8 +131,7 @@ class Search {
     }
   }
 
-  /// A batch is compiled before any of it is timed, since busy cores would disturb the times. Under a time limit it is
-  /// small, so that little is compiled in vain.
+  /// A batch is compiled before any of it is timed, since busy cores would disturb the times.
   void try_plans(const std::vector<Plan>& wanted, Workload& workload) {
     std::vector<Plan> plans;
     for (const Plan& plan : wanted) {
@@ -140,11 +139,12 @@ class Search {
     }
     progress_.planned += plans.size();
     for (std::span<const Plan> left = plans; !left.empty();) {
-      if (!standings_.is_empty() && limit_.is_nearly_over()) {
+      if (!standings_.is_empty() && limit_.seconds_to_search() <= 0) {
         is_complete_ = false;
         return;
       }
-      const auto batch = limit_.is_set() ? left.first(std::min(left.size(), Builder::cores())) : left;
+      const double start = limit_.seconds_used();
+      const std::span<const Plan> batch = left.first(batch_size(left.size()));
       left = left.subspan(batch.size());
       const std::vector<Build> builds = builder_.value().build_new(batch);
       progress_.planned -= batch.size() - builds.size();
@@ -154,7 +154,16 @@ class Search {
         ++progress_.timed;
         tell();
       }
+      if (!builds.empty()) seconds_per_plan_ = (limit_.seconds_used() - start) / static_cast<double>(builds.size());
     }
+  }
+
+  /// A batch that the limit cuts short is lost. So the untuned plan goes alone, and shows what the others will take.
+  std::size_t batch_size(std::size_t left) const {
+    if (!limit_.is_set()) return left;
+    if (standings_.is_empty()) return 1;
+    const auto most = static_cast<double>(std::min(left, Builder::cores()));
+    return static_cast<std::size_t>(std::clamp(limit_.seconds_to_search() / seconds_per_plan_, 1.0, most));
   }
 
   /// The first to enter is the untuned plan, whose failures are the user's to hear of. If it is too slow, none enters.
@@ -275,6 +284,7 @@ class Search {
   KernelReport subject_;
   std::optional<Builder> builder_;
   std::vector<Plan> seen_;
+  double seconds_per_plan_ = 0;  ///< In the last batch.
   bool is_complete_ = true;
   Standings standings_{device_.is_cuda()};
   TuneProgress progress_;

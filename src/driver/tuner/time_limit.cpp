@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <limits>
 #include <utility>
 
 #include "poly/host/error.h"
@@ -52,9 +53,9 @@ bool TimeLimit::has_time_for(double milliseconds) const {
   return !seconds_ || seconds_used() + (milliseconds / 1000) < *seconds_;
 }
 
-bool TimeLimit::is_nearly_over() const {
+double TimeLimit::seconds_to_search() const {
   constexpr double kShareForSearching = 0.8;
-  return seconds_ && seconds_used() > kShareForSearching * *seconds_;
+  return seconds_ ? (kShareForSearching * *seconds_) - seconds_used() : std::numeric_limits<double>::infinity();
 }
 
 bool TimeLimit::allows(const std::function<void()>& work) const try {
