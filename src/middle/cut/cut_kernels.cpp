@@ -14,8 +14,8 @@
 #include "middle/cut/codes.h"
 #include "middle/cut/flatten.h"
 #include "middle/cut/frames.h"
-#include "middle/cut/loop_kinds.h"
 #include "middle/cut/step.h"
+#include "middle/cut/waiting.h"
 #include "middle/passes.h"
 
 namespace polyc::middle {
@@ -77,7 +77,7 @@ class Cutter {
   /// Returns why it wasn't cut, if it wasn't.
   Obstacle run() {
     if (!ir::fits_inlined(*kernel_.function, kMostKernelSize)) return Obstacle::TooLong;
-    if (find_waiting_loop(*kernel_.function) != nullptr) return Obstacle::Waits;
+    if (may_wait_for_other_cells(*kernel_.function)) return Obstacle::Waits;
     const SiteFinder finder(kernel_);
     const bool is_asked = kernel_.plan.phases != Phases::None;
     for (const Choice& choice : is_asked ? choices_for(finder, kernel_.plan) : promising_choices(finder, kernel_)) {

@@ -33,7 +33,4 @@ class LoopKinds {
 /// Whether a loop mixes the bits of integers, as a random generator does, so that neighbouring cells are unlike.
 bool scrambles(const ir::Stmt& loop);
 
-/// A loop of the folded `function` or its callees that may spin until another cell changes an atomic, or null.
-const ir::Stmt* find_waiting_loop(const ir::Function& function);
-
 }  // namespace polyc::middle::cut
