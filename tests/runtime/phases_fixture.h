@@ -30,17 +30,17 @@ struct Kernels {
   friend std::ostream& operator<<(std::ostream& out, const Kernels& kernels) { return out << kernels.name; }
 
   std::string name;
-  Launch walk, to_parameters, empty_slices, bulky, limits, exits, faults_merged, faults_split;
+  Launch walk, to_parameters, to_locals, empty_slices, bulky, limits, exits, faults_merged, faults_split;
   decltype(&launch_rows<in_order_poly::step>) step;
 };
 
-#define KERNELS_OF(stem)                                                                           \
-  Kernels {                                                                                        \
-    #stem, Kernels::kLaunch<stem##_poly::walk>, Kernels::kLaunch<stem##_poly::to_parameters>,      \
-        Kernels::kLaunch<stem##_poly::empty_slices>, Kernels::kLaunch<stem##_poly::bulky>,         \
-        Kernels::kLaunch<stem##_poly::limits>, Kernels::kLaunch<stem##_poly::exits>,               \
-        Kernels::kLaunch<stem##_poly::faults_merged>, Kernels::kLaunch<stem##_poly::faults_split>, \
-        Kernels::launch_rows<stem##_poly::step>                                                    \
+#define KERNELS_OF(stem)                                                                       \
+  Kernels {                                                                                    \
+    #stem, Kernels::kLaunch<stem##_poly::walk>, Kernels::kLaunch<stem##_poly::to_parameters>,  \
+        Kernels::kLaunch<stem##_poly::to_locals>, Kernels::kLaunch<stem##_poly::empty_slices>, \
+        Kernels::kLaunch<stem##_poly::bulky>, Kernels::kLaunch<stem##_poly::limits>,           \
+        Kernels::kLaunch<stem##_poly::exits>, Kernels::kLaunch<stem##_poly::faults_merged>,    \
+        Kernels::kLaunch<stem##_poly::faults_split>, Kernels::launch_rows<stem##_poly::step>   \
   }
 
 inline const Kernels kInOrder = KERNELS_OF(in_order);

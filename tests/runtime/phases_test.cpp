@@ -42,6 +42,7 @@ TEST_P(Phases, StridedArgumentsAreFoundAgainInEachStep) {
 }
 
 TEST_P(Phases, ReferencesToParametersSurvive) { expect_agreement(&Kernels::to_parameters, many()); }
+TEST_P(Phases, ReferencesToLocalsSurvive) { expect_agreement(&Kernels::to_locals, many()); }
 TEST_P(Phases, AnEmptySliceStaysEmpty) { expect_agreement(&Kernels::empty_slices, many()); }
 TEST_P(Phases, LargeAndNarrowValuesSurvive) { expect_agreement(&Kernels::bulky, many()); }
 TEST_P(Phases, RangesEndAtTheLimitsOfTheirTypes) { expect_agreement(&Kernels::limits, many()); }

@@ -84,6 +84,7 @@ def _holders(w: Writer, h: str, a: str, b: str) -> list[tuple[str, str, str]]:
     return [
         (a, f"{h}.{stir}", ""),
         (a, f"*{h} = make({_bits(w)});", f"if {test} {{ {h} = {b}; }}"),
+        (f"if {test} {{ {a} }} else {{ {b} }}", f"*{h} = make({_bits(w)});", ""),
         (f"pick_mut({test}, {a}, {b})", f"{h}.{stir}", ""),
         (f"Held {{ to: {a}, uses: 0 }}", f"{h}.{stir}", ""),
         (f"Held {{ to: {a}, uses: 0 }}", f"{h}.{stir}", f"if {test} {{ {h}.point({b}); }}"),
@@ -104,9 +105,11 @@ def held_reference(w: Writer, scope: Scope, _: Type) -> str | None:
         return None
     holder, other, inner = w.name("h"), w.name(), scope.hide(place.root)
     value, use, change = w.choose(_holders(w, holder, f"&mut {place.text}", f"&mut {other}"))
-    steps = [change, loop(w, inner, *[use] * w.chance(0.8))]
-    w.random.shuffle(steps)
-    held = braces(f"let mut {holder} = {value};", *steps, use)
+    start = f"let mut {holder} = {value};"
+    if w.chance(0.3):  # Then only its targets live across a cut.
+        held = braces(loop(w, inner, braces(start, change, use)))
+    else:
+        held = braces(start, *w.random.sample([change, loop(w, inner, *[use] * w.chance(0.8))], 2), use)
     return f"({braces(f'let mut {other}: {place.type} = make({_bits(w)});', held, f'note({other}, log);')})"
 
 

@@ -77,14 +77,20 @@ class Block {
       // AddressSanitizer would wipe its notes on a stack that it finds here, at each switch.
       place.context.uc_stack = {};
     }
+    // One warp often gets far ahead of the others, wherever they have stopped.
+    u32 favourite = 0;
+    u32 turns_alone = 0;
     for (std::vector<u32> ready; find_ready(ready);) {
-      // One warp often gets far ahead of the others.
-      const bool is_partial = random() % 2 == 0;
-      const u32 favourite = ready[random() % ready.size()] / kLanes;
       std::shuffle(ready.begin(), ready.end(), random);
-      for (const u32 next : ready) {
-        if (!is_partial || next / kLanes == favourite) jump(scheduler_, fibers_[thread = next].place);
+      const auto is_favoured = [&](u32 next) { return next / kLanes == favourite; };
+      if (turns_alone != 0 && std::any_of(ready.begin(), ready.end(), is_favoured)) {
+        ready.erase(std::partition(ready.begin(), ready.end(), is_favoured), ready.end());
+        --turns_alone;
+      } else {
+        favourite = ready[0] / kLanes;
+        turns_alone = random() % 4 == 0 ? random() % 32 : 0;
       }
+      for (const u32 next : ready) jump(scheduler_, fibers_[thread = next].place);
     }
     if (!has_faulted_ && !waiting_.empty()) give_up("a cell was left unfinished");
     return !has_faulted_;
