@@ -17,7 +17,8 @@ namespace polyc::middle {
 void apply_float_modes(ir::Module& module);
 
 /// Gives each kernel its plan: the one in `forced`, or else what was asked for, with the rest from a cost model.
-/// Adds the key of each kernel that regroups, and warns of one that was asked to and can't.
+/// Adds the key of each kernel that regroups, and warns of one that was asked to and can't. Gives a twin to each that
+/// the model regroups, or may cut.
 void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced, Types& types,
                   Diagnostics& diagnostics);
 
@@ -50,6 +51,9 @@ void drop_needless_guards(ir::Module& module);
 /// Gives a `Cut` to each kernel whose plan has phases, and to each that `may_be_cut` if that promises to pay.
 /// Completes their plans, and warns of a kernel that was asked to have phases and can't.
 void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics, const cut::Observer& observe);
+
+/// A kernel that was neither cut nor regrouped takes its twin's plan and code, and then has no twin.
+void drop_needless_twins(ir::Module& module);
 
 /// Replaces each `Switch` that only picks a variant or a small number by an `Index` of an `Aggregate` of constants.
 /// nvcc would make a tree of branches of it, which a mixed warp walks in full.

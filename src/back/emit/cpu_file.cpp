@@ -67,7 +67,7 @@ class CpuFile {
   }
 
   void declare_cuda_code() {
-    for (const KernelEntry& entry : unit_.kernels) {
+    for (const KernelEntry& entry : unit_.forms) {
       out_.line(fmt::format("POLY_IF_LINKED const char* launch_{}(poly::Grid grid, poly::Call call);", entry.name));
     }
     if (!unit_.tests.empty()) out_.line("POLY_IF_LINKED poly::entry::CudaTestRunner run_test;");
@@ -124,21 +124,34 @@ class CpuFile {
   void print_kernel_tables() {
     for (std::size_t i = 0; i < unit_.kernels.size(); ++i) {
       const KernelEntry& entry = unit_.kernels[i];
-      out_.blank();
-      out_.open(fmt::format("POLY_EXPORT extern const poly::Kernel kernel_{} =", entry.name));
-      out_.line(fmt::format(
-          "{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{}, /*prints=*/{}, &messages,",
-          string_literal(fmt::to_string(fmt::join(entry.kernel->path, "::"))), params_[i], entry.kernel->plan.block,
-          entry.kernel->plan.cells_per_block(), entry.kernel->key != nullptr, entry.kernel->cut.has_value(), prints_));
-      out_.line(fmt::format("poly::entry::run_on_cpu<{}>,", unit_.instances(entry)));
-      out_.line(fmt::format("cuda::launch_{},", entry.name));
-      const std::string& card = entry.kernel->tuned_for;
-      if (!card.empty()) out_.line(fmt::format("/*tuned_for=*/{},", string_literal(card)));
-      if (const std::string lacking = device_only_callee(*entry.kernel->function); !lacking.empty()) {
-        out_.line(fmt::format("{}/*device_only=*/{},", card.empty() ? "nullptr, " : "", string_literal(lacking)));
+      const ir::Kernel& kernel = *entry.kernel;
+      if (kernel.twin != nullptr) {
+        open_table("", {kernel.twin.get(), entry.twin_name}, params_[i], "/*run_on_cpu=*/nullptr");
+        out_.close(";");
+      }
+      open_table("POLY_EXPORT extern ", entry, params_[i],
+                 fmt::format("poly::entry::run_on_cpu<{}>", unit_.instances(entry)));
+      const auto text_or_null = [](const std::string& text) { return text.empty() ? "nullptr" : string_literal(text); };
+      out_.line(fmt::format("/*tuned_for=*/{}, /*device_only=*/{},", text_or_null(kernel.tuned_for),
+                            text_or_null(device_only_callee(*kernel.function))));
+      if (kernel.twin != nullptr) {
+        out_.line(fmt::format("&kernel_{}, /*needs_many_cells=*/{},", entry.twin_name, kernel.needs_many_cells()));
       }
       out_.close(";");
     }
+  }
+
+  void open_table(std::string_view linkage, const KernelEntry& entry, const std::string& params,
+                  const std::string& run_on_cpu) {
+    const ir::Kernel& kernel = *entry.kernel;
+    out_.blank();
+    out_.open(fmt::format("{}const poly::Kernel kernel_{} =", linkage, entry.name));
+    out_.line(fmt::format(
+        "{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{}, /*prints=*/{}, &messages,",
+        string_literal(fmt::to_string(fmt::join(kernel.path, "::"))), params, kernel.plan.block,
+        kernel.plan.cells_per_block(), kernel.plan.tile != 0, kernel.cut.has_value(), prints_));
+    out_.line(run_on_cpu + ",");
+    out_.line(fmt::format("cuda::launch_{},", entry.name));
   }
 
   void print_main() {

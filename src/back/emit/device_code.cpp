@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 #include <vector>
 
@@ -37,17 +38,23 @@ void print_constants(const Symbols& symbols, Target target, Writer& out) {
 
 using Functions = std::unordered_set<const ir::Function*>;
 
-/// What the roots reach, without the one of each cut kernel that `left_out` picks.
-template <typename Pick>
-Functions reach_without(const ir::Module& module, const Pick& left_out) {
+/// What the roots reach, without those of each kernel that `left_out` lists.
+template <typename List>
+Functions reach_without(const ir::Module& module, const List& left_out) {
   std::vector<const ir::Function*> roots = module.roots();
   for (const ir::Kernel& kernel : module.kernels) {
-    if (kernel.cut) roots.erase(std::ranges::find(roots, left_out(kernel)));
+    for (const ir::Function* root : left_out(kernel)) {
+      if (root != nullptr) roots.erase(std::ranges::find(roots, root));
+    }
   }
   Functions reach;
   for (const ir::Function* root : roots) ir::callees_first(*root, reach);
   return reach;
 }
+
+const ir::Function* uncut_function(const ir::Kernel& kernel) { return kernel.cut ? kernel.function : nullptr; }
+const ir::Function* step_function(const ir::Kernel& kernel) { return kernel.cut ? kernel.cut->step : nullptr; }
+const ir::Function* twin_function(const ir::Kernel& kernel) { return kernel.twin ? kernel.twin->function : nullptr; }
 
 }  // namespace
 
@@ -69,20 +76,23 @@ void DeviceCode::print(Writer& out, Target target) const {
   print_records(symbols.types(), out);
   print_constants(symbols, target, out);
   const ir::Module& module = state_->module;
-  const Functions whole = reach_without(module, [](const ir::Kernel& kernel) { return kernel.cut->step; });
-  const Functions in_phases = reach_without(module, [](const ir::Kernel& kernel) { return kernel.function; });
+  const auto without = [&](auto... pick) {
+    return reach_without(module, [&](const ir::Kernel& kernel) { return std::array{pick(kernel)...}; });
+  };
+  const Functions usual = target == Target::Cuda ? without(uncut_function) : without(step_function, twin_function);
+  const Functions on_test_warps = target == Target::Cuda ? usual : without(twin_function);
   const auto print_if = [&](const auto& is_wanted) {
     for (const auto& function : module.functions) {
       if (is_wanted(function.get())) FunctionPrinter(*function, symbols, target, out).print();
     }
     out.leave_source();
   };
-  const Functions& usual = target == Target::Cuda ? in_phases : whole;
   print_if([&](const ir::Function* function) { return usual.contains(function); });
-  if (target == Target::Cpu && whole.size() != module.functions.size()) {
+  if (on_test_warps.size() != usual.size()) {
     out.blank();
     out.directive("#ifdef POLY_TEST_WARPS");
-    print_if([&](const ir::Function* function) { return !usual.contains(function); });
+    print_if(
+        [&](const ir::Function* function) { return on_test_warps.contains(function) && !usual.contains(function); });
     out.directive("#endif");
   }
   out.blank();

@@ -15,10 +15,10 @@ struct Loadable {
   std::string cpu;
   MessageTables tables;
   bool prints = false;
-  /// The full C++ name of each kernel or test. A kernel's is a template over its `Layout`, so that only the instance
-  /// that is named gets compiled.
+  /// The full C++ name of each kernel and then of each twin, or of each test. A kernel's is a template over its
+  /// `Layout`, so that only the instance that is named gets compiled.
   std::vector<std::string> entries;
-  /// For each kernel, a function that it calls and the CPU lacks, or nothing.
+  /// For each kernel and twin, a function that it calls and the CPU lacks, or nothing.
   std::vector<std::string> device_only;
   bool includes_headers = false;     ///< The user's, which may thus be why it doesn't compile.
   bool has_unknown_headers = false;  ///< Which no key can cover.

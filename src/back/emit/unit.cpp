@@ -30,6 +30,13 @@ CompilationUnit::CompilationUnit(const ir::Module& module, DeviceCode& code, con
     const std::string wanted = identifier_for(fmt::to_string(fmt::join(kernel.path, "_")), kernel.type_args);
     kernels.push_back({&kernel, name_for(wanted, *kernel.function)});
   }
+  for (KernelEntry& entry : kernels) {
+    if (entry.kernel->twin != nullptr) entry.twin_name = names.claim(entry.name + "_in_order");
+  }
+  forms = kernels;
+  for (const KernelEntry& entry : kernels) {
+    if (entry.kernel->twin != nullptr) forms.push_back({entry.kernel->twin.get(), entry.twin_name});
+  }
   for (const ir::Test& test : module.tests) tests.push_back({&test, names.claim("test_" + test.function->name)});
 }
 

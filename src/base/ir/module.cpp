@@ -6,6 +6,20 @@
 #include "base/model/foreign.h"
 
 namespace polyc::ir {
+namespace {
+
+template <class Kernels>
+auto with_twins(Kernels& kernels) {
+  std::vector<decltype(kernels.data())> all;
+  all.reserve(2 * kernels.size());
+  for (auto& kernel : kernels) all.push_back(&kernel);
+  for (auto& kernel : kernels) {
+    if (kernel.twin != nullptr) all.push_back(kernel.twin.get());
+  }
+  return all;
+}
+
+}  // namespace
 
 std::string Kernel::overload_name() const {
   std::vector<std::string> args;
@@ -15,12 +29,17 @@ std::string Kernel::overload_name() const {
   return args.empty() ? name : fmt::format("{}<{}>", name, fmt::join(args, ", "));
 }
 
+std::vector<Kernel*> Module::forms() { return with_twins(kernels); }
+
+std::vector<const Kernel*> Module::forms() const { return with_twins(kernels); }
+
 std::vector<const Function*> Module::roots() const {
   std::vector<const Function*> all;
   for (const Kernel& kernel : kernels) {
     if (kernel.key != nullptr) all.push_back(kernel.key);
     all.push_back(kernel.function);
     if (kernel.cut) all.push_back(kernel.cut->step);
+    if (kernel.twin != nullptr) all.push_back(kernel.twin->function);
   }
   for (const Test& test : tests) all.push_back(test.function);
   for (const Export& exported : exports) all.push_back(exported.function);

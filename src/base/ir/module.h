@@ -71,12 +71,16 @@ struct Kernel {
   bool can_copy_code = true;
   /// The plan has no phases, but `cut_kernels` may give it some.
   bool may_be_cut = false;
+  /// The same kernel in order, where it was only the model that chose another plan. A GPU's runtime picks between them.
+  std::shared_ptr<Kernel> twin;
 
   std::optional<Cut> cut;      ///< Where the plan has phases: what a GPU runs in place of `function`.
   std::optional<Entry> entry;  ///< The last pass sets it.
 
   /// Such as `maths::add<f32>`.
   std::string overload_name() const;
+  /// A pool and nested loops gain even where a thread has one cell.
+  bool needs_many_cells() const { return !cut || (plan.phases == Phases::Refill && cut->loops.size() == 1); }
 };
 
 struct Test {
@@ -125,6 +129,9 @@ struct Module {
   FaultExit fault_exit = FaultExit::EndThread;  ///< `pass_faults_on` changes it.
   bool counts_lanes = false;                    ///< Its kernels measure how many lanes of a GPU's warps are busy.
 
+  /// The kernels, and then their twins.
+  std::vector<Kernel*> forms();
+  std::vector<const Kernel*> forms() const;
   /// The functions that code outside the module calls, and the `extern` ones: all whose signatures are fixed.
   std::vector<const Function*> roots() const;
 };

@@ -323,6 +323,9 @@ std::string print(const Module& module) {
                         kernel.key == nullptr ? "" : ", key " + names.of(kernel.key));
     if (kernel.cut) text += cut_text(*kernel.cut, names);
     if (kernel.entry) text += entry_text(kernel, *kernel.entry);
+    if (kernel.twin != nullptr) {
+      text += fmt::format("  twin {} ({})\n", names.of(kernel.twin->function), to_string(kernel.twin->plan));
+    }
   }
   for (const Export& exported : module.exports) {
     text += fmt::format("export {} = {}{}\n", exported.path.back(), names.of(exported.function),

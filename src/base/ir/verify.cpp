@@ -229,7 +229,8 @@ class ModuleVerifier {
       verify(*function, form_, pass_);
       functions_.insert(function.get());
     }
-    for (const Kernel& kernel : module_.kernels) {
+    for (const Kernel* form : module_.forms()) {
+      const Kernel& kernel = *form;
       within(kernel.path.back(), [&] { entry(kernel.function, kernel.params.size()); });
       if (kernel.entry) within(kernel.path.back(), [&] { shape(kernel, *kernel.entry); });
       if (kernel.key != nullptr) within(kernel.key->name, [&] { entry(kernel.key, kernel.params.size()); });

@@ -29,6 +29,7 @@ void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const ir::Kernel& kernel = module.kernels[i];
     reports[i].plan = kernel.plan;
+    if (kernel.twin != nullptr) reports[i].twin_plan = kernel.twin->plan;
     reports[i].reason =
         kernel.tuned_for.empty() ? kernel.reason : "it was the fastest when tuned for " + kernel.tuned_for;
     reports[i].loop_checks = explain::find_loop_checks(kernel, sources);

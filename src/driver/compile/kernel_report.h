@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct KernelReport {
   KernelOptions asked;
   Plan plan;
   std::string reason;
+  std::optional<Plan> twin_plan;
   std::string fingerprint;
   tuning::Traits traits;
   std::vector<explain::LoopCheck> loop_checks;

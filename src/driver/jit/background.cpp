@@ -1,6 +1,7 @@
 #include "driver/jit/background.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -9,6 +10,7 @@
 
 #include "base/system/error.h"
 #include "base/system/stop.h"
+#include "driver/jit/fork_delay.h"
 
 namespace polyc::jit {
 namespace {
@@ -31,7 +33,39 @@ void run_despite_ctrl_c(const std::function<void()>& step) {
   }
 }
 
+std::stop_source& end_of_process() {
+  static auto* const source = new std::stop_source;
+  return *source;
+}
+
+/// `exit` destroys its thread's objects before any static one, such as those that NVRTC makes while it compiles.
+struct ExitGuard {
+  ~ExitGuard() {
+    if (gettid() == getpid()) wait_for_abandoned_steps();
+  }
+};
+[[maybe_unused]] const bool main_thread_is_guarded = [] {
+  static thread_local const ExitGuard guard;
+  return true;
+}();
+
 }  // namespace
+
+std::future<void> begin_unawaited(std::function<void()> step) {
+  std::packaged_task<void()> task([step = std::move(step)] {
+    const StopScope scope(end_of_process().get_token());
+    StopScope::check();
+    const ForkDelay delay;
+    step();
+  });
+  std::future<void> done = task.get_future();
+  std::thread([task = std::move(task)]() mutable {
+    ++running_steps;
+    task();
+    --running_steps;
+  }).detach();
+  return done;
+}
 
 void run_in_background(std::function<void()> step) {
   std::packaged_task<void(std::stop_token)> task([step = std::move(step)](std::stop_token stop) {
@@ -55,6 +89,7 @@ void run_in_background(std::function<void()> step) {
 }
 
 void wait_for_abandoned_steps() {
+  end_of_process().request_stop();
   while (running_steps != 0) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
     poly::detail::InterruptScope::check();

@@ -75,6 +75,9 @@ std::vector<Overload> describe_kernels(const ir::Module& module) {
     overload.plan = kernel.plan;
     overload.reason = kernel.reason;
     overload.tuned_for = kernel.tuned_for;
+    overload.has_twin = kernel.twin != nullptr;
+    if (overload.has_twin) overload.twin_plan = kernel.twin->plan;
+    overload.needs_many_cells = kernel.needs_many_cells();
     for (const Type arg : kernel.type_args) overload.type_args.push_back(to_string(arg));
     for (const ir::KernelParam& param : kernel.params) {
       if (properties_of(param.kind).takes_argument())

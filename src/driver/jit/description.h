@@ -66,7 +66,10 @@ struct Overload {
   std::string overload_name;      ///< Such as `maths::add<f32>`: its key in `CompileOptions::plans`.
   Plan plan;
   std::string reason;     ///< Why it has that plan, for people.
-  std::string tuned_for;  ///< As in `ir::Kernel`.
+  std::string tuned_for;  ///< As in `ir::Kernel`, as are the rest.
+  bool has_twin = false;
+  Plan twin_plan;
+  bool needs_many_cells = false;
 };
 
 /// An error or warning, in each form that a host may want to show.

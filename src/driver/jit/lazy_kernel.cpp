@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <thread>
@@ -22,6 +21,10 @@ using poly::device::Layout;
 
 void* load_lazily(const poly::Kernel& kernel, int device, Layout layout) {
   return static_cast<const LazyKernel&>(kernel).code_for(device, layout);
+}
+
+bool load_in_background(const poly::Kernel& kernel, int device, Layout layout, unsigned milliseconds) {
+  return static_cast<const LazyKernel&>(kernel).prepare_code(device, layout, std::chrono::milliseconds(milliseconds));
 }
 
 /// A lock that names the process that holds it. The child of a fork lacks the thread, and so takes it over.
@@ -52,26 +55,28 @@ RuntimeTables::RuntimeTables(const emit::MessageTables& tables) : Tables{} {
   variants = files + tables.files.size();
 }
 
-LazyKernel::LazyKernel(const Overload& overload, const std::string& entry, const emit::Loadable& code,
+LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t entry, const emit::Loadable& code,
                        const RuntimeTables& messages)
-    : Kernel{}, entry_(entry), code_(code) {
+    : Kernel{}, entry_(code.entries[entry]), code_(code) {
   for (const Parameter& param : overload.params) {
     params_.push_back(runtime_param(param.name.c_str(), param.kind, param.type.size, param.type.align));
   }
   name = overload.name.c_str();
   params = params_.data();
   param_count = params_.size();
-  block = overload.plan.block;
-  cells_per_block = overload.plan.cells_per_block();
-  regroups = overload.plan.tile != 0;
-  is_cut = overload.plan.phases != Phases::None;
+  block = plan.block;
+  cells_per_block = plan.cells_per_block();
+  regroups = plan.tile != 0;
+  is_cut = plan.phases != Phases::None;
   prints = code.prints;
   tables = &messages;
   run_on_cpu = run_loaded_on_cpu;
   launch_on_cuda = launch_loaded_on_cuda;
   tuned_for = overload.tuned_for.empty() ? nullptr : overload.tuned_for.c_str();
+  needs_many_cells = overload.needs_many_cells;
   load = load_lazily;
-  const std::string& lacking = code.device_only[std::ranges::find(code.entries, entry) - code.entries.begin()];
+  load_ahead = load_in_background;
+  const std::string& lacking = code.device_only[entry];
   if (!lacking.empty()) device_only = lacking.c_str();
 }
 
@@ -89,6 +94,17 @@ void* LazyKernel::find(int device, Layout layout) const {
 void* LazyKernel::code_for(int device, Layout layout) const {
   if (void* code = find(device, layout)) return code;
   return compute_in_background([this, device, layout] { return load_once(device, layout); });
+}
+
+bool LazyKernel::prepare_code(int device, Layout layout, std::chrono::milliseconds patience) const {
+  if (find(device, layout) != nullptr) return true;
+  std::unique_lock lock(ahead_mutex_);
+  std::shared_future<void>& begun = ahead_[{device, layout}];
+  if (!begun.valid()) begun = begin_unawaited([this, device, layout] { load_once(device, layout); });
+  const std::shared_future<void> done = begun;
+  lock.unlock();
+  done.wait_for(patience);
+  return find(device, layout) != nullptr;
 }
 
 void* LazyKernel::load_once(int device, Layout layout) const try {

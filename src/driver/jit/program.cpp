@@ -35,13 +35,18 @@ CompileError::CompileError(std::vector<Message> messages)
 struct Program::State {
   explicit State(const std::string& bytes) : translation(decode_translation(bytes)), tables(translation.code.tables) {
     for (std::size_t i = 0; i < translation.overloads.size(); ++i) {
-      kernels.emplace_back(translation.overloads[i], translation.code.entries[i], translation.code, tables);
+      const Overload& overload = translation.overloads[i];
+      LazyKernel& kernel = kernels.emplace_back(overload, overload.plan, i, translation.code, tables);
+      if (!overload.has_twin) continue;
+      const std::size_t entry = translation.overloads.size() + twins.size();
+      kernel.twin = &twins.emplace_back(overload, overload.twin_plan, entry, translation.code, tables);
     }
   }
 
   Translation translation;
   RuntimeTables tables;
   std::deque<LazyKernel> kernels;
+  std::deque<LazyKernel> twins;
 };
 
 Program Program::load(const std::string& path, const CompileOptions& options) try {

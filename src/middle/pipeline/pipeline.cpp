@@ -47,6 +47,8 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
        module.linkage == ir::Linkage::Launched},
       // After those two, which learn more from a whole loop than from its phases. Phases call only what the kernel did.
       {Finish, "cut_kernels", Folded, [&] { cut_kernels(module, types, context.diagnostics, context.observe_cut); }},
+      // Once it is known which kernels stay in order.
+      {Finish, "drop_needless_twins", Folded, [&] { drop_needless_twins(module); }},
       // Late, because other passes learn more from a branch than from a table.
       {Finish, "tabulate_switches", Folded, [&] { tabulate_switches(module, types); }},
       // Late, because it measures the code that is printed.

@@ -34,7 +34,8 @@ ir::EntryParam entry_param(const ir::KernelParam& param, ir::EntryShape shape, c
 }  // namespace
 
 void shape_entries(ir::Module& module) {
-  for (ir::Kernel& kernel : module.kernels) {
+  for (ir::Kernel* form : module.forms()) {
+    ir::Kernel& kernel = *form;
     ir::Entry& entry = kernel.entry.emplace(ir::Entry{.shape = shape_for(kernel)});
     for (const ir::KernelParam& param : kernel.params)
       entry.params.push_back(entry_param(param, entry.shape, kernel.plan));

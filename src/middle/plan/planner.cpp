@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_set>
@@ -82,6 +83,10 @@ double cost_in_tile(double alike, double mixed, std::uint32_t tile) {
   return alike + (mixed - alike) * std::min(1.0, static_cast<double>(Plan::kWarp) / tile);
 }
 
+bool can_copy_code(const ir::Kernel& kernel) {
+  return kernel.plan.cells == 1 || ir::fits_inlined(*kernel.function, kMostUnrolledSize / kernel.plan.cells);
+}
+
 class KernelPlanner {
  public:
   KernelPlanner(ir::Kernel& kernel, Scheduler& merger, Costs& costs, Types& types)
@@ -117,10 +122,20 @@ class KernelPlanner {
     kernel_.reason += "; it isn't cut into phases, because it calls CUDA C++";
   }
 
+  /// For a plan that is only the model's guess, or that `cut_kernels` may make one.
+  std::shared_ptr<ir::Kernel> make_twin() {
+    const bool is_guess = asked_.schedule.value_or(Schedule::Auto) == Schedule::Auto && !asked_.tile;
+    if (!is_guess || (kernel_.plan.tile == 0 && !kernel_.may_be_cut)) return nullptr;
+    const auto twin = std::make_shared<ir::Kernel>(kernel_);
+    const Schedule bodies = best_bodies(0);
+    twin->plan = {.bodies = bodies, .block = asked_.block.value_or(Plan().block), .cells = cells_in_order(bodies)};
+    twin->may_be_cut = false;
+    twin->can_copy_code = can_copy_code(*twin);
+    return twin;
+  }
+
   void finish(ir::Module& module) {
-    if (kernel_.plan.cells > 1) {
-      kernel_.can_copy_code = ir::fits_inlined(*kernel_.function, kMostUnrolledSize / kernel_.plan.cells);
-    }
+    kernel_.can_copy_code = can_copy_code(kernel_);
     if (kernel_.plan.tile == 0) return;
     kernel_.groups = key_->groups;
     kernel_.key = module.functions.emplace_back(std::move(key_->function)).get();
@@ -252,8 +267,10 @@ class KernelPlanner {
 
   void keep_order(Schedule bodies) {
     kernel_.plan.bodies = bodies;
-    kernel_.plan.cells = asked_.cells ? *asked_.cells : best_cells(bodies);
+    kernel_.plan.cells = cells_in_order(bodies);
   }
+
+  std::uint32_t cells_in_order(Schedule bodies) { return asked_.cells ? *asked_.cells : best_cells(bodies); }
 
   Schedule best_bodies(std::uint32_t tile) {
     if (asked_.bodies) return *asked_.bodies;
@@ -317,6 +334,7 @@ void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced,
       planner.force(found->second);
     } else {
       planner.choose(diagnostics);
+      kernel.twin = planner.make_twin();
     }
     planner.finish(module);
   }

@@ -14,10 +14,11 @@ Findings analyse(const ir::Module& module, Types& types, Lengths lengths) {
   std::unordered_multiset<const ir::Function*> other_roots;
   for (const ir::Function* root : module.roots()) other_roots.insert(root);
   for (const ir::Kernel& kernel : module.kernels) {
-    for (const ir::Function* root : {kernel.function, kernel.key}) {
+    std::unordered_set<const ir::Function*> walked;
+    for (const ir::Function* root : {kernel.function, kernel.key, kernel.twin ? kernel.twin->function : nullptr}) {
       if (root == nullptr) continue;
       other_roots.erase(other_roots.find(root));
-      Walker(shared).walk_root(*root, &kernel);
+      if (walked.insert(root).second) Walker(shared).walk_root(*root, &kernel);
     }
   }
   open.insert(other_roots.begin(), other_roots.end());

@@ -45,6 +45,8 @@ inline const char* why_unsafe(const void* kernel) {
 template <class Function>
 const char* launch(Grid grid, Call call, Function* compact, Function* general) {
   const auto* kernel = reinterpret_cast<const void*>(call.layout == device::Layout::Compact ? compact : general);
+  cudaFuncAttributes attributes{};
+  if (grid.blocks == 0) return failure_of(cudaFuncGetAttributes(&attributes, kernel));
   if (const char* reason = why_unsafe(kernel)) return reason;
   if (grid.multiprocessors != 0) {
     int resident = 0;
@@ -58,7 +60,6 @@ const char* launch(Grid grid, Call call, Function* compact, Function* general) {
   const char* failure = failure_of(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), call.slots, 0,
                                                     static_cast<cudaStream_t>(grid.stream)));
   if (failure == nullptr) return nullptr;
-  cudaFuncAttributes attributes{};
   if (failure_of(cudaFuncGetAttributes(&attributes, kernel)) == nullptr) *grid.locals = attributes.localSizeBytes;
   return failure;
 }

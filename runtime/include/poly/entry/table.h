@@ -54,7 +54,7 @@ struct Call {
 };
 
 struct Grid {
-  unsigned blocks;
+  unsigned blocks;  ///< With none, the launcher of a kernel that has no `load` only has CUDA load its code.
   unsigned threads;
   void* stream;
   std::size_t* locals;  ///< If the launch fails, this gets the bytes of locals that a thread has.
@@ -90,8 +90,13 @@ struct Kernel {
   const char* tuned_for = nullptr;
   /// The name of a function that the kernel calls and the CPU lacks, if there is one.
   const char* device_only = nullptr;
+  /// The same kernel with its cells in order, for a GPU alone, if the compiler only guessed that this plan is better.
+  const Kernel* twin = nullptr;
+  bool needs_many_cells = false;  ///< The plan is unlikely to beat its twin until a thread has several cells.
   /// Only a JIT's kernel has this. It finds or makes the code for a device, by its ordinal, or throws.
   void* (*load)(const Kernel& kernel, int ordinal, device::Layout layout) = nullptr;
+  /// And this, which has that done in the background, waits for at most so long, and says whether the code is there.
+  bool (*load_ahead)(const Kernel& kernel, int ordinal, device::Layout layout, unsigned milliseconds) = nullptr;
 };
 
 }  // namespace poly

@@ -19,6 +19,7 @@ class CpuQueue final : public Queue {
   explicit CpuQueue(Backend& backend) : Queue(backend, nullptr) {}
 
   void launch(const Kernel& kernel, device::Launch& launch, Call call, const Use* /*uses*/) override {
+    if (kernel.load != nullptr) call.code = kernel.load(kernel, Backend::kCpu, call.layout);
     CpuLaunch(kernel, launch, call).run();
   }
 

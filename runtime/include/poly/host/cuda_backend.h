@@ -15,6 +15,7 @@
 #include "poly/host/cuda_ledger.h"
 #include "poly/host/cuda_locals.h"
 #include "poly/host/cuda_queue.h"
+#include "poly/host/cuda_twins.h"
 #include "poly/host/readable.h"
 
 namespace poly::detail {
@@ -137,7 +138,7 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  CudaQueue::Gpu gpu() { return {*this, context_, locals_, ledger_}; }
+  CudaQueue::Gpu gpu() { return {*this, context_, locals_, twins_, ledger_}; }
 
   std::unique_lock<std::mutex> lock_queues() {
     cuda().require_usable();
@@ -146,6 +147,7 @@ class CudaBackend final : public Backend {
 
   CudaContext context_;
   CudaLocals locals_{context_};
+  CudaTwins twins_{context_};
   CudaQueue default_queue_{gpu(), CudaStream::legacy_handle(), false};
   CudaLedger ledger_{context_, locals_, default_queue_};
 

@@ -12,6 +12,7 @@
 #include "poly/host/cuda_ledger.h"
 #include "poly/host/cuda_locals.h"
 #include "poly/host/cuda_stream.h"
+#include "poly/host/cuda_twins.h"
 #include "poly/host/tuned_card.h"
 
 namespace poly::detail {
@@ -23,6 +24,7 @@ class CudaQueue final : public Queue {
     Backend& backend;
     const CudaContext& context;
     CudaLocals& locals;
+    CudaTwins& twins;
     CudaLedger& ledger;
   };
 
@@ -37,12 +39,10 @@ class CudaQueue final : public Queue {
     }
     const CudaStream stream = users_stream();
     if (kernel.tuned_for != nullptr) warn_if_tuned_elsewhere(kernel, gpu_.context.model());
-    launch.cells_per_block = cells_per_block(kernel, launch.end);
-    submit(stream, {uses, &kernel}, [&](void* handle, device::Report* report, device::Ticket ticket) {
-      launch.messages = report;
-      launch.ticket = ticket;
-      gpu_.locals.watch(kernel, call.layout, stream, [&] { launch_grids(kernel, launch, call, handle); });
-    });
+    if (kernel.twin == nullptr) return launch_form(stream, kernel, launch, call, uses);
+    const bool is_small = launch.end <= kBusyThreads * gpu_.context.multiprocessors();
+    gpu_.twins.launch(kernel, call.layout, launch.end, is_small, stream,
+                      [&](const Kernel& form) { launch_form(stream, form, launch, call, uses); });
   }
 
   void store(const Memory& target, const void* source, std::size_t size) override {
@@ -84,6 +84,16 @@ class CudaQueue final : public Queue {
     if (!is_ours) return {*this, false, stream.id(current), {}};
     if (own_id_ == 0) own_id_ = stream.id(current);
     return {*this, true, own_id_, {}};
+  }
+
+  void launch_form(const CudaStream& stream, const Kernel& kernel, device::Launch& launch, Call call, const Use* uses) {
+    if (kernel.load != nullptr) call.code = kernel.load(kernel, gpu_.context.ordinal(), call.layout);
+    launch.cells_per_block = cells_per_block(kernel, launch.end);
+    submit(stream, {uses, &kernel}, [&](void* handle, device::Report* report, device::Ticket ticket) {
+      launch.messages = report;
+      launch.ticket = ticket;
+      gpu_.locals.watch(kernel, call.layout, stream, [&] { launch_grids(kernel, launch, call, handle); });
+    });
   }
 
   /// Calls `enqueue` with a handle of the current context, and what the ledger gives.

@@ -78,7 +78,6 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
     whole.is_packable = whole.is_packable && arguments[i].is_packable();
     uses = arguments[i].add_use(uses);
   }
-  if (kernel.load != nullptr) call.code = kernel.load(kernel, stream.device().ordinal(), call.layout);
   stream.queue().launch(kernel, whole, call, uses);
 }
 

@@ -1,0 +1,216 @@
+// Chooses between a kernel's two forms, for launches of about one size on one device. It knows nothing of CUDA.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace poly::detail {
+
+enum class Form : unsigned char { Planned, InOrder };
+
+constexpr Form other_than(Form form) { return form == Form::Planned ? Form::InOrder : Form::Planned; }
+
+/// A *contest* times the form that is in use, the *holder*, before and after its rival. Between contests, a few
+/// launches are timed, to see whether the data has changed. Times are in microseconds, and zero if unknown. They may
+/// be reported late, and in any order.
+class Trials {
+ public:
+  struct Turn {
+    Form form;
+    bool is_timed;  ///< Then it must be reported.
+    std::size_t cells;
+    std::uint32_t period;  ///< Each contest is one, and so is each stretch between two.
+  };
+
+  explicit Trials(Form first) : best_(first), holder_(first) {}
+
+  Form best() const { return best_; }
+
+  /// A form that has no code yet is not tried.
+  Turn next(std::size_t cells, bool has_both_forms) {
+    if (!has_both_forms) return {best_, false, cells, period_};
+    if (is_settled_ && is_retry_due()) begin_contest();
+    if (!is_settled_ && of(holder_).timed == 0) cells_ = cells;
+    const Turn turn = is_settled_ ? watch(cells) : compete(cells);
+    if (!is_settled_) ++of(turn.form).runs;
+    if (turn.is_timed) ++unreported_;
+    return turn;
+  }
+
+  void report(const Turn& turn, double time) {
+    if (turn.period != period_) return;
+    --unreported_;
+    if (time <= 0) return;
+    is_settled_ ? note_change(turn.cells, time) : score(turn.form, time * ratio(cells_, turn.cells));
+  }
+
+ private:
+  /// What timing a launch adds to it, and about as much as the times of a brief one vary.
+  static constexpr double kCostOfTiming = 4;
+  /// A launch that takes less in order has too little divergence to repay any plan.
+  static constexpr double kBrief = 14;
+  /// The share of the time that may go to trying each form, and to watching for changes.
+  static constexpr double kShareOfTrials = 0.0075;
+  static constexpr double kShareOfWatching = 0.005;
+  /// In launches: how much a form may have lost, beyond its share, and still be tried on new data.
+  static constexpr double kAllowance = 12;
+  static constexpr double kNarrowLoss = 1.15;
+  static constexpr double kFarLoss = 1.5;
+  /// Noise only ever adds to a time, so a fall says more than a rise.
+  static constexpr double kRise = 1.15;
+  static constexpr double kFall = 0.92;
+  /// Sizes within this ratio can be compared.
+  static constexpr double kLikeSize = 1.1;
+  static constexpr std::uint32_t kMostStrays = 16;
+  static constexpr std::uint32_t kMostUnreported = 2;
+  static constexpr std::uint64_t kFirstPatience = 64;
+
+  struct Record {
+    double least = 0;  ///< Of its times in the last contest, for `cells_`.
+    double most = 0;
+    std::uint32_t timed = 0;
+    std::uint64_t runs = 0;
+    double debt = 0;  ///< The time that it has lost in contests, less its share of all since.
+  };
+
+  static double ratio(std::size_t a, std::size_t b) { return static_cast<double>(a) / static_cast<double>(b); }
+
+  Record& of(Form form) { return records_[static_cast<std::size_t>(form)]; }
+  Record& rival() { return of(other_than(holder_)); }
+
+  bool has_lost_by(Form form, double factor) {
+    const double other = of(other_than(form)).least;
+    return other != 0 && of(form).least > factor * other + 2 * kCostOfTiming;
+  }
+
+  void begin_contest() {
+    for (Record& record : records_) record = {0, 0, 0, 0, record.debt};
+    is_settled_ = false;
+    strays_ = 0;
+    begin_period();
+  }
+
+  void begin_period() {
+    ++period_;
+    unreported_ = 0;
+  }
+
+  Turn compete(std::size_t cells) {
+    const bool is_like = std::max(ratio(cells, cells_), ratio(cells_, cells)) <= kLikeSize;
+    const bool has_gone = !is_like && ++strays_ > kMostStrays;
+    if (has_gone && rival().timed == 0) {
+      best_ = holder_;
+      begin_contest();
+      return {best_, false, cells, period_};
+    }
+    bool is_complete = true;
+    for (const Form form : {best_, other_than(best_)}) {
+      if (has_gone || !needs_time(form)) continue;
+      is_complete = false;
+      if (!is_like) continue;
+      ++of(form).timed;
+      return {form, true, cells, period_};
+    }
+    if (is_complete && unreported_ == 0) settle();
+    return {best_, false, cells, period_};
+  }
+
+  /// A first time may be a cold one, so each form gets a second, unless that is a rival which has clearly lost.
+  bool needs_time(Form form) {
+    const Record& holder = of(holder_);
+    const bool is_brief = holder_ == Form::InOrder && holder.least != 0 && holder.least < kBrief;
+    if (is_brief && rival().timed == 0) return false;
+    if (form == holder_) return holder.timed == 0 || (holder.timed == 1 && rival().timed != 0);
+    if (rival().timed != 1) return rival().timed == 0;
+    return form == best_ || (unreported_ == 0 && !has_lost_by(form, kNarrowLoss));
+  }
+
+  void score(Form form, double time) {
+    Record& record = of(form);
+    record.least = record.least == 0 ? time : std::min(record.least, time);
+    record.most = std::max(record.most, time);
+    const Record& planned = of(Form::Planned);
+    const Record& in_order = of(Form::InOrder);
+    if (planned.least == 0 || in_order.least == 0) return;
+    // Where light and heavy launches take turns, the light ones mustn't decide.
+    const bool loses_when_heavy = in_order.most > kFarLoss * planned.most + 16 * kCostOfTiming;
+    best_ = planned.least + kCostOfTiming / 4 < in_order.least || loses_when_heavy ? Form::Planned : Form::InOrder;
+  }
+
+  void settle() {
+    holder_ = best_;
+    latest_ = of(holder_).least;
+    const double loss = std::max(0.0, rival().least - latest_) * static_cast<double>(rival().runs);
+    rival().debt += loss + kCostOfTiming * (rival().timed + of(holder_).timed);
+    far_losses_ = has_lost_by(other_than(holder_), kFarLoss) ? far_losses_ + 1 : 0;
+    is_settled_ = true;
+    launches_ = 0;
+    unwatched_ = 0;
+    doubt_ = 0;
+    begin_period();
+  }
+
+  /// Other work on the device may have decided the last contest, and a change of the data may show in one form only.
+  bool is_retry_due() {
+    if (launches_ < patience_ || rival().debt != 0 || far_losses_ > 1) return false;
+    patience_ *= 4;
+    return true;
+  }
+
+  Turn watch(std::size_t cells) {
+    const double time = std::max(latest_, kCostOfTiming);
+    for (Record& record : records_) record.debt = std::max(0.0, record.debt - kShareOfTrials * time);
+    ++launches_;
+    unwatched_ += time;
+    const bool is_timed = unwatched_ * kShareOfWatching >= kCostOfTiming && unreported_ < kMostUnreported;
+    if (is_timed) unwatched_ = 0;
+    return {best_, is_timed, cells, period_};
+  }
+
+  void note_change(std::size_t cells, double time) {
+    latest_ = time;
+    // Cells add nothing to the time until they fill the card.
+    const double scale = ratio(cells, cells_);
+    const double usual = of(holder_).least;
+    if (time <= kRise * usual * std::max(scale, 1.0) + 2 * kCostOfTiming &&
+        time >= kFall * usual * std::min(scale, 1.0) - kCostOfTiming) {
+      if (doubt_ != 0) --doubt_;
+      return;
+    }
+    // It takes two odd times, close together, to bring back a form that is costly to try.
+    const bool is_sure = far_losses_ == 0 || doubt_ != 0;
+    doubt_ = 2;
+    if (!is_sure || rival().debt > kAllowance * time) return;
+
+    const bool had_less = holder_ == Form::InOrder && far_losses_ == 0 && rival().least != 0 &&
+                          kFarLoss * rival().least * scale + 4 * kCostOfTiming < time;
+    begin_contest();
+    cells_ = cells;
+    far_losses_ = 0;
+    of(holder_).timed = 1;
+    score(holder_, time);
+    // So that launches which are queued before the contest ends needn't wait for it.
+    if (had_less) best_ = Form::Planned;
+  }
+
+  std::array<Record, 2> records_{};
+  Form best_;
+  Form holder_;
+  bool is_settled_ = false;
+  std::uint32_t period_ = 0;
+  std::uint32_t unreported_ = 0;
+  std::size_t cells_ = 0;     ///< Of the launches that compete.
+  std::uint32_t strays_ = 0;  ///< Launches of other sizes during the contest.
+
+  // Since the last contest.
+  std::uint64_t launches_ = 0;
+  double latest_ = 0;
+  double unwatched_ = 0;
+  std::uint32_t doubt_ = 0;       ///< For how many more times the last odd one is remembered.
+  std::uint32_t far_losses_ = 0;  ///< In a row, on the same data.
+  std::uint64_t patience_ = kFirstPatience;
+};
+
+}  // namespace poly::detail
