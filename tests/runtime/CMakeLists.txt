@@ -6,7 +6,7 @@ add_library(polyc_allocations OBJECT allocations.cpp)
 
 function(polyc_add_runtime_tests target)
   set(sources fault_test.cpp strands_test.cpp message_test.cpp overlap_test.cpp parameter_test.cpp record_test.cpp
-              refusal_test.cpp schedule_test.cpp stream_test.cpp threads_test.cpp view_test.cpp)
+              refusal_test.cpp schedule_test.cpp stream_test.cpp threads_test.cpp trials_test.cpp view_test.cpp)
   add_executable(${target} ${sources})
   polyc_add_kernels(${target} SOURCES kernels.poly messages.poly records.poly schedules.poly)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -16,7 +16,8 @@ endfunction()
 polyc_add_runtime_tests(polyc_runtime_tests)
 if(CMAKE_CUDA_COMPILER_LOADED)
   target_sources(polyc_runtime_tests PRIVATE cuda_fault_test.cu cuda_graph_test.cu cuda_test.cu elementwise_test.cu
-                                             outlined_test.cu)
+                                             outlined_test.cu twins_test.cu)
+  polyc_add_kernels(polyc_runtime_tests SOURCES twins.poly)
   target_link_libraries(polyc_runtime_tests PRIVATE linear_kernels)
 endif()
 gtest_discover_tests(polyc_runtime_tests TEST_PREFIX runtime. TEST_FILTER -*DISABLED_* DISCOVERY_MODE PRE_TEST)

@@ -10,7 +10,6 @@
 
 #include "base/system/error.h"
 #include "base/system/stop.h"
-#include "driver/jit/fork_delay.h"
 
 namespace polyc::jit {
 namespace {
@@ -55,7 +54,6 @@ std::future<void> begin_unawaited(std::function<void()> step) {
   std::packaged_task<void()> task([step = std::move(step)] {
     const StopScope scope(end_of_process().get_token());
     StopScope::check();
-    const ForkDelay delay;
     step();
   });
   std::future<void> done = task.get_future();

@@ -32,7 +32,7 @@ std::invoke_result_t<Step> compute_in_background(Step step) {
   return std::move(*result);
 }
 
-/// For a step that nobody may come to need. The end of the process stops it, and a fork waits for it.
+/// For a step that nobody may come to need. The end of the process stops it.
 std::future<void> begin_unawaited(std::function<void()> step);
 
 /// For the end of the process, whose destructors would pull the ground from under a step that is still stopping.

@@ -12,6 +12,7 @@
 #include "driver/jit/background.h"
 #include "driver/jit/cpu_library.h"
 #include "driver/jit/cuda_module.h"
+#include "driver/jit/fork_delay.h"
 #include "driver/jit/program.h"
 
 namespace polyc::jit {
@@ -112,8 +113,12 @@ void* LazyKernel::load_once(int device, Layout layout) const try {
   if (void* code = find(device, layout)) return code;
 
   const std::array entries = {instance(layout)};
-  void* const code = device < 0 ? load_on_cpu(compile_for_cpu(code_, entries[0]))
-                                : load_on_cuda(compile_for_cuda(code_, entries, architecture_of(device)), device)[0];
+  const auto make_image = [&] {
+    const ForkDelay delay;  // This may be in the background of a host that knows of no thread.
+    return compile_for_cuda(code_, entries, architecture_of(device));
+  };
+  void* const code =
+      device < 0 ? load_on_cpu(compile_for_cpu(code_, entries[0])) : load_on_cuda(make_image(), device)[0];
   newest_ = new Loaded{device, layout, code, newest_};
   return code;
 } catch (const SystemError& failure) {

@@ -70,12 +70,12 @@ class CudaTwins {
   }
 
   static std::optional<Form> pinned_form() {
-    const char* const value = std::getenv("POLY_FORM");
+    const char* const value = std::getenv("POLY_TWIN");
     const std::string name = value != nullptr ? value : "";
     if (name.empty()) return {};
-    if (name == "planned") return Form::Planned;
-    if (name == "in_order") return Form::InOrder;
-    throw Error("POLY_FORM is `" + name + "`, but must be `planned` or `in_order`");
+    if (name == "never") return Form::Planned;
+    if (name == "always") return Form::InOrder;
+    throw Error("POLY_TWIN is `" + name + "`, but must be `never` or `always`");
   }
 
   /// One around each power of two.
