@@ -67,7 +67,7 @@ class CpuFile {
   }
 
   void declare_cuda_code() {
-    for (const KernelEntry& entry : unit_.forms) {
+    for (const KernelEntry& entry : unit_.gpu_entries) {
       out_.line(fmt::format("POLY_IF_LINKED const char* launch_{}(poly::Grid grid, poly::Call call);", entry.name));
     }
     if (!unit_.tests.empty()) out_.line("POLY_IF_LINKED poly::entry::CudaTestRunner run_test;");

@@ -10,7 +10,7 @@ namespace {
 void print_launcher(Writer& out, const CompilationUnit& unit, const KernelEntry& entry, bool calls_rust) {
   out.blank();
   out.open(fmt::format("const char* launch_{}(poly::Grid grid, poly::Call call)", entry.name));
-  out.line(calls_rust ? fmt::format("return poly::entry::launch_ptx(grid, call, {});", &entry - unit.forms.data())
+  out.line(calls_rust ? fmt::format("return poly::entry::launch_ptx(grid, call, {});", &entry - unit.gpu_entries.data())
                       : fmt::format("return poly::entry::launch(grid, call, {});", unit.instances(entry)));
   out.close();
 }
@@ -47,7 +47,7 @@ void print_cuda_launchers(Writer& out, const CompilationUnit& unit, bool calls_r
   if (calls_rust) out.directive("#include <poly/entry/cuda_ptx.h>");
   out.blank();
   out.line(fmt::format("namespace {} {{", unit.linked_namespace("cuda")));
-  for (const KernelEntry& entry : unit.forms) print_launcher(out, unit, entry, calls_rust);
+  for (const KernelEntry& entry : unit.gpu_entries) print_launcher(out, unit, entry, calls_rust);
   if (!unit.tests.empty()) print_test_runner(out, unit, calls_rust);
   out.blank();
   out.line(fmt::format("}}  // namespace {}", unit.linked_namespace("cuda")));

@@ -294,8 +294,8 @@ class EntryPrinter {
 
 void include_entry_headers(Writer& out, const ir::Module& module, Target target) {
   std::set<std::string_view> headers;
-  for (const ir::Kernel* form : module.forms()) {
-    const ir::Kernel& kernel = *form;
+  for (const ir::Kernel* each : module.kernels_and_twins()) {
+    const ir::Kernel& kernel = *each;
     if (target == Target::Cuda || kernel.cut) headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
   }
   headers.erase("");
@@ -316,7 +316,7 @@ void print_device_code(Writer& out, const CompilationUnit& unit, Target target) 
   out.leave_source();
   out.blank();
   out.line(fmt::format("namespace {} {{", unit.entry_namespace));
-  for (const KernelEntry& entry : target == Target::Cuda ? unit.forms : unit.kernels) {
+  for (const KernelEntry& entry : target == Target::Cuda ? unit.gpu_entries : unit.kernels) {
     out.blank();
     EntryPrinter(out, unit, target).print_kernel(entry);
   }

@@ -33,9 +33,9 @@ CompilationUnit::CompilationUnit(const ir::Module& module, DeviceCode& code, con
   for (KernelEntry& entry : kernels) {
     if (entry.kernel->twin != nullptr) entry.twin_name = names.claim(entry.name + "_in_order");
   }
-  forms = kernels;
+  gpu_entries = kernels;
   for (const KernelEntry& entry : kernels) {
-    if (entry.kernel->twin != nullptr) forms.push_back({entry.kernel->twin.get(), entry.twin_name});
+    if (entry.kernel->twin != nullptr) gpu_entries.push_back({entry.kernel->twin.get(), entry.twin_name});
   }
   for (const ir::Test& test : module.tests) tests.push_back({&test, names.claim("test_" + test.function->name)});
 }

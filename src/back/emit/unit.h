@@ -44,7 +44,7 @@ struct CompilationUnit {
   std::string program_namespace;
   std::string entry_namespace;  ///< Inside that.
   std::vector<KernelEntry> kernels;
-  std::vector<KernelEntry> forms;  ///< A GPU's entries: the kernels, and then their twins.
+  std::vector<KernelEntry> gpu_entries;  ///< The kernels, and then their twins.
   std::vector<TestEntry> tests;
   /// A namespace named for the code's contents. Two files with one stem may be in one program, and the linker must
   /// never take one's kernel for the other's.

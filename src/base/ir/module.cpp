@@ -29,9 +29,9 @@ std::string Kernel::overload_name() const {
   return args.empty() ? name : fmt::format("{}<{}>", name, fmt::join(args, ", "));
 }
 
-std::vector<Kernel*> Module::forms() { return with_twins(kernels); }
+std::vector<Kernel*> Module::kernels_and_twins() { return with_twins(kernels); }
 
-std::vector<const Kernel*> Module::forms() const { return with_twins(kernels); }
+std::vector<const Kernel*> Module::kernels_and_twins() const { return with_twins(kernels); }
 
 std::vector<const Function*> Module::roots() const {
   std::vector<const Function*> all;

@@ -37,8 +37,9 @@ struct Cut {
   const Function* step = nullptr;
   Type frame = nullptr;
   Type resident = nullptr;
-  std::uint32_t queues = 0;      ///< How many phases a cell can wait for.
-  std::uint32_t patience = 0;    ///< As `run_refilled` takes it.
+  std::uint32_t queues = 0;    ///< How many phases a cell can wait for.
+  std::uint32_t patience = 0;  ///< As `run_refilled` takes it.
+  bool has_nested_loops = false;
   std::vector<Span> loops = {};  ///< Where it was cut, for people, as is the next.
   std::vector<Span> arms = {};
 };
@@ -80,7 +81,7 @@ struct Kernel {
   /// Such as `maths::add<f32>`.
   std::string overload_name() const;
   /// A pool and nested loops gain even where a thread has one cell.
-  bool needs_many_cells() const { return !cut || (plan.phases == Phases::Refill && cut->loops.size() == 1); }
+  bool needs_many_cells() const { return !cut || (plan.phases == Phases::Refill && !cut->has_nested_loops); }
 };
 
 struct Test {
@@ -129,9 +130,8 @@ struct Module {
   FaultExit fault_exit = FaultExit::EndThread;  ///< `pass_faults_on` changes it.
   bool counts_lanes = false;                    ///< Its kernels measure how many lanes of a GPU's warps are busy.
 
-  /// The kernels, and then their twins.
-  std::vector<Kernel*> forms();
-  std::vector<const Kernel*> forms() const;
+  std::vector<Kernel*> kernels_and_twins();
+  std::vector<const Kernel*> kernels_and_twins() const;
   /// The functions that code outside the module calls, and the `extern` ones: all whose signatures are fixed.
   std::vector<const Function*> roots() const;
 };

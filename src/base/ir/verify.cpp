@@ -229,8 +229,8 @@ class ModuleVerifier {
       verify(*function, form_, pass_);
       functions_.insert(function.get());
     }
-    for (const Kernel* form : module_.forms()) {
-      const Kernel& kernel = *form;
+    for (const Kernel* each : module_.kernels_and_twins()) {
+      const Kernel& kernel = *each;
       within(kernel.path.back(), [&] { entry(kernel.function, kernel.params.size()); });
       if (kernel.entry) within(kernel.path.back(), [&] { shape(kernel, *kernel.entry); });
       if (kernel.key != nullptr) within(kernel.key->name, [&] { entry(kernel.key, kernel.params.size()); });

@@ -116,6 +116,7 @@ class Cutter {
                         .queues = sweep.queues,
                         .patience = patience_of(graph, sweep)}};
     for (const Phase& phase : graph.phases) {
+      attempt.cut.has_nested_loops |= phase.is_head;
       if (phase.kind == Phase::Kind::Rounds) attempt.cut.loops.push_back(phase.span);
       if (phase.kind == Phase::Kind::Arm) attempt.cut.arms.push_back(phase.span);
     }

@@ -81,7 +81,7 @@ void apply_schedules(ir::Module& module, Types& types) {
   const auto apply = [&](const Function*& root, Schedule bodies) {
     root = (bodies == Schedule::Merged ? merged : split).schedule(*root);
   };
-  for (ir::Kernel* kernel : module.forms()) apply(kernel->function, kernel->plan.bodies);
+  for (ir::Kernel* kernel : module.kernels_and_twins()) apply(kernel->function, kernel->plan.bodies);
   for (ir::Test& test : module.tests) apply(test.function, test.bodies);
   for (ir::Export& exported : module.exports) apply(exported.function, exported.bodies);
   keep_reachable(module);

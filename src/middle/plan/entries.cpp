@@ -34,8 +34,8 @@ ir::EntryParam entry_param(const ir::KernelParam& param, ir::EntryShape shape, c
 }  // namespace
 
 void shape_entries(ir::Module& module) {
-  for (ir::Kernel* form : module.forms()) {
-    ir::Kernel& kernel = *form;
+  for (ir::Kernel* each : module.kernels_and_twins()) {
+    ir::Kernel& kernel = *each;
     ir::Entry& entry = kernel.entry.emplace(ir::Entry{.shape = shape_for(kernel)});
     for (const ir::KernelParam& param : kernel.params)
       entry.params.push_back(entry_param(param, entry.shape, kernel.plan));

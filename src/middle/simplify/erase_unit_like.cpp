@@ -95,7 +95,7 @@ void remove_unit_like_parameters(ir::Function& function) {
 
 void erase_unit_like_values(ir::Module& module, Types& types) {
   Functions kernels;
-  for (const ir::Kernel* kernel : module.forms()) kernels.insert({kernel->function, kernel->key});
+  for (const ir::Kernel* kernel : module.kernels_and_twins()) kernels.insert({kernel->function, kernel->key});
   for (const ir::Export& exported : module.exports) kernels.insert(exported.function);
   const Eraser eraser(kernels, types);
   for (const auto& function : module.functions) {

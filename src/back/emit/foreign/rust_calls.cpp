@@ -67,7 +67,7 @@ RustProgram describe_rust(const CompilationUnit& unit, const std::string& kernel
   const auto add = [&](const std::string& entry) {
     program.kernels += fmt::format("    reinterpret_cast<void*>({}),\n", entry);
   };
-  for (const KernelEntry& entry : unit.forms) {
+  for (const KernelEntry& entry : unit.gpu_entries) {
     for (const char* layout : {"Compact", "General"}) add(unit.qualified(entry.name, layout));
   }
   for (const TestEntry& entry : unit.tests) add(unit.qualified(entry.name));
