@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <random>
 #include <string>
 #include <utility>
@@ -33,7 +34,10 @@ class MadeUpGpu {
   std::string queue(Data data, int count = 1) {
     std::string forms;
     for (int i = 0; i < count; ++i) {
+      trials.note_inputs(inputs);
+      const bool is_quiet = trials.is_quiet();
       const Trials::Turn turn = trials.next(data.cells, has_both_forms);
+      EXPECT_FALSE(is_quiet && turn.is_timed);
       const double time = turn.form == Form::Planned ? data.planned : data.in_order;
       if (turn.is_timed) running_.emplace_back(turn, time);
       timed += turn.is_timed ? 1 : 0;
@@ -62,6 +66,7 @@ class MadeUpGpu {
 
   Trials trials;
   bool has_both_forms = true;
+  std::uintptr_t inputs = 0;
   int timed = 0;
 
  private:
@@ -91,7 +96,7 @@ TEST(Trials, AColdFirstLaunchOfEitherFormDecidesNothing) {
   EXPECT_EQ(cold_plan.run(kMixed, 6), "ooPPPP");
 
   MadeUpGpu cold_twin;
-  cold_twin.run({52, 60}, 2);
+  cold_twin.run({52, 120}, 2);
   EXPECT_EQ(cold_twin.run({52, 45}, 5), "Poooo");
 }
 
@@ -142,6 +147,25 @@ TEST(Trials, TheMedianOfFiveLaunchesAfterTwoSeesTheBetterFormForNewData) {
     if (waits_for_each) {
       EXPECT_GE(count_of('o', timed_launches(kPresorted)), 3);
     }
+  }
+}
+
+TEST(Trials, NewInputsAreTriedAtOnceThoughTheWinnersTimeStaysTheSame) {
+  MadeUpGpu gpu;
+  for (int row = 0; row < 6; ++row) {
+    const Data data = {46, row % 2 == 0 ? 86.0 : 36.0};
+    ++gpu.inputs;
+    gpu.run(data, 2);
+    EXPECT_GE(count_of(row % 2 == 0 ? 'P' : 'o', gpu.run(data, 5)), 3) << row;
+  }
+}
+
+TEST(Trials, InputsThatKeepMovingDoNotKeepAFarLoserOnTrial) {
+  for (const int stay : {1, 10}) {
+    MadeUpGpu gpu;
+    std::string forms;
+    for (; gpu.inputs < 5000; ++gpu.inputs) forms += gpu.run(kMixed, stay);
+    EXPECT_LE(count_of('o', forms), stay == 1 ? 2 : 5);
   }
 }
 

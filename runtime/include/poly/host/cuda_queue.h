@@ -41,7 +41,7 @@ class CudaQueue final : public Queue {
     if (kernel.tuned_for != nullptr) warn_if_tuned_elsewhere(kernel, gpu_.context.model());
     if (kernel.twin == nullptr) return launch_form(stream, kernel, launch, call, uses);
     const bool is_small = launch.end <= kBusyThreads * gpu_.context.multiprocessors();
-    gpu_.twins.launch(kernel, call.layout, launch.end, is_small, stream,
+    gpu_.twins.launch({kernel, call.layout, launch.end, is_small, uses}, stream,
                       [&](const Kernel& form) { launch_form(stream, form, launch, call, uses); });
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <list>
 #include <map>
@@ -13,6 +14,7 @@
 #include "poly/entry/table.h"
 #include "poly/host/cuda_context.h"
 #include "poly/host/cuda_stopwatch.h"
+#include "poly/host/history.h"
 #include "poly/host/trials.h"
 
 namespace poly::detail {
@@ -22,27 +24,35 @@ class CudaTwins {
  public:
   explicit CudaTwins(const CudaContext& context) : context_(context) {}
 
-  /// Calls `launch` with `kernel` or with its twin. In a launch that `is_small`, no thread would get a second cell.
+  struct Work {
+    const Kernel& kernel;
+    device::Layout layout;
+    std::size_t cells;
+    bool is_small;  ///< No thread would get a second cell.
+    const Use* uses;
+  };
+
+  /// Calls `launch` with the kernel or with its twin.
   template <class Launch>
-  void launch(const Kernel& kernel, device::Layout layout, std::size_t cells, bool is_small, const CudaStream& stream,
-              const Launch& launch) {
-    // First, since it throws in the child of a fork.
-    const bool is_running = stream.state() == CudaStream::State::Running;
+  void launch(const Work& work, const CudaStream& stream, const Launch& launch) {
+    const Kernel& kernel = work.kernel;
+    const auto is_running = [&] { return stream.state() == CudaStream::State::Running; };
+    cuda().require_usable();
     std::unique_lock<std::mutex> lock(mutex_);
-    SizeClass& size = class_of(kernel, layout, cells, is_small && kernel.needs_many_cells);
+    SizeClass& size = class_of(work);
     const Form best = read_times(size);
-    if (size.is_pinned || !is_running) {
+    if (!size.is_pinned && !size.has_both_forms) {
       lock.unlock();
-      return launch(size.is_pinned ? form_of(kernel, best) : without_compiling(kernel, best, layout));
-    }
-    if (!size.has_both_forms) {
-      lock.unlock();
-      const bool has_both_forms = load_both(kernel, best, layout);
+      if (!is_running()) return launch(without_compiling(kernel, best, work.layout));
+      const bool has_both_forms = load_both(kernel, best, work.layout);
       lock.lock();
       size.has_both_forms = size.has_both_forms || has_both_forms;
     }
+    size.trials.note_inputs(digest_of_inputs(work.uses));
     // A part of the card, or a stand-in's stream, would give times that can't be compared.
-    const Trials::Turn turn = size.trials.next(cells, size.has_both_forms && stream.context() == context_.handle());
+    const bool may_be_timed =
+        size.has_both_forms && stream.context() == context_.handle() && (size.trials.is_quiet() || is_running());
+    const Trials::Turn turn = size.trials.next(work.cells, may_be_timed);
     lock.unlock();
     if (!turn.is_timed) return launch(form_of(kernel, turn.form));
     time(size, turn, stream, [&] { launch(form_of(kernel, turn.form)); });
@@ -78,9 +88,21 @@ class CudaTwins {
     throw Error("POLY_TWIN is `" + name + "`, but must be `never` or `always`");
   }
 
+  /// Outputs may be new in each launch, so they count only where the kernel has nothing else to read.
+  static std::uintptr_t digest_of_inputs(const Use* uses) {
+    std::uintptr_t read = 0;
+    std::uintptr_t written = 0;
+    for (const Use* use = uses; use != nullptr; use = use->next) {
+      std::uintptr_t& digest = use->kind == Use::Kind::Read ? read : written;
+      digest = 31 * digest + use->start;
+    }
+    return read != 0 ? read : written;
+  }
+
   /// One around each power of two.
-  SizeClass& class_of(const Kernel& kernel, device::Layout layout, std::size_t cells, bool starts_in_order) {
-    const Key key = {&kernel, layout, __builtin_clzll(cells + cells / 2), starts_in_order};
+  SizeClass& class_of(const Work& work) {
+    const bool starts_in_order = work.is_small && work.kernel.needs_many_cells;
+    const Key key = {&work.kernel, work.layout, __builtin_clzll(work.cells + work.cells / 2), starts_in_order};
     if (const auto found = classes_.find(key); found != classes_.end()) return found->second;
     const std::optional<Form> pinned = pinned_form();
     const Form first = pinned.value_or(starts_in_order ? Form::InOrder : Form::Planned);

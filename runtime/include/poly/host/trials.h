@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace poly::detail {
 
@@ -28,10 +29,19 @@ class Trials {
 
   Form best() const { return best_; }
 
-  /// A form that has no code yet is not tried.
-  Turn next(std::size_t cells, bool has_both_forms) {
-    if (!has_both_forms) return {best_, false, cells, period_};
-    if (is_settled_ && is_retry_due()) begin_contest();
+  /// Comes before `next`, with a digest of where the launch's inputs are. A move after a long stay suggests new data.
+  void note_inputs(std::uintptr_t inputs) {
+    if (std::exchange(inputs_, inputs) != inputs) has_moved_ = std::exchange(stay_, 0) >= kLongStay;
+    ++stay_;
+  }
+
+  /// Whether `next` is sure to time nothing.
+  bool is_quiet() const { return is_settled_ && !has_moved_ && launches_ < patience_ && !is_watch_due(); }
+
+  /// Only a launch that `may_be_timed` is a trial.
+  Turn next(std::size_t cells, bool may_be_timed) {
+    if (!may_be_timed) return {best_, false, cells, period_};
+    if (is_settled_ && calls_for_contest()) begin_contest();
     if (!is_settled_ && of(holder_).timed == 0) cells_ = cells;
     const Turn turn = is_settled_ ? watch(cells) : compete(cells);
     if (!is_settled_) ++of(turn.form).runs;
@@ -49,6 +59,8 @@ class Trials {
  private:
   /// What timing a launch adds to it, and about as much as the times of a brief one vary.
   static constexpr double kCostOfTiming = 4;
+  /// What the first launch of any code may take beyond the others.
+  static constexpr double kColdStart = 100;
   /// A launch that takes less in order has too little divergence to repay any plan.
   static constexpr double kBrief = 14;
   /// The share of the time that may go to trying each form, and to watching for changes.
@@ -66,13 +78,17 @@ class Trials {
   static constexpr std::uint32_t kMostStrays = 16;
   static constexpr std::uint32_t kMostUnreported = 2;
   static constexpr std::uint64_t kFirstPatience = 64;
+  static constexpr std::uint64_t kLongStay = 3;
+  /// After so many far losses in a row, new inputs alone don't bring a form back.
+  static constexpr std::uint32_t kMostFarLosses = 5;
 
   struct Record {
     double least = 0;  ///< Of its times in the last contest, for `cells_`.
     double most = 0;
     std::uint32_t timed = 0;
     std::uint64_t runs = 0;
-    double debt = 0;  ///< The time that it has lost in contests, less its share of all since.
+    double debt = 0;       ///< The time that it has lost in contests, less its share of all since.
+    bool has_run = false;  ///< In a contest before this one.
   };
 
   static double ratio(std::size_t a, std::size_t b) { return static_cast<double>(a) / static_cast<double>(b); }
@@ -80,13 +96,13 @@ class Trials {
   Record& of(Form form) { return records_[static_cast<std::size_t>(form)]; }
   Record& rival() { return of(other_than(holder_)); }
 
-  bool has_lost_by(Form form, double factor) {
+  bool has_lost_by(Form form, double factor, double slack) {
     const double other = of(other_than(form)).least;
-    return other != 0 && of(form).least > factor * other + 2 * kCostOfTiming;
+    return other != 0 && of(form).least > factor * other + slack;
   }
 
   void begin_contest() {
-    for (Record& record : records_) record = {0, 0, 0, 0, record.debt};
+    for (Record& record : records_) record = {0, 0, 0, 0, record.debt, record.has_run || record.runs != 0};
     is_settled_ = false;
     strays_ = 0;
     begin_period();
@@ -124,7 +140,8 @@ class Trials {
     if (is_brief && rival().timed == 0) return false;
     if (form == holder_) return holder.timed == 0 || (holder.timed == 1 && rival().timed != 0);
     if (rival().timed != 1) return rival().timed == 0;
-    return form == best_ || (unreported_ == 0 && !has_lost_by(form, kNarrowLoss));
+    const double slack = rival().has_run ? 2 * kCostOfTiming : kColdStart;
+    return form == best_ || (unreported_ == 0 && !has_lost_by(form, kNarrowLoss, slack));
   }
 
   void score(Form form, double time) {
@@ -135,7 +152,7 @@ class Trials {
     const Record& in_order = of(Form::InOrder);
     if (planned.least == 0 || in_order.least == 0) return;
     // Where light and heavy launches take turns, the light ones mustn't decide.
-    const bool loses_when_heavy = in_order.most > kFarLoss * planned.most + 16 * kCostOfTiming;
+    const bool loses_when_heavy = in_order.most > kFarLoss * planned.most + kColdStart;
     best_ = planned.least + kCostOfTiming / 4 < in_order.least || loses_when_heavy ? Form::Planned : Form::InOrder;
   }
 
@@ -144,7 +161,7 @@ class Trials {
     latest_ = of(holder_).least;
     const double loss = std::max(0.0, rival().least - latest_) * static_cast<double>(rival().runs);
     rival().debt += loss + kCostOfTiming * (rival().timed + of(holder_).timed);
-    far_losses_ = has_lost_by(other_than(holder_), kFarLoss) ? far_losses_ + 1 : 0;
+    far_losses_ = has_lost_by(other_than(holder_), kFarLoss, 2 * kCostOfTiming) ? far_losses_ + 1 : 0;
     is_settled_ = true;
     launches_ = 0;
     unwatched_ = 0;
@@ -153,19 +170,25 @@ class Trials {
   }
 
   /// Other work on the device may have decided the last contest, and a change of the data may show in one form only.
-  bool is_retry_due() {
-    if (launches_ < patience_ || rival().debt != 0 || far_losses_ > 1) return false;
+  bool calls_for_contest() {
+    if (std::exchange(has_moved_, false) && far_losses_ < kMostFarLosses && can_afford_trial()) return true;
+    if (launches_ < patience_) return false;
+    launches_ = 0;
+    if (rival().debt != 0 || far_losses_ > 1) return false;
     patience_ *= 4;
     return true;
   }
 
+  bool can_afford_trial() { return rival().debt <= kAllowance * latest_; }
+  double time_of_launch() const { return std::max(latest_, kCostOfTiming); }
+  bool is_watch_due() const { return (unwatched_ + time_of_launch()) * kShareOfWatching >= kCostOfTiming; }
+
   Turn watch(std::size_t cells) {
-    const double time = std::max(latest_, kCostOfTiming);
+    const double time = time_of_launch();
     for (Record& record : records_) record.debt = std::max(0.0, record.debt - kShareOfTrials * time);
     ++launches_;
-    unwatched_ += time;
-    const bool is_timed = unwatched_ * kShareOfWatching >= kCostOfTiming && unreported_ < kMostUnreported;
-    if (is_timed) unwatched_ = 0;
+    const bool is_timed = is_watch_due() && unreported_ < kMostUnreported;
+    unwatched_ = is_timed ? 0 : unwatched_ + time;
     return {best_, is_timed, cells, period_};
   }
 
@@ -182,7 +205,7 @@ class Trials {
     // It takes two odd times, close together, to bring back a form that is costly to try.
     const bool is_sure = far_losses_ == 0 || doubt_ != 0;
     doubt_ = 2;
-    if (!is_sure || rival().debt > kAllowance * time) return;
+    if (!is_sure || !can_afford_trial()) return;
 
     const bool had_less = holder_ == Form::InOrder && far_losses_ == 0 && rival().least != 0 &&
                           kFarLoss * rival().least * scale + 4 * kCostOfTiming < time;
@@ -203,6 +226,10 @@ class Trials {
   std::uint32_t unreported_ = 0;
   std::size_t cells_ = 0;     ///< Of the launches that compete.
   std::uint32_t strays_ = 0;  ///< Launches of other sizes during the contest.
+
+  std::uintptr_t inputs_ = 0;
+  std::uint64_t stay_ = 0;  ///< The launches in a row that had those inputs.
+  bool has_moved_ = false;
 
   // Since the last contest.
   std::uint64_t launches_ = 0;
