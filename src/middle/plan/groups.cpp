@@ -11,7 +11,7 @@
 namespace polyc::middle::plan {
 namespace {
 
-/// Each four groups cost every cell a few instructions more. Variants past this many share groups.
+/// Each group leaves one more of a tile's warps mixed. Variants past this many share groups.
 constexpr std::uint32_t kMaxGroups = 32;
 
 }  // namespace

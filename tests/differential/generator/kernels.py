@@ -102,6 +102,7 @@ class PlainApproach(Approach):
 
     def __init__(self, source: random.Random) -> None:
         super().__init__(source, has_selectors=False)
+        self.is_counted = source.random() < 0.4
 
     def _fixed(self, variant: str) -> str:
         return f"enter({self.variants.index(variant) + 1}, {self._bits()}, route)"
@@ -124,7 +125,10 @@ class PlainApproach(Approach):
         return braces(f"let (rounds, mut salt) = ({self._bits()} % 4, {self._bits()});", loop, "salt")
 
     def expression(self, depth: int) -> str:
-        return self._by_count() if depth <= 0 and self.random.random() < 0.4 else super().expression(depth)
+        """Beside a counted loop, arms with one call would seem too slight to sort by."""
+        if not self.is_counted:
+            return super().expression(depth)
+        return self._by_count() if depth <= 0 else self.random.choice([self._after_return, self.helper])(depth)
 
     def declarations(self) -> list[str]:
         return [f"fn enter(number: u8, given: u64, route: &mut u8) -> u64 {_entered('number', 'given')}", *self.helpers]
