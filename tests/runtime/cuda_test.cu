@@ -159,7 +159,14 @@ class Locals : public Cuda {
     const auto launch = [](poly::Grid grid, poly::Call call) {
       return poly::entry::launch(grid, call, hoard<kWords>, hoard<kWords>);
     };
-    static const poly::Kernel kKernel{"hoard", nullptr, 0, 32, 32, false, false, &kNoMessages, nullptr, launch};
+    static const poly::Kernel kKernel = [&] {
+      poly::Kernel kernel{};
+      kernel.name = "hoard";
+      kernel.block = kernel.cells_per_block = 32;
+      kernel.tables = &kNoMessages;
+      kernel.launch_on_cuda = launch;
+      return kernel;
+    }();
     poly::detail::run(device, 1, kKernel);
   }
 

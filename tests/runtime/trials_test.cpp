@@ -14,6 +14,7 @@
 namespace {
 
 using poly::detail::Form;
+using poly::detail::LaunchTime;
 using poly::detail::Trials;
 
 /// What a launch takes in each form, in microseconds.
@@ -21,6 +22,7 @@ struct Data {
   double planned;
   double in_order;
   std::size_t cells = 1000;
+  double of_host = 0;
 };
 
 constexpr Data kMixed = {1100, 4000};
@@ -39,7 +41,7 @@ class MadeUpGpu {
       const Trials::Turn turn = trials.next(data.cells, has_both_forms);
       EXPECT_FALSE(is_quiet && turn.is_timed);
       const double time = turn.form == Form::Planned ? data.planned : data.in_order;
-      if (turn.is_timed) running_.emplace_back(turn, time);
+      if (turn.is_timed) running_.emplace_back(turn, LaunchTime{time, data.of_host});
       timed += turn.is_timed ? 1 : 0;
       spent_ += time;
       ideal_ += std::min(data.planned, data.in_order);
@@ -70,7 +72,7 @@ class MadeUpGpu {
   int timed = 0;
 
  private:
-  std::vector<std::pair<Trials::Turn, double>> running_;
+  std::vector<std::pair<Trials::Turn, LaunchTime>> running_;
   double spent_ = 0;
   double ideal_ = 0;
 };
@@ -98,6 +100,22 @@ TEST(Trials, AColdFirstLaunchOfEitherFormDecidesNothing) {
   MadeUpGpu cold_twin;
   cold_twin.run({52, 120}, 2);
   EXPECT_EQ(cold_twin.run({52, 45}, 5), "Poooo");
+}
+
+TEST(Trials, TimeInWhichTheDeviceWaitedForTheHostDoesNotCount) {
+  MadeUpGpu slow_start;
+  slow_start.run({346, 0, 1000, 300});
+  slow_start.run({46, 86});
+  EXPECT_EQ(slow_start.trials.best(), Form::Planned);
+
+  MadeUpGpu small(Form::InOrder);
+  small.run({0, 308, 1000, 300});
+  EXPECT_EQ(small.queue({9.5, 7.6}, 4), "oooo");
+
+  // As where each launch blocks until its kernel has ended.
+  MadeUpGpu blocking;
+  for (int i = 0; i < 6; ++i) blocking.run({1100, 4000, 1000, 4000});
+  EXPECT_EQ(blocking.trials.best(), Form::Planned);
 }
 
 TEST(Trials, ALaunchThatCouldNotBeTimedIsMadeUpFor) {

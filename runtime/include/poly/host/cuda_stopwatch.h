@@ -7,6 +7,7 @@
 
 #include "poly/host/cuda_driver.h"
 #include "poly/host/cuda_stream.h"
+#include "poly/host/trials.h"
 
 namespace poly::detail {
 
@@ -22,28 +23,26 @@ class CudaStopwatch {
   }
 
   void stop(const CudaStream& stream) {
-    const CurrentContext current(stream.context());
+    const OutsideCapture scope(stream.context());
+    const double delay = std::chrono::duration<double, std::micro>(Clock::now() - started_).count() - kUsualHostTime;
     cuda().record_event.unchecked(end_.get(), stream.handle());
-    host_time_ = std::chrono::duration<double, std::micro>(Clock::now() - started_).count();
+    // A device that is still busy with earlier work loses nothing by it.
+    if (delay > 0 && cuda().query_event.unchecked(start_.get()) != CudaDriver::kNotReady) delay_ = delay;
   }
 
-  /// Within an `OutsideCapture`. Gives nothing until the work is done, and then microseconds, or zero if it can't tell.
-  std::optional<double> read() const {
+  /// Within an `OutsideCapture`. Gives nothing until the work is done, and a time of zero if the device has failed.
+  std::optional<LaunchTime> read() const {
     static const DriverCall<float*, void*, void*> get_elapsed_time("cuEventElapsedTime");
     float milliseconds = 0;
     if (get_elapsed_time.unchecked(&milliseconds, start_.get(), end_.get()) == CudaDriver::kNotReady) return {};
-    const double time = 1000.0 * milliseconds;
-    // The device may have stood idle while the host allocated, or lost its core. If that took far longer than the
-    // time, it was the host that waited, for room in the stream.
-    const bool may_be_hosts = host_time_ > kSlowHost && time < 8 * host_time_ && host_time_ < 2 * time;
-    return may_be_hosts ? 0 : time;
+    return LaunchTime{1000.0 * milliseconds, delay_};
   }
 
  private:
   using Clock = std::chrono::steady_clock;
   using Event = std::unique_ptr<void, CudaDriver::Status (*)(void*)>;
 
-  static constexpr double kSlowHost = 100;
+  static constexpr double kUsualHostTime = 8;  ///< In microseconds.
 
   static Event create_event() {
     void* event = nullptr;
@@ -54,7 +53,7 @@ class CudaStopwatch {
   Event start_{nullptr, nullptr};
   Event end_{nullptr, nullptr};
   Clock::time_point started_;
-  double host_time_ = 0;
+  double delay_ = 0;
 };
 
 }  // namespace poly::detail

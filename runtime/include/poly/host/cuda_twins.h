@@ -114,7 +114,7 @@ class CudaTwins {
     if (size.timings.empty()) return size.trials.best();
     const OutsideCapture scope(context_.handle());
     size.timings.remove_if([&](const Timing& timing) {
-      const std::optional<double> time = timing.stopwatch.read();
+      const std::optional<LaunchTime> time = timing.stopwatch.read();
       if (time) size.trials.report(timing.turn, *time);
       return time.has_value();
     });
@@ -159,7 +159,7 @@ class CudaTwins {
     size.timings.splice(size.timings.end(), timing);
   } catch (...) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    size.trials.report(turn, 0);
+    size.trials.report(turn, {});
     throw;
   }
 

@@ -13,6 +13,13 @@ enum class Form : unsigned char { Planned, InOrder };
 
 constexpr Form other_than(Form form) { return form == Form::Planned ? Form::InOrder : Form::Planned; }
 
+struct LaunchTime {
+  double whole = 0;
+  double of_host = 0;  ///< At most so much of it, the device stood idle while the host allocated, or lost its core.
+
+  double own() const { return std::max(whole - of_host, 1.0); }
+};
+
 /// A *contest* times the form that is in use, the *holder*, before and after its rival. Between contests, a few
 /// launches are timed, to see whether the data has changed. Times are in microseconds, and zero if unknown. They may
 /// be reported late, and in any order.
@@ -49,11 +56,13 @@ class Trials {
     return turn;
   }
 
-  void report(const Turn& turn, double time) {
+  void report(const Turn& turn, LaunchTime time) {
     if (turn.period != period_) return;
     --unreported_;
-    if (time <= 0) return;
-    is_settled_ ? note_change(turn.cells, time) : score(turn.form, time * ratio(cells_, turn.cells));
+    if (time.whole <= 0) return;
+    if (is_settled_) return note_change(turn.cells, time);
+    const double scale = ratio(cells_, turn.cells);
+    score(turn.form, {scale * time.whole, scale * time.of_host});
   }
 
  private:
@@ -84,6 +93,7 @@ class Trials {
 
   struct Record {
     double least = 0;  ///< Of its times in the last contest, for `cells_`.
+    double first = 0;  ///< With the host's part, which is only guessed at while there is no other time.
     double most = 0;
     std::uint32_t timed = 0;
     std::uint64_t runs = 0;
@@ -102,7 +112,7 @@ class Trials {
   }
 
   void begin_contest() {
-    for (Record& record : records_) record = {0, 0, 0, 0, record.debt, record.has_run || record.runs != 0};
+    for (Record& record : records_) record = {0, 0, 0, 0, 0, record.debt, record.has_run || record.runs != 0};
     is_settled_ = false;
     strays_ = 0;
     begin_period();
@@ -144,10 +154,11 @@ class Trials {
     return form == best_ || (unreported_ == 0 && !has_lost_by(form, kNarrowLoss, slack));
   }
 
-  void score(Form form, double time) {
+  void score(Form form, LaunchTime time) {
     Record& record = of(form);
-    record.least = record.least == 0 ? time : std::min(record.least, time);
-    record.most = std::max(record.most, time);
+    record.least = record.first == 0 ? time.own() : std::min(record.first, time.whole);
+    if (record.first == 0) record.first = time.whole;
+    record.most = std::max(record.most, time.own());
     const Record& planned = of(Form::Planned);
     const Record& in_order = of(Form::InOrder);
     if (planned.least == 0 || in_order.least == 0) return;
@@ -192,13 +203,13 @@ class Trials {
     return {best_, is_timed, cells, period_};
   }
 
-  void note_change(std::size_t cells, double time) {
-    latest_ = time;
+  void note_change(std::size_t cells, LaunchTime time) {
+    latest_ = time.own();
     // Cells add nothing to the time until they fill the card.
     const double scale = ratio(cells, cells_);
     const double usual = of(holder_).least;
-    if (time <= kRise * usual * std::max(scale, 1.0) + 2 * kCostOfTiming &&
-        time >= kFall * usual * std::min(scale, 1.0) - kCostOfTiming) {
+    if (latest_ <= kRise * usual * std::max(scale, 1.0) + 2 * kCostOfTiming &&
+        time.whole >= kFall * usual * std::min(scale, 1.0) - kCostOfTiming) {
       if (doubt_ != 0) --doubt_;
       return;
     }
@@ -208,7 +219,7 @@ class Trials {
     if (!is_sure || !can_afford_trial()) return;
 
     const bool had_less = holder_ == Form::InOrder && far_losses_ == 0 && rival().least != 0 &&
-                          kFarLoss * rival().least * scale + 4 * kCostOfTiming < time;
+                          kFarLoss * rival().least * scale + 4 * kCostOfTiming < latest_;
     begin_contest();
     cells_ = cells;
     far_losses_ = 0;
