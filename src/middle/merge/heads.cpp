@@ -10,6 +10,7 @@
 
 #include "base/ir/build.h"
 #include "base/ir/derive.h"
+#include "base/ir/queries.h"
 #include "middle/merge/sites.h"
 #include "middle/merge/structure.h"
 
@@ -185,7 +186,30 @@ std::optional<Sort> sort_of_head(const Stmt& stmt) {
   if (stmt.kind == StmtKind::If || stmt.kind == StmtKind::Switch) return Sort{};
   // An unrolled loop needs its bounds to stay constants.
   if (stmt.kind == StmtKind::For && !stmt.is_unrolled) return Sort{stmt.counter().type, stmt.is_inclusive};
+  // It takes far longer than picking its operands does, unless it is by a constant.
+  if (stmt.kind == StmtKind::Assign && stmt.value().op == ir::Op::Div && stmt.value().type->is_float() &&
+      stmt.value().right().op != ir::Op::Constant) {
+    return Sort{stmt.value().type, stmt.value().is_approximate()};
+  }
   return std::nullopt;
+}
+
+void share_division(const Sites& sites, Edits& edits) {
+  const Stmt& first = *sites[0].stmt;
+  const Type type = first.value().type;
+  for (std::uint32_t side = 0; side < 2; ++side) {
+    std::vector<ir::Expr> values;
+    for (const Site& site : sites) values.push_back(site.stmt->value().operands[side]);
+    const ir::Expr common = edits.common_operand(sites, values, type, side);
+    for (const Site& site : sites) site.stmt->value().operands[side] = common;
+  }
+  if (std::ranges::all_of(sites, [&](const Site& site) { return ir::are_alike(site.stmt->target(), first.target()); }))
+    return;
+  const ir::Origin origin = ir::derive(first.origin, ir::Addition::Result);
+  const ir::Expr result = edits.temporary(type, origin, first.span);
+  for (const Site& site : sites) {
+    edits.insert_after(site, ir::assignment(origin, first.span, std::exchange(site.stmt->target(), result), result));
+  }
 }
 
 }  // namespace
@@ -196,6 +220,8 @@ void reconcile_heads(std::span<VariantBody> variants, ir::Function& function, Ty
     const Stmt& first = *sites[0].stmt;
     if (first.kind == StmtKind::Switch) {
       SwitchReconciler(sites, edits, types).run();
+    } else if (first.kind == StmtKind::Assign) {
+      share_division(sites, edits);
     } else if (first.kind == StmtKind::If) {
       edits.share_operand(sites, 0);
     } else {

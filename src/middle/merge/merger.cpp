@@ -240,7 +240,8 @@ Merged Merger::build(const Family& family) {
   CallReconciler calls(*this, function);
   calls.reconcile_all(variants, tag);
   hoist_variant_constants(variants, function);
-  function.body = weave(variants, tag);
+  // Where the types agree, such a loop holds only a `polymatch`, which its author put there.
+  function.body = weave(variants, tag, prepared.has_unlike_types() ? IdleLoops::Apart : IdleLoops::Shared);
   const std::uint64_t size = size_of_large_locals(function);
   merged.is_too_large = std::ranges::all_of(
       family, [&](const Member& member) { return size > size_of_large_locals(*member.function) + kMaxFrameGrowth; });

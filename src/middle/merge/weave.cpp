@@ -125,9 +125,29 @@ class GuardPlan {
   std::unordered_map<VariantIndex, Spot> last_spots_;
 };
 
+/// Whether variants do more together in `block` than count rounds and find their way.
+bool shares_more_than_counting(const Block& block) {
+  return std::ranges::any_of(block, [](const Stmt& stmt) {
+    if (stmt.kind == ir::StmtKind::Assign) {
+      const Type type = stmt.target().type;
+      return call_in(stmt) != nullptr || (!type->is(TypeKind::Usize) && !type->is(TypeKind::Bool));
+    }
+    return std::ranges::any_of(stmt.arms, [&](const ir::Arm& arm) {
+      return (!is_guard(stmt) || arm.values.size() > 1) && shares_more_than_counting(arm.body);
+    });
+  });
+}
+
+bool has_guard(const Block& block) {
+  bool found = false;
+  ir::for_each_stmt(block, [&](const Stmt& stmt) { found |= is_guard(stmt); });
+  return found;
+}
+
 class Weaver {
  public:
-  Weaver(std::span<const VariantBody> variants, const ir::Expr& tag) : variants_(variants), tag_(tag) {}
+  Weaver(std::span<const VariantBody> variants, const ir::Expr& tag, IdleLoops idle_loops)
+      : variants_(variants), tag_(tag), idle_loops_(idle_loops) {}
 
   Block weave(const std::vector<VariantBlock>& blocks) const {
     return blocks.size() == 1 ? *blocks[0].block : arrange(steps_of(blocks), blocks.size());
@@ -204,20 +224,26 @@ class Weaver {
       }
       stmt.arms.push_back({first.arms[i].values, entering.empty() ? first.arms[i].body : weave(entering)});
     }
-    return stmt;
+    const bool is_idle = idle_loops_ == IdleLoops::Apart && step.size() > 1 && ir::is_loop(stmt) &&
+                         has_guard(stmt.body()) && !shares_more_than_counting(stmt.body());
+    if (!is_idle) return stmt;
+    GuardPlan::Guard apart;
+    for (const Member& member : step) apart.push_back({{member}});
+    return guard(std::move(apart), step.size());
   }
 
   std::span<const VariantBody> variants_;
   const ir::Expr& tag_;
+  IdleLoops idle_loops_;
 };
 
 }  // namespace
 
-Block weave(std::span<const VariantBody> variants, const ir::Expr& tag) {
+Block weave(std::span<const VariantBody> variants, const ir::Expr& tag, IdleLoops idle_loops) {
   std::vector<VariantBlock> blocks;
   for (VariantIndex variant = 0; variant < variants.size(); ++variant)
     blocks.push_back({variant, &variants[variant].body});
-  Block woven = Weaver(variants, tag).weave(blocks);
+  Block woven = Weaver(variants, tag, idle_loops).weave(blocks);
   ensure(projects_to(woven, variants, tag), "merging changed what a variant does");
   return woven;
 }

@@ -96,6 +96,15 @@ class IndexFixer {
     return largest;
   }
 
+  /// The local that `expr` is a copy of, unless it is zero, as the count of an empty range is.
+  const Expr& original_of(const Expr& expr, std::size_t room = kMaxIndexNodes) const {
+    const std::vector<Setting>* settings = settings_of(expr);
+    if (settings == nullptr || room == 0 || settings->front().value.op != Op::Local) return expr;
+    const auto is_zero = [](const Setting& other) { return other.value.op == Op::Constant && other.value.bits() == 0; };
+    return std::all_of(settings->begin() + 1, settings->end(), is_zero) ? original_of(settings->front().value, room - 1)
+                                                                        : expr;
+  }
+
   const Expr* constant_in(const Expr& local, const VariantSet& running) const {
     if (!largest_constant(local)) return nullptr;
     const Expr* found = nullptr;
@@ -149,11 +158,11 @@ class IndexFixer {
   void pad(Stmt& loop) {
     const Expr& counter = loop.counter();
     Expr& end = loop.end();
-    const auto rounds = largest_constant(end);
+    const auto rounds = largest_constant(original_of(end));
     if (loop.is_inclusive || !rounds || *rounds > kMaxPaddedRounds) return;
     bool is_index = false;
     ir::for_each_expr_in(loop.body(), [&](const Expr& expr) {
-      is_index |= indexes_array(expr) && ir::are_alike(expr.index(), counter);
+      is_index |= indexes_array(expr) && ir::are_alike(original_of(expr.index()), counter);
     });
     if (!is_index) return;
 

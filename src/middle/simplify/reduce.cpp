@@ -44,6 +44,14 @@ std::optional<Expr> reduce_cast(Expr& cast) {
   return ir::constant(cast.type, truncate(static_cast<std::uint64_t>(extend(operand.bits(), operand.type)), cast.type));
 }
 
+/// The library's ranges count from their start, which is mostly zero.
+std::optional<Expr> reduce_offset(Expr& sum) {
+  const auto is_zero = [](const Expr& term) { return is_literal(term) && term.type->is_integer() && term.bits() == 0; };
+  if (is_zero(sum.right())) return std::move(sum.left());
+  if (sum.op == Op::Add && is_zero(sum.left())) return std::move(sum.right());
+  return std::nullopt;
+}
+
 /// `(*unsize(r))[i]` is `(*r)[i]`, whose length is known.
 bool see_through_unsize(Expr& sequence) {
   if (sequence.op != Op::Deref || sequence.operand().op != Op::Unsize) return false;
@@ -71,6 +79,8 @@ std::optional<Expr> reduced(Expr& expr) {
     case Op::Not:
       if (!expr.type->is(TypeKind::Bool) || !ir::has_plain_opposite(first)) break;
       return negated(std::move(first));
+    case Op::Add:
+    case Op::Sub: return reduce_offset(expr);
     case Op::Cast: return reduce_cast(expr);
     default: break;
   }

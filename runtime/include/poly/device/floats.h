@@ -48,8 +48,17 @@ POLY_INLINE f64 fmul(f64 a, f64 b) { return __dmul_rn(a, b); }
 POLY_INLINE f32 fdiv(f32 a, f32 b) { return __fdiv_rn(a, b); }
 /// nvcc takes `__ddiv_rn` for a plain `/`. Adding -0 changes no value.
 POLY_INLINE f64 fdiv(f64 a, f64 b) { return __dadd_rn(__ddiv_rn(a, b), -0.0); }
-POLY_EXACT_2(min, fmin)
-POLY_EXACT_2(max, fmax)
+// By their instructions, since nvcc folds `fmin` and `fmax` of two zeros to the first.
+#define POLY_EXTREME(name, Float, constraint)                                 \
+  POLY_INLINE Float name(Float a, Float b) {                                  \
+    asm(#name "." #Float " %0, %0, %1;" : "+" constraint(a) : constraint(b)); \
+    return a;                                                                 \
+  }
+POLY_EXTREME(min, f32, "f")
+POLY_EXTREME(max, f32, "f")
+POLY_EXTREME(min, f64, "d")
+POLY_EXTREME(max, f64, "d")
+#undef POLY_EXTREME
 
 #else
 
