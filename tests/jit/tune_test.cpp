@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <numeric>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,9 +27,11 @@ poly::Device test_device() { return best_device() < 0 ? poly::Device::cpu() : po
 /// All that any number of steps can come to.
 std::vector<Plan> reachable(const SearchSpace& space) {
   std::vector<Plan> plans = space.seeds();
+  std::set<std::string> seen;
+  for (const Plan& plan : plans) seen.insert(to_string(plan));
   for (std::size_t i = 0; i < plans.size(); ++i) {
     for (const Plan& next : space.neighbours(plans[i])) {
-      if (std::ranges::find(plans, next) == plans.end()) plans.push_back(next);
+      if (seen.insert(to_string(next)).second) plans.push_back(next);
     }
   }
   return plans;

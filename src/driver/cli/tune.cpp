@@ -18,6 +18,7 @@
 #include "driver/cli/compile_file.h"
 #include "driver/cli/run.h"
 #include "driver/cli/run_outputs.h"
+#include "driver/cli/tune_watchdog.h"
 #include "driver/jit/background.h"
 #include "driver/jit/tuning_files.h"
 
@@ -28,18 +29,20 @@ namespace {
 class ProgressLine {
  public:
   ProgressLine() = default;
-  ~ProgressLine() { write(""); }
+  ~ProgressLine() { clear(); }
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   void show(const jit::TuneProgress& progress) const {
     constexpr std::size_t kBarWidth = 24;
-    const std::size_t done = kBarWidth * progress.timed / std::max<std::size_t>(progress.planned, 1);
-    const std::string best =
-        progress.best != nullptr ? fmt::format(", best {:.4g} ms", progress.best->milliseconds) : "";
-    write(fmt::format("[{:<{}}] {} of {} plans timed{}", std::string(done, '='), kBarWidth, progress.timed,
+    const jit::TuneResult& so_far = progress.so_far;
+    const std::size_t done = kBarWidth * so_far.trials.size() / std::max<std::size_t>(progress.planned, 1);
+    const std::string best = so_far.winner.is_timed() ? fmt::format(", best {} ms", so_far.winner.milliseconds) : "";
+    write(fmt::format("[{:<{}}] {} of {} plans timed{}", std::string(done, '='), kBarWidth, so_far.trials.size(),
                       progress.planned, best));
   }
+
+  void clear() const { write(""); }
 
  private:
   void write(const std::string& text) const {
@@ -56,20 +59,6 @@ std::string tuning_target(const Arguments& arguments) {
   return (given / std::filesystem::path(arguments.file).stem()).string() + ".tuning.json";
 }
 
-std::optional<jit::TuneResult> search_plans(const Arguments& arguments) {
-  const std::optional<jit::Program> program = load_program(arguments, arguments.options);
-  if (!program) return std::nullopt;
-  run::Invocation invocation = load_invocation(arguments, *program);
-  check_outputs(arguments, *program, program->overloads()[invocation.overload()]);
-  const ProgressLine line;
-  const jit::TuneResult result =
-      jit::tune({arguments.file, read_source(arguments.file).value_or(""), arguments.options, invocation.overload(),
-                 invocation.device(), invocation.space(), invocation.arguments(), arguments.time_limit},
-                [&](const jit::TuneProgress& progress) { line.show(progress); });
-  jit::wait_for_abandoned_steps();
-  return result;
-}
-
 void warn_of_differences(const jit::TuneResult& result) {
   const auto count = std::ranges::count(result.trials, jit::Trial::Verdict::Differs, &jit::Trial::verdict);
   if (count == 0) return;
@@ -80,6 +69,40 @@ void warn_of_differences(const jit::TuneResult& result) {
                             counted(count, "plan")));
 }
 
+void publish(const jit::TuneResult& result, const Arguments& arguments) {
+  const std::string& target = arguments.tuning_file;
+  print(stdout, jit::results_table(result, wants_color(arguments.color, stdout)));
+  warn_of_differences(result);
+  jit::record_tuning(target, result.winner);
+  print(stdout, result.winner.is_timed()
+                    ? fmt::format("Wrote the winner to {0}. Compile with `--tuning {0}`.\n", target)
+                    : fmt::format("{} keeps its plan for this kernel, or else has the untuned one.\n", target));
+}
+
+std::optional<jit::TuneResult> search_plans(const Arguments& arguments) {
+  const std::optional<jit::Program> program = load_program(arguments, arguments.options);
+  if (!program) return std::nullopt;
+  run::Invocation invocation = load_invocation(arguments, *program);
+  check_outputs(arguments, *program, program->overloads()[invocation.overload()]);
+  const ProgressLine line;
+  // Outputs are to be made after the search, so then the process can't end early.
+  TuneWatchdog watchdog(arguments.run.outputs.empty() ? arguments.time_limit : jit::TimeLimit(),
+                        [&](const jit::TuneResult& so_far) {
+                          line.clear();
+                          publish(so_far, arguments);
+                        });
+  const jit::TuneResult result =
+      jit::tune({arguments.file, read_source(arguments.file).value_or(""), arguments.options, invocation.overload(),
+                 invocation.device(), invocation.space(), invocation.arguments(), arguments.time_limit},
+                [&](const jit::TuneProgress& progress) {
+                  watchdog.note(progress.so_far);
+                  line.show(progress);
+                });
+  watchdog.note(result);
+  jit::wait_for_abandoned_steps();
+  return result;
+}
+
 }  // namespace
 
 ExitStatus tune(Arguments arguments) try {
@@ -87,17 +110,12 @@ ExitStatus tune(Arguments arguments) try {
   if (!arguments.options.card.empty()) {
     throw Failure(ExitStatus::WrongCommandLine, "`polyc tune` takes no `--card`; it tunes for its `--device`");
   }
-  const std::string& target = arguments.tuning_file = tuning_target(arguments);
-  jit::check_tuning_target(target);
+  arguments.tuning_file = tuning_target(arguments);
+  jit::check_tuning_target(arguments.tuning_file);
   const std::optional<jit::TuneResult> result = search_plans(arguments);
   if (!result) return ExitStatus::UserError;
 
-  print(stdout, jit::results_table(*result, wants_color(arguments.color, stdout)));
-  warn_of_differences(*result);
-  jit::record_tuning(target, result->winner);
-  print(stdout, result->winner.is_timed()
-                    ? fmt::format("Wrote the winner to {0}. Compile with `--tuning {0}`.\n", target)
-                    : fmt::format("{} keeps its plan for this kernel, or else has the untuned one.\n", target));
+  publish(*result, arguments);
   if (arguments.run.outputs.empty()) return ExitStatus::Success;
 
   arguments.options.tuning = tuning::File{{result->winner}};

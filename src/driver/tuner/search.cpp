@@ -74,15 +74,16 @@ class Search {
                                std::ranges::any_of(overload.params, &Parameter::is_per_cell)};
     builder_.emplace(request_, options_, subject_, layout_, [this] { tell(); });
 
+    tell();
     Workload workload(request_, overload);
     if (!limit_.allows([&] { explore(space, workload); })) is_complete_ = false;
-    if (standings_.is_empty()) return result({subject_.plan}, 0);
+    if (standings_.is_empty()) return result(nullptr);
 
     const std::vector<Contender*> finalists = standings_.finalists(kPromising);
     limit_.allows([&] { hold_final(finalists, workload); });
     Contender& winner = *standings_.favourite(finalists);
     limit_.allows([&] { count_lanes(standings_.landmarks(winner), workload); });
-    return result(winner, standings_.untuned().milliseconds);
+    return result(&winner);
   }
 
  private:
@@ -137,7 +138,7 @@ class Search {
     for (const Plan& plan : wanted) {
       if (std::ranges::find(seen_, plan) == seen_.end()) plans.push_back(seen_.emplace_back(plan));
     }
-    progress_.planned += plans.size();
+    planned_ += plans.size();
     for (std::span<const Plan> left = plans; !left.empty();) {
       if (!standings_.is_empty() && limit_.seconds_to_search() <= 0) {
         is_complete_ = false;
@@ -147,11 +148,10 @@ class Search {
       const std::span<const Plan> batch = left.first(batch_size(left.size()));
       left = left.subspan(batch.size());
       const std::vector<Build> builds = builder_.value().build_new(batch);
-      progress_.planned -= batch.size() - builds.size();
+      planned_ -= batch.size() - builds.size();
       for (const Build& build : builds) {
         enter(build, workload);
         if (standings_.is_empty()) return;
-        ++progress_.timed;
         tell();
       }
       if (!builds.empty()) seconds_per_plan_ = (limit_.seconds_used() - start) / static_cast<double>(builds.size());
@@ -255,7 +255,10 @@ class Search {
     }
   }
 
-  TuneResult result(const Trial& winner, double untuned_milliseconds) {
+  /// `best` is null if no plan was timed.
+  TuneResult result(const Trial* best) {
+    const Trial winner = best != nullptr ? *best : Trial{subject_.plan};
+    const double untuned_milliseconds = best != nullptr ? standings_.untuned().milliseconds : 0;
     return {.winner = {.source = tuning::source_name(request_.path),
                        .kernel = subject_.name,
                        .card = card_of(device_),
@@ -271,8 +274,9 @@ class Search {
 
   void tell() {
     if (!report_) return;
-    progress_.best = standings_.fastest();
-    report_(progress_);
+    TuneProgress progress = {planned_, result(standings_.fastest())};
+    progress.so_far.is_complete = false;
+    report_(progress);
   }
 
   const TuneRequest& request_;
@@ -287,7 +291,7 @@ class Search {
   double seconds_per_plan_ = 0;  ///< In the last batch.
   bool is_complete_ = true;
   Standings standings_{device_.is_cuda()};
-  TuneProgress progress_;
+  std::size_t planned_ = 0;
 };
 
 }  // namespace

@@ -48,17 +48,16 @@ struct Trial {
   bool is_sound() const { return verdict == Verdict::Same || verdict == Verdict::Allowed; }
 };
 
-struct TuneProgress {
-  std::size_t timed = 0;
-  std::size_t planned = 0;      ///< It grows as the search goes on.
-  const Trial* best = nullptr;  ///< So far, if any.
-};
-
 struct TuneResult {
   tuning::Entry winner;  ///< If the time limit came before any trial, it has the untuned plan and no times.
   Plan untuned;
   std::vector<Trial> trials;  ///< The fastest first, and those that are left out last.
   bool is_complete = true;    ///< Or else the time limit left plans untried.
+};
+
+struct TuneProgress {
+  std::size_t planned = 0;  ///< It grows as the search goes on.
+  TuneResult so_far;
 };
 
 inline constexpr const char* kNoTuningUnderCapture =

@@ -114,11 +114,12 @@ double Workload::run(const poly::Kernel& kernel, std::size_t most_cells) {
 bool Workload::is_quick_enough(const poly::Kernel& kernel) {
   constexpr std::size_t kFewestCells = 256;
   constexpr std::size_t kGrowth = 4;
+  constexpr double kMargin = 2;  // Later cells may cost more.
   const std::size_t cells = request_.space.size();
   std::size_t parts = 1;
   while (cells / parts / kGrowth >= kFewestCells) parts *= kGrowth;
   for (; parts > 1; parts /= kGrowth) {
-    if (!request_.time_limit.has_time_for(kGrowth * run(kernel, cells / parts))) return false;
+    if (!request_.time_limit.has_time_for(kMargin * kGrowth * run(kernel, cells / parts))) return false;
   }
   return true;
 }
