@@ -22,8 +22,10 @@ if(CMAKE_CUDA_COMPILER_LOADED)
 endif()
 gtest_discover_tests(polyc_runtime_tests TEST_PREFIX runtime. TEST_FILTER -*DISABLED_* DISCOVERY_MODE PRE_TEST)
 
-# Kernels that are cut into phases, against the same ones in order. The CPU runs their schedulers on emulated warps.
-add_executable(polyc_phase_tests phases_test.cpp)
+# Kernels that are cut into phases or sorted by a hint, against the same ones in order. The CPU runs their schedulers on
+# emulated warps.
+add_executable(polyc_phase_tests hint_test.cpp phases_test.cpp sort_tile_test.cpp)
+polyc_add_kernels(polyc_phase_tests SOURCES hints.poly)
 set(stems in_order refilled pooled)
 set(schedules split refill pool)
 foreach(stem schedule IN ZIP_LISTS stems schedules)
@@ -31,7 +33,7 @@ foreach(stem schedule IN ZIP_LISTS stems schedules)
   polyc_add_kernels(polyc_phase_tests SOURCES "${CMAKE_CURRENT_BINARY_DIR}/${stem}.poly" OPTIONS --schedule=${schedule})
 endforeach()
 if(CMAKE_CUDA_COMPILER_LOADED)
-  target_sources(polyc_phase_tests PRIVATE phases_stream_test.cu)
+  target_sources(polyc_phase_tests PRIVATE hint_stream_test.cu phases_stream_test.cu)
 endif()
 target_compile_definitions(polyc_phase_tests PRIVATE POLY_TEST_WARPS POLY_TEST_NARROW_INDICES)
 set_target_properties(polyc_phase_tests PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)

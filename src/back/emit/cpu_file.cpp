@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,12 @@ std::string param_row(const ir::KernelParam& param) {
       runtime_param(param.name.c_str(), param.kind, size_of(param.element), align_of(param.element));
   return fmt::format("{{{}, poly::ParamKind::{}, {}, {}}}", string_literal(row.name),
                      properties_of(row.kind).enumerator, row.size, row.align);
+}
+
+std::string enumerator_of(Sort sort) {
+  std::string name(kSortNames.at(static_cast<std::size_t>(sort)));
+  name[0] = static_cast<char>(std::toupper(name[0]));
+  return name;
 }
 
 class CpuFile {
@@ -146,10 +153,10 @@ class CpuFile {
     const ir::Kernel& kernel = *entry.kernel;
     out_.blank();
     out_.open(fmt::format("{}const poly::Kernel kernel_{} =", linkage, entry.name));
-    out_.line(fmt::format(
-        "{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{}, /*prints=*/{}, &messages,",
-        string_literal(fmt::to_string(fmt::join(kernel.path, "::"))), params, kernel.plan.block,
-        kernel.plan.cells_per_block(), kernel.plan.tile != 0, kernel.cut.has_value(), prints_));
+    out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{},",
+                          string_literal(fmt::to_string(fmt::join(kernel.path, "::"))), params, kernel.plan.block,
+                          kernel.plan.cells_per_block(), kernel.plan.tile != 0, kernel.cut.has_value()));
+    out_.line(fmt::format("poly::Sort::{}, /*prints=*/{}, &messages,", enumerator_of(kernel.plan.sort), prints_));
     out_.line(run_on_cpu + ",");
     out_.line(fmt::format("cuda::launch_{},", entry.name));
   }

@@ -17,6 +17,9 @@
 namespace polyc::emit {
 namespace {
 
+/// Whether the CPU can run what a GPU does, on emulated warps.
+bool has_test_form(const ir::Kernel& kernel) { return kernel.cut || kernel.hint_words != 0; }
+
 /// Prints one entry.
 class EntryPrinter {
  public:
@@ -43,6 +46,7 @@ class EntryPrinter {
       case ir::EntryShape::InTurn: return {"packed.h", &EntryPrinter::print_in_turn};
       case ir::EntryShape::Packed: return {"packed.h", &EntryPrinter::print_packed};
       case ir::EntryShape::Regrouped: return {"regroup.h", &EntryPrinter::print_regrouped};
+      case ir::EntryShape::Hinted: return {"sort_tile.h", &EntryPrinter::print_hinted};
       case ir::EntryShape::Refilled: return {"refill.h", &EntryPrinter::print_refilled};
       case ir::EntryShape::Pooled: return {"pool.h", &EntryPrinter::print_pooled};
     }
@@ -60,7 +64,7 @@ class EntryPrinter {
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));
     if (target_ == Target::Cpu) {
-      kernel.cut ? print_loop_or_test(kernel) : print_loop(kernel);
+      has_test_form(kernel) ? print_loop_or_test(kernel) : print_loop(kernel);
       if (kernel.entry.value().is_small) out_.line("return {};");
     } else {
       print_shape(kernel);
@@ -105,14 +109,35 @@ class EntryPrinter {
     out_.directive("#ifndef POLY_TEST_WARPS");
     print_loop(kernel);
     out_.directive("#else");
-    out_.open(
-        fmt::format("run_on_test_warps({}, /*block=*/{}, [&](const Launch& {})", launch_, kernel.plan.block, locator_));
+    const Plan& plan = kernel.plan;
+    const std::string call = kernel.hint_words == 0
+                                 ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, plan.block)
+                                 : fmt::format("sort_on_test_warps({}, /*block=*/{}, /*tile=*/{}, /*whole=*/{}",
+                                               launch_, plan.block, plan.tile, plan.sort != Sort::Tile);
+    out_.open(fmt::format("{}, [&](const Launch& {})", call, locator_));
     print_shape(kernel);
     out_.close(");");
     out_.directive("#endif");
   }
 
-  void print_shape(const ir::Kernel& kernel) { (this->*code_for(kernel.entry.value().shape).print_body)(kernel); }
+  void print_shape(const ir::Kernel& kernel) {
+    if (kernel.key != nullptr) key_ = print_lambda("key_of", *kernel.key);
+    if (kernel.plan.sort != Sort::Tile) print_sort_of_launch(kernel);
+    (this->*code_for(kernel.entry.value().shape).print_body)(kernel);
+  }
+
+  void print_sort_of_launch(const ir::Kernel& kernel) {
+    out_.line(fmt::format("if ({0}.pass != Pass::Run) return sort_launch</*block=*/{1}, /*words=*/{2}>({0}, {3});",
+                          locator_, kernel.plan.block, kernel.hint_words, key_));
+    order_ = names_.claim("order");
+    out_.line(fmt::format("const LaunchOrder {}({});", order_, locator_));
+  }
+
+  void print_hinted(const ir::Kernel& kernel) {
+    const std::string run = print_lambda("run", *kernel.function);
+    out_.line(fmt::format("sort_tile<{}, /*block=*/{}, /*tile=*/{}, /*words=*/{}>({}, {}, {});", layout_,
+                          kernel.plan.block, kernel.plan.tile, kernel.hint_words, locator_, key_, run));
+  }
 
   void print_one_cell(const ir::Kernel& kernel) {
     out_.line(fmt::format("const Index {} = {}.first_of_block<{}>({}) + threadIdx.x;", cell_, launch_, layout_,
@@ -122,10 +147,9 @@ class EntryPrinter {
   }
 
   void print_regrouped(const ir::Kernel& kernel) {
-    const std::string key = print_lambda("key_of", *kernel.key);
     const std::string run = print_lambda("run", *kernel.function);
     out_.line(fmt::format("regroup<{}, /*block=*/{}, /*tile=*/{}, /*groups=*/{}, /*gain=*/{}>({}, {}, {});", layout_,
-                          kernel.plan.block, kernel.plan.tile, kernel.groups, kernel.sort_gain, launch_, key, run));
+                          kernel.plan.block, kernel.plan.tile, kernel.groups, kernel.sort_gain, launch_, key_, run));
   }
 
   void print_refilled(const ir::Kernel& kernel) {
@@ -165,9 +189,12 @@ class EntryPrinter {
   /// Returns its name.
   std::string print_lambda(const std::string& wanted, const ir::Function& function) {
     std::string name = names_.claim(wanted);
-    std::vector<std::string> params = {"[[maybe_unused]] Index " + cell_};
+    const std::string place = order_.empty() ? cell_ : names_.claim("place");
+    std::vector<std::string> params = {"[[maybe_unused]] Index " + place};
     params.insert(params.end(), lambda_params_.begin(), lambda_params_.end());
     out_.open(wrap_list(out_, fmt::format("const auto {} = [&](", name), params, ")"));
+    if (!order_.empty())
+      out_.line(fmt::format("[[maybe_unused]] const Index {} = {}.cell_at({});", cell_, order_, place));
     print_call(function, "return ");
     out_.close(";");
     return name;
@@ -281,6 +308,8 @@ class EntryPrinter {
   std::string cell_;
   std::string layout_;
   std::string locator_;  ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
+  std::string key_;
+  std::string order_;  ///< If there is one, lambdas take a place in it, and not a cell.
   std::vector<std::string> params_;
   std::vector<std::string> arguments_;      ///< For each of the kernel's parameters, what a cell gets.
   std::vector<std::string> aligned_;        ///< Pointers whose elements lie further apart than their alignment asks.
@@ -296,7 +325,9 @@ void include_entry_headers(Writer& out, const ir::Module& module, Target target)
   std::set<std::string_view> headers;
   for (const ir::Kernel* each : module.kernels_and_twins()) {
     const ir::Kernel& kernel = *each;
-    if (target == Target::Cuda || kernel.cut) headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
+    if (target == Target::Cpu && !has_test_form(kernel)) continue;
+    headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
+    if (kernel.plan.sort != Sort::Tile) headers.insert("sort_launch.h");
   }
   headers.erase("");
   const bool is_for_tests = target == Target::Cpu && !headers.empty();

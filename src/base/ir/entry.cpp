@@ -10,6 +10,7 @@ std::string_view shape_name(EntryShape shape) {
     case EntryShape::InTurn: return "cells in turn";
     case EntryShape::Packed: return "packed cells";
     case EntryShape::Regrouped: return "regrouped";
+    case EntryShape::Hinted: return "sorted by a hint";
     case EntryShape::Refilled: return "refilled";
     case EntryShape::Pooled: return "pooled";
   }

@@ -13,6 +13,7 @@ enum class EntryShape : std::uint8_t {
   InTurn,     ///< A thread loops over the plan's `cells`.
   Packed,     ///< A thread has a copy of the code for each of the plan's `cells`, which move as vectors.
   Regrouped,  ///< A block sorts a tile of cells by the kernel's `key`.
+  Hinted,     ///< The same, where that is a hint's.
   Refilled,   ///< A lane runs the steps of the kernel's `cut`, and takes a new cell when its own is done.
   Pooled,     ///< A block queues its cells for those steps, by their phases.
 };

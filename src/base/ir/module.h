@@ -70,6 +70,9 @@ struct Kernel {
   std::uint32_t sort_gain = kMostSortGain;
   /// Where a thread has several cells: whether the code is short enough for each to have a copy.
   bool can_copy_code = true;
+  /// If the `key` is a hint's, it gives an array of this many `u64` in place of a group.
+  std::uint32_t hint_words = 0;
+  std::string hint_verdict;  ///< For people: whether a hint is used, and why. Empty if none was weighed.
   /// The plan has no phases, but `cut_kernels` may give it some.
   bool may_be_cut = false;
   /// The same kernel in order, where it was only the model that chose another plan. A GPU's runtime picks between them.

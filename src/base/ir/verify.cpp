@@ -270,8 +270,12 @@ class ModuleVerifier {
     require(is_cut == (kernel.plan.phases != Phases::None), "a kernel has phases if its plan does");
     require(is_cut || has_several == (kernel.plan.cells != 1),
             "an entry gives a thread as many cells as the plan does");
-    require((entry.shape == EntryShape::Regrouped) == (kernel.key != nullptr), "an entry regroups if it has a key");
-    require((kernel.key != nullptr) == (kernel.plan.tile != 0), "a kernel has a key if its plan has a tile");
+    const bool has_tile = entry.shape == EntryShape::Regrouped || entry.shape == EntryShape::Hinted;
+    const bool sorts_launch = kernel.plan.sort != Sort::Tile;
+    require(has_tile == (kernel.plan.tile != 0), "an entry regroups if its plan has a tile");
+    require((kernel.key != nullptr) == (has_tile || sorts_launch), "a kernel has a key if its plan sorts");
+    require((kernel.hint_words != 0) == (entry.shape == EntryShape::Hinted || (is_cut && sorts_launch)),
+            "a kernel has a hint's key if its entry takes one");
     require(entry.params.size() == kernel.params.size(), "an entry has the kernel's parameters");
     for (std::size_t i = 0; i < entry.params.size(); ++i) {
       const poly::ParamProperties& kind = properties_of(kernel.params[i].kind);

@@ -19,6 +19,9 @@ std::optional<std::string> flaw_of(const Plan& plan) {
   }
   if (plan.phases == Phases::None && plan.grain != 0) return "`grain` is 0 where there are no `phases`";
   if (plan.phases != Phases::Pool && plan.slots != 0) return "`slots` is 0 where there is no pool";
+  if (plan.sort != Sort::Tile && plan.tile == 0 && plan.phases == Phases::None) {
+    return "`sort` is `tile` where there is neither a `tile` nor `phases`";
+  }
   if (plan.tile == 0) return std::nullopt;
   if (plan.phases != Phases::None) return "`tile` is 0 where there are `phases`";
   if (plan.cells != 1) return "`cells` is 1 where there is a `tile`";

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "poly/entry/sort.h"
+
 namespace polyc {
 
 enum class Schedule : std::uint8_t { Merged, Split, Regroup, Refill, Pool, Auto };
@@ -15,6 +17,9 @@ inline constexpr auto kScheduleNames =
 /// How the phases of a kernel are scheduled, if it is cut into any.
 enum class Phases : std::uint8_t { None, Refill, Pool };
 inline constexpr auto kPhasesNames = std::to_array<std::string_view>({"none", "refill", "pool"});
+
+using poly::Sort;
+inline constexpr auto kSortNames = std::to_array<std::string_view>({"tile", "adaptive", "launch"});
 
 enum class FloatMode : std::uint8_t { Strict, Contract, Fast };
 inline constexpr auto kFloatModeNames = std::to_array<std::string_view>({"strict", "contract", "fast"});
@@ -44,6 +49,7 @@ struct Plan {
   Phases phases = Phases::None;
   std::uint32_t grain = 0;  ///< With `phases`: the fewest instructions that are worth a cut. 0 leaves it open.
   std::uint32_t slots = 0;  ///< The cells in a block's pool. 0 leaves it open.
+  Sort sort = Sort::Tile;   ///< Any other needs a hint, and a `tile` or `phases`.
 
   std::uint32_t cells_per_block() const { return tile != 0 ? tile : block * cells; }
   bool operator==(const Plan&) const = default;
@@ -64,6 +70,7 @@ struct KernelOptions {
   std::optional<std::uint32_t> cells;  ///< Where it doesn't regroup.
   std::optional<std::uint32_t> grain;  ///< Where it is cut into phases.
   std::optional<std::uint32_t> slots;  ///< Where it has a pool.
+  std::optional<Sort> sort;            ///< Where it has a hint.
 
   /// These options, and those of `defaults` that these leave open.
   KernelOptions over(const KernelOptions& defaults) const;

@@ -73,6 +73,12 @@ constexpr std::array kSettings = {
             .option = kOption<&KernelOptions::grain>,
             .part = kPart<&Plan::grain>,
             .phrase = ", grain {}"},
+    Setting{.name = "sort",
+            .help = "how widely cells are sorted by a `regroup_by` hint",
+            .words = kSortNames,
+            .option = kOption<&KernelOptions::sort>,
+            .part = kPart<&Plan::sort>,
+            .phrase = ", sort {}"},
 };
 
 std::vector<Setting> settings_where(bool (*is_wanted)(const Setting&)) {

@@ -142,6 +142,7 @@ ExitStatus explain_file(const Arguments& arguments) {
     explain::write_heading(out, "kernel " + kernel.name, kernel.name_span, compilation->sources);
     write_fact(out, "schedule", to_string(kernel.plan), TextStyle::Bold);
     write_fact(out, "why", kernel.reason);
+    if (!kernel.hint_verdict.empty()) write_fact(out, "hint", kernel.hint_verdict);
     if (kernel.twin_plan) write_fact(out, "twin", to_string(*kernel.twin_plan) + "; a GPU runs it where it is faster");
     write_idling(out, kernel, compilation->sources);
     write_loop_checks(out, kernel, compilation->sources);

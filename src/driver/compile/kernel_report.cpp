@@ -32,6 +32,7 @@ void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module
     if (kernel.twin != nullptr) reports[i].twin_plan = kernel.twin->plan;
     reports[i].reason =
         kernel.tuned_for.empty() ? kernel.reason : "it was the fastest when tuned for " + kernel.tuned_for;
+    reports[i].hint_verdict = kernel.hint_verdict;
     reports[i].loop_checks = explain::find_loop_checks(kernel, sources);
   }
 }

@@ -24,6 +24,7 @@ struct KernelReport {
   Plan plan;
   std::string reason;
   std::optional<Plan> twin_plan;
+  std::string hint_verdict;
   std::string fingerprint;
   tuning::Traits traits;
   std::vector<explain::LoopCheck> loop_checks;

@@ -69,6 +69,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   cells_per_block = plan.cells_per_block();
   regroups = plan.tile != 0;
   is_cut = plan.phases != Phases::None;
+  sort = plan.sort;
   prints = code.prints;
   tables = &messages;
   run_on_cpu = run_loaded_on_cpu;

@@ -17,6 +17,7 @@
 #include "middle/cut/step.h"
 #include "middle/cut/waiting.h"
 #include "middle/passes.h"
+#include "poly/device/sort_scratch.h"
 
 namespace polyc::middle {
 namespace cut {
@@ -60,12 +61,13 @@ std::uint64_t bytes_of(Type record) {
 }
 
 /// The most slots up to `wanted` for which a block has room.
-std::uint32_t fitting_slots(const ir::Cut& cut, std::uint32_t wanted) {
+std::uint32_t fitting_slots(const ir::Cut& cut, Sort sort, std::uint32_t wanted) {
   constexpr std::uint64_t kVector = 16;
   const std::uint64_t cell = bytes_of(cut.frame) + sizeof(std::uint64_t);
   const std::uint64_t slot = (cell + kVector - 1) / kVector * kVector + bytes_of(cut.resident);
   const auto bytes = [&](std::uint32_t slots) { return slots * slot + std::bit_ceil(slots) * 2ULL * cut.queues; };
-  while (wanted >= Plan::kWarp && bytes(wanted) > kPoolBytes) wanted -= Plan::kWarp;
+  const std::uint64_t room = kPoolBytes - (sort != Sort::Tile ? poly::device::kSortRoom : 0);
+  while (wanted >= Plan::kWarp && bytes(wanted) > room) wanted -= Plan::kWarp;
   return wanted;
 }
 
@@ -134,6 +136,7 @@ class Cutter {
   /// Fills in the plan. False if the cells don't fit a pool.
   bool complete(Attempt& attempt, const Choice& choice, bool is_asked) const {
     Plan& plan = attempt.plan;
+    plan.tile = 0;
     plan.phases = choice.phases;
     plan.grain = choice.grain;
     plan.block = (plan.block + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp;
@@ -152,7 +155,7 @@ class Cutter {
     for (const std::uint32_t asked = plan.slots != 0 ? plan.slots : kernel_.asked.slots.value_or(0);;
          plan.block = (plan.block / 2 + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp) {
       const std::uint32_t wanted = asked != 0 ? std::max(asked, plan.block) : plan.block + spare;
-      plan.slots = fitting_slots(attempt.cut, wanted);
+      plan.slots = fitting_slots(attempt.cut, plan.sort, wanted);
       if (plan.slots >= plan.block + least_spare) return true;
       if (plan.block <= least_block) return false;
     }

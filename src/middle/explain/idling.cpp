@@ -39,7 +39,7 @@ const ir::Stmt* next_link(const ir::Stmt& branch) {
 class SpotFinder {
  public:
   explicit SpotFinder(const middle::cut::Decision& decision)
-      : decision_(decision), choices_(choices_of(decision.kernel.key)) {
+      : decision_(decision), choices_(choices_of(decision.kernel.hint_words == 0 ? decision.kernel.key : nullptr)) {
     const middle::cut::SiteFinder finder(decision.kernel);
     in_order_ = finder.find(Phases::None, 0);
     judged_ = decision.sites != nullptr ? *decision.sites : finder.find_finest();

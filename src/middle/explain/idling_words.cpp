@@ -125,6 +125,9 @@ Spot spot_of(const Seen& seen, Span span, const Decision& decision) {
   if (decision.sites != nullptr && seen.finding.verdict >= Verdict::CutInside) {
     spot.outcome = plan.phases == Phases::Pool ? "pooled" : "refilled";
     spot.reason = effect_of_cut(seen, plan.phases);
+  } else if (plan.tile != 0 && decision.kernel.hint_words != 0) {
+    spot.outcome = "sorted by the hint";
+    spot.reason = "lanes stay together here as far as cells with near keys go the same way";
   } else if (seen.is_sorted) {
     spot.outcome = plan.tile != 0 ? "sorted in a tile" : "sorted";
     spot.reason = "before they start, cells are grouped by what they will first do here";

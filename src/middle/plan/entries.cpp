@@ -17,7 +17,7 @@ constexpr std::uint32_t kSmallBlock = 256;
 ir::EntryShape shape_for(const ir::Kernel& kernel) {
   if (kernel.plan.phases == Phases::Refill) return ir::EntryShape::Refilled;
   if (kernel.plan.phases == Phases::Pool) return ir::EntryShape::Pooled;
-  if (kernel.plan.tile != 0) return ir::EntryShape::Regrouped;
+  if (kernel.plan.tile != 0) return kernel.hint_words != 0 ? ir::EntryShape::Hinted : ir::EntryShape::Regrouped;
   if (kernel.plan.cells == 1) return ir::EntryShape::OneCell;
   return kernel.can_copy_code ? ir::EntryShape::Packed : ir::EntryShape::InTurn;
 }
@@ -31,16 +31,26 @@ ir::EntryParam entry_param(const ir::KernelParam& param, ir::EntryShape shape, c
           .is_aligned = size % (2 * align_of(param.element)) == 0};
 }
 
+/// `cut_kernels` may have taken away the tile, or the phases, that the key was for.
+void drop_unused_key(ir::Kernel& kernel, ir::Module& module) {
+  if (kernel.key == nullptr || kernel.plan.tile != 0 || kernel.plan.sort != Sort::Tile) return;
+  std::erase_if(module.functions, [&](const auto& function) { return function.get() == kernel.key; });
+  kernel.key = nullptr;
+  kernel.hint_words = 0;
+  kernel.hint_verdict = "not used, because the plan has no tile, and doesn't sort the whole launch";
+}
+
 }  // namespace
 
 void shape_entries(ir::Module& module) {
   for (ir::Kernel* each : module.kernels_and_twins()) {
     ir::Kernel& kernel = *each;
+    drop_unused_key(kernel, module);
     ir::Entry& entry = kernel.entry.emplace(ir::Entry{.shape = shape_for(kernel)});
     for (const ir::KernelParam& param : kernel.params)
       entry.params.push_back(entry_param(param, entry.shape, kernel.plan));
     // Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
-    entry.has_launch_bounds = entry.shape == ir::EntryShape::Regrouped || kernel.plan.block > kSmallBlock;
+    entry.has_launch_bounds = kernel.plan.tile != 0 || kernel.plan.block > kSmallBlock;
     entry.is_small = ir::fits_inlined(*kernel.function, kMaxSmallKernel);
   }
 }

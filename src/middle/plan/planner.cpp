@@ -21,6 +21,8 @@
 #include "middle/merge/scheduler.h"
 #include "middle/passes.h"
 #include "middle/plan/codes.h"
+#include "middle/plan/hint_choice.h"
+#include "middle/plan/hint_key.h"
 #include "middle/plan/key.h"
 
 namespace polyc::middle {
@@ -95,6 +97,8 @@ class KernelPlanner {
   void force(const Plan& plan) {
     kernel_.plan = plan;
     kernel_.reason = "tuning chose it";
+    if ((plan.tile != 0 || plan.sort != Sort::Tile) && find_hint(true)) return;
+    kernel_.plan.sort = Sort::Tile;
     if (plan.tile == 0) return;
     if (find_key(true)) return weigh_sorting();
     kernel_.plan.tile = 0;
@@ -108,23 +112,24 @@ class KernelPlanner {
       kernel_.reason = "it was asked for";
       return keep_order(schedule);
     }
+    const bool has_hint = find_hint(schedule != Schedule::Auto || asked_.tile || asked_.sort);
     if (const char* reason = schedule == Schedule::Auto && !asked_.tile ? reason_for_order() : nullptr) {
       kernel_.reason = reason;
       return keep_order(best_bodies(0));
     }
     if (schedule == Schedule::Refill || schedule == Schedule::Pool) {
       kernel_.reason = "it was asked for";
+      if (has_hint) kernel_.plan.sort = asked_.sort.value_or(hint_choice_.sort);
       return ask_for_phases(schedule == Schedule::Pool ? Phases::Pool : Phases::Refill);
     }
-    choose_regrouping(schedule, diagnostics);
-    if (schedule != Schedule::Auto || asked_.tile) return;
-    if (!calls_cuda(kernel_)) return consider_phases();
-    kernel_.reason += "; it isn't cut into phases, because it calls CUDA C++";
+    if (!has_hint || schedule == Schedule::Auto) choose_regrouping(schedule, diagnostics);
+    if (schedule == Schedule::Auto && !asked_.tile) consider_phases();
+    if (has_hint) regroup_by_hint();
   }
 
   /// For a plan that is only the model's guess, or that `cut_kernels` may make one.
   std::shared_ptr<ir::Kernel> make_twin() {
-    const bool is_guess = asked_.schedule.value_or(Schedule::Auto) == Schedule::Auto && !asked_.tile;
+    const bool is_guess = asked_.schedule.value_or(Schedule::Auto) == Schedule::Auto && !asked_.tile && !asked_.sort;
     if (!is_guess || (kernel_.plan.tile == 0 && !kernel_.may_be_cut)) return nullptr;
     const auto twin = std::make_shared<ir::Kernel>(kernel_);
     const Schedule bodies = best_bodies(0);
@@ -136,6 +141,13 @@ class KernelPlanner {
 
   void finish(ir::Module& module) {
     kernel_.can_copy_code = can_copy_code(kernel_);
+    if (hint_.function != nullptr) {
+      Plan& plan = kernel_.plan;
+      plan.tile = std::min(plan.tile, kMostHintTile / plan.block * plan.block);
+      kernel_.hint_words = hint_.words;
+      kernel_.key = module.functions.emplace_back(std::move(hint_.function)).get();
+      return;
+    }
     if (kernel_.plan.tile == 0) return;
     kernel_.groups = key_->groups;
     kernel_.key = module.functions.emplace_back(std::move(key_->function)).get();
@@ -145,7 +157,7 @@ class KernelPlanner {
   /// Why `auto` must leave each cell to the thread of its number, or null.
   const char* reason_for_order() const {
     if (asked_.cells.value_or(1) > 1) return "several cells to a thread were asked for, which keeps them in order";
-    if (asked_.schedule) return nullptr;
+    if (asked_.schedule || hint_.function != nullptr) return nullptr;
     if (kernel_.plan.block % Plan::kWarp != 0) return "its block isn't whole warps, which keeps its cells in order";
     return calls_cuda(kernel_) ? "it calls CUDA C++, which may rely on the order of threads" : nullptr;
   }
@@ -158,8 +170,31 @@ class KernelPlanner {
     kernel_.plan.slots = phases == Phases::Pool ? asked_.slots.value_or(0) : 0;
   }
 
+  /// Whether the kernel has a hint to follow. Unless a sort `is_asked` for, it must promise to pay.
+  bool find_hint(bool is_asked) {
+    hint_ = build_hint_key(kernel_, costs_, types_);
+    hint_choice_ = weigh_hint(kernel_, hint_, is_asked, costs_);
+    kernel_.hint_verdict = hint_choice_.verdict;
+    if (!hint_choice_.is_followed) hint_.function = nullptr;
+    return hint_choice_.is_followed;
+  }
+
+  /// Phases may still take the tile's place. But they would part the lanes that one sort has led to the same tables.
+  void regroup_by_hint() {
+    kernel_.may_be_cut = expects_phases_ && (hint_.is_in_loop || hint_choice_.sort == Sort::Tile);
+    const Schedule bodies = kernel_.may_be_cut ? kernel_.plan.bodies : best_bodies(0);
+    kernel_.plan = regrouping();
+    kernel_.plan.bodies = bodies;
+    kernel_.plan.sort = asked_.sort.value_or(hint_choice_.sort);
+    kernel_.reason = "its hint asks for it";
+  }
+
   /// The folded form shows costs better, so `cut_kernels` has the last word. This makes way for it.
   void consider_phases() {
+    if (calls_cuda(kernel_)) {
+      kernel_.reason += "; it isn't cut into phases, because it calls CUDA C++";
+      return;
+    }
     const Estimate& estimate = keys_.by_work.estimate.value();
     if (estimate.unsettled < kLeastUnsettledShare * estimate.sorted) return;
     // What merging shares needs no pool.
@@ -167,7 +202,8 @@ class KernelPlanner {
     if (best_bodies(0) == Schedule::Merged) in_order.function = merger_.schedule(*kernel_.function);
     const std::vector<cut::Choice> choices = cut::promising_choices(cut::SiteFinder(in_order), in_order);
     if (kernel_.plan.tile != 0 && (choices.empty() || !beats_tile(choices[0]))) return;
-    if (!choices.empty()) {
+    expects_phases_ = !choices.empty();
+    if (expects_phases_) {
       const bool pools = choices[0].phases == Phases::Pool;
       kernel_.plan = {.bodies = pools ? asked_.bodies.value_or(Schedule::Split) : best_bodies(0),
                       .block = asked_.block.value_or(Plan().block)};
@@ -317,6 +353,9 @@ class KernelPlanner {
   Types& types_;
   Keys keys_;
   Key* key_ = nullptr;  ///< The better of them.
+  HintKey hint_;        ///< If it has a function, that is the key.
+  HintChoice hint_choice_;
+  bool expects_phases_ = false;
 };
 
 }  // namespace

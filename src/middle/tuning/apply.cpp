@@ -55,6 +55,7 @@ KernelOptions fitted_to(const Plan& plan, KernelOptions asked) {
   }
   if (plan.tile != 0 || (plan.phases != Phases::None && asked.cells == 1U)) asked.cells.reset();
   if (plan.tile == 0) asked.tile.reset();
+  if (plan.tile == 0 && plan.phases == Phases::None) asked.sort.reset();
   if (plan.phases == Phases::None) asked.grain.reset();
   if (plan.phases != Phases::Pool) asked.slots.reset();
   return asked;

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..report import Report
 from ..session import Session
-from . import cpu, divergence, elementwise, in_order, launches, loops, programs, python, registers, rust
+from . import cpu, divergence, elementwise, in_order, launches, lookups, loops, programs, python, registers, rust
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Part:
 PARTS = {
     "divergence": Part(divergence.prepare),
     "loops": Part(loops.prepare),
+    "lookups": Part(lookups.prepare),
     "assorted": Part(in_order.prepare_assorted),
     "even": Part(in_order.prepare_even),
     "small": Part(in_order.prepare_small),

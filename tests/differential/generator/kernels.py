@@ -8,6 +8,7 @@ from differential.generator.writer import braces
 WORDS_PER_CELL = 4
 REGROUPED = ("regroup_split", "regroup_merged")
 CUT = ("refill", "pool")
+SORTS = ("tile", "launch")
 PAYLOADS = ("u8", "u64", "()", "(u16, f32)")
 
 KERNEL = """\
@@ -147,11 +148,14 @@ def _entered(number: str, given: str) -> str:
 def _options(source: random.Random, schedule: str) -> str:
     if schedule == "automatic":
         return 'schedule = "auto"'
+    if schedule == "hinted":
+        block, tile = source.choice([(32, 64), (64, 256), (96, 288)])
+        return f'schedule = "regroup", sort = "{source.choice(SORTS)}", block = {block}, tile = {tile}'
     if schedule in CUT:
         bodies, block = source.choice(["merged", "split"]), source.choice([32, 32, 64, 96])
         sizes = f"block = {block}, grain = {source.choice([1, 1, 1, 8, 64])}"
         sizes += f", slots = {block + source.choice([0, 32, 96])}" * (schedule == "pool")
-        return f'schedule = "{schedule}", bodies = "{bodies}", {sizes}'
+        return f'schedule = "{schedule}", bodies = "{bodies}", {sizes}, sort = "{source.choice(SORTS)}"'
     if schedule not in REGROUPED:
         block, cells = source.choice([1, 33, 96, 256, 256, 1024]), source.choice([1, 1, 1, 2, 4, 8, 16])
         return f'schedule = "{schedule}", block = {block}, cells = {cells}'
@@ -171,7 +175,7 @@ def must_regroup(seed: int) -> bool:
 
 def schedules_of(seed: int) -> tuple[str, ...]:
     if must_cut(seed):
-        return (*CUT, "automatic")
+        return (*CUT, "hinted", "automatic")
     return ("merged", "split", *REGROUPED, CUT[seed // 8 % 2], "automatic")
 
 

@@ -135,5 +135,5 @@ STATEMENTS: list[tuple[float, StatementRule]] = [
     (14, as_statement(plain_loop)),
     (14, as_statement(held_reference)),
     (3, as_statement(local_array)),
-    (2, hint),
+    (4, hint),
 ]

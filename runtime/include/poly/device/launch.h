@@ -2,6 +2,7 @@
 #pragma once
 
 #include "poly/device/context.h"
+#include "poly/device/sort_scratch.h"
 #include "poly/device/types.h"
 
 namespace poly::device {
@@ -93,6 +94,8 @@ struct Launch {
   u32 cells_per_block;
   bool is_strided;   ///< Some per-cell argument is not contiguous.
   bool is_packable;  ///< Every per-cell argument is contiguous, and starts at a multiple of `kVectorSize`.
+  Pass pass;
+  SortScratch* scratch;  ///< Null unless all the cells are sorted together.
 
   template <class Index>
   POLY_INLINE Index x(Index cell) const {

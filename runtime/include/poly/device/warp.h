@@ -42,10 +42,15 @@ POLY_INLINE T& shared() {
   return *static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
-// These act on parts of that object.
+// These act on parts of that object, or on the device's memory.
+POLY_INLINE u32 load(const u32& word) { return static_cast<const volatile u32&>(word); }
+POLY_INLINE void raise(u64& word, u64 least) { atomicMax(&word, least); }
 POLY_INLINE u32 fetch_add(u32& word, u32 amount) { return atomicAdd(&word, amount); }
 POLY_INLINE bool replace(u32& word, u32 expected, u32 value) { return atomicCAS(&word, expected, value) == expected; }
 POLY_INLINE u64 load_pair(const u32& first) { return *reinterpret_cast<const volatile u64*>(&first); }
+
+/// Of memory that this grid doesn't write, so that the load can be moved or dropped.
+POLY_INLINE u32 load_unchanging(const u32& word) { return __ldg(&word); }
 
 /// Whoever reads `value` through `acquire` then sees all that this thread has written.
 POLY_INLINE void release(u16& place, u16 value) {

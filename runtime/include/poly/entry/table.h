@@ -5,6 +5,7 @@
 
 #include "poly/device/launch.h"
 #include "poly/entry/params.h"
+#include "poly/entry/sort.h"
 
 /// Shared among all the libraries of a program, even those built with `-fvisibility=hidden`.
 #define POLY_EXPORT __attribute__((visibility("default")))
@@ -50,7 +51,8 @@ struct Call {
   /// As `cuLaunchKernel` takes them: the addresses of a `Launch`, then of each parameter's slots.
   void** slots;
   device::Layout layout;
-  void* code = nullptr;  ///< What `Kernel::load` gave.
+  void* code = nullptr;         ///< What `Kernel::load` gave.
+  std::size_t table_bytes = 0;  ///< Of the slices that every cell can reach, if the kernel's `sort` asks.
 };
 
 struct Grid {
@@ -80,6 +82,7 @@ struct Kernel {
   unsigned cells_per_block;
   bool regroups;  ///< Then a block may be given fewer cells than that.
   bool is_cut;    ///< Then a block may be given any number, and `cells_per_block` is what repays another.
+  Sort sort;
   bool prints;
   const device::Tables* tables;
   /// Runs the cells of `launch`, which takes the place of the first slot, on the calling thread.

@@ -247,6 +247,10 @@ T& shared() {
   return *reinterpret_cast<T*>(here().shared.data());
 }
 
+inline u32 load(const u32& word) { return word; }
+inline u32 load_unchanging(const u32& word) { return word; }
+inline void raise(u64& word, u64 least) { word = std::max(word, least); }
+
 inline u32 fetch_add(u32& word, u32 amount) {
   here().yield();
   return (word += amount) - amount;
@@ -297,17 +301,28 @@ auto watched(const Step& step) {
 
 }  // namespace warp
 
-/// Runs `body` in each thread of a few blocks. The CPU deals out a launch in parts that are too small to refill a lane,
-/// so the first part runs all the cells, and the others none.
-inline void run_on_test_warps(const Launch& part, u32 threads, const std::function<void(const Launch&)>& body) {
-  if (part.first != 0) return;
-  Launch whole = part;
-  whole.end = part.width * part.height * part.depth;
-  const u32 blocks = whole.end > 4 * threads ? 2 + whole.end % 2 : 1;
+using TestEntry = std::function<void(const Launch&)>;
+
+inline void run_test_grid(const Launch& launch, u32 blocks, u32 threads, const TestEntry& body) {
   for (u32 number = 0; number < blocks; ++number) {
-    const auto block = std::make_unique<warp::Block>(number, blocks, threads, whole.end + number);
-    if (!block->run([&] { body(whole); })) throw Faulted{};
+    const auto block = std::make_unique<warp::Block>(number, blocks, threads, launch.end + number);
+    if (!block->run([&] { body(launch); })) throw Faulted{};
   }
+}
+
+/// The CPU deals out a launch in parts that are too small to refill a lane, so the first part runs all the cells, and
+/// the others none.
+inline Launch cells_to_test(Launch part) {
+  part.end = part.first == 0 ? part.width * part.height * part.depth : 0;
+  return part;
+}
+
+inline u32 few_blocks(const Launch& whole, u32 threads) { return whole.end > 4 * threads ? 2 + whole.end % 2 : 1; }
+
+/// Runs `body` in each thread of a few blocks.
+inline void run_on_test_warps(const Launch& part, u32 threads, const TestEntry& body) {
+  const Launch whole = cells_to_test(part);
+  if (whole.end != 0) run_test_grid(whole, few_blocks(whole, threads), threads, body);
 }
 
 inline void meet_lanes() { warp::here().meet(0); }

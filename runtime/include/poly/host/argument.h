@@ -69,6 +69,7 @@ class Argument {
 
   /// Of the slice that a cell gets, or of all the rows together.
   std::size_t length() const { return kind_->is_per_cell() ? 0 : memory_.length; }
+  std::size_t table_bytes() const { return kind_->extent == Extent::AnyLength ? memory_.length * param_->size : 0; }
   const detail::Memory& memory() const { return memory_; }
   bool is_strided() const { return is_strided_; }
   bool is_naturally_aligned() const {

@@ -15,6 +15,7 @@
 #include "poly/host/cuda_ledger.h"
 #include "poly/host/cuda_locals.h"
 #include "poly/host/cuda_queue.h"
+#include "poly/host/cuda_scratch.h"
 #include "poly/host/cuda_twins.h"
 #include "poly/host/readable.h"
 
@@ -44,6 +45,7 @@ class CudaBackend final : public Backend {
     ledger_.free_what_graphs_kept();
     if (void* const memory = context_.try_allocate(size)) return memory;
     locals_.give_back();
+    scratch_.give_back();
     if (void* const memory = context_.try_allocate(size)) return memory;
     throw_out_of_memory(size);
   }
@@ -138,7 +140,7 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  CudaQueue::Gpu gpu() { return {*this, context_, locals_, twins_, ledger_}; }
+  CudaQueue::Gpu gpu() { return {*this, context_, locals_, twins_, ledger_, scratch_}; }
 
   std::unique_lock<std::mutex> lock_queues() {
     cuda().require_usable();
@@ -148,6 +150,7 @@ class CudaBackend final : public Backend {
   CudaContext context_;
   CudaLocals locals_{context_};
   CudaTwins twins_{context_};
+  CudaScratch scratch_{*this, context_};
   CudaQueue default_queue_{gpu(), CudaStream::legacy_handle(), false};
   CudaLedger ledger_{context_, locals_, default_queue_};
 

@@ -35,6 +35,19 @@ class CudaContext {
   unsigned multiprocessors() const { return multiprocessors_; }
   const std::string& model() const { return model_; }
 
+  struct MemorySizes {
+    std::size_t free = 0;
+    std::size_t total = 0;
+  };
+
+  /// In bytes.
+  MemorySizes memory() const {
+    const OutsideCapture scope(handle_);
+    MemorySizes sizes;
+    cuda().get_free_memory(&sizes.free, &sizes.total);
+    return sizes;
+  }
+
   /// One that is ordered with no other.
   void* create_stream() const {
     constexpr unsigned kNonBlocking = 1;

@@ -203,20 +203,29 @@ class CurrentContext {
   bool is_pushed_;
 };
 
-/// The same, and allows allocating and waiting while some stream is being captured. Such a call would otherwise
-/// spoil the capture, even from another thread.
-class OutsideCapture {
+/// Allows allocating and waiting while some stream is being captured. Such a call would otherwise spoil the capture,
+/// even from another thread.
+class RelaxedCapture {
  public:
-  explicit OutsideCapture(void* context) : context_(context) { cuda().exchange_capture_mode(&mode_); }
-  ~OutsideCapture() { cuda().exchange_capture_mode.unchecked(&mode_); }  // A mode that was in force is valid.
-  OutsideCapture(const OutsideCapture&) = delete;
-  OutsideCapture& operator=(const OutsideCapture&) = delete;
+  RelaxedCapture() { cuda().exchange_capture_mode(&mode_); }
+  ~RelaxedCapture() { cuda().exchange_capture_mode.unchecked(&mode_); }  // A mode that was in force is valid.
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
 
  private:
   static constexpr int kRelaxed = 2;
 
-  CurrentContext context_;
   int mode_ = kRelaxed;
+};
+
+/// Both of those.
+class OutsideCapture {
+ public:
+  explicit OutsideCapture(void* context) : context_(context) {}
+
+ private:
+  CurrentContext context_;
+  RelaxedCapture relaxed_;
 };
 
 }  // namespace poly::detail

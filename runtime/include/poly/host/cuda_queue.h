@@ -7,10 +7,12 @@
 #include <cstring>
 #include <string>
 
+#include "poly/entry/sort_passes.h"
 #include "poly/host/backend.h"
 #include "poly/host/cuda_context.h"
 #include "poly/host/cuda_ledger.h"
 #include "poly/host/cuda_locals.h"
+#include "poly/host/cuda_scratch.h"
 #include "poly/host/cuda_stream.h"
 #include "poly/host/cuda_twins.h"
 #include "poly/host/tuned_card.h"
@@ -26,6 +28,7 @@ class CudaQueue final : public Queue {
     CudaLocals& locals;
     CudaTwins& twins;
     CudaLedger& ledger;
+    CudaScratch& scratch;
   };
 
   /// The user may destroy a stream that `is_borrowed`, so its handle is good only in a call that names it.
@@ -89,11 +92,11 @@ class CudaQueue final : public Queue {
   void launch_form(const CudaStream& stream, const Kernel& kernel, device::Launch& launch, Call call, const Use* uses) {
     if (kernel.load != nullptr) call.code = kernel.load(kernel, gpu_.context.ordinal(), call.layout);
     launch.cells_per_block = cells_per_block(kernel, launch.end);
-    submit(stream, {uses, &kernel}, [&](void* handle, device::Report* report, device::Ticket ticket) {
-      launch.messages = report;
-      launch.ticket = ticket;
-      gpu_.locals.watch(kernel, call.layout, stream, [&] { launch_grids(kernel, launch, call, handle); });
-    });
+    if (sorts_whole_launch(kernel.sort, launch.end, call.table_bytes)) {
+      return launch_sorted(stream, kernel, launch, call, uses);
+    }
+    submit_launch(stream, {uses, &kernel}, launch, call,
+                  [&](void* handle) { launch_grids(kernel, launch, call, handle); });
   }
 
   /// Calls `enqueue` with a handle of the current context, and what the ledger gives.
@@ -105,6 +108,38 @@ class CudaQueue final : public Queue {
         return enqueue(stream.handle(), report, ticket);
       }
       stand_in_for(stream, [&](void* handle) { enqueue(handle, report, ticket); });
+    });
+  }
+
+  template <class Enqueue>
+  void submit_launch(const CudaStream& stream, const CudaLedger::Work& work, device::Launch& launch, Call call,
+                     const Enqueue& enqueue) {
+    submit(stream, work, [&](void* handle, device::Report* report, device::Ticket ticket) {
+      launch.messages = report;
+      launch.ticket = ticket;
+      gpu_.locals.watch(*work.kernel, call.layout, stream, [&] { enqueue(handle); });
+    });
+  }
+
+  /// Where memory is short, it is launched as if it were too small to sort.
+  [[gnu::noinline]] void launch_sorted(const CudaStream& stream, const Kernel& kernel, device::Launch& launch,
+                                       Call call, const Use* uses) {
+    const device::SortScratch::Sizes sizes(launch.end);
+    const bool is_captured = stream.is_captured();
+    const std::shared_ptr<Allocation> of_graph = is_captured ? gpu_.scratch.for_graph(stream, sizes) : nullptr;
+    // By this the graph keeps it.
+    const Use use = {of_graph.get(), 0, 0, Use::Kind::Read, uses};
+    submit_launch(stream, {of_graph != nullptr ? &use : uses, &kernel}, launch, call, [&](void* handle) {
+      const CudaScratch::Loan loan = is_captured ? nullptr : gpu_.scratch.borrow(handle, sizes);
+      launch.scratch = static_cast<device::SortScratch*>(of_graph != nullptr ? of_graph->data() : loan.get());
+      if (launch.scratch == nullptr) return launch_grids(kernel, launch, call, handle);
+      if (kernel.regroups) launch.cells_per_block = kernel.block;
+      const device::usize most_threads = 4 * kBusyThreads * gpu_.context.multiprocessors();
+      entry::for_each_pass(launch, is_captured, [&](device::usize threads) {
+        if (launch.pass == device::Pass::Run) return launch_grids(kernel, launch, call, handle);
+        launch_grid(kernel, {blocks_for(std::min(threads, most_threads), kernel.block), kernel.block, handle, nullptr},
+                    call);
+      });
     });
   }
 

@@ -77,6 +77,7 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
     whole.is_strided = whole.is_strided || arguments[i].is_strided();
     whole.is_packable = whole.is_packable && arguments[i].is_packable();
     uses = arguments[i].add_use(uses);
+    if (kernel.sort == Sort::Adaptive) call.table_bytes += arguments[i].table_bytes();
   }
   stream.queue().launch(kernel, whole, call, uses);
 }

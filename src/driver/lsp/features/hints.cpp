@@ -96,7 +96,8 @@ void add_idling_hints(const FileView& view, std::vector<Hint>& found) {
   for (const KernelReport& kernel : view.analysis.kernels()) {
     if (kernel.idling.spots.empty()) continue;
     const std::string plan = to_string(kernel.plan);
-    add(kernel.name_span, plan, fmt::format("`{}` has this plan: {}.", kernel.name, kernel.reason));
+    const std::string hint = kernel.hint_verdict.empty() ? "" : fmt::format(" Its hint is {}.", kernel.hint_verdict);
+    add(kernel.name_span, plan, fmt::format("`{}` has this plan: {}.{}", kernel.name, kernel.reason, hint));
     for (const explain::Fact& fact : kernel.idling.frame) {
       add(kernel.name_span, plan, fmt::format("**{}**: {}.", fact.label, fact.text));
     }
