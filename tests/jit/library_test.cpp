@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "base/system/files.h"
+#include "base/system/stop.h"
+#include "driver/jit/background.h"
 #include "driver/jit/program.h"
 #include "poly/poly.h"
 
@@ -133,6 +136,22 @@ TEST_F(Jit, LoadsDuringACapture) {
   call_driver("cuGraphInstantiateWithFlags", &runnable, graph, 0ULL);
   call_driver("cuGraphLaunch", runnable, stream.handle());
   EXPECT_EQ(y.to_host(stream), (std::vector{100, 101}));
+}
+
+TEST(JitDeathTest, AStepThatNobodyAwaitsIsStoppedBeforeAnyHandlerOfExitRuns) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto exit_during_a_step = [] {
+    static std::atomic<bool> is_running = false;
+    begin_unawaited([] {
+      std::atexit([] { std::_Exit(is_running ? 1 : 0); });
+      is_running = true;
+      while (!StopScope::token().stop_requested()) std::this_thread::yield();
+      is_running = false;
+    });
+    while (!is_running) std::this_thread::yield();
+    std::exit(2);
+  };
+  EXPECT_EXIT(exit_during_a_step(), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace
