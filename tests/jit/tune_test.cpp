@@ -41,21 +41,21 @@ TEST(SearchSpace, ReachesEachKindOfPlanAndNoInvalidOne) {
   const std::vector<Plan> plans = reachable({.is_on_gpu = true, .has_variants = true, .has_cell_params = true});
   for (const Plan& plan : plans) EXPECT_FALSE(flaw_of(plan)) << to_string(plan);
   for (const Plan& plan : {Plan{Schedule::Split, 0, 64, 16}, Plan{Schedule::Merged, Plan::kMaxTile, 1024, 1},
-                           Plan{Schedule::Split, 0, 128, 8, Phases::Refill, 16},
+                           Plan{Schedule::Split, 0, 128, 8, Phases::Refill, 16, 0, Sort::Launch},
                            Plan{Schedule::Merged, 0, 512, 2, Phases::Pool, 256, 1024}}) {
     EXPECT_NE(std::ranges::find(plans, plan), plans.end()) << to_string(plan);
   }
 }
 
 TEST(SearchSpace, KeepsWhatIsNamed) {
-  const KernelOptions asked = {.schedule = Schedule::Regroup, .tile = 1000, .block = 96};
+  const KernelOptions asked = {.schedule = Schedule::Regroup, .tile = 1000, .block = 96, .sort = Sort::Tile};
   const std::vector<Plan> plans = reachable({asked, {Schedule::Split, 1056, 96, 1}, true, true, true});
   EXPECT_NE(std::ranges::find(plans, Plan{Schedule::Merged, 1056, 96, 1}), plans.end());
   for (const Plan& plan : plans) EXPECT_EQ(plan, (Plan{plan.bodies, 1056, 96, 1})) << to_string(plan);
 }
 
 TEST(SearchSpace, KeepsWhatIsNamedOfAPool) {
-  const KernelOptions asked = {.schedule = Schedule::Pool, .block = 96, .grain = 50, .slots = 200};
+  const KernelOptions asked = {.schedule = Schedule::Pool, .block = 96, .grain = 50, .slots = 200, .sort = Sort::Tile};
   const std::vector<Plan> plans = reachable({asked, {Schedule::Split, 0, 96, 4, Phases::Pool, 50, 200}, true});
   EXPECT_EQ(plans.size(), 5U);
   for (const Plan& plan : plans) EXPECT_EQ(plan, (Plan{Schedule::Split, 0, 96, plan.cells, Phases::Pool, 50, 200}));

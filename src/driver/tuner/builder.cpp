@@ -56,7 +56,7 @@ bool Builder::admit(Build& build) {
     return false;
   }
   const std::string code = program.code_digest(request_.stream.device().ordinal());
-  return known_.emplace(code, kernel_of(build).cells_per_block).second;
+  return known_.emplace(code, completed.cells_per_block(), completed.sort).second;
 }
 
 void Builder::prepare(std::vector<Build>& builds) const {

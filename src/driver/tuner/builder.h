@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -53,8 +54,8 @@ class Builder {
   const KernelReport& subject_;
   poly::device::Layout layout_;
   std::function<void()> report_;
-  /// The digest of each code, with the cells of a block, which are all that a launch adds to it.
-  std::set<std::pair<std::string, unsigned>> known_;
+  /// The digest of each code, with what a launch adds to it: the cells of a block, and how widely it sorts.
+  std::set<std::tuple<std::string, unsigned, Sort>> known_;
 };
 
 }  // namespace polyc::jit

@@ -33,26 +33,27 @@ std::vector<Plan> worth_trying(std::vector<Plan> plans, const SearchSpace& space
 }
 
 /// What isn't named is left open.
-Plan in_phases(Phases phases, std::uint32_t grain, const KernelOptions& asked) {
+Plan in_phases(Phases phases, std::uint32_t grain, Sort sort, const KernelOptions& asked) {
   return {.block = rounded_up(asked.block.value_or(Plan().block), Plan::kWarp),
           .cells = asked.cells.value_or(1),
           .phases = phases,
           .grain = asked.grain.value_or(grain),
-          .slots = phases == Phases::Pool ? asked.slots.value_or(0) : 0};
+          .slots = phases == Phases::Pool ? asked.slots.value_or(0) : 0,
+          .sort = asked.sort.value_or(sort)};
 }
 
 /// For either bodies. The first few differ most, since a time limit may leave out the rest.
 std::vector<Plan> far_apart(const KernelOptions& asked) {
   const std::uint32_t block = asked.block.value_or(Plan().block);
-  const auto tiled = [whole = rounded_up(block, Plan::kWarp)](std::uint32_t tile) {
-    return Plan{.tile = rounded_up(tile, whole), .block = whole};
+  const std::uint32_t whole = rounded_up(block, Plan::kWarp);
+  const auto tiled = [&](std::uint32_t tile, Sort sort) {
+    return Plan{.tile = rounded_up(tile, whole), .block = whole, .sort = asked.sort.value_or(sort)};
   };
-  return {{.block = block, .cells = asked.cells.value_or(1)},
-          in_phases(Phases::Refill, 0, asked),
-          in_phases(Phases::Pool, 0, asked),
-          tiled(asked.tile.value_or(4 * block)),
-          in_phases(Phases::Refill, kFineGrain, asked),
-          tiled(16 * block)};
+  // With no hint to sort by, a sort of the launch comes to the same code as a sort of tiles.
+  return {{.block = block, .cells = asked.cells.value_or(1)},  in_phases(Phases::Refill, 0, Sort::Tile, asked),
+          in_phases(Phases::Pool, 0, Sort::Tile, asked),       tiled(asked.tile.value_or(4 * block), Sort::Tile),
+          tiled(asked.tile.value_or(4 * block), Sort::Launch), in_phases(Phases::Refill, kFineGrain, Sort::Tile, asked),
+          in_phases(Phases::Refill, 0, Sort::Launch, asked),   tiled(16 * block, Sort::Tile)};
 }
 
 void add_steps_of_tile(const Plan& plan, std::vector<Plan>& plans) {
@@ -95,6 +96,7 @@ std::vector<Plan> SearchSpace::neighbours(const Plan& plan) const {
   if (!is_on_gpu) return {};
   std::vector<Plan> plans;
   for (const std::uint32_t cells : kTriedCells) plans.emplace_back(plan).cells = cells;
+  for (const Sort sort : {Sort::Tile, Sort::Launch}) plans.emplace_back(plan).sort = sort;
   if (plan.tile != 0) add_steps_of_tile(plan, plans);
   if (plan.phases == Phases::Pool) add_steps_of_pool(plan, plans);
   const auto first_unlike = static_cast<std::ptrdiff_t>(plans.size());
@@ -110,12 +112,13 @@ std::vector<Plan> SearchSpace::neighbours(const Plan& plan) const {
 
 bool are_kin(const Plan& left, const Plan& right) {
   if (left.phases != right.phases || (left.tile == 0) != (right.tile == 0)) return false;
-  return left.tile == 0 || left.bodies == right.bodies;
+  return (left.sort == Sort::Tile) == (right.sort == Sort::Tile) && (left.tile == 0 || left.bodies == right.bodies);
 }
 
 int complexity_of(const Plan& plan) {
-  const std::array has{plan.phases == Phases::Pool, plan.phases == Phases::Refill, plan.tile != 0, plan.cells != 1,
-                       plan.block != Plan().block,  plan.bodies != Plan().bodies};
+  const std::array has{
+      plan.sort != Sort::Tile, plan.phases == Phases::Pool, plan.phases == Phases::Refill, plan.tile != 0,
+      plan.cells != 1,         plan.block != Plan().block,  plan.bodies != Plan().bodies};
   int rank = 0;
   for (const bool is_so : has) rank = (2 * rank) + (is_so ? 1 : 0);
   return rank;

@@ -35,6 +35,12 @@ std::vector<Setting> shown_parts(const TuneResult& result) {
   return parts;
 }
 
+std::size_t width_of(const Setting& part) {
+  std::size_t width = 6;
+  for (const std::string_view word : part.words) width = std::max(width, word.size());
+  return width;
+}
+
 std::string part_column(const Setting& part, const Plan& plan) {
   return !part.phrase.empty() && part.has_default(plan) ? "-" : part.text_of(part.part.get(plan));
 }
@@ -46,7 +52,7 @@ void add_trials(StyledText& out, const TuneResult& result) {
                            const std::string& speed, const std::string& lanes, const std::string& output,
                            TextStyle style) {
     std::string row = fmt::format("  {:7}", mark);
-    for (const Setting& part : parts) row += fmt::format(" {:>6}", text_of_part(part));
+    for (const Setting& part : parts) row += fmt::format(" {:>{}}", text_of_part(part), width_of(part));
     row += fmt::format(" {:>10} {:>8}{}  {}", time, speed, has_lanes ? fmt::format(" {:>5}", lanes) : "", output);
     out.add(row, style);
     out.end_line();
