@@ -45,6 +45,8 @@ constexpr double kShareOfSmallLaunches = 0.15;
 constexpr double kCostOfLoad = 16;
 /// A tile keeps no frames, and costs less than phases where cells turn out to be alike.
 constexpr double kLeastGainOverTile = 1.25;
+/// Refilling leaves the variants mixed, and what it gains rests on a guess at how uneven the loops are.
+constexpr double kLeastGainOfRefillOverTile = 1.5;
 /// With less, the cells of a warp are alike already, or as alike as a tile can make them.
 constexpr double kLeastUnsettledShare = 0.15;
 /// Where some cells can reach no `poly fn`, the share that is taken to reach one.
@@ -215,7 +217,7 @@ class KernelPlanner {
   /// though a key by variant takes its first round to stand for all.
   bool beats_tile(const cut::Choice& choice) {
     if (!choice.is_in_loops || choice.gain < kLeastGainOverTile * gain_of(keys_.by_work)) return false;
-    return choice.phases == Phases::Pool || choice.gain > gain_of(*key_);
+    return choice.phases == Phases::Pool || choice.gain > kLeastGainOfRefillOverTile * gain_of(*key_);
   }
 
   void choose_regrouping(Schedule schedule, Diagnostics& diagnostics) {
