@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -129,6 +130,18 @@ const char* const kWalk = R"(
         }
     })";
 
+/// The first line of `part` that `whole` lacks, taking them in order. Under `auto`, a kernel's twin adds lines.
+std::string first_missing(const std::string& part, const std::string& whole) {
+  std::istringstream wanted(part);
+  std::istringstream found(whole);
+  for (std::string line, other; std::getline(wanted, line);) {
+    do {
+      if (!std::getline(found, other)) return "`" + line + "`";
+    } while (other != line);
+  }
+  return part.empty() ? "everything" : "";
+}
+
 TEST(ReportedPlan, GivesTheSameCodeWhenItIsForcedOrAskedFor) {
   using enum Schedule;
   for (const KernelOptions& asked : {KernelOptions{},
@@ -140,8 +153,9 @@ TEST(ReportedPlan, GivesTheSameCodeWhenItIsForcedOrAskedFor) {
                                      {.grain = 8, .slots = 288}}) {
     const Plan plan = report_on(kWalk, asked).plan;
     const std::string code = compiled(kWalk, {.goal = Goal::Ir, .defaults = asked}).dump;
-    EXPECT_EQ(compiled(kWalk, {.goal = Goal::Ir, .plans = {{"walk", plan}}}).dump, code) << to_string(plan);
-    EXPECT_EQ(compiled(kWalk, {.goal = Goal::Ir, .defaults = options_for(plan)}).dump, code) << to_string(plan);
+    const std::string forced = compiled(kWalk, {.goal = Goal::Ir, .plans = {{"walk", plan}}}).dump;
+    EXPECT_EQ(first_missing(forced, code), "") << to_string(plan);
+    EXPECT_EQ(compiled(kWalk, {.goal = Goal::Ir, .defaults = options_for(plan)}).dump, forced) << to_string(plan);
   }
 }
 
