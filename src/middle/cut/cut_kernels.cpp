@@ -128,6 +128,7 @@ class Cutter {
     }
     flat_kernel.plan = attempt.plan;
     flat_kernel.cut = attempt.cut;
+    if (attempt.plan.sort == Sort::Tile) flat_kernel.key = nullptr;
     if (observe_) observe_({flat_kernel, obstacle_to_pool_, &sites, frames.kept});
     attempt.functions = make_functions(std::move(graph), sweep, frames, crowd, types_);
     return attempt;

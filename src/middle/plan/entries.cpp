@@ -1,8 +1,10 @@
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "base/ir/calls.h"
 #include "middle/passes.h"
+#include "middle/simplify/passes.h"
 
 namespace polyc::middle {
 namespace {
@@ -34,9 +36,9 @@ ir::EntryParam entry_param(const ir::KernelParam& param, ir::EntryShape shape, c
 /// `cut_kernels` may have taken away the tile, or the phases, that the key was for.
 void drop_unused_key(ir::Kernel& kernel, ir::Module& module) {
   if (kernel.key == nullptr || kernel.plan.tile != 0 || kernel.plan.sort != Sort::Tile) return;
-  std::erase_if(module.functions, [&](const auto& function) { return function.get() == kernel.key; });
   kernel.key = nullptr;
-  kernel.hint_words = 0;
+  remove_unused_items(module);
+  if (std::exchange(kernel.hint_words, 0) == 0) return;
   kernel.hint_verdict = "not used, because the plan has no tile, and doesn't sort the whole launch";
 }
 

@@ -207,8 +207,9 @@ class KernelPlanner {
     expects_phases_ = !choices.empty();
     if (expects_phases_) {
       const bool pools = choices[0].phases == Phases::Pool;
-      kernel_.plan = {.bodies = pools ? asked_.bodies.value_or(Schedule::Split) : best_bodies(0),
-                      .block = asked_.block.value_or(Plan().block)};
+      // A tile stays until phases take its place, since a frame may yet turn out too large.
+      kernel_.plan.bodies = pools ? asked_.bodies.value_or(Schedule::Split) : best_bodies(0);
+      kernel_.plan.cells = 1;
     }
     kernel_.may_be_cut = kernel_.plan.cells == 1;
   }
