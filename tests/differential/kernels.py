@@ -139,6 +139,8 @@ def compare(cases: Sequence[Case], tools: Tools, flags: Sequence[str]) -> list[V
         executable = Path(folder, "batch")
         kernels = _build(cases, tools, flags, executable)
         jobs = "".join(_job(kernel, tools.device) for kernel in kernels)
-        output = run([executable, tools.device], os.environ, stdin=jobs).stdout.splitlines()
+        # A GPU might otherwise run `automatic` in order, as `merged` and `split` do.
+        environment = {**os.environ, "POLY_TWIN": "never"}
+        output = run([executable, tools.device], environment, stdin=jobs).stdout.splitlines()
     lines = list(zip(kernels, output, strict=True))
     return [_verdict(case, [each for each in lines if each[0].case is case], tools.device) for case in cases]
