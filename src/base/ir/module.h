@@ -65,6 +65,7 @@ struct Kernel {
   /// Where the plan regroups: takes what `function` does, has no effects, and gives the cell's group as a `u32`.
   const Function* key = nullptr;
   std::uint32_t groups = 0;
+  std::vector<Span> sorted_by;  ///< The branches, loops and calls that tell the groups apart, for people.
   static constexpr std::uint32_t kMostSortGain = 255;
   /// How many times what the sort costs a mixed warp loses. A block with too few such warps keeps its order.
   std::uint32_t sort_gain = kMostSortGain;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 #include <unordered_set>
 
@@ -20,16 +19,6 @@ using middle::cut::Finding;
 using middle::cut::Sites;
 using middle::cut::Verdict;
 
-/// The choices at which a key gives a cell its group.
-std::set<Span> choices_of(const ir::Function* key) {
-  std::set<Span> spans;
-  if (key == nullptr) return spans;
-  ir::for_each_stmt(key->body, [&](const ir::Stmt& stmt) {
-    if (stmt.kind == ir::StmtKind::Return && stmt.span != key->span) spans.insert(stmt.span);
-  });
-  return spans;
-}
-
 /// The `else if` that follows, or null.
 const ir::Stmt* next_link(const ir::Stmt& branch) {
   if (branch.kind != ir::StmtKind::If || branch.else_body().size() != 1) return nullptr;
@@ -38,8 +27,7 @@ const ir::Stmt* next_link(const ir::Stmt& branch) {
 
 class SpotFinder {
  public:
-  explicit SpotFinder(const middle::cut::Decision& decision)
-      : decision_(decision), choices_(choices_of(decision.kernel.hint_words == 0 ? decision.kernel.key : nullptr)) {
+  explicit SpotFinder(const middle::cut::Decision& decision) : decision_(decision) {
     const middle::cut::SiteFinder finder(decision.kernel);
     in_order_ = finder.find(Phases::None, 0);
     judged_ = decision.sites != nullptr ? *decision.sites : finder.find_finest();
@@ -74,10 +62,11 @@ class SpotFinder {
     if (is_cheap && (finding.verdict == Verdict::Even || (!site.is_loop && finding.verdict != Verdict::Cut))) return;
 
     site.is_merged = at.selector != Span{} && !site.is_loop && tests_variant(stmt);
-    site.is_sorted = std::ranges::any_of(choices_, [&](Span choice) {
-      const Span own = site.is_merged ? at.selector : at.span;
-      if (site.is_loop) return own == choice;
-      return own.file == choice.file && own.begin < choice.end && choice.begin < own.end;
+    const Span own = site.is_merged ? at.selector : at.span;
+    site.is_sorted = std::ranges::any_of(decision_.kernel.sorted_by, [&](Span choice) {
+      // A key that tells a branch's cells apart by something in its arms has made that branch's choice too.
+      return own == choice ||
+             (!site.is_loop && own.file == choice.file && own.begin <= choice.begin && choice.end <= own.end);
     });
     // The copies of a line in several instances may fare differently.
     Seen& known = found_.try_emplace(at.span, site).first->second;
@@ -95,7 +84,6 @@ class SpotFinder {
   }
 
   const middle::cut::Decision& decision_;
-  std::set<Span> choices_;
   Sites in_order_;
   Sites judged_;
   std::unordered_set<const ir::Stmt*> links_;

@@ -33,6 +33,7 @@ bool Choices::passes_by(const ir::Stmt& choice, const CallContext& at, const Pat
 
 void Choices::end_at(const ir::Stmt& choice, const CallContext& at, ir::Block& out) {
   key_.choices.push_back(at.site_of(choice));
+  key_.sorted_by.push_back(choice.span);
   if (const ir::Expr* call = whole_call(choice)) {
     const double cost = costs_.of(*call->function).alike * at.times;
     if (!groups_.has(*call->function)) key_.cost_of_parting += std::min(cost, costliest_fixed_);

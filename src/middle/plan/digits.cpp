@@ -53,6 +53,8 @@ class Numberer {
     choose_counts(of_counts);
     Key key = {.groups = combinations_ * count_groups_.size(), .estimate = estimate()};
     if (key.groups == 1) return key;
+    for (const std::size_t region : sorted_) key.sorted_by.push_back(regions_[region].branch);
+    for (const std::size_t mark : counts_) key.sorted_by.push_back(marks_.all[mark].loop);
     write_groups();
     key.function = std::make_unique<ir::Function>(std::move(key_));
     return key;

@@ -51,7 +51,8 @@ struct Key {
   double cost_of_parting = 0;
   std::vector<CallSite*> choices;  ///< The calls to pass over if it fails, while the `Callees` that own them last.
   Obstacle obstacle;
-  Span selector;  ///< The choice that the obstacle is in the way of, if there is one.
+  Span selector;                     ///< The choice that the obstacle is in the way of, if there is one.
+  std::vector<Span> sorted_by = {};  ///< As in `ir::Kernel`.
 };
 
 /// Whether a key passes over the branches and counts that neighbouring cells are likely to share.

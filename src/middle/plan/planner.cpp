@@ -151,6 +151,7 @@ class KernelPlanner {
       return;
     }
     if (kernel_.plan.tile == 0) return;
+    kernel_.sorted_by = key_->sorted_by;
     kernel_.groups = key_->groups;
     kernel_.key = module.functions.emplace_back(std::move(key_->function)).get();
   }

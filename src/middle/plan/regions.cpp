@@ -71,7 +71,8 @@ class RegionFinder {
     const double cells = regions_[start.region].cells / count;
     const double warps = regions_[start.region].warps / (parts ? 1 : count);
     std::vector<Arrival> ends;
-    for (const ir::Block* way : ways) add_to(ends, walk(*way, enter({start.region, cells, warps, start.entered})));
+    for (const ir::Block* way : ways)
+      add_to(ends, walk(*way, enter({start.region, cells, warps, start.entered, branch.span})));
     return join(start.region, std::move(ends));
   }
 
@@ -84,6 +85,7 @@ class RegionFinder {
       joined.cells += regions_[end.region].cells;
       joined.warps = std::min(joined.warps + regions_[end.region].warps, regions_[parent].warps);
       joined.after.merge(end.entered);
+      joined.branch = regions_[end.region].branch;
     }
     if (regions_[parent].has_only(joined.cells)) return Arrival{parent, std::move(joined.after)};
     return enter(std::move(joined));

@@ -22,6 +22,7 @@ struct Mark {
   Parts sources = {};                          ///< Of that count.
   std::optional<std::size_t> counted_by = {};  ///< The mark of such a loop around this point.
   std::optional<std::size_t> region = {};      ///< `find_regions` sets it, unless only cells that fault come here.
+  Span loop = {};                              ///< The one that has the `count`.
 };
 
 /// Each is a statement of the key, until the key gets its groups.
@@ -45,6 +46,7 @@ struct Region {
   double cells = 1;        ///< The share of cells that come here.
   double warps = 1;        ///< The share of warps that do, with cells in order.
   std::set<std::size_t> after = {};  ///< The regions that a cell may have entered before.
+  Span branch = {};                  ///< Of which it is an arm, or else one of those that lead to it.
 
   /// Of the lanes of a warp that comes here.
   double busy_share() const { return cells / warps; }

@@ -93,7 +93,7 @@ class WorkTracer final : Tracer {
     CallContext inside = at;
     inside.times = in_all_rounds(at.times, loop);
     if (std::optional<TripCount> count = trace_count(loop, at, out)) {
-      counted_by_ = marks_.add({.count = count, .sources = noise_.sources_of(count->rounds())}, out);
+      counted_by_ = marks_.add({.count = count, .sources = noise_.sources_of(count->rounds()), .loop = loop.span}, out);
       inside.times = at.times * cut::kWalkingRounds.most;
     }
     paths_.doubt_jumps(loop, why);
