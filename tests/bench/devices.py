@@ -146,6 +146,8 @@ class Gpu:
 
     def milliseconds(self, launch: Launch) -> float:
         (first,) = self._time_each(launch, 1)
+        # With the launch that was checked, that makes three, after which a kernel with a twin has chosen its form.
+        self._time_each(launch, 1)
         return statistics.median(self._time_each(launch, _samples_for(first)))
 
     def _time_each(self, launch: Launch, count: int) -> list[float]:

@@ -127,7 +127,7 @@ TEST(Trials, ALaunchThatCouldNotBeTimedIsMadeUpFor) {
 TEST(Trials, ASmallLaunchTriesThePlanOnlyIfItTakesLong) {
   MadeUpGpu brief(Form::InOrder);
   EXPECT_EQ(count_of('P', brief.run({9.5, 7.6}, 10000)), 0);
-  EXPECT_LT(brief.timed, 110);
+  EXPECT_LT(brief.timed, 50);
   EXPECT_EQ(MadeUpGpu(Form::InOrder).run({100, 300}, 7), "oPPoPPP");
 }
 

@@ -72,6 +72,8 @@ class Trials {
   static constexpr double kColdStart = 100;
   /// A launch that takes less in order has too little divergence to repay any plan.
   static constexpr double kBrief = 14;
+  static constexpr double kShort = 200;
+  static constexpr std::uint64_t kMostRarity = 16;
   /// The share of the time that may go to trying each form, and to watching for changes.
   static constexpr double kShareOfTrials = 0.0075;
   static constexpr double kShareOfWatching = 0.005;
@@ -168,7 +170,7 @@ class Trials {
   }
 
   void settle() {
-    holder_ = best_;
+    const Form last_holder = std::exchange(holder_, best_);
     latest_ = of(holder_).least;
     const double loss = std::max(0.0, rival().least - latest_) * static_cast<double>(rival().runs);
     rival().debt += loss + kCostOfTiming * (rival().timed + of(holder_).timed);
@@ -176,6 +178,7 @@ class Trials {
     is_settled_ = true;
     launches_ = 0;
     unwatched_ = 0;
+    if (holder_ != last_holder) watches_ = 0;
     doubt_ = 0;
     begin_period();
   }
@@ -192,7 +195,12 @@ class Trials {
 
   bool can_afford_trial() { return rival().debt <= kAllowance * latest_; }
   double time_of_launch() const { return std::max(latest_, kCostOfTiming); }
-  bool is_watch_due() const { return (unwatched_ + time_of_launch()) * kShareOfWatching >= kCostOfTiming; }
+
+  /// Short launches are often held up by the host, which timing costs more, so they are watched ever more seldom.
+  bool is_watch_due() const {
+    const std::uint64_t rarity = latest_ < kShort ? std::min(1 + watches_ / 4, kMostRarity) : 1;
+    return (unwatched_ + time_of_launch()) * kShareOfWatching >= kCostOfTiming * static_cast<double>(rarity);
+  }
 
   Turn watch(std::size_t cells) {
     const double time = time_of_launch();
@@ -200,6 +208,7 @@ class Trials {
     ++launches_;
     const bool is_timed = is_watch_due() && unreported_ < kMostUnreported;
     unwatched_ = is_timed ? 0 : unwatched_ + time;
+    if (is_timed) ++watches_;
     return {best_, is_timed, cells, period_};
   }
 
@@ -241,6 +250,7 @@ class Trials {
   std::uintptr_t inputs_ = 0;
   std::uint64_t stay_ = 0;  ///< The launches in a row that had those inputs.
   bool has_moved_ = false;
+  std::uint64_t watches_ = 0;  ///< Since the holder last changed.
 
   // Since the last contest.
   std::uint64_t launches_ = 0;
