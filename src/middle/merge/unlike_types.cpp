@@ -38,7 +38,7 @@ UnlikeTypes::UnlikeTypes(const Family& family) {
       add_with_parts(type, parts);
       for (const Type part : parts) ++counts[part];
     }
-    for (const auto [part, count] : counts) {
+    for (const auto& [part, count] : counts) {
       if (count == types.size()) continue;
       types_.insert(part);
       // A user's type of the same name only has its library calls inlined too.
