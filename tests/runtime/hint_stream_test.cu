@@ -152,7 +152,7 @@ TEST_F(SortScratch, NoneIsLost) {
   const std::size_t before = free_bytes();
   for (int i = 0; i < 40; ++i) use_some();
   // CUDA takes a moment to say that a graph is gone, so the last few may still have theirs.
-  EXPECT_LT(before, free_bytes() + 8 * 12 * kMany);
+  EXPECT_LT(before, free_bytes() + 8 * 8 * kMany);
   expect_visits(82);
 }
 

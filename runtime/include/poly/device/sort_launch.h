@@ -20,7 +20,7 @@ class LaunchSorter {
   template <class KeyOf>
   POLY_INLINE void run(Pass pass, const KeyOf& key_of) {
     if (pass == Pass::Claim || pass == Pass::Seal || pass == Pass::Release) {
-      if (thread() == 0) pass == Pass::Claim ? claim() : change_state(pass);
+      if (thread() == 0) take_turn(pass);
       return;
     }
     if (warp::thread() == 0) {
@@ -62,12 +62,11 @@ class LaunchSorter {
     }
   }
 
-  POLY_INLINE u32 claim() {
-    const u32 state = change_state(Pass::Claim);
-    if (state >= SortScratch::kUser) return state;
+  POLY_INLINE void take_turn(Pass pass) {
+    const u32 before = change_state(pass);
+    if (pass != Pass::Claim || before >= SortScratch::kUser) return;
     head_.strays = head_.placed = 0;
     for (u32 i = 0; i < kWords; ++i) head_.highest[i] = head_.lowest_inverted[i] = 0;
-    return state;
   }
 
   /// Two passes share this loop, since each copy of a key's code takes long to compile.
@@ -139,7 +138,7 @@ class LaunchSorter {
     const Splitters splitters = {shared_.splitters, sizes_.splitters, sizes_.fineness};
     const u32 bucket = splitters.bucket_of(shared_.packer.pack(key), cell, sizes_.cells);
     scratch_.bucket_of_cell(sizes_)[cell] = bucket;
-    scratch_.place_in_bucket(sizes_)[cell] = warp::fetch_add(scratch_.tallies(sizes_)[bucket], 1);
+    warp::fetch_add(scratch_.tallies(sizes_)[bucket], 1);
   }
 
   /// The chunks take their places as they come, since each is long enough to fill the caches by itself.
@@ -154,8 +153,7 @@ class LaunchSorter {
   POLY_INLINE void scatter() {
 #pragma unroll 1
     for (u32 cell = thread(); cell < sizes_.cells; cell += threads()) {
-      const u32 start = scratch_.tallies(sizes_)[scratch_.bucket_of_cell(sizes_)[cell]];
-      scratch_.order()[start + scratch_.place_in_bucket(sizes_)[cell]] = cell;
+      scratch_.order()[warp::fetch_add(scratch_.tallies(sizes_)[scratch_.bucket_of_cell(sizes_)[cell]], 1)] = cell;
     }
   }
 

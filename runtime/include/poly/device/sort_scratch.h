@@ -11,7 +11,7 @@ inline constexpr u32 kMostKeyWords = 5;
 /// What a kernel that sorts takes of a block's shared memory, in bytes, unless its tile needs more.
 inline constexpr u32 kSortRoom = 7680;
 
-/// Four arrays of `u32` follow it.
+/// Three arrays of `u32` follow it.
 struct SortScratch {
   static constexpr u32 kMostSamples = 2048;
   /// They fit in `kSortRoom`. With a rounder number, the steps of a binary search would all meet in one bank.
@@ -47,7 +47,7 @@ struct SortScratch {
           fineness(within(cells / splitters / kCellsPerBucket, 8, 1024)),
           buckets((splitters * fineness / kChunk + 1) * kChunk) {}
 
-    POLY_MEMBER usize bytes() const { return sizeof(SortScratch) + sizeof(u32) * (3 * usize{cells} + buckets); }
+    POLY_MEMBER usize bytes() const { return sizeof(SortScratch) + sizeof(u32) * (2 * usize{cells} + buckets); }
 
    private:
     POLY_MEMBER static u32 within(u32 value, u32 least, u32 most) {
@@ -58,18 +58,17 @@ struct SortScratch {
   /// The cell for each place in the order.
   POLY_INLINE u32* order() { return reinterpret_cast<u32*>(this + 1); }
   POLY_INLINE u32* bucket_of_cell(const Sizes& sizes) { return order() + sizes.cells; }
-  POLY_INLINE u32* place_in_bucket(const Sizes& sizes) { return bucket_of_cell(sizes) + sizes.cells; }
-  /// For each bucket, its count of cells, and later its first place.
-  POLY_INLINE u32* tallies(const Sizes& sizes) { return place_in_bucket(sizes) + sizes.cells; }
+  /// For each bucket, its count of cells, and later the next free place in it.
+  POLY_INLINE u32* tallies(const Sizes& sizes) { return bucket_of_cell(sizes) + sizes.cells; }
 
   Head head;
   u64 sorted_samples[kMostSamples];             ///< Packed.
   u64 samples[2][kMostKeyWords][kMostSamples];  ///< The keys of sampled cells, and of a neighbour of each.
 };
 
-/// What one grid does of a launch. A sort has them in this order.
+/// What one grid does of a launch. entry/sort_passes.h has their order.
 enum class Pass : u8 {
-  Run,  ///< The kernel itself, which is last but for `Release`.
+  Run,  ///< The kernel itself.
   Claim,
   Sample,
   Split,
