@@ -91,6 +91,13 @@ TEST_F(Hints, AKeyRunsLoopsAndLeavesMemoryAlone) {
   expect_sorted(keys, order);
 }
 
+TEST_F(Hints, AKeyThatGuessesNeitherHangsNorFaults) {
+  const auto steps = drawn<uint64_t>(many, [](Random& random) { return random() % 64 == 0 ? 0 : uint64_t{1} << 39; });
+  Buffer<uint64_t> out(device, many);
+  guessed.run(device, many, Buffer<uint64_t>(device, steps), Buffer<uint32_t>(device, 1), table, out);
+  EXPECT_EQ(out.to_host().back(), steps.back() + 1);
+}
+
 TEST_F(Hints, EachCellRunsOnceWhateverItsKey) {
   using Limits = std::numeric_limits<double>;
   const std::vector<double> odd = {Limits::quiet_NaN(),
