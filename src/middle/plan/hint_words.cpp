@@ -25,7 +25,7 @@ ir::Expr ordered_bits(ir::Expr scalar, ir::Function& key, Span span, Types& type
   const auto apply = [&](Op op, Type type, std::vector<ir::Expr> operands) {
     return add_temporary(key, ir::make(op, type, std::move(operands)), span, out);
   };
-  const auto cast = [&](ir::Expr value, TypeKind kind) {
+  const auto cast = [&](const ir::Expr& value, TypeKind kind) {
     return value.type->is(kind) ? value : apply(Op::Cast, types.simple(kind), {value});
   };
   scalar = add_temporary(key, std::move(scalar), span, out);

@@ -30,7 +30,7 @@ struct SortScratch {
     u64 lowest_inverted[kMostKeyWords];
   };
 
-  enum Status : u32 { kSorting, kSorted, kAbandoned, kUser = 4 };
+  enum Status : u8 { kSorting, kSorted, kAbandoned, kUser = 4 };
 
   struct Sizes {
     u32 cells;
