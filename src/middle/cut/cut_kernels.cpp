@@ -96,7 +96,13 @@ class Cutter {
     const ir::Function flat = flatten(*kernel_.function, finder.find(choice.phases, choice.grain).holders, types_);
     ir::Kernel flat_kernel = kernel_;
     flat_kernel.function = &flat;
-    const Sites sites = SiteFinder(flat_kernel).find(choice.phases, choice.grain);
+    // With its calls written out, more of a kernel may seem to vary.
+    const SiteFinder flat_finder(flat_kernel);
+    Sites sites = flat_finder.find(choice.phases, choice.grain);
+    for (std::uint32_t grain = 2 * choice.grain; sites.are_too_many && grain <= Plan::kMaxGrain; grain *= 2) {
+      sites = flat_finder.find(choice.phases, grain);
+    }
+    if (sites.is_empty()) return std::nullopt;
     PhaseGraph graph = split(flat, sites, types_);
     const Sweep sweep = order_phases(graph, choice.phases);
 
