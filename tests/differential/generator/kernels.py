@@ -22,7 +22,7 @@ visits[space.index()].fetch_add(1, core::sync::atomic::Ordering::Relaxed);
 cell(&samples[{sample} as usize * {words}..][..{words}], route, out);
 }}"""
 UNEVEN_LOOP = """let mut sum = input[0];
-for round in 0..join(input[2], input[3]) % 61 { sum = join(sum, round); }
+for round in 0..join(input[2], input[3]) % 199 { sum = join(sum, round); }
 *out ^= sum;"""
 WAYS_TO_SAMPLE = ("*own", "row[0]", "all[space.y() * space.width() + space.x()]")
 
