@@ -157,8 +157,11 @@ class EntryPrinter {
   }
 
   void print_pooled(const ir::Kernel& kernel) {
-    print_phases(kernel, "run_pooled",
-                 fmt::format("/*slots=*/{}, /*queues=*/{}", kernel.plan.slots, kernel.cut->queues));
+    const std::uint32_t general = kernel.cut->general_slots;
+    const std::string slots = general == kernel.plan.slots
+                                  ? std::to_string(general)
+                                  : fmt::format("sizeof(Index) == 4 ? {} : {}", kernel.plan.slots, general);
+    print_phases(kernel, "run_pooled", fmt::format("/*slots=*/{}, /*queues=*/{}", slots, kernel.cut->queues));
   }
 
   void print_phases(const ir::Kernel& kernel, std::string_view scheduler, const std::string& sizes) {

@@ -37,8 +37,9 @@ struct Cut {
   const Function* step = nullptr;
   Type frame = nullptr;
   Type resident = nullptr;
-  std::uint32_t queues = 0;    ///< How many phases a cell can wait for.
-  std::uint32_t patience = 0;  ///< As `run_refilled` takes it.
+  std::uint32_t queues = 0;         ///< How many phases a cell can wait for.
+  std::uint32_t general_slots = 0;  ///< What is left of a pool's slots where an `Index` has 64 bits.
+  std::uint32_t patience = 0;       ///< As `run_refilled` takes it.
   bool has_nested_loops = false;
   std::vector<Span> loops = {};  ///< Where it was cut, for people, as is the next.
   std::vector<Span> arms = {};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/ir/loops.h"
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
 #include "base/model/value.h"
@@ -47,6 +48,7 @@ double intrinsic_cost(Intrinsic intrinsic) {
 double instructions_in(const Expr& expr) {
   if (expr.op == Op::Index) return expr.base().type->is(TypeKind::Slice) ? kLoadCost : 1;
   if (expr.op == Op::Select) return 1;
+  if (expr.op == Op::Cast && expr.type->is_integer() && expr.operand().type->is_integer()) return 0;
   if (expr.op != Op::Cast && expr.op != Op::Intrinsic && !ir::is_operator(expr.op)) return 0;
   double cost = 1;
   if (expr.op == Op::Intrinsic) {
@@ -56,6 +58,21 @@ double instructions_in(const Expr& expr) {
     cost = is_quick ? 3 : (expr.type->is_float() ? 8 : 20);
   }
   return expr.type->is(TypeKind::F64) ? 3 * cost : cost;
+}
+
+/// Of `while counter < 10 { …; counter += 1; }`, taking the counter to start at zero.
+std::optional<double> rounds_of_while(const Stmt& loop) {
+  const Expr* exit = ir::exit_condition(loop);
+  if (exit == nullptr || exit->op != Op::Ge || exit->right().op != Op::Constant || !exit->right().type->is_integer()) {
+    return std::nullopt;
+  }
+  const Stmt& last = loop.body().back();
+  if (last.kind != StmtKind::Assign || last.value().op != Op::Add) return std::nullopt;
+  const Expr& step = last.value().right();
+  const bool counts = ir::are_alike(last.target(), exit->left()) && ir::are_alike(last.value().left(), exit->left()) &&
+                      step.op == Op::Constant && step.bits() == 1;
+  const auto bound = static_cast<double>(extend(exit->right().bits(), step.type));
+  return counts && bound > 0 ? std::optional(bound) : std::nullopt;
 }
 
 double rounds_of(const Stmt& loop) { return counted_rounds(loop).value_or(kGuessedRounds); }
@@ -89,7 +106,7 @@ double memory_cost(const ir::Kernel& kernel) {
 std::string cost_text(double cost) { return fmt::format("{:.{}g}", std::round(cost), cost < 1e6 ? 6 : 2); }
 
 std::optional<double> counted_rounds(const Stmt& loop) {
-  if (loop.kind != StmtKind::For) return std::nullopt;
+  if (loop.kind != StmtKind::For) return rounds_of_while(loop);
   const Expr& start = loop.start();
   const Expr& end = loop.end();
   if (start.op != Op::Constant || end.op != Op::Constant) return std::nullopt;

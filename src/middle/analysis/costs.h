@@ -25,7 +25,7 @@ double memory_cost(const ir::Kernel& kernel);
 /// For people.
 std::string cost_text(double cost);
 
-/// Of a `For` whose bounds are constants, if nothing leaves it early.
+/// Of a loop that counts to a constant, if nothing leaves it early.
 std::optional<double> counted_rounds(const ir::Stmt& loop);
 /// `amount` for each round of `stmt`, if that is a loop. It stays finite.
 double in_all_rounds(double amount, const ir::Stmt& stmt);

@@ -17,14 +17,14 @@ constexpr double kLeastGainOnce = 1.6;
 /// A pool takes shared memory from the cache, and does less well than refilling where cells are alike.
 constexpr double kLeastGainOfPool = 1.15;
 /// A warp is poorly filled while its last cells end, which matters less the more cells a thread has. But fewer threads
-/// hide less of the wait for memory, and a pool's blocks end more evenly if there are more of them.
+/// hide less of the wait for memory.
 constexpr std::uint32_t kManyCells = 16;
 constexpr std::uint32_t kFewCells = 4;
 
 Choice choice_of(Phases phases, std::uint32_t grain, const Sites& sites) {
   return {.phases = phases,
           .grain = grain,
-          .cells = phases == Phases::Pool || sites.has_loads ? kFewCells : kManyCells,
+          .cells = sites.has_loads && phases == Phases::Refill ? kFewCells : kManyCells,
           .is_in_loops = sites.is_in_loops};
 }
 

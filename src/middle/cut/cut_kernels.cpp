@@ -8,6 +8,7 @@
 
 #include "base/ir/build.h"
 #include "base/ir/calls.h"
+#include "base/ir/index_type.h"
 #include "base/support/diagnostics.h"
 #include "base/support/internal_error.h"
 #include "middle/cut/choice.h"
@@ -26,9 +27,11 @@ namespace {
 /// In expressions, with every call written out.
 constexpr std::size_t kMostKernelSize = 200'000;
 /// What a block can have without asking the driver for more, less the queues' ends and some room for foreign code.
-constexpr std::uint64_t kPoolBytes = 46 << 10;
+constexpr std::uint64_t kPoolBytes = 47 << 10;
 /// Smaller blocks with a full pool each would leave a multiprocessor too few warps.
 constexpr std::uint32_t kLeastPoolBlock = 128;
+/// Unless a pool is asked for. With more, a multiprocessor would have too few warps, and too little cache.
+constexpr std::uint64_t kMostResidentBytes = 64;
 
 /// A kernel that is cut, and not yet in its module.
 struct Attempt {
@@ -54,17 +57,24 @@ bool is_made_by_entry(ParamKind kind) {
   internal_error("unknown kind of kernel parameter");
 }
 
-/// An upper bound, since a `Variant` is wider in C++.
-std::uint64_t bytes_of(Type record) {
-  const auto is_variant = [](const RecordField& field) { return field.type->is(TypeKind::Variant); };
-  return size_of(record) + 8 * std::ranges::count_if(record->record->cases[0].fields, is_variant);
+/// In C++, where an `Index` takes `index_size` bytes. A `Variant` is wider there too.
+std::uint64_t bytes_of(Type record, std::uint64_t index_size) {
+  std::uint64_t bytes = 0;
+  std::uint64_t align = 1;
+  for (const RecordField& field : record->record->cases[0].fields) {
+    const std::uint64_t width = ir::is_index(field.type) ? index_size : sizeof(int);
+    const bool differs = ir::is_index(field.type) || field.type->is(TypeKind::Variant);
+    bytes += differs ? width : size_of(field.type);
+    align = std::max(align, differs ? width : align_of(field.type));
+  }
+  return (bytes + align - 1) / align * align;
 }
 
 /// The most slots up to `wanted` for which a block has room.
-std::uint32_t fitting_slots(const ir::Cut& cut, Sort sort, std::uint32_t wanted) {
+std::uint32_t fitting_slots(const ir::Cut& cut, Sort sort, std::uint32_t wanted, std::uint64_t index_size) {
   constexpr std::uint64_t kVector = 16;
-  const std::uint64_t cell = bytes_of(cut.frame) + sizeof(std::uint64_t);
-  const std::uint64_t slot = (cell + kVector - 1) / kVector * kVector + bytes_of(cut.resident);
+  const std::uint64_t cell = bytes_of(cut.frame, index_size) + index_size;
+  const std::uint64_t slot = (cell + kVector - 1) / kVector * kVector + bytes_of(cut.resident, index_size);
   const auto bytes = [&](std::uint32_t slots) { return slots * slot + std::bit_ceil(slots) * 2ULL * cut.queues; };
   const std::uint64_t room = kPoolBytes - (sort != Sort::Tile ? poly::device::kSortRoom : 0);
   while (wanted >= Plan::kWarp && bytes(wanted) > room) wanted -= Plan::kWarp;
@@ -154,17 +164,20 @@ class Cutter {
     }
     if (attempt.cut.queues > Plan::kWarp) return false;
 
+    const std::uint32_t asked = plan.slots != 0 ? plan.slots : kernel_.asked.slots.value_or(0);
+    const bool is_free = !is_asked && asked == 0;
+    if (is_free && size_of(attempt.cut.resident) > kMostResidentBytes) return false;
     // With a warp's worth for each queue beyond what the threads hold, some queue is always full.
     const std::uint32_t spare =
         std::clamp(attempt.cut.queues * Plan::kWarp, 2 * Plan::kWarp, std::max(plan.block, 8 * Plan::kWarp));
-    const std::uint32_t least_spare = is_asked || kernel_.asked.slots ? 0 : spare / 2 / Plan::kWarp * Plan::kWarp;
-    const std::uint32_t least_block = kernel_.asked.block ? plan.block : (is_asked ? Plan::kWarp : kLeastPoolBlock);
-    for (const std::uint32_t asked = plan.slots != 0 ? plan.slots : kernel_.asked.slots.value_or(0);;
-         plan.block = (plan.block / 2 + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp) {
+    for (;; plan.block = (plan.block / 2 + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp) {
       const std::uint32_t wanted = asked != 0 ? std::max(asked, plan.block) : plan.block + spare;
-      plan.slots = fitting_slots(attempt.cut, plan.sort, wanted);
-      if (plan.slots >= plan.block + least_spare) return true;
-      if (plan.block <= least_block) return false;
+      plan.slots = fitting_slots(attempt.cut, plan.sort, wanted, sizeof(std::uint32_t));
+      attempt.cut.general_slots = fitting_slots(attempt.cut, plan.sort, wanted, sizeof(std::uint64_t));
+      const bool can_run = attempt.cut.general_slots >= plan.block;
+      const bool is_smallest = kernel_.asked.block || plan.block <= kLeastPoolBlock;
+      if (can_run && (plan.slots >= plan.block + spare / 2 || asked != 0 || (is_asked && is_smallest))) return true;
+      if (is_free ? is_smallest : kernel_.asked.block || plan.block == Plan::kWarp) return false;
     }
   }
 

@@ -1,6 +1,7 @@
 #include "middle/cut/frames.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <numeric>
@@ -201,16 +202,10 @@ class FrameBuilder {
   void add_loads_and_stores(std::size_t position) {
     Phase& phase = graph_.phases[position];
     const PhaseFacts& facts = facts_[position];
-    rewrite_stmts(phase.body, [&](ir::Stmt& stmt, ir::Block& out) {
-      const auto next = std::ranges::find(graph_.phases, stmt.label, &Phase::label);
-      if (stmt.kind == ir::StmtKind::Break && next != graph_.phases.end()) {
-        for (const PieceId piece : facts_[static_cast<std::size_t>(next - graph_.phases.begin())].live) {
-          if (!facts.written.contains(piece) || !berth_of_.contains(piece)) continue;
-          out.push_back(ir::assignment({}, stmt.span, berths_[berth_of_.at(piece)].place, pieces_.place_of(piece)));
-        }
-      }
-      out.push_back(std::move(stmt));
-    });
+    PieceSet changed;
+    std::ranges::copy_if(facts.written, std::inserter(changed, changed.end()),
+                         [&](PieceId piece) { return berth_of_.contains(piece); });
+    add_stores(phase.body, changed);
 
     ir::Block loads;
     for (const PieceId piece : facts.live) {
@@ -220,6 +215,41 @@ class FrameBuilder {
     }
     append(loads, std::move(phase.body));
     phase.body = std::move(loads);
+  }
+
+  /// Those of `changed` that are live wherever `stmt` leads. Nothing unless all that it does is to leave its phase.
+  std::optional<PieceSet> needed_after(const ir::Stmt& stmt, PieceSet changed) const {
+    if (stmt.kind == ir::StmtKind::Break) {
+      const auto next = std::ranges::find(graph_.phases, stmt.label, &Phase::label);
+      if (next == graph_.phases.end()) return std::nullopt;
+      const std::vector<PieceId>& live = facts_[static_cast<std::size_t>(next - graph_.phases.begin())].live;
+      std::erase_if(changed, [&](PieceId piece) { return !std::ranges::binary_search(live, piece); });
+      return changed;
+    }
+    const bool is_branch = stmt.kind == ir::StmtKind::If || stmt.kind == ir::StmtKind::Switch;
+    if (!is_branch || !ir::is_exhaustive(stmt) || ir::has_call(stmt.operands[0])) return std::nullopt;
+    std::optional<PieceSet> needed;
+    for (const ir::Arm& arm : stmt.arms) {
+      if (arm.body.size() == 1 && arm.body[0].kind == ir::StmtKind::Unreachable) continue;
+      needed = arm.body.size() == 1 ? needed_after(arm.body[0], needed.value_or(changed)) : std::nullopt;
+      if (!needed) break;
+    }
+    return needed;
+  }
+
+  /// Stores stand before a choice among phases, and not in its arms, so that it needs no branch.
+  void add_stores(ir::Block& block, const PieceSet& changed) {
+    ir::Block out;
+    for (ir::Stmt& stmt : block) {
+      PieceSet left = changed;
+      for (const PieceId piece : needed_after(stmt, changed).value_or(PieceSet())) {
+        out.push_back(ir::assignment({}, stmt.span, berths_[berth_of_.at(piece)].place, pieces_.place_of(piece)));
+        left.erase(piece);
+      }
+      for (ir::Arm& arm : stmt.arms) add_stores(arm.body, left);
+      out.push_back(std::move(stmt));
+    }
+    block = std::move(out);
   }
 
   void use_pinned_places(ir::Block& body) {

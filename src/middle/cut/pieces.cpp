@@ -114,7 +114,7 @@ Touches Pieces::find_touches(const ir::Stmt& stmt) {
   return touches;
 }
 
-void Pieces::read(const ir::Expr& value, Touches& touches) const {
+void Pieces::read(const ir::Expr& value, Touches& touches) {
   if (value.is_place()) {
     add_pieces(locate(value), touches.accesses.reads);
     return read_address(value, touches);
@@ -122,13 +122,16 @@ void Pieces::read(const ir::Expr& value, Touches& touches) const {
   if (value.op == ir::Op::Ref || value.op == ir::Op::Length) return read_address(value.operand(), touches);
   for (const ir::Expr& operand : value.operands) read(operand, touches);
   if (value.op != ir::Op::Call && value.op != ir::Op::Intrinsic) return;
-  Targets reach = reach_of(value);
+  const Footprint footprint = footprints_.of(value);
+  for (const ir::Expr& place : footprint.reads) add_pieces(locate(place), touches.accesses.reads);
+  for (const ir::Expr& place : footprint.writes) add_pieces(locate(place), touches.writes);
+  Targets reach = reach_of(footprint.leaks);
   add_pieces(reach, touches.accesses.reads);
   std::erase_if(reach, [](const Target& target) { return !target.is_writable; });
   add_pieces(reach, touches.writes);
 }
 
-void Pieces::read_address(const ir::Expr& place, Touches& touches) const {
+void Pieces::read_address(const ir::Expr& place, Touches& touches) {
   if (!place.is_place()) return read(place, touches);
   const bool has_base = ir::is_part(place.op);
   if (has_base) read_address(place.base(), touches);

@@ -13,8 +13,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/ir/effects.h"
 #include "middle/analysis/liveness.h"
+#include "middle/cut/footprints.h"
 #include "middle/cut/phase_graph.h"
 
 namespace polyc::middle::cut {
@@ -93,20 +93,20 @@ class Pieces {
   // pieces_targets.cpp
   Targets locate(const ir::Expr& place) const;
   Targets targets_in(const ir::Expr& value, Path path = {}) const;
-  Targets reach_of(const ir::Expr& call) const;
+  Targets reach_of(std::span<const ir::Expr> values) const;
   bool learn(const ir::Stmt& stmt);
   bool learn_call(const ir::Expr& call);
   bool add_targets(PieceId piece, const Targets& targets);
   const std::set<Type>& references_stored_by(const ir::Function& callee);
 
   Touches find_touches(const ir::Stmt& stmt);
-  void read(const ir::Expr& value, Touches& touches) const;
-  void read_address(const ir::Expr& place, Touches& touches) const;
+  void read(const ir::Expr& value, Touches& touches);
+  void read_address(const ir::Expr& place, Touches& touches);
   bool substitute(ir::Expr& expr, int& budget) const;
 
   const ir::Function& function_;
   std::set<ir::LocalId> fleeting_;
-  ir::CallEffects calls_;
+  Footprints footprints_;
   std::vector<Node> nodes_;
   std::vector<NodeId> roots_;  ///< By local.
   std::vector<Piece> pieces_;

@@ -46,7 +46,7 @@ Pieces::Targets Pieces::locate(const ir::Expr& place) const {
 Pieces::Targets Pieces::targets_in(const ir::Expr& value, Path path) const {
   if (!ir::holds_reference(value.type)) return {};
   Targets found;
-  if (value.op == ir::Op::Call || value.op == ir::Op::Intrinsic) return reach_of(value);
+  if (value.op == ir::Op::Call || value.op == ir::Op::Intrinsic) return reach_of(value.operands);
   if (value.op == ir::Op::Ref) {
     for (Target target : locate(value.operand())) {
       target.is_writable = value.type->is_mutable || ir::holds_atomic(value.type->pointee());
@@ -77,10 +77,10 @@ Pieces::Targets Pieces::targets_in(const ir::Expr& value, Path path) const {
   return found;
 }
 
-/// All that a callee can get at.
-Pieces::Targets Pieces::reach_of(const ir::Expr& call) const {
+/// All that a callee can get at, if it is given these.
+Pieces::Targets Pieces::reach_of(std::span<const ir::Expr> values) const {
   std::vector<Target> open;
-  for (const ir::Expr& argument : call.operands) std::ranges::copy(targets_in(argument), std::back_inserter(open));
+  for (const ir::Expr& value : values) std::ranges::copy(targets_in(value), std::back_inserter(open));
   Targets reach = {{kElsewhere}};
   while (!open.empty()) {
     const Target target = {open.back().node, false, open.back().is_writable};
@@ -112,7 +112,7 @@ bool Pieces::learn(const ir::Stmt& stmt) {
 bool Pieces::learn_call(const ir::Expr& call) {
   const std::set<Type>& stored = references_stored_by(*call.function);
   if (stored.empty()) return false;
-  const Targets reach = reach_of(call);
+  const Targets reach = reach_of(call.operands);
   bool is_new = false;
   for (const Target& target : reach) {
     for (PieceId id = nodes_[target.node].first; target.is_writable && id < nodes_[target.node].end; ++id) {

@@ -10,6 +10,7 @@
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
 #include "middle/analysis/costs.h"
+#include "middle/analysis/inliner.h"
 #include "middle/cut/loop_kinds.h"
 
 namespace polyc::middle::cut {
@@ -26,6 +27,8 @@ constexpr double kSlackInLoop = 1.1;
 constexpr double kSlackAroundLoop = 0.3;
 /// Lanes in different rounds of an even loop no longer load the same element, or neighbouring ones.
 constexpr double kCostOfScatteredLoad = 12;
+/// Of the branches that cells in one round take alike, the share that is taken to differ between rounds.
+constexpr double kShareOfChangingTests = 0.25;
 constexpr double kMostTime = 1e15;
 
 /// Of a warp, for 32 cells that enter some code together.
@@ -36,7 +39,9 @@ struct Time {
   double loops = 0;  ///< Cut ones that aren't inside another loop of this code.
   double sites = 0;  ///< Once every call is written out.
   double loads = 0;
+  double drift = 0;  ///< What `own` grows by if the lanes are in different rounds of the loops around it.
   bool has_site_in_loop = false;
+  bool has_users_code = false;  ///< Only such an arm of the library is cut: its own are too common, and too short.
 
   Time& operator+=(const Time& next) {
     own = std::min(own + next.own, kMostTime);
@@ -45,7 +50,9 @@ struct Time {
     loops += next.loops;
     sites += next.sites;
     loads += next.loads;
+    drift = std::min(drift + next.drift, kMostTime);
     has_site_in_loop |= next.has_site_in_loop;
+    has_users_code |= next.has_users_code;
     return *this;
   }
 };
@@ -74,13 +81,16 @@ class Estimator {
 
   double in_full(const Time& time) const {
     const double slack = kSlackAroundLoop * std::min(time.loops, 3.0) * (phases_ == Phases::Pool ? 0.5 : 1);
-    return time.own * (1 + slack) + time.apart + time.trips * trip_cost(phases_);
+    // A refilled warp's lanes spread over all the loops that follow one another, and each then runs for only some.
+    const double spread = phases_ == Phases::Refill ? std::max(time.loops, 1.0) : 1;
+    return time.own * (1 + slack) + time.apart * spread + time.trips * trip_cost(phases_);
   }
 
   Time of_function(const ir::Function& function, const Uniformity& uniformity, bool may_cut) {
     const auto key = std::tuple(&function, &uniformity, may_cut);
     if (const auto known = functions_.find(key); known != functions_.end()) return known->second;
-    const Time time = of_block(function.body, {function, uniformity, may_cut});
+    Time time = of_block(function.body, {function, uniformity, may_cut});
+    time.has_users_code |= !is_supplied(function);
     if (time.sites != 0) sites_.holders.insert(&function);
     return functions_[key] = time;
   }
@@ -120,17 +130,20 @@ class Estimator {
     const bool is_uneven = scope.uniformity.rounds_vary(loop);
     const double even_rounds = in_all_rounds(1, loop);
     const Rounds rounds = is_uneven ? kinds_.uneven_rounds(loop, scope.function) : Rounds{even_rounds, even_rounds};
-    Time time = {.sites = round.sites, .loads = round.loads, .has_site_in_loop = true};
+    Time time = {
+        .sites = round.sites, .loads = round.loads, .has_site_in_loop = true, .has_users_code = round.has_users_code};
     const Verdict verdict = verdict_on(loop, scope, round, rounds);
     note(loop, {verdict, round.own, rounds.most > 0 ? rounds.mean / rounds.most : 1});
     if (verdict == Verdict::CutInside) {
-      time.apart = rounds.mean * (in_full(round) + (is_uneven ? 0 : round.loads * kCostOfScatteredLoad));
+      time.apart = rounds.mean * (in_full(round) + round.drift + (is_uneven ? 0 : round.loads * kCostOfScatteredLoad));
     } else if (verdict == Verdict::Cut) {
       sites_.loops.insert(&loop);
-      time.apart = rounds.mean * round.own * kSlackInLoop;
+      time.apart = rounds.mean * (round.own + round.drift) * kSlackInLoop;
       time.trips = time.sites = 1;
     } else {
-      return {.own = std::min(rounds.most * round.own, kMostTime), .loads = round.loads};
+      return {.own = std::min(rounds.most * round.own, kMostTime),
+              .loads = round.loads,
+              .has_users_code = round.has_users_code};
     }
     time.loops = is_uneven ? 1 : 0;
     return time;
@@ -195,22 +208,41 @@ class Estimator {
     const double share = parts && phases_ != Phases::Pool ? 1 : 1 / (is_guard ? 1 : ways);
     bool has_cut_arm = false;
     double trips = 0;
+    double idle_time = 0;
+    for (const auto& [arm, of_arm] : arms) idle_time += of_arm.own * (1 - share) + (of_arm.sites != 0 ? kMostTime : 0);
     for (auto [arm, of_arm] : arms) {
-      if (parts && scope.may_cut && phases_ == Phases::Pool && (of_arm.own >= grain_ || of_arm.loops != 0)) {
+      if (parts && idle_time >= 2 * grain_ && scope.may_cut && phases_ == Phases::Pool &&
+          (of_arm.own >= grain_ || of_arm.loops != 0) && (of_arm.has_users_code || !is_supplied(scope.function))) {
         has_cut_arm = true;
         of_arm = cut_out(*arm, of_arm);
+        time.trips += std::exchange(of_arm.trips, 0) * share;
       }
-      if (!parts) of_arm.own *= share;
+      if (!parts) {
+        // The library's branches are mostly on a state that changes, such as whether a generator has words left.
+        of_arm.drift += of_arm.own * (1 - share) * (is_supplied(scope.function) ? 1 : kShareOfChangingTests);
+        of_arm.own *= share;
+      }
       of_arm.apart *= share;
       trips += std::exchange(of_arm.trips, 0) * share;
       time += of_arm;
     }
+    if (has_cut_arm) cut_last_arm(arms, time);
     finding.verdict = verdict_on(branch, scope);
     finding.ways += may_skip ? 1 : 0;
     if (!is_guard && finding.ways > 1) note(branch, finding);
     // The links of an `else if` chain share a trip.
     time.trips += has_cut_arm ? std::max(trips, 1.0) : trips;
     return time;
+  }
+
+  /// The cells of one light arm among cut ones would wait after it, with its result in every frame. They wait before.
+  void cut_last_arm(const std::vector<std::pair<const ir::Arm*, Time>>& arms, Time& time) {
+    const auto is_whole = [&](const auto& arm) { return !sites_.arms.contains(arm.first); };
+    if (arms.size() < 3 || std::ranges::count_if(arms, is_whole) != 1) return;
+    const ir::Arm& last = *std::ranges::find_if(arms, is_whole)->first;
+    if (last.body.empty() || ir::is_jump(last.body.back())) return;
+    sites_.arms.insert(&last);
+    ++time.sites;
   }
 
   Time cut_out(const ir::Arm& arm, Time time) {

@@ -101,7 +101,13 @@ class Splitter {
   }
 
   void lower_branch(const ir::Stmt& branch, ir::Block& out, ir::LabelId after) {
-    ir::Stmt& head = out.emplace_back(ir::head_of(branch, branch.operands));
+    ir::Expr operand = branch.operands[0];
+    if (ir::has_call(operand)) {
+      // Then what the call changes can be stored before the branch.
+      const ir::Expr choice = ir::local(operand.type, ir::add_local(function_, {"choice", operand.type}));
+      out.push_back(assign(choice, std::exchange(operand, choice), branch));
+    }
+    ir::Stmt& head = out.emplace_back(ir::head_of(branch, {std::move(operand)}));
     head.arms.resize(branch.arms.size() + (ir::is_exhaustive(branch) ? 0 : 1));
     for (std::size_t i = 0; i < branch.arms.size(); ++i) {
       const ir::Arm& arm = branch.arms[i];

@@ -108,7 +108,7 @@ class StepBuilder {
     std::erase_if(params, [&](ir::LocalId id) { return !mentioned.contains(id); });
 
     ir::Function& function = add_function(phase.name, phase.span, std::move(phase.body), params);
-    tidy_up(function, types_);
+    tidy_up(function, calls_, types_);
     ir::Expr call = {.op = ir::Op::Call, .type = u32_, .function = &function};
     for (const ir::LocalId id : params) call.operands.push_back(ir::local(graph_.function, id));
     return call;
@@ -148,6 +148,7 @@ class StepBuilder {
   ir::Expr first_;
   ir::Expr phase_;
   std::vector<ir::LocalId> kernel_params_;
+  ir::CallEffects calls_;
   std::vector<std::unique_ptr<ir::Function>> functions_;
 };
 

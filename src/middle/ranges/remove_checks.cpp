@@ -6,14 +6,10 @@
 namespace polyc::middle {
 namespace {
 
-/// Expressions aren't folded again: a check that is gone may have been all that kept two of them in order.
-void tidy_up(ir::Module& module, Types& types, const ranges::FunctionSet& changed) {
+void tidy_changed(ir::Module& module, Types& types, const ranges::FunctionSet& changed) {
   const ir::CallEffects calls;
   for (const auto& function : module.functions) {
-    if (!changed.contains(function.get())) continue;
-    tidy_branches(*function, types);
-    if (remove_dead_code(*function, calls)) tidy_branches(*function, types);
-    remove_unused_locals(*function);
+    if (changed.contains(function.get())) tidy_up(*function, calls, types);
   }
   remove_unused_items(module);
 }
@@ -24,7 +20,7 @@ void remove_checks(ir::Module& module, Types& types) {
   using namespace ranges;
   FunctionSet changed;
   apply_findings(module, analyse(module, types, Lengths::Any), changed);
-  tidy_up(module, types, changed);
+  tidy_changed(module, types, changed);
 
   changed.clear();
   if (copy_loops(module, types, changed)) {
@@ -35,7 +31,7 @@ void remove_checks(ir::Module& module, Types& types) {
   for (const auto& function : module.functions) {
     if (restore_constant_indices(*function, types)) changed.insert(function.get());
   }
-  tidy_up(module, types, changed);
+  tidy_changed(module, types, changed);
   for (const auto& function : module.functions) sink_tag_checks(*function);
 }
 

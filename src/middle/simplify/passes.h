@@ -51,8 +51,9 @@ bool thread_jumps(ir::Function& function);
 /// The operands of the trees that result give the same in any order.
 bool fold_expressions(ir::Function& function, const ir::CallEffects& calls);
 
-/// Runs those of the steps above that suit a folded function, after a later pass has rebuilt it.
-void tidy_up(ir::Function& function, Types& types);
+/// Tidies the branches and drops the dead code of a function that a later pass has changed. Expressions aren't folded
+/// again: a check that is gone may have been all that kept two of them in order.
+void tidy_up(ir::Function& function, const ir::CallEffects& calls, Types& types);
 
 /// Drops the locals and labels that nothing mentions.
 void remove_unused_locals(ir::Function& function);

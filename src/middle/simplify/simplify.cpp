@@ -61,14 +61,6 @@ class Simplifier {
     }
   }
 
-  /// For a function that is folded already.
-  void tidy_up(ir::Function& function) {
-    function_ = &function;
-    verified("tidy_up", true);
-    fold();
-    remove_unused_locals(function);
-  }
-
  private:
   bool verified(std::string_view pass, bool changed) const {
     if (changed) ir::verify(*function_, ir::Form::Folded, pass);
@@ -109,7 +101,11 @@ class Simplifier {
 
 }  // namespace
 
-void tidy_up(ir::Function& function, Types& types) { Simplifier(types).tidy_up(function); }
+void tidy_up(ir::Function& function, const ir::CallEffects& calls, Types& types) {
+  tidy_branches(function, types);
+  if (remove_dead_code(function, calls)) tidy_branches(function, types);
+  remove_unused_locals(function);
+}
 
 void simplify(ir::Module& module, Types& types) {
   erase_unit_like_values(module, types);
