@@ -156,7 +156,8 @@ class CpuFile {
     out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{},",
                           string_literal(fmt::to_string(fmt::join(kernel.path, "::"))), params, kernel.plan.block,
                           kernel.plan.cells_per_block(), kernel.plan.tile != 0, kernel.cut.has_value()));
-    out_.line(fmt::format("poly::Sort::{}, /*prints=*/{}, &messages,", enumerator_of(kernel.plan.sort), prints_));
+    out_.line(fmt::format("/*may_join_blocks=*/{}, poly::Sort::{}, /*prints=*/{}, &messages,",
+                          kernel.plan.may_join_blocks(), enumerator_of(kernel.plan.sort), prints_));
     out_.line(run_on_cpu + ",");
     out_.line(fmt::format("cuda::launch_{},", entry.name));
   }

@@ -266,6 +266,7 @@ class ModuleVerifier {
   static void shape(const Kernel& kernel, const Entry& entry) {
     const bool has_several = entry.shape == EntryShape::InTurn || entry.shape == EntryShape::Packed;
     const bool is_cut = entry.shape == EntryShape::Refilled || entry.shape == EntryShape::Pooled;
+    require(!entry.has_launch_bounds || !kernel.plan.may_join_blocks(), "blocks that may be joined have no bound");
     require(is_cut == kernel.cut.has_value(), "an entry schedules phases if there are some");
     require(is_cut == (kernel.plan.phases != Phases::None), "a kernel has phases if its plan does");
     require(is_cut || has_several == (kernel.plan.cells != 1),

@@ -52,6 +52,8 @@ struct Plan {
   Sort sort = Sort::Tile;   ///< Any other needs a hint, and a `tile` or `phases`.
 
   std::uint32_t cells_per_block() const { return tile != 0 ? tile : block * cells; }
+  /// Whether a launch may give a block several times as many threads.
+  bool may_join_blocks() const { return phases == Phases::Refill && block == Plan().block; }
   bool operator==(const Plan&) const = default;
 };
 

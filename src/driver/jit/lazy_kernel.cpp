@@ -69,6 +69,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   cells_per_block = plan.cells_per_block();
   regroups = plan.tile != 0;
   is_cut = plan.phases != Phases::None;
+  may_join_blocks = plan.may_join_blocks();
   sort = plan.sort;
   prints = code.prints;
   tables = &messages;

@@ -5,14 +5,15 @@
 
 namespace poly::device {
 
-/// A warp starts new cells once its idle lanes have sat out `kPatience` steps between them.
+/// A warp starts new cells once its idle lanes have sat out `kPatience` steps between them. The block may have any
+/// multiple of `kBlock` threads.
 template <Layout kLayout, u32 kBlock, u32 kPatience, class Frame, class Resident, class Step>
 POLY_INLINE void run_refilled(const Launch& launch, const Step& step) {
   using namespace phases;
   u32& cells_taken = warp::shared<u32>();
-  bool has_more = exists(launch, dealt_cell<kLayout, kBlock>(launch, kBlock));
+  bool has_more = exists(launch, dealt_cell<kLayout, kBlock>(launch, warp::threads()));
   if (has_more) {
-    if (warp::thread() == 0) cells_taken = kBlock;
+    if (warp::thread() == 0) cells_taken = warp::threads();
     warp::meet_block();
   }
 

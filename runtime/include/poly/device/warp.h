@@ -13,6 +13,7 @@ namespace warp {
 inline constexpr u32 kAllLanes = ~0U;
 
 POLY_INLINE u32 thread() { return threadIdx.x; }
+POLY_INLINE u32 threads() { return blockDim.x; }
 POLY_INLINE u32 block() { return blockIdx.x; }
 POLY_INLINE u32 blocks() { return gridDim.x; }
 

@@ -63,12 +63,24 @@ struct Grid {
   /// If not zero, the kernel shares out its cells among any number of blocks, and the card has this many
   /// multiprocessors. The launcher then asks how many blocks fit on each, and calls `fit`.
   unsigned multiprocessors = 0;
+  bool may_join_blocks = false;  ///< The kernel also takes any multiple of `threads`.
 
-  /// A block's lanes are poorly filled while its last cells end, so more waves of blocks cost more. But in a long
-  /// launch they even out the multiprocessors' work.
   void fit(int blocks_on_each) {
-    const unsigned wave = multiprocessors * static_cast<unsigned>(blocks_on_each);
-    if (wave != 0 && blocks > wave) blocks = wave * static_cast<unsigned>(__builtin_sqrt(double(blocks) / wave));
+    const auto resident = static_cast<unsigned>(blocks_on_each);
+    if (resident == 0) return;
+    const unsigned wave = multiprocessors * resident;
+    if (may_join_blocks) {
+      // The warps of one block share their cells, so that all end together. It is worth a few threads to have fewer.
+      const unsigned wanted = blocks < wave ? blocks / multiprocessors : resident;
+      unsigned joined = 1024 / threads;
+      while (wanted / joined * joined * 5 < wanted * 4) --joined;
+      threads *= joined;
+      blocks = multiprocessors * (wanted / joined);
+    } else if (blocks > wave) {
+      // A block's lanes are poorly filled while its last cells end, so more waves of blocks cost more. But in a long
+      // launch they even out the multiprocessors' work.
+      blocks = wave * static_cast<unsigned>(__builtin_sqrt(double(blocks) / wave));
+    }
     // With an even number, a block might get the same columns of a picture in each row.
     blocks -= 1 - blocks % 2;
   }
@@ -80,8 +92,9 @@ struct Kernel {
   std::size_t param_count;
   unsigned block;
   unsigned cells_per_block;
-  bool regroups;  ///< Then a block may be given fewer cells than that.
-  bool is_cut;    ///< Then a block may be given any number, and `cells_per_block` is what repays another.
+  bool regroups;         ///< Then a block may be given fewer cells than that.
+  bool is_cut;           ///< Then a block may be given any number, and `cells_per_block` is what repays another.
+  bool may_join_blocks;  ///< As in `Grid`.
   Sort sort;
   bool prints;
   const device::Tables* tables;

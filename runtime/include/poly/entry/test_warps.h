@@ -115,6 +115,7 @@ class Block {
     return fiber.met;
   }
 
+  u32 threads() const { return static_cast<u32>(fibers_.size()); }
   void meet_block() { pause(State::WaitsForBlock); }
   void yield() {
     if (random() % 2 == 0) pause(State::Ready);
@@ -198,11 +199,10 @@ class Block {
 
   /// False once all have ended.
   bool find_ready(std::vector<u32>& ready) {
-    const auto threads = static_cast<u32>(fibers_.size());
-    end_wait(0, threads, State::WaitsForBlock);
-    for (u32 first = 0; first < threads; first += kLanes) end_wait(first, first + kLanes, State::WaitsForWarp);
+    end_wait(0, threads(), State::WaitsForBlock);
+    for (u32 first = 0; first < threads(); first += kLanes) end_wait(first, first + kLanes, State::WaitsForWarp);
     ready.clear();
-    for (u32 at = 0; at < threads; ++at) {
+    for (u32 at = 0; at < threads(); ++at) {
       if (fibers_[at].state == State::Ready) ready.push_back(at);
     }
     const auto has_ended = [](const Fiber& fiber) { return fiber.state == State::Ended; };
@@ -221,6 +221,7 @@ class Block {
 inline Block& here() { return *Block::running(); }
 
 inline u32 thread() { return here().thread; }
+inline u32 threads() { return here().threads(); }
 inline u32 block() { return here().number; }
 inline u32 blocks() { return here().blocks; }
 inline void meet_block() { here().meet_block(); }

@@ -69,6 +69,8 @@ class CudaQueue final : public Queue {
 
  private:
   static constexpr device::usize kMaxBlocks = 0x7fffffff;
+  /// A block numbers its cells in 32 bits.
+  static constexpr device::usize kMostForJoinedBlocks = device::usize{1} << 31;
   /// About as many as keep one multiprocessor busy.
   static constexpr device::usize kBusyThreads = 1024;
 
@@ -185,7 +187,8 @@ class CudaQueue final : public Queue {
     const unsigned busy = multiprocessors * blocks_for(kBusyThreads, kernel.block);
     const unsigned most = blocks_for(cells, kernel.block);
     if (most <= busy) return {most, kernel.block, stream, nullptr};
-    return {std::max(busy, blocks_for(cells, kernel.cells_per_block)), kernel.block, stream, nullptr, multiprocessors};
+    return {std::max(busy, blocks_for(cells, kernel.cells_per_block)), kernel.block, stream, nullptr, multiprocessors,
+            kernel.may_join_blocks && cells < kMostForJoinedBlocks};
   }
 
   /// A fill carries its value with it. A copy from the host might wait, and in a graph would read a stale address.
