@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kLeastGainInLoops = 1.25;
 /// Without loops, a pool's fixed costs are a larger share of a cell's time.
-constexpr double kLeastGainOnce = 1.6;
+constexpr double kLeastGainOnce = 1.3;
 /// A pool takes shared memory from the cache, and does less well than refilling where cells are alike.
 constexpr double kLeastGainOfPool = 1.15;
 /// A warp is poorly filled while its last cells end, which matters less the more cells a thread has. But fewer threads

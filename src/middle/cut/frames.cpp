@@ -28,6 +28,7 @@ using PieceSet = std::set<PieceId>;
 
 struct PhaseFacts {
   std::vector<PieceId> live;  ///< At its start, in rising order.
+  PieceSet read;
   PieceSet touched;
   PieceSet written;
 };
@@ -66,6 +67,7 @@ class FrameBuilder {
     for (const Home home : kHomes) frames.references.at(static_cast<std::size_t>(home)) = lay_out(home);
     for (std::size_t position = 0; position < graph_.phases.size(); ++position) {
       add_loads_and_stores(position);
+      if (graph_.phases[position].kind == Phase::Kind::Rounds) hold_elements(position);
       use_pinned_places(graph_.phases[position].body);
     }
     copy_pinned_arguments();
@@ -79,9 +81,10 @@ class FrameBuilder {
       ir::for_each_stmt(graph_.phases[position].body, [&](const ir::Stmt& stmt) {
         const Touches& touches = pieces_.touches_of(stmt);
         facts.written.insert(touches.writes.begin(), touches.writes.end());
-        facts.touched.insert(touches.accesses.reads.begin(), touches.accesses.reads.end());
-        facts.touched.insert(touches.accesses.reads_each_round.begin(), touches.accesses.reads_each_round.end());
+        facts.read.insert(touches.accesses.reads.begin(), touches.accesses.reads.end());
+        facts.read.insert(touches.accesses.reads_each_round.begin(), touches.accesses.reads_each_round.end());
       });
+      facts.touched = facts.read;
       facts.touched.insert(facts.written.begin(), facts.written.end());
     }
 
@@ -250,6 +253,52 @@ class FrameBuilder {
       out.push_back(std::move(stmt));
     }
     block = std::move(out);
+  }
+
+  /// A C++ compiler keeps `*total += x` in a register throughout a plain loop, but not in one that can pause. So the
+  /// phase works on a copy of such an element, unless a reference to the element itself may come or go.
+  void hold_elements(std::size_t position) {
+    const PhaseFacts& facts = facts_[position];
+    std::set<ir::LocalId> params;
+    for (const PieceId piece : facts.written) {
+      const ir::LocalId param = pieces_.owner_of(piece);
+      const auto is_stored_reference = [&](PieceId other) {
+        return !formulas_.contains(other) && pieces_.may_refer_to_element(other, param);
+      };
+      // An array may not fit registers, and a `bool` would lose the byte that the host gave it.
+      const Type type = pieces_.place_of(piece).type;
+      const bool is_updated = pieces_.is_in_element(piece) && facts.read.contains(piece) && type->is_number();
+      if (is_updated && std::ranges::none_of(crossing_, is_stored_reference)) params.insert(param);
+    }
+    for (const ir::LocalId param : params) hold_element(graph_.phases[position], facts, param);
+  }
+
+  void hold_element(Phase& phase, const PhaseFacts& facts, ir::LocalId param) {
+    const ir::Local given = graph_.function.locals[param];
+    const ir::Expr copy =
+        ir::local(given.type->pointee(), ir::add_local(graph_.function, {"own " + given.name, given.type->pointee()}));
+    const auto use_copy = [&](ir::Expr& expr) {
+      if (ir::is_local(expr, param)) expr = ir::make(ir::Op::Ref, given.type, {copy});
+      if (expr.op == ir::Op::Deref && expr.operand().op == ir::Op::Ref) ir::replace(expr, expr.operand().operand());
+    };
+    ir::for_each_expr_in(phase.body, use_copy);
+
+    ir::Block loads;
+    ir::Block stores;
+    for (const PieceId piece : facts.touched) {
+      if (!pieces_.is_in_element(piece) || pieces_.owner_of(piece) != param) continue;
+      ir::Expr in_copy = pieces_.place_of(piece);
+      ir::for_each_expr(in_copy, use_copy);
+      loads.push_back(ir::assignment({}, phase.span, in_copy, pieces_.place_of(piece)));
+      if (facts.written.contains(piece))
+        stores.push_back(ir::assignment({}, phase.span, pieces_.place_of(piece), in_copy));
+    }
+    rewrite_stmts(phase.body, [&](ir::Stmt& stmt, ir::Block& out) {
+      const bool is_to_phase = std::ranges::find(graph_.phases, stmt.label, &Phase::label) != graph_.phases.end();
+      if (stmt.kind == ir::StmtKind::Break && (is_to_phase || stmt.label == graph_.done)) append(out, stores);
+      out.push_back(std::move(stmt));
+    });
+    phase.body.insert(phase.body.begin(), loads.begin(), loads.end());
   }
 
   void use_pinned_places(ir::Block& body) {

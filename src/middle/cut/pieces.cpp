@@ -14,6 +14,7 @@ namespace {
 
 /// A larger struct is one piece.
 constexpr std::uint64_t kMostSplitSize = 512;
+constexpr std::uint64_t kMostElementSize = 128;
 /// In nodes of an expression.
 constexpr int kMostFormulaSize = 10;
 
@@ -36,9 +37,12 @@ Pieces::Pieces(const PhaseGraph& graph, std::set<ir::LocalId> fleeting)
     : function_(graph.function), fleeting_(std::move(fleeting)), nodes_(1) {
   for (ir::LocalId id = 0; id < function_.locals.size(); ++id) {
     const ir::Expr local = ir::local(function_, id);
-    const NodeId root = roots_.emplace_back(add_node(local, function_.locals[id].name, id, true));
+    const NodeId root = roots_.emplace_back(add_node(local, function_.locals[id].name, id, true, true));
     if (!ir::is_parameter(function_, id) || !local.type->is(TypeKind::Ref) || ir::is_unit_like(local.type)) continue;
-    const NodeId pointee = add_node(ir::deref(local), "", id, false);
+    const bool is_own_element = local.type->is_mutable && !local.type->is_slice_ref() &&
+                                size_of(local.type->pointee()) <= kMostElementSize &&
+                                !ir::holds_atomic(local.type->pointee());
+    const NodeId pointee = add_node(ir::deref(local), "", id, false, is_own_element);
     pieces_[nodes_[root].first].targets = {{pointee, true, local.type->is_mutable}};
   }
   for (bool is_new = true; std::exchange(is_new, false);) {
@@ -51,17 +55,17 @@ Pieces::Pieces(const PhaseGraph& graph, std::set<ir::LocalId> fleeting)
   }
 }
 
-Pieces::NodeId Pieces::add_node(ir::Expr place, std::string name, ir::LocalId owner, bool is_local) {
+Pieces::NodeId Pieces::add_node(ir::Expr place, std::string name, ir::LocalId owner, bool is_local, bool has_pieces) {
   const auto id = static_cast<NodeId>(nodes_.size());
   nodes_.push_back({place, name, owner, is_local, static_cast<PieceId>(pieces_.size())});
   if (is_split(place.type)) {
     const std::vector<RecordField>& fields = place.type->record->cases[0].fields;
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const std::string own_name = fields.size() == 1 ? name : name + ' ' + fields[i].name;
-      const NodeId field = add_node(ir::field(fields[i].type, place, i), own_name, owner, is_local);
+      const NodeId field = add_node(ir::field(fields[i].type, place, i), own_name, owner, is_local, has_pieces);
       nodes_[id].fields.push_back(field);
     }
-  } else if (is_local && !ir::is_unit_like(place.type)) {
+  } else if (has_pieces && !ir::is_unit_like(place.type)) {
     pieces_.push_back({id});
   }
   nodes_[id].end = static_cast<PieceId>(pieces_.size());
@@ -161,7 +165,7 @@ bool Pieces::substitute(ir::Expr& expr, int& budget) const {
     expr = node.place;
     return true;
   }
-  if (!node.fields.empty() || node.first == node.end) return false;
+  if (!node.is_local || !node.fields.empty() || node.first == node.end) return false;
   const Piece& piece = pieces_[node.first];
   if (!expr.type->is(TypeKind::Ref)) {
     if (piece.writers != 1 || !piece.value) return false;
@@ -173,6 +177,12 @@ bool Pieces::substitute(ir::Expr& expr, int& budget) const {
   const ir::Expr& place = nodes_[*target].place;
   expr = place.op == ir::Op::Deref ? place.operand() : ir::make(ir::Op::Ref, expr.type, {place});
   return true;
+}
+
+bool Pieces::may_refer_to_element(PieceId piece, ir::LocalId param) const {
+  return std::ranges::any_of(pieces_[piece].targets, [&](const Target& target) {
+    return !nodes_[target.node].is_local && nodes_[target.node].owner == param;
+  });
 }
 
 std::set<Holding> Pieces::holdings_of(PieceId piece) const {

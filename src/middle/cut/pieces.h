@@ -49,12 +49,16 @@ class Pieces {
   std::optional<ir::Expr> formula_for(PieceId piece) const;
   /// What must stay where it is, if the piece is copied from one phase to another.
   std::set<Holding> holdings_of(PieceId piece) const;
+  /// Whether it lies in the element that a parameter lets the cell write, and not in a local.
+  bool is_in_element(PieceId piece) const { return !nodes_[pieces_[piece].node].is_local; }
+  bool may_refer_to_element(PieceId piece, ir::LocalId param) const;
 
  private:
   using NodeId = std::uint32_t;
   using Path = std::span<const std::uint32_t>;
 
-  /// A local, what a parameter refers to, or a field of either. Only a local's have pieces.
+  /// A local, what a parameter refers to, or a field of either. Of the host's memory, only a cell's own small element
+  /// has pieces.
   struct Node {
     ir::Expr place;
     std::string name;
@@ -84,7 +88,7 @@ class Pieces {
   /// Stands for all the memory that has no node.
   static constexpr NodeId kElsewhere = 0;
 
-  NodeId add_node(ir::Expr place, std::string name, ir::LocalId owner, bool is_local);
+  NodeId add_node(ir::Expr place, std::string name, ir::LocalId owner, bool is_local, bool has_pieces);
   /// During each visit, `path` leads from the node to the piece.
   void for_each_piece(NodeId node, std::vector<std::uint32_t>& path, const std::function<void(PieceId)>& visit) const;
   static std::optional<NodeId> only_node(const Targets& targets);
