@@ -26,7 +26,8 @@ class VariantTracer final : Tracer {
       : Tracer(inputs), callees_(inputs.callees), choices_(function_, inputs.costs, std::move(wanted)) {}
 
   Key trace() {
-    paths_.now = {.last_calls = {Groups::kNoCall}, .may_lack_work = true};
+    paths_.now.last_calls = {Groups::kNoCall};
+    paths_.now.may_lack_work = true;
     trace_kernel();
     Key key = choices_.finish(paths_.now);
     if (paths_.now.may_be_idle) key.work_of_some = callees_.costliest_variant();
