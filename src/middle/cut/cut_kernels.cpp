@@ -170,7 +170,7 @@ class Cutter {
     // With a warp's worth for each queue beyond what the threads hold, some queue is always full.
     const std::uint32_t spare =
         std::clamp(attempt.cut.queues * Plan::kWarp, 2 * Plan::kWarp, std::max(plan.block, 8 * Plan::kWarp));
-    for (;; plan.block = (plan.block / 2 + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp) {
+    for (;; plan.block -= Plan::kWarp) {
       const std::uint32_t wanted = asked != 0 ? std::max(asked, plan.block) : plan.block + spare;
       plan.slots = fitting_slots(attempt.cut, plan.sort, wanted, sizeof(std::uint32_t));
       attempt.cut.general_slots = fitting_slots(attempt.cut, plan.sort, wanted, sizeof(std::uint64_t));
