@@ -24,7 +24,7 @@ async def test_hints_say_what_the_plan_does_and_why_not(editor):
 
 
 async def test_a_shared_line_has_a_hint_for_each_outcome(editor):
-    others = '#[kernel]\nfn again(x: &mut f32) { walk(x) }\n'
+    others = "#[kernel]\nfn again(x: &mut f32) { walk(x) }\n"
     others += '#[kernel(schedule = "merged")]\nfn plain(x: &mut f32) { walk(x) }\n'
     buffer = editor.open(WALK + others)
     hints = await buffer.ask("inlayHint", range=buffer.range_of("while *x < 100.0 {"))
