@@ -91,7 +91,7 @@ std::optional<jit::TuneResult> search_plans(const Arguments& arguments) {
                           line.clear();
                           publish(so_far, arguments);
                         });
-  const jit::TuneResult result =
+  jit::TuneResult result =
       jit::tune({arguments.file, read_source(arguments.file).value_or(""), arguments.options, invocation.overload(),
                  invocation.device(), invocation.space(), invocation.arguments(), arguments.time_limit},
                 [&](const jit::TuneProgress& progress) {

@@ -55,7 +55,8 @@ Pieces::Pieces(const PhaseGraph& graph, std::set<ir::LocalId> fleeting)
   }
 }
 
-Pieces::NodeId Pieces::add_node(ir::Expr place, std::string name, ir::LocalId owner, bool is_local, bool has_pieces) {
+Pieces::NodeId Pieces::add_node(const ir::Expr& place, const std::string& name, ir::LocalId owner, bool is_local,
+                                bool has_pieces) {
   const auto id = static_cast<NodeId>(nodes_.size());
   nodes_.push_back({place, name, owner, is_local, static_cast<PieceId>(pieces_.size())});
   if (is_split(place.type)) {

@@ -88,7 +88,7 @@ class Pieces {
   /// Stands for all the memory that has no node.
   static constexpr NodeId kElsewhere = 0;
 
-  NodeId add_node(ir::Expr place, std::string name, ir::LocalId owner, bool is_local, bool has_pieces);
+  NodeId add_node(const ir::Expr& place, const std::string& name, ir::LocalId owner, bool is_local, bool has_pieces);
   /// During each visit, `path` leads from the node to the piece.
   void for_each_piece(NodeId node, std::vector<std::uint32_t>& path, const std::function<void(PieceId)>& visit) const;
   static std::optional<NodeId> only_node(const Targets& targets);

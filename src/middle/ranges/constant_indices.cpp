@@ -97,7 +97,7 @@ class IndexFixer {
   }
 
   /// The local that `expr` is a copy of, unless it is zero, as the count of an empty range is.
-  const Expr& original_of(const Expr& expr, std::size_t room = kMaxIndexNodes) const {
+  Expr original_of(const Expr& expr, std::size_t room = kMaxIndexNodes) const {
     const std::vector<Setting>* settings = settings_of(expr);
     if (settings == nullptr || room == 0 || settings->front().value.op != Op::Local) return expr;
     const auto is_zero = [](const Setting& other) { return other.value.op == Op::Constant && other.value.bits() == 0; };
