@@ -33,8 +33,10 @@ class CudaStopwatch {
   /// Within an `OutsideCapture`. Gives nothing until the work is done, and a time of zero if the device has failed.
   std::optional<LaunchTime> read() const {
     static const DriverCall<float*, void*, void*> get_elapsed_time("cuEventElapsedTime");
+    // compute-sanitizer reports it as an error if the time is asked for too soon.
+    if (cuda().query_event.unchecked(end_.get()) == CudaDriver::kNotReady) return {};
     float milliseconds = 0;
-    if (get_elapsed_time.unchecked(&milliseconds, start_.get(), end_.get()) == CudaDriver::kNotReady) return {};
+    get_elapsed_time.unchecked(&milliseconds, start_.get(), end_.get());
     return LaunchTime{1000.0 * milliseconds, delay_};
   }
 
