@@ -39,7 +39,7 @@ constexpr double kLeastGain = 1.1;
 constexpr double kLeastGainByWork = 1.3;
 /// A tile's cells aren't moved as vectors, which costs a light kernel a fifth where they turn out to be sorted.
 constexpr double kLeastGainOverVectors = 2;
-/// Bodies must also suit the launches that are too small to sort well.
+/// Bodies must also suit the launches that are too small to sort well, unless a twin takes those.
 constexpr double kShareOfSmallLaunches = 0.15;
 /// Sorting spares no load from a slice, and scatters those that were side by side.
 constexpr double kCostOfLoad = 16;
@@ -131,8 +131,7 @@ class KernelPlanner {
 
   /// For a plan that is only the model's guess, or that `cut_kernels` may make one.
   std::shared_ptr<ir::Kernel> make_twin() {
-    const bool is_guess = asked_.schedule.value_or(Schedule::Auto) == Schedule::Auto && !asked_.tile && !asked_.sort;
-    if (!is_guess || (kernel_.plan.tile == 0 && !kernel_.may_be_cut)) return nullptr;
+    if (!is_guess() || (kernel_.plan.tile == 0 && !kernel_.may_be_cut)) return nullptr;
     const auto twin = std::make_shared<ir::Kernel>(kernel_);
     const Schedule bodies = best_bodies(0);
     twin->plan = {.bodies = bodies, .block = asked_.block.value_or(Plan().block), .cells = cells_in_order(bodies)};
@@ -157,6 +156,10 @@ class KernelPlanner {
   }
 
  private:
+  bool is_guess() const {
+    return asked_.schedule.value_or(Schedule::Auto) == Schedule::Auto && !asked_.tile && !asked_.sort;
+  }
+
   /// Why `auto` must leave each cell to the thread of its number, or null.
   const char* reason_for_order() const {
     if (asked_.cells.value_or(1) > 1) return "several cells to a thread were asked for, which keeps them in order";
@@ -315,7 +318,7 @@ class KernelPlanner {
   Schedule best_bodies(std::uint32_t tile) {
     if (asked_.bodies) return *asked_.bodies;
     const auto weigh = [&](Schedule bodies) {
-      return std::lerp(cost_of(bodies, tile), cost_of(bodies, 0), kShareOfSmallLaunches);
+      return std::lerp(cost_of(bodies, tile), cost_of(bodies, 0), is_guess() ? 0 : kShareOfSmallLaunches);
     };
     const double split = weigh(Schedule::Split);
     const double merged = weigh(Schedule::Merged);
