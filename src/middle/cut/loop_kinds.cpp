@@ -24,13 +24,9 @@ bool any_within(const ir::Stmt& loop, const Holds& holds) {
   while (!open.empty() && !is_found) {
     const ir::Block& block = *open.back();
     open.pop_back();
-    ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
-      for (const ir::Expr& operand : stmt.operands) {
-        ir::for_each_expr(operand, [&](const ir::Expr& expr) {
-          is_found = is_found || holds(expr);
-          if (expr.op == ir::Op::Call && visited.insert(expr.function).second) open.push_back(&expr.function->body);
-        });
-      }
+    ir::for_each_expr_in(block, [&](const ir::Expr& expr) {
+      is_found = is_found || holds(expr);
+      if (expr.op == ir::Op::Call && visited.insert(expr.function).second) open.push_back(&expr.function->body);
     });
   }
   return is_found;

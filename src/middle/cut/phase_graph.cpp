@@ -68,13 +68,8 @@ void dissolve_joins(PhaseGraph& graph, bool may_copy) {
 
 void drop_unreached(PhaseGraph& graph) {
   std::set<ir::LabelId> reached = {graph.phases[0].label};
-  std::vector<std::size_t> open = {0};
-  while (!open.empty()) {
-    const std::size_t position = open.back();
-    open.pop_back();
-    for (const std::size_t next : graph.successors(position)) {
-      if (reached.insert(graph.phases[next].label).second) open.push_back(next);
-    }
+  for (const std::size_t position : reach_of(graph, 0, [](auto, auto) { return true; })) {
+    reached.insert(graph.phases[position].label);
   }
   std::erase_if(graph.phases, [&](const Phase& phase) { return !reached.contains(phase.label); });
 }

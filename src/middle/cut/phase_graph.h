@@ -41,6 +41,21 @@ struct PhaseGraph {
   std::vector<std::size_t> successors(std::size_t position) const;
 };
 
+/// The phases that follow `from`, through those that `passes`.
+template <typename Passes>
+std::set<std::size_t> reach_of(const PhaseGraph& graph, std::size_t from, const Passes& passes) {
+  std::set<std::size_t> reached;
+  std::vector<std::size_t> open = {from};
+  while (!open.empty()) {
+    const std::size_t position = open.back();
+    open.pop_back();
+    for (const std::size_t next : graph.successors(position)) {
+      if (passes(position, next) && reached.insert(next).second) open.push_back(next);
+    }
+  }
+  return reached;
+}
+
 /// The start is the first phase. `sites` has statements of `flat`.
 PhaseGraph split(const ir::Function& flat, const Sites& sites, Types& types);
 

@@ -13,21 +13,6 @@
 namespace polyc::middle::cut {
 namespace {
 
-/// The phases that follow `from`, through those that `passes`.
-template <typename Passes>
-std::set<std::size_t> reach_of(const PhaseGraph& graph, std::size_t from, const Passes& passes) {
-  std::set<std::size_t> reached;
-  std::vector<std::size_t> open = {from};
-  while (!open.empty()) {
-    const std::size_t position = open.back();
-    open.pop_back();
-    for (const std::size_t next : graph.successors(position)) {
-      if (passes(position, next) && reached.insert(next).second) open.push_back(next);
-    }
-  }
-  return reached;
-}
-
 void add_in_postorder(const PhaseGraph& graph, std::size_t position, std::vector<bool>& is_seen,
                       std::vector<std::size_t>& order) {
   for (const std::size_t next : graph.successors(position)) {
