@@ -16,6 +16,7 @@
 #include "back/emit/namer.h"
 #include "back/emit/unit.h"
 #include "base/model/value.h"
+#include "base/support/rounding.h"
 
 namespace polyc::emit {
 namespace {
@@ -40,8 +41,6 @@ struct Case {
   std::string payload;  ///< The type of `member`: its one field's, or a struct of its fields.
   Fields fields;
 };
-
-std::uint64_t round_up(std::uint64_t size, std::uint64_t align) { return (size + align - 1) / align * align; }
 
 template <typename Spell>
 std::vector<std::string> each_of(const Fields& fields, const Spell& spell) {

@@ -9,20 +9,20 @@
 
 #include "base/model/settings.h"
 #include "base/support/internal_error.h"
+#include "base/support/rounding.h"
 
 namespace polyc::jit {
 namespace {
 
 std::string_view find_build_id(std::string_view notes, std::size_t align) {
-  const auto aligned = [&](std::size_t size) { return (size + align - 1) / align * align; };
   while (notes.size() >= sizeof(ElfW(Nhdr))) {
     ElfW(Nhdr) note;
     std::memcpy(&note, notes.data(), sizeof note);
-    const std::size_t start = aligned(sizeof note + note.n_namesz);
+    const std::size_t start = round_up(sizeof note + note.n_namesz, align);
     if (note.n_type == NT_GNU_BUILD_ID && notes.substr(sizeof note).starts_with(ELF_NOTE_GNU)) {
       return notes.substr(start, note.n_descsz);
     }
-    notes.remove_prefix(std::min(notes.size(), aligned(start + note.n_descsz)));
+    notes.remove_prefix(std::min(notes.size(), round_up(start + note.n_descsz, align)));
   }
   return {};
 }

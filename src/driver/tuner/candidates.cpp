@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/support/rounding.h"
 #include "middle/tuning/apply.h"
 
 namespace polyc::jit {
@@ -20,8 +21,6 @@ constexpr std::array<std::uint32_t, 9> kTriedGrains{1, 8, 16, 32, 64, 128, 256, 
 /// It cuts light loops, which the cost model leaves alone.
 constexpr std::uint32_t kFineGrain = 8;
 
-std::uint32_t rounded_up(std::uint32_t size, std::uint32_t unit) { return (size + unit - 1) / unit * unit; }
-
 std::vector<Plan> worth_trying(std::vector<Plan> plans, const SearchSpace& space) {
   std::erase_if(plans, [&](const Plan& plan) {
     const bool packs = plan.phases == Phases::None && plan.cells != 1 && plan.cells != space.asked.cells;
@@ -34,7 +33,7 @@ std::vector<Plan> worth_trying(std::vector<Plan> plans, const SearchSpace& space
 
 /// What isn't named is left open.
 Plan in_phases(Phases phases, std::uint32_t grain, Sort sort, const KernelOptions& asked) {
-  return {.block = rounded_up(asked.block.value_or(Plan().block), Plan::kWarp),
+  return {.block = round_up(asked.block.value_or(Plan().block), Plan::kWarp),
           .cells = asked.cells.value_or(1),
           .phases = phases,
           .grain = asked.grain.value_or(grain),
@@ -45,9 +44,9 @@ Plan in_phases(Phases phases, std::uint32_t grain, Sort sort, const KernelOption
 /// For either bodies. The first few differ most, since a time limit may leave out the rest.
 std::vector<Plan> far_apart(const KernelOptions& asked) {
   const std::uint32_t block = asked.block.value_or(Plan().block);
-  const std::uint32_t whole = rounded_up(block, Plan::kWarp);
+  const std::uint32_t whole = round_up(block, Plan::kWarp);
   const auto tiled = [&](std::uint32_t tile, Sort sort) {
-    return Plan{.tile = rounded_up(tile, whole), .block = whole, .sort = asked.sort.value_or(sort)};
+    return Plan{.tile = round_up(tile, whole), .block = whole, .sort = asked.sort.value_or(sort)};
   };
   // With no hint to sort by, a sort of the launch comes to the same code as a sort of tiles.
   return {{.block = block, .cells = asked.cells.value_or(1)},  in_phases(Phases::Refill, 0, Sort::Tile, asked),
@@ -76,7 +75,7 @@ void add_steps_of_phases(const Plan& plan, std::vector<Plan>& plans) {
 
 void add_steps_of_pool(const Plan& plan, std::vector<Plan>& plans) {
   for (const std::uint32_t spare : {plan.block / 4, plan.block / 2, plan.block, 2 * plan.block}) {
-    plans.emplace_back(plan).slots = std::min(plan.block + rounded_up(spare, Plan::kWarp), Plan::kMaxSlots);
+    plans.emplace_back(plan).slots = std::min(plan.block + round_up(spare, Plan::kWarp), Plan::kMaxSlots);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "base/ir/index_type.h"
 #include "base/support/diagnostics.h"
 #include "base/support/internal_error.h"
+#include "base/support/rounding.h"
 #include "middle/cut/choice.h"
 #include "middle/cut/codes.h"
 #include "middle/cut/flatten.h"
@@ -67,14 +68,14 @@ std::uint64_t bytes_of(Type record, std::uint64_t index_size) {
     bytes += differs ? width : size_of(field.type);
     align = std::max(align, differs ? width : align_of(field.type));
   }
-  return (bytes + align - 1) / align * align;
+  return round_up(bytes, align);
 }
 
 /// The most slots up to `wanted` for which a block has room.
 std::uint32_t fitting_slots(const ir::Cut& cut, Sort sort, std::uint32_t wanted, std::uint64_t index_size) {
   constexpr std::uint64_t kVector = 16;
   const std::uint64_t cell = bytes_of(cut.frame, index_size) + index_size;
-  const std::uint64_t slot = (cell + kVector - 1) / kVector * kVector + bytes_of(cut.resident, index_size);
+  const std::uint64_t slot = round_up(cell, kVector) + bytes_of(cut.resident, index_size);
   const auto bytes = [&](std::uint32_t slots) { return slots * slot + std::bit_ceil(slots) * 2ULL * cut.queues; };
   const std::uint64_t room = kPoolBytes - (sort != Sort::Tile ? poly::device::kSortRoom : 0);
   while (wanted >= Plan::kWarp && bytes(wanted) > room) wanted -= Plan::kWarp;
@@ -156,7 +157,7 @@ class Cutter {
     plan.tile = 0;
     plan.phases = choice.phases;
     plan.grain = choice.grain;
-    plan.block = (plan.block + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp;
+    plan.block = round_up(plan.block, Plan::kWarp);
     if (plan.cells == 1) plan.cells = choice.cells;
     if (choice.phases == Phases::Refill) {
       plan.slots = 0;

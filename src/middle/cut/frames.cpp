@@ -14,6 +14,7 @@
 #include "base/ir/index_type.h"
 #include "base/ir/queries.h"
 #include "base/ir/rewrite.h"
+#include "base/support/rounding.h"
 #include "middle/analysis/liveness.h"
 #include "middle/cut/pieces.h"
 
@@ -186,14 +187,14 @@ class FrameBuilder {
     Record& record = *context_.module.records.emplace_back(std::make_unique<Record>());
     record.name = graph_.function.name + ' ' + kTypeNames.at(static_cast<std::size_t>(home));
     std::vector<RecordField>& fields = record.cases.emplace_back().fields;
-    const auto round_up = [&](std::uint64_t align) { return record.size = (record.size + align - 1) / align * align; };
     for (const Berth* berth : own) {
-      fields.push_back({berth->name.empty() ? "value" : berth->name, berth->type, round_up(align_of(berth->type))});
+      record.size = round_up(record.size, align_of(berth->type));
+      fields.push_back({berth->name.empty() ? "value" : berth->name, berth->type, record.size});
       record.has_index |= ir::is_index(berth->type);
       record.size += size_of(berth->type);
       record.align = std::max(record.align, align_of(berth->type));
     }
-    round_up(record.align);
+    record.size = round_up(record.size, record.align);
 
     const Type type = context_.types.ref(context_.types.record(record), true);
     const ir::LocalId id = ir::add_local(graph_.function, {kNames.at(static_cast<std::size_t>(home)), type});

@@ -16,6 +16,7 @@
 #include "base/ir/queries.h"
 #include "base/model/foreign.h"
 #include "base/support/diagnostics.h"
+#include "base/support/rounding.h"
 #include "middle/analysis/costs.h"
 #include "middle/cut/choice.h"
 #include "middle/merge/scheduler.h"
@@ -302,7 +303,7 @@ class KernelPlanner {
   }
 
   Plan regrouping() {
-    const std::uint32_t block = (kernel_.plan.block + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp;
+    const std::uint32_t block = round_up(kernel_.plan.block, Plan::kWarp);
     const std::uint32_t rounds = asked_.tile ? (*asked_.tile + block - 1) / block : kDefaultRounds;
     const std::uint32_t tile = block * std::min({rounds, Plan::kMaxRounds, Plan::kMaxTile / block});
     return {best_bodies(tile), tile, block};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/model/settings.h"
+#include "base/support/rounding.h"
 #include "base/support/suggest.h"
 #include "middle/tuning/codes.h"
 
@@ -48,7 +49,7 @@ bool has_schedule(const Plan& plan, const KernelOptions& asked) {
 KernelOptions fitted_to(const Plan& plan, KernelOptions asked) {
   if (asked.schedule == Schedule::Merged || asked.schedule == Schedule::Split) asked.bodies.reset();
   if (asked.block && (plan.tile != 0 || plan.phases != Phases::None)) {
-    asked.block = (*asked.block + Plan::kWarp - 1) / Plan::kWarp * Plan::kWarp;
+    asked.block = round_up(*asked.block, Plan::kWarp);
   }
   if (asked.tile && std::max(*asked.tile, plan.tile) - std::min(*asked.tile, plan.tile) < plan.block) {
     asked.tile = plan.tile;
