@@ -325,3 +325,18 @@ class Manual(RunCase):
             self.assertIn(shown.strip(), self.polyc(*shlex.split(words)))
         self.assertTrue((self.folder / "generated" / "cool.poly.h").exists())
         self.assertTrue(np.all(np.load(self.folder / "cooled.npy") <= np.load(self.folder / "heat.npy")))
+
+
+class RaggedRows(RunCase):
+    def test_offsets_give_the_space_and_the_rows_of_an_output(self) -> None:
+        row = np.arange(1, 6, dtype=np.int32)
+        np.save(self.folder / "ends.npy", np.array([0, 2, 2, 5], ">i4"))
+        for offsets in ("ends.npy", "[0, 2, 2, 5]"):
+            sums = self.result("sums", "running_sums", f"row.offsets={offsets}", row=row)
+            self.assert_same(sums, np.array([1, 3, 3, 7, 12], np.int32))
+
+    def test_wrong_offsets(self) -> None:
+        words = ("running_sums", "row=[1, 2]")
+        self.assert_refused("range 1..3 is out of bounds for length 2 (cell 1)", *words, "row.offsets=[0, 1, 3]")
+        self.assert_refused("`row.offsets` has the shape (), but must have one axis", *words, "row.offsets=2")
+        self.assert_refused("one more than the space's 2 cells", *words, "row.offsets=[0, 2]", "--space=2")

@@ -266,6 +266,14 @@ def test_help_shows_the_poly_source(kernels):
     assert "Multiplies each element." in shown
     assert "Multiplies each element." in kernels.scale.run.__doc__
     assert "add<f16>(a: &f16, b: &f16, sum: &mut f16)" in kernels.add.__doc__
-    assert list(inspect.signature(kernels.scale.run).parameters) == ["x", "factor", "y", "space", "stream", "device"]
+    assert list(inspect.signature(kernels.scale.run).parameters) == [
+        "x",
+        "factor",
+        "y",
+        "space",
+        "limit",
+        "stream",
+        "device",
+    ]
     assert kernels.Body.__doc__.strip() == "A point with a mass."
     assert {"scale", "physics", "Body"} <= set(dir(kernels))

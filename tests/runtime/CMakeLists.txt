@@ -6,7 +6,7 @@ add_library(polyc_allocations OBJECT allocations.cpp)
 
 function(polyc_add_runtime_tests target)
   set(sources fault_test.cpp strands_test.cpp message_test.cpp overlap_test.cpp parameter_test.cpp record_test.cpp
-              refusal_test.cpp schedule_test.cpp stream_test.cpp threads_test.cpp trials_test.cpp view_test.cpp)
+              ragged_test.cpp limit_test.cpp refusal_test.cpp schedule_test.cpp stream_test.cpp threads_test.cpp trials_test.cpp view_test.cpp)
   add_executable(${target} ${sources})
   polyc_add_kernels(${target} SOURCES kernels.poly messages.poly records.poly schedules.poly)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -29,6 +29,17 @@ TEST_F(Cuda, AScalarChangesBetweenReplaysOfAGraph) {
   EXPECT_EQ(sum.to_host()[0], 11U);
 }
 
+TEST_F(Cuda, EachReplayReadsItsLimit) {
+  poly::Scalar<std::size_t> count(device);
+  Buffer<std::int32_t> runs(device, 4);
+  capture([&] { physics::step.run(device.stream(stream), poly::limit(4, count), runs, 1); });
+  for (const std::size_t value : {3, 0, 9, 1}) {
+    count.write(device.stream(stream), value);
+    replay();
+  }
+  EXPECT_EQ(runs.to_host(), (std::vector<std::int32_t>{3, 2, 2, 1}));
+}
+
 TEST_F(Cuda, ReplaysFollowTheCountWithNoWait) {
   poly::Scalar<std::uint32_t> count(device);
   Buffer<std::uint32_t> sum(device, 1);

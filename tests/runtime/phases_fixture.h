@@ -27,11 +27,17 @@ struct Kernels {
     kKernel.run(stream, cells, {{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, 13}, 14, 15, rows, visits);
   }
 
+  template <const auto& kKernel>
+  static void launch_ragged(const poly::Stream& stream, const poly::Space& space, poly::Rows<std::uint64_t> rows) {
+    kKernel.run(stream, space, rows);
+  }
+
   friend std::ostream& operator<<(std::ostream& out, const Kernels& kernels) { return out << kernels.name; }
 
   std::string name;
   Launch walk, to_parameters, to_locals, empty_slices, bulky, limits, exits, faults_merged, faults_split;
   decltype(&launch_rows<in_order_poly::step>) step;
+  void (*ragged)(const poly::Stream&, const poly::Space&, poly::Rows<std::uint64_t>);
 };
 
 #define KERNELS_OF(stem)                                                                       \
@@ -40,7 +46,8 @@ struct Kernels {
         Kernels::kLaunch<stem##_poly::to_locals>, Kernels::kLaunch<stem##_poly::empty_slices>, \
         Kernels::kLaunch<stem##_poly::bulky>, Kernels::kLaunch<stem##_poly::limits>,           \
         Kernels::kLaunch<stem##_poly::exits>, Kernels::kLaunch<stem##_poly::faults_merged>,    \
-        Kernels::kLaunch<stem##_poly::faults_split>, Kernels::launch_rows<stem##_poly::step>   \
+        Kernels::kLaunch<stem##_poly::faults_split>, Kernels::launch_rows<stem##_poly::step>,  \
+        Kernels::launch_ragged<stem##_poly::ragged>                                            \
   }
 
 inline const Kernels kInOrder = KERNELS_OF(in_order);

@@ -59,6 +59,20 @@ TEST_P(Phases, EachCellHasItsOwnRowAndItsOwnCopyOfAValue) {
   EXPECT_TRUE(results(GetParam()) == results(kInOrder));
 }
 
+TEST_P(Phases, RowsMayBeRagged) {
+  std::vector<std::uint32_t> ends = {0};
+  for (const std::uint64_t seed : seeds_for(many()))
+    ends.push_back(ends.back() + static_cast<std::uint32_t>(seed % 23));
+  const Buffer<std::uint32_t> offsets(device, ends);
+  const auto results = [&](const Kernels& kernels) {
+    Buffer<std::uint64_t> values(device, seeds_for(ends.back()));
+    kernels.ragged(device, many(), {values, offsets});
+    return values.to_host();
+  };
+  EXPECT_TRUE(results(GetParam()) == results(kInOrder));
+  EXPECT_FALSE(results(GetParam()) == seeds_for(ends.back()));
+}
+
 /// The other cells of its warp and block go on to their end, and then the next launch works.
 TEST_P(Phases, AFaultKeepsItsLineCellAndVariant) {
   constexpr std::uint64_t kPlaces = 8;

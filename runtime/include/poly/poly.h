@@ -7,6 +7,7 @@
 #include "poly/host/device.h"
 #include "poly/host/error.h"
 #include "poly/host/launch.h"
+#include "poly/host/pairs.h"
 #include "poly/host/space.h"
 #include "poly/host/span.h"
 #include "poly/host/values.h"

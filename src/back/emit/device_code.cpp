@@ -106,6 +106,12 @@ const std::string& DeviceCode::field_name(const Record& record, std::size_t fiel
   return state_->symbols.types().names_of(record).cases[0].fields[field];
 }
 
+std::string DeviceCode::blame(const ir::Kernel& kernel, std::size_t param, std::string_view context) const {
+  const Symbols& symbols = state_->symbols;
+  return fmt::format("Blame{{{}, {}}}", symbols.context_at(context, kernel.function->locals[param + 1].span),
+                     symbols.offsets_text(kernel.params[param]));
+}
+
 const Callee& DeviceCode::callee(const ir::Function& function) const { return state_->symbols.callee(function); }
 
 const MessageTables& DeviceCode::tables() const { return state_->symbols.message_tables(); }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "back/emit/namer.h"
@@ -55,6 +56,9 @@ class DeviceCode {
   std::string storage_name(Type type) const;
   /// The member that holds a field of a struct or tuple. A field of no size has none. Structs are aggregates.
   const std::string& field_name(const Record& record, std::size_t field) const;
+
+  /// The `Blame` for the offsets of a kernel's row parameter, made from a `Context`.
+  std::string blame(const ir::Kernel& kernel, std::size_t param, std::string_view context) const;
 
   const Callee& callee(const ir::Function& function) const;
   const MessageTables& tables() const;

@@ -55,7 +55,8 @@ class EntryPrinter {
 
   void print_kernel(const KernelEntry& named) {
     const ir::Kernel& kernel = *named.kernel;
-    params_.push_back(launch_param());
+    kernel_ = &kernel;
+    params_.push_back(target_ == Target::Cuda ? "Launch " + launch_ : launch_param());
     for (std::size_t i = 0; i < kernel.params.size(); ++i) add(kernel, i);
 
     out_.comment(kernel.doc);
@@ -63,6 +64,8 @@ class EntryPrinter {
     out_.open(wrap_list(out_, fmt::format("{} {}(", head(kernel), named.name), params_, ")"));
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));
+    if (target_ == Target::Cuda) out_.line(launch_ + ".apply_limit();");
+    print_rows();
     if (target_ == Target::Cpu) {
       has_test_form(kernel) ? print_loop_or_test(kernel) : print_loop(kernel);
       if (kernel.entry.value().is_small) out_.line("return {};");
@@ -86,6 +89,13 @@ class EntryPrinter {
  private:
   using SlotNames = std::map<poly::Slot, std::string>;
 
+  struct RowParam {
+    std::size_t index;
+    std::string made;  ///< From its slots.
+    std::string all;   ///< The name of that.
+    std::string own;   ///< The name of a cell's row.
+  };
+
   std::string launch_param() const { return "const Launch " + launch_; }
 
   std::string head(const ir::Kernel& kernel) const {
@@ -93,6 +103,34 @@ class EntryPrinter {
     if (target_ == Target::Cpu) return entry.is_small ? "SmallKernel" : "void";
     if (!entry.has_launch_bounds) return "__global__ void";
     return fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block);
+  }
+
+  void print_rows() {
+    std::vector<const RowParam*> written;
+    for (const RowParam& row : rows_) {
+      out_.line(fmt::format("const auto {} = {};", row.all, row.made));
+      if (properties_of(kernel_->params[row.index].kind).is_written()) written.push_back(&row);
+    }
+    if (written.empty()) return;
+    out_.open(fmt::format("if ({}.pass == Pass::CheckOffsets)", launch_));
+    for (const RowParam* row : written) {
+      out_.line(wrap_list(out_, "check_offsets(", {launch_, row->all, blame(*row, "0")}, ");"));
+    }
+    out_.line(target_ == Target::Cpu && kernel_->entry.value().is_small ? "return {};" : "return;");
+    out_.close();
+    if (target_ == Target::Cuda) out_.line(fmt::format("if (has_wrong_offsets({})) return;", launch_));
+  }
+
+  std::string blame(const RowParam& row, std::string_view cell) const {
+    return code_.blame(*kernel_, row.index, fmt::format("{}.context({})", launch_, cell));
+  }
+
+  void print_own_rows(bool may_fault) {
+    for (const RowParam& row : rows_) {
+      std::vector<std::string> passed = {launch_, row.all, cell_};
+      if (may_fault) passed.push_back(blame(row, cell_));
+      out_.line(wrap_list(out_, fmt::format("const auto {} = row_of<{}>(", row.own, layout_), passed, ");"));
+    }
   }
 
   void print_loop(const ir::Kernel& kernel) {
@@ -211,6 +249,7 @@ class EntryPrinter {
       if (callee.is_passed[i]) passed.push_back(arguments_[i]);
     }
     if (space_ != nullptr) print_space();
+    print_own_rows(kernel_ == nullptr || &function != kernel_->key);
     out_.line(wrap_list(out_, fmt::format("{}{}::{}(", before, program_, callee.instance()), passed, ");"));
   }
 
@@ -223,7 +262,7 @@ class EntryPrinter {
     for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param.kind, type, name);
     const ir::EntryParam reach = target_ == Target::Cuda ? kernel.entry.value().params[index] : ir::EntryParam();
     if (reach.is_aligned) aligned_.push_back(name);
-    arguments_.push_back(argument(param.kind, type, name, slots, reach.is_packed));
+    arguments_.push_back(argument(index, type, name, slots, reach.is_packed));
     if (code_.callee(*kernel.function).is_passed[index]) return;
     for (std::size_t i = first_slot; i < params_.size(); ++i) params_[i].insert(0, "[[maybe_unused]] ");
   }
@@ -236,15 +275,21 @@ class EntryPrinter {
         return name;
       case poly::Slot::Pointer: add_pointer(kind, type, name); return name;
       case poly::Slot::Strides: return add_constant("Strides", name + "_strides");
-      case poly::Slot::Length: return add_constant("usize", name + "_length");
-      case poly::Slot::RowLength: return add_constant("usize", name + "_row");
+      case poly::Slot::Length:
+      case poly::Slot::RowLength: return add_constant("usize", name + "_length");
+      case poly::Slot::Offsets: return add_constant("Integers", name + "_offsets");
+      case poly::Slot::Count: {
+        std::string count = names_.claim(name + "_count");
+        params_.push_back("usize* " + count);
+        return count;
+      }
     }
     internal_error("unknown slot");
   }
 
   /// What a cell gets.
-  std::string argument(ParamKind kind, Type type, const std::string& name, const SlotNames& slots, bool is_in_pack) {
-    switch (kind) {
+  std::string argument(std::size_t index, Type type, const std::string& name, const SlotNames& slots, bool is_in_pack) {
+    switch (kernel_->params[index].kind) {
       case ParamKind::Space:
         space_ = type->pointee();
         space_name_ = name;
@@ -261,7 +306,11 @@ class EntryPrinter {
       }
       case ParamKind::Row:
       case ParamKind::RowMut:
-        return fmt::format("{{{0} + {1} * Index({2}), Index({2})}}", name, cell_, slots.at(poly::Slot::RowLength));
+        rows_.push_back(
+            {index,
+             fmt::format("rows_at({}, {}, {})", name, slots.at(poly::Slot::RowLength), slots.at(poly::Slot::Offsets)),
+             names_.claim(name + "_rows"), names_.claim(name + "_row")});
+        return rows_.back().own;
       case ParamKind::Shared:
       case ParamKind::Atomic:
       case ParamKind::Unchecked: return fmt::format("{{{}, Index({})}}", name, slots.at(poly::Slot::Length));
@@ -318,6 +367,8 @@ class EntryPrinter {
   std::vector<std::string> aligned_;        ///< Pointers whose elements lie further apart than their alignment asks.
   std::vector<std::string> lambda_params_;  ///< After the cell.
   std::vector<std::string> packed_arguments_;
+  std::vector<RowParam> rows_;
+  const ir::Kernel* kernel_ = nullptr;  ///< Null for a test.
   Type space_ = nullptr;
   std::string space_name_;
 };

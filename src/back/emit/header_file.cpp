@@ -124,8 +124,8 @@ class HeaderPrinter {
     switch (kind.extent) {
       case poly::Extent::Value: return param.element->is_scalar() ? element : fmt::format("const {}&", element);
       case poly::Extent::PerCell: return fmt::format("const poly::View<{}{}>&", constness, element);
+      case poly::Extent::Rows: return fmt::format("const poly::Rows<{}{}>&", constness, element);
       case poly::Extent::OneElement:
-      case poly::Extent::Rows:
       case poly::Extent::AnyLength: return fmt::format("poly::Span<{}{}>", constness, element);
       case poly::Extent::Nothing: break;
     }
@@ -138,7 +138,7 @@ class HeaderPrinter {
     Namer names(Namer::Kind::Member, &types_.names());
     const std::string stream = names.claim("stream");
     const std::string space = names.claim("space");
-    std::vector<std::string> params = {"const poly::Stream& " + stream, "const poly::Space& " + space};
+    std::vector<std::string> params = {"const poly::Stream& " + stream, "const poly::Cells& " + space};
     std::vector<std::string> arguments = {stream, space,
                                           fmt::format("{}::kernel_{}", unit_.linked_namespace("tables"), entry.name)};
     for (const ir::KernelParam& param : entry.kernel->params) {

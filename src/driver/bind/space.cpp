@@ -54,7 +54,7 @@ struct FoundSpace {
   }
 
   /// Why an argument can't have the shape `own`, if it can't.
-  std::optional<std::string> objection(Extent extent, Shape own) const {
+  std::optional<std::string> objection(Extent extent, Shape own, bool is_ragged) const {
     switch (extent) {
       case Extent::Value:
       case Extent::OneElement:
@@ -67,7 +67,8 @@ struct FoundSpace {
         }
         return describe();
       case Extent::Rows:
-        if (!has_rows_for(own, space_of(shape))) return "it needs a row for each cell, and " + describe();
+        if (is_ragged && own.size() != 1) return "ragged rows lie end to end along one axis";
+        if (!is_ragged && !has_rows_for(own, space_of(shape))) return "it needs a row for each cell, and " + describe();
         break;
       case Extent::AnyLength:
       case Extent::Nothing: break;
@@ -76,10 +77,11 @@ struct FoundSpace {
   }
 };
 
-std::optional<FoundSpace> infer_space(const jit::Overload& overload, Shapes shapes) {
+std::optional<FoundSpace> infer_space(const jit::Overload& overload, Shapes shapes, std::span<const Ragged> ragged) {
   if (const auto cells = first_of(overload, shapes, Extent::PerCell)) {
     return FoundSpace{*shapes[*cells], &overload.params[*cells]};
   }
+  if (!ragged.empty()) return FoundSpace{{&ragged[0].rows, 1}, &overload.params[ragged[0].param]};
   const auto rows = first_of(overload, shapes, Extent::Rows, 2);
   if (!rows) return std::nullopt;
   return FoundSpace{shapes[*rows]->first(shapes[*rows]->size() - 1), &overload.params[*rows]};
@@ -87,12 +89,15 @@ std::optional<FoundSpace> infer_space(const jit::Overload& overload, Shapes shap
 
 }  // namespace
 
-std::optional<Shape> find_space(const jit::Overload& overload, Shapes shapes, std::optional<Shape> asked) {
-  const std::optional<FoundSpace> space = asked ? FoundSpace{*asked} : infer_space(overload, shapes);
+std::optional<Shape> find_space(const jit::Overload& overload, Shapes shapes, std::span<const Ragged> ragged,
+                                std::optional<Shape> asked) {
+  const std::optional<FoundSpace> space = asked ? FoundSpace{*asked} : infer_space(overload, shapes, ragged);
   if (!space) return std::nullopt;
   for (std::size_t param = 0; param < shapes.size(); ++param) {
     if (!shapes[param]) continue;
-    if (const auto objection = space->objection(overload.params[param].properties().extent, *shapes[param])) {
+    const bool is_ragged = std::ranges::count(ragged, param, &Ragged::param) != 0;
+    if (const auto objection =
+            space->objection(overload.params[param].properties().extent, *shapes[param], is_ragged)) {
       throw Refusal{fmt::format("has the shape {}, but {}", npy::to_string(*shapes[param]), *objection), false, param};
     }
   }

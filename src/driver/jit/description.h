@@ -45,6 +45,11 @@ struct DataCase {
   std::vector<DataField> fields;
 };
 
+inline const DataType& usize_type() {
+  static const DataType type = {.kind = DataType::Kind::Unsigned, .name = "usize", .size = 8, .align = 8};
+  return type;
+}
+
 struct Parameter {
   std::string name;
   ParamKind kind = ParamKind::Value;  ///< One that takes an argument.
@@ -53,6 +58,7 @@ struct Parameter {
   const poly::ParamProperties& properties() const { return properties_of(kind); }
   bool is_per_cell() const { return properties().is_per_cell(); }
   bool is_row() const { return properties().is_row(); }
+  poly::Second second() const { return properties().slots.second(); }
   bool is_written() const { return properties().is_written(); }
 };
 

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
 #include "base/support/suggest.h"
 #include "base/system/files.h"
+#include "driver/bind/integers.h"
 #include "driver/bind/overloads.h"
 #include "driver/bind/space.h"
 #include "driver/run/literals.h"
@@ -45,6 +47,14 @@ std::span<const jit::Overload> overloads_named(std::span<const jit::Overload> ov
   return overloads.subspan(found.front(), found.size());
 }
 
+/// Has an error of `make` give that name.
+template <class Make>
+Elements elements_for(const std::string& name, const Make& make) try {
+  return make();
+} catch (const poly::Error& failure) {
+  throw poly::Error(fmt::format("`{}`: {}", name, failure.what()));
+}
+
 /// No literal has a slash, or ends so.
 npy::Array read_array(const Assignment& value) try {
   std::optional<std::string> bytes = read_file(value.text);
@@ -56,8 +66,47 @@ npy::Array read_array(const Assignment& value) try {
   throw poly::Error(fmt::format("`{}`: {}", value.name, failure.what()));
 }
 
+constexpr std::string_view kOffsetsSuffix = ".offsets";
+
+bool gives_offsets(const Assignment& value) { return value.name.ends_with(kOffsetsSuffix); }
+
+SecondArgument to_second(npy::Array array, bind::IntegerUse use) {
+  return {bind::to_integers({.dtype = &array.dtype, .shape = array.shape, .is_copied = true}, use, {}),
+          std::move(array.bytes)};
+}
+
+SecondArgument read_offsets(const Assignment& value) try {
+  const auto parse = [&] { return parse_literal(value.text, jit::usize_type()); };
+  return to_second(
+      names_file(value.text) ? read_array(value) : to_array(elements_for(value.name, parse), jit::usize_type()),
+      bind::IntegerUse::Offsets);
+} catch (const bind::Refusal& refusal) {
+  throw poly::Error(fmt::format("`{}` {}", value.name, refusal.reason));
+}
+
+/// The offsets that `values` give, and a count for each parameter that needs one.
+std::map<std::size_t, SecondArgument> read_seconds(const jit::Overload& overload,
+                                                   const std::vector<Assignment>& values) {
+  std::map<std::size_t, SecondArgument> seconds;
+  for (const Assignment& value : values) {
+    if (!gives_offsets(value)) continue;
+    const std::string name = value.name.substr(0, value.name.size() - kOffsetsSuffix.size());
+    const std::size_t param = find_parameter(overload, name);
+    if (!overload.params[param].is_row()) {
+      throw poly::Error(fmt::format("`{}` takes no offsets, as it is no `#[row]`", name));
+    }
+    seconds[param] = read_offsets(value);
+  }
+  for (std::size_t i = 0; i < overload.params.size(); ++i) {
+    if (overload.params[i].second() != poly::Second::Count) continue;
+    seconds[i] = to_second(to_array(zeros(jit::usize_type(), {}), jit::usize_type()), bind::IntegerUse::Count);
+  }
+  return seconds;
+}
+
 /// In the order of the parameters, which all overloads of a kernel name alike.
-std::vector<Given> read_values(const jit::Overload& overload, const std::vector<Assignment>& values) {
+std::vector<Given> read_values(const jit::Overload& overload, std::vector<Assignment> values) {
+  std::erase_if(values, gives_offsets);
   std::vector<Given> all(overload.params.size());
   for (const Assignment& value : values) all[find_parameter(overload, value.name)].text = value.text;
 
@@ -77,16 +126,8 @@ std::vector<Given> read_values(const jit::Overload& overload, const std::vector<
   return all;
 }
 
-/// Has an error of `make` name the parameter.
-template <class Make>
-Elements elements_for(const jit::Parameter& param, const Make& make) try {
-  return make();
-} catch (const poly::Error& failure) {
-  throw poly::Error(fmt::format("`{}`: {}", param.name, failure.what()));
-}
-
 Elements literal_for(const jit::Parameter& param, const Given& given) {
-  return elements_for(param, [&] { return parse_literal(given.text, param.type); });
+  return elements_for(param.name, [&] { return parse_literal(given.text, param.type); });
 }
 
 std::optional<bind::Array> array_of(const Given& given) {
@@ -112,6 +153,13 @@ std::size_t pick_overload(const bind::Overloads& overloads, const std::vector<Gi
   throw poly::Error(fmt::format("these values suit {}; name one as the kernel", quoted_list(names)));
 }
 
+/// Rows that the request leaves out are like the first that it gives, so they get that one's offsets too.
+void share_offsets(Binding& binding, const jit::Overload& overload, const std::vector<Given>& given, std::size_t made) {
+  std::size_t like = 0;
+  while (!overload.params[like].is_row() || given[like].text.empty()) ++like;
+  if (binding.seconds.contains(like)) binding.seconds.try_emplace(made, binding.seconds.at(like));
+}
+
 /// Finds the space, and makes the elements that the request leaves out, or gives only once for all cells.
 void fill_in(Binding& binding, const jit::Overload& overload, const std::vector<Given>& given,
              const npy::Shape& asked) {
@@ -123,8 +171,13 @@ void fill_in(Binding& binding, const jit::Overload& overload, const std::vector<
     if (!given[i].text.empty() && !is_repeated) shapes[i] = shape;
     has_repeated_literal |= is_repeated;
   }
-  auto space = bind::find_space(overload, shapes, asked.empty() ? std::nullopt : std::optional<bind::Shape>(asked));
-  if (!space && has_repeated_literal) space = bind::find_space(overload, shapes, bind::Shape());  // One cell.
+  std::vector<bind::Ragged> ragged;
+  for (const auto& [param, second] : binding.seconds) {
+    if (overload.params[param].is_row()) ragged.push_back({param, second.integers.memory.length - 1});
+  }
+  auto space =
+      bind::find_space(overload, shapes, ragged, asked.empty() ? std::nullopt : std::optional<bind::Shape>(asked));
+  if (!space && has_repeated_literal) space = bind::find_space(overload, shapes, ragged, bind::Shape());  // One cell.
   if (!space) throw poly::Error("no per-cell input gives the space; add --space W[xH[xD]]");
   binding.space = bind::space_of(*space);
 
@@ -137,9 +190,10 @@ void fill_in(Binding& binding, const jit::Overload& overload, const std::vector<
           fmt::format("nothing gives the length of the rows of `{0}`; add {0}=FILE.npy, or '{0}=[[0; LENGTH]; {1}]'",
                       param.name, npy::count_of(*space)));
     }
+    if (param.is_row()) share_offsets(binding, overload, given, i);
     const npy::Shape shape(found->begin(), found->end());
     Elements& elements = binding.arguments[i];
-    elements = elements_for(param, [&] {
+    elements = elements_for(param.name, [&] {
       return given[i].is_literal() ? repeated(elements, param.type, shape) : zeros(param.type, shape);
     });
     if (param.is_row() || param.properties().extent == poly::Extent::AnyLength) {
@@ -182,6 +236,7 @@ Binding bind_request(std::span<const jit::Overload> all, const Request& request)
       const bind::Reading reading = overloads.read(picked, i, *array_of(given[i]));
       elements = from_array(*given[i].file, reading, overload.params[i].type);
     }
+    binding.seconds = read_seconds(overload, request.values);
     fill_in(binding, overload, given, request.space);
     return binding;
   } catch (const bind::Refusal& refusal) {

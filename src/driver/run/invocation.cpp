@@ -24,6 +24,10 @@ Invocation::Invocation(const jit::Overload& overload, Binding binding, poly::Dev
     device.backend().upload(buffers_[i].data(), bytes.data(), bytes.size());
     std::string().swap(bytes);
   }
+  for (auto& [param, second] : binding_.seconds) {
+    second.integers.memory.backend = &device.backend();
+    second.integers.memory.data = second_buffers_.emplace_back(device, second.bytes).data();
+  }
 }
 
 std::vector<poly::Argument> Invocation::arguments() {
@@ -38,6 +42,7 @@ std::vector<poly::Argument> Invocation::arguments() {
           poly::detail::Memory{&device_.backend(), buffers_[i].data(), npy::count_of(elements.shape)});
     }
   }
+  for (const auto& [param, second] : binding_.seconds) arguments[param].set_second(second.integers);
   return arguments;
 }
 
@@ -49,7 +54,12 @@ void Invocation::launch(const poly::Kernel& kernel) {
 
 Elements Invocation::result(std::size_t param) const {
   device_.synchronize();
-  Elements elements = zeros(overload_->params[param].type, binding_.arguments[param].shape);
+  npy::Shape shape = binding_.arguments[param].shape;
+  if (overload_->params[param].second() == poly::Second::Count) {
+    shape = {0};
+    device_.backend().download(shape.data(), binding_.seconds.at(param).integers.memory.data, sizeof(std::uint64_t));
+  }
+  Elements elements = zeros(overload_->params[param].type, std::move(shape));
   std::string& bytes = elements.bytes;
   if (!bytes.empty()) device_.backend().download(bytes.data(), buffers_[param].data(), bytes.size());
   return elements;

@@ -25,7 +25,8 @@ class Invocation {
   std::vector<poly::Argument> arguments();
   /// `kernel` is this overload, compiled with any options. It doesn't wait.
   void launch(const poly::Kernel& kernel);
-  /// What a parameter that the kernel writes holds now. Waits for the device, and throws its `poly::Fault`.
+  /// What a parameter that the kernel writes holds now, up to its count if it has one.
+  /// Waits for the device, and throws its `poly::Fault`.
   Elements result(std::size_t param) const;
 
  private:
@@ -33,6 +34,7 @@ class Invocation {
   Binding binding_;
   poly::Device device_;
   std::vector<poly::Buffer<char>> buffers_;
+  std::vector<poly::Buffer<char>> second_buffers_;
 };
 
 }  // namespace polyc::run

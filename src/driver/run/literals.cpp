@@ -149,7 +149,7 @@ class LiteralParser {
 
   /// After the `;` of `[item; N]`.
   Elements repetition(const Elements& item, const DataType& type) {
-    const std::uint64_t count = integer_bits(word(), {.kind = DataType::Kind::Unsigned, .name = "usize"});
+    const std::uint64_t count = integer_bits(word(), jit::usize_type());
     if (!take(']')) refuse_here("`]`");
     return repeated(item, type, {count});
   }

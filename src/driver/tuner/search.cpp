@@ -117,8 +117,8 @@ class Search {
   void check_arguments(const poly::Kernel& kernel) {
     if (request_.arguments.size() != kernel.param_count) throw poly::Error("the kernel takes other arguments");
     std::vector<poly::Argument> arguments = request_.arguments;
-    layout_ = poly::detail::bind_all(kernel, device_, request_.space, arguments.data());
-    if (request_.space.empty()) throw poly::Error("the space is empty, so there is nothing to time");
+    layout_ = poly::detail::bind_all(kernel, device_, request_.space.space(), arguments.data());
+    if (request_.space.space().empty()) throw poly::Error("the space is empty, so there is nothing to time");
   }
 
   void explore(const SearchSpace& space, Workload& workload) {
@@ -264,7 +264,7 @@ class Search {
                        .card = card_of(device_),
                        .fingerprint = subject_.fingerprint,
                        .plan = winner.plan,
-                       .space = request_.space.size(),
+                       .space = request_.space.space().size(),
                        .milliseconds = to_four_digits(winner.milliseconds),
                        .untuned_milliseconds = to_four_digits(untuned_milliseconds)},
             .untuned = subject_.plan,

@@ -13,7 +13,7 @@
 #include "middle/tuning/file.h"
 #include "poly/host/argument.h"
 #include "poly/host/device.h"
-#include "poly/host/space.h"
+#include "poly/host/pairs.h"
 
 namespace polyc::jit {
 
@@ -24,7 +24,7 @@ struct TuneRequest {
   CompileOptions options;
   std::size_t overload = 0;
   poly::Stream stream;
-  poly::Space space;
+  poly::Cells space;
   std::vector<poly::Argument> arguments;  ///< What the kernel writes is put back, after a failure too.
   TimeLimit time_limit = {};
 };

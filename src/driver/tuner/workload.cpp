@@ -46,13 +46,18 @@ Workload::Workload(const TuneRequest& request, const Overload& overload)
   for (std::size_t i = 0; i < overload.params.size(); ++i) {
     const Parameter& param = overload.params[i];
     if (!param.is_written()) continue;
-    const poly::detail::Footprint footprint = request.arguments[i].footprint(param.type.size);
-    std::size_t size = footprint.element_size;
-    for (const std::uint64_t count : footprint.counts) size *= count + 1;
-    if (size == 0) continue;
-    Written& buffer = written_.emplace_back(Written{&param, footprint, size});
-    buffer.first_contents = copy_of(buffer);
+    const poly::Argument& argument = request.arguments[i];
+    keep(param, argument.footprint(param.type.size), param.type);
+    if (param.second() == poly::Second::Count) keep(param, argument.second().value().footprint(), usize_type());
   }
+}
+
+void Workload::keep(const Parameter& param, const poly::detail::Footprint& footprint, const DataType& type) {
+  std::size_t size = footprint.element_size;
+  for (const std::uint64_t count : footprint.counts) size *= count + 1;
+  if (size == 0) return;
+  Written& buffer = written_.emplace_back(Written{&param, &type, footprint, size});
+  buffer.first_contents = copy_of(buffer);
 }
 
 std::shared_ptr<void> Workload::copy_of(const Written& buffer) {
@@ -115,7 +120,7 @@ bool Workload::is_quick_enough(const poly::Kernel& kernel) {
   constexpr std::size_t kFewestCells = 256;
   constexpr std::size_t kGrowth = 4;
   constexpr double kMargin = 2;  // Later cells may cost more.
-  const std::size_t cells = request_.space.size();
+  const std::size_t cells = request_.space.space().size();
   std::size_t parts = 1;
   while (cells / parts / kGrowth >= kFewestCells) parts *= kGrowth;
   for (; parts > 1; parts /= kGrowth) {
@@ -154,7 +159,7 @@ bool Workload::has_reference_bytes(const Written& buffer, void* found) {
 
 std::optional<std::size_t> Workload::first_difference(const Written& buffer, const void* elements) {
   constexpr std::size_t kChunkSize = std::size_t{4} << 20;
-  const DataType& type = buffer.param->type;
+  const DataType& type = *buffer.type;
   std::vector<std::byte> found(std::max<std::size_t>(kChunkSize / type.size, 1) * type.size);
   std::vector<std::byte> wanted(found.size());
   for (std::size_t start = 0; start < buffer.size; start += found.size()) {

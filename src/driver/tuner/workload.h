@@ -42,6 +42,7 @@ class Workload {
   /// All its memory is on the device.
   struct Written {
     const Parameter* param = nullptr;
+    const DataType* type = nullptr;  ///< The parameter's, or that of its count.
     poly::detail::Footprint footprint;
     std::size_t size = 0;  ///< Of its elements, in bytes. The copies have them end to end.
     std::shared_ptr<void> first_contents;
@@ -54,6 +55,7 @@ class Workload {
 
   enum class Direction : bool { Restore, Save };
 
+  void keep(const Parameter& param, const poly::detail::Footprint& footprint, const DataType& type);
   std::shared_ptr<void> copy_of(const Written& buffer);
   void restore();
   void transfer(const Written& buffer, void* copy, Direction direction);

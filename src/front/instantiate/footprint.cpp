@@ -65,7 +65,9 @@ constexpr SlotLayout kLayoutOf = {sizeof(T), alignof(T)};
 SlotLayout layout_of_slot(poly::Slot slot, Type param) {
   switch (slot) {
     case poly::Slot::Value: return {size_of(param), align_of(param)};
-    case poly::Slot::Pointer: return kLayoutOf<void*>;
+    case poly::Slot::Pointer:
+    case poly::Slot::Count: return kLayoutOf<void*>;
+    case poly::Slot::Offsets: return kLayoutOf<poly::device::Integers>;
     case poly::Slot::Strides: return kLayoutOf<poly::device::Strides>;
     case poly::Slot::Length:
     case poly::Slot::RowLength: return kLayoutOf<poly::device::usize>;

@@ -350,7 +350,7 @@ Leaves space_argument(Type type, Store& store) {
   return {{true, false, {{first}}}};
 }
 
-Uniformity walk_kernel(const ir::Kernel& kernel, int rounds) {
+Uniformity walk_kernel(const ir::Kernel& kernel, int rounds, RowLengths rows) {
   Machine machine = {rounds};
   std::vector<Leaves> arguments;
   for (const ir::KernelParam& param : kernel.params) {
@@ -359,9 +359,10 @@ Uniformity walk_kernel(const ir::Kernel& kernel, int rounds) {
       arguments.push_back(space_argument(type, machine.store));
       continue;
     }
-    // A cell has its own address for an element or a row. All rows have one length.
+    // A cell has its own address for an element or a row.
     Leaves& argument = arguments.emplace_back(machine.layouts.of(type).count, scalar(false));
     if (properties_of(param.kind).differs_by_cell()) argument[0].varies = true;
+    if (properties_of(param.kind).is_row() && rows == RowLengths::Ragged) argument.back().varies = true;
   }
   const CallResult result = CallWalk(machine, *kernel.function).run(arguments);
   return machine.store.has_given_up() ? Uniformity() : *result.uniformity;
@@ -378,6 +379,8 @@ const Uniformity& Uniformity::in_callee(const ir::Expr& call) const {
   return callee == callees.end() ? kUnreached : *callee->second;
 }
 
-Uniformity find_uniformity(const ir::Kernel& kernel, int rounds) { return uniformity::walk_kernel(kernel, rounds); }
+Uniformity find_uniformity(const ir::Kernel& kernel, int rounds, RowLengths rows) {
+  return uniformity::walk_kernel(kernel, rounds, rows);
+}
 
 }  // namespace polyc::middle

@@ -34,7 +34,10 @@ struct Uniformity {
 /// Enough for what varies to spread through any ordinary loop.
 inline constexpr int kAllRounds = 16;
 
+/// Only a launch knows. Plans are made for even rows, unless one is asked for that those would have no use for.
+enum class RowLengths : bool { Even, Ragged };
+
 /// Of `kernel.function`, which is concrete or folded. The answers hold for the first `rounds` rounds of each loop.
-Uniformity find_uniformity(const ir::Kernel& kernel, int rounds = kAllRounds);
+Uniformity find_uniformity(const ir::Kernel& kernel, int rounds = kAllRounds, RowLengths rows = RowLengths::Even);
 
 }  // namespace polyc::middle

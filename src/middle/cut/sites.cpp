@@ -277,6 +277,12 @@ class Estimator {
 
 }  // namespace
 
+SiteFinder::SiteFinder(const ir::Kernel& kernel) : kernel_(kernel), uniformity_(find_uniformity(kernel)) {
+  if (kernel.plan.phases == Phases::None) return;
+  const Sites finest = find_finest();
+  if (finest.is_empty() && !finest.are_too_many) uniformity_ = find_uniformity(kernel, kAllRounds, RowLengths::Ragged);
+}
+
 Sites SiteFinder::find(Phases phases, std::uint32_t grain) const {
   return Estimator(phases, grain).run(*kernel_.function, uniformity_);
 }

@@ -52,7 +52,7 @@ struct Sites {
 
 class SiteFinder {
  public:
-  explicit SiteFinder(const ir::Kernel& kernel) : kernel_(kernel), uniformity_(find_uniformity(kernel)) {}
+  explicit SiteFinder(const ir::Kernel& kernel);
 
   /// Each arm that costs `grain` instructions, if `phases` is a pool, and each loop in which lanes idle for as many.
   Sites find(Phases phases, std::uint32_t grain) const;

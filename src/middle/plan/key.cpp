@@ -128,8 +128,13 @@ Keys build_keys(const ir::Kernel& kernel, bool is_asked, Costs& costs, Types& ty
   const ir::CallEffects effects;
   const TraceInputs inputs = {kernel, &uniformity, effects, callees, costs, types};
   Keys keys = {key_by_variant(inputs), key_by_work(inputs, Caution::Full)};
-  if (is_asked && keys.by_variant.function == nullptr && keys.by_work.function == nullptr) {
-    keys.by_work = key_by_work(inputs, Caution::None);
+  const auto needs_key = [&] {
+    return is_asked && keys.by_variant.function == nullptr && keys.by_work.function == nullptr;
+  };
+  if (needs_key()) keys.by_work = key_by_work(inputs, Caution::None);
+  if (needs_key()) {
+    const Uniformity if_ragged = find_uniformity(kernel, kAllRounds, RowLengths::Ragged);
+    keys.by_work = key_by_work({kernel, &if_ragged, effects, callees, costs, types}, Caution::None);
   }
   return keys;
 }

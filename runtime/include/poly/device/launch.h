@@ -56,6 +56,39 @@ struct Strides {
   i64 z;
 };
 
+/// Offsets or a limit, which the kernel doesn't write, in whichever type the host has them.
+struct Integers {
+  const void* data;
+  u8 size;  ///< 4 or 8.
+  bool is_signed;
+
+  /// A negative one gets 64 bits of its own sign.
+  POLY_HOST_DEVICE u64 operator[](usize index) const {
+    if (size == sizeof(u64)) return load<u64>(index);
+    const u32 narrow = load<u32>(index);
+    return is_signed ? static_cast<u64>(static_cast<i32>(narrow)) : narrow;
+  }
+
+  /// The first, from 0 up to `most`.
+  POLY_HOST_DEVICE usize at_most(usize most) const {
+    const u64 first = (*this)[0];
+    if (is_signed && static_cast<i64>(first) < 0) return 0;
+    return first < most ? first : most;
+  }
+
+ private:
+  template <class T>
+  POLY_HOST_DEVICE T load(usize index) const {
+#ifdef __CUDA_ARCH__
+    return __ldg(static_cast<const T*>(data) + index);
+#else
+    T value;
+    __builtin_memcpy(&value, static_cast<const T*>(data) + index, sizeof value);
+    return value;
+#endif
+  }
+};
+
 struct Launch {
   /// Divides with a multiplication, since a GPU has no instruction that divides.
   struct Divisor {
@@ -95,7 +128,9 @@ struct Launch {
   bool is_strided;   ///< Some per-cell argument is not contiguous.
   bool is_packable;  ///< Every per-cell argument is contiguous, and starts at a multiple of `kVectorSize`.
   Pass pass;
+  bool writes_ragged_rows;
   SortScratch* scratch;  ///< Null unless all the cells are sorted together.
+  Integers limit;        ///< If it has data, only so many of the first cells run.
 
   template <class Index>
   POLY_INLINE Index x(Index cell) const {
@@ -119,6 +154,11 @@ struct Launch {
   }
 
 #ifdef __CUDACC__
+  /// Each entry starts with this. The host has sized the grid for all the cells, so some blocks may then have none.
+  POLY_INLINE void apply_limit() {
+    if (limit.data != nullptr) end = limit.at_most(end);
+  }
+
   /// The first of the block's cells, if each block has `cells`. One grid covers a compact launch.
   template <Layout kLayout>
   POLY_INLINE IndexOf<kLayout> first_of_block(u32 cells) const {

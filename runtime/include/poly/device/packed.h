@@ -98,9 +98,9 @@ POLY_INLINE void run_in_turn(const Launch& launch, Run run) {
   using Index = IndexOf<kLayout>;
   constexpr u32 kPerBlock = kBlock * kCells;
   const Index first = launch.first_of_block<kLayout>(kPerBlock);
-  const Index left = static_cast<Index>(launch.end) - first;
+  const auto end = static_cast<Index>(launch.end);
 #pragma unroll 1
-  for (u32 at = threadIdx.x; at < kPerBlock && at < left; at += kBlock) run(first + at);
+  for (u32 at = threadIdx.x; at < kPerBlock && first + at < end; at += kBlock) run(first + at);
 }
 
 /// Calls `run(cell, elements...)` for each of the block's cells. The last block, and a launch whose arguments are
@@ -110,8 +110,7 @@ POLY_INLINE void run_packed(const Launch& launch, Run run, PerCell<T>... argumen
   using Index = IndexOf<kLayout>;
   constexpr u32 kPerBlock = kBlock * kCells;
   const Index first = launch.first_of_block<kLayout>(kPerBlock);
-  const Index left = static_cast<Index>(launch.end) - first;
-  if (launch.is_packable && left >= kPerBlock) {
+  if (launch.is_packable && first + kPerBlock <= static_cast<Index>(launch.end)) {
     const Index own = first + threadIdx.x * kCells;
     packing::run_neighbours<kCells>(own, run, packing::Pack<T, kCells>(arguments.data + own)...);
     return;

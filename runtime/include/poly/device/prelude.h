@@ -29,5 +29,6 @@
 #include "poly/device/integers.h"
 #include "poly/device/math.h"
 #include "poly/device/opaque.h"
+#include "poly/device/ragged.h"
 #include "poly/device/sequences.h"
 #include "poly/device/types.h"

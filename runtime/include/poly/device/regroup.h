@@ -188,6 +188,7 @@ POLY_INLINE void regroup(const Launch& launch, Key key_of, Run run) {
   static_assert(kBlock % kWarp == 0 && kTile % kBlock == 0 && kTile < 1 << 16 && kGroups <= 256);
   __shared__ u16 order[kTile];
 
+  if (launch.first_of_block<kLayout>(kBlock) >= static_cast<IndexOf<kLayout>>(launch.end)) return;
   const Tile<kLayout, kBlock> tile(launch);
   const bool sorts = is_worth_sorting<kTile, kGain>(tile, key_of);
   if (sorts) {

@@ -91,8 +91,9 @@ struct Report {
   static constexpr u32 kCapacity = 512;
 
   struct Head {
-    Ticket ticket;  ///< Zero until a cell claims the record.
-    u32 count;      ///< Goes on past the capacity, so that the host can say that the message was cut.
+    Ticket ticket;   ///< Zero until a cell claims the record.
+    Ticket refused;  ///< Of a launch that must run no cell, since rows that it would write may overlap.
+    u32 count;       ///< Goes on past the capacity, so that the host can say that the message was cut.
     Site site;
     usize cell;
     Log* log;    ///< Null until a module that prints is launched.

@@ -169,6 +169,7 @@ class LaunchSorter {
 template <u32 kBlock, u32 kWords, class KeyOf>
 POLY_INLINE void sort_launch(const Launch& launch, const KeyOf& key_of) {
   static_assert(kBlock % buckets::kLanes == 0 && kWords <= kMostKeyWords);
+  if (launch.end == 0) return;  // A limit has left no cell to sample.
   buckets::LaunchSorter<kBlock, kWords>(launch).run(launch.pass, key_of);
 }
 

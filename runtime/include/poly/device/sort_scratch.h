@@ -68,7 +68,8 @@ struct SortScratch {
 
 /// What one grid does of a launch. entry/sort_passes.h has their order.
 enum class Pass : u8 {
-  Run,  ///< The kernel itself.
+  Run,           ///< The kernel itself.
+  CheckOffsets,  ///< Of ragged rows that it writes.
   Claim,
   Sample,
   Split,

@@ -95,6 +95,7 @@ POLY_INLINE void sort_tile(const Launch& launch, const KeyOf& key_of, const Run&
   static_assert(kBlock % buckets::kLanes == 0 && kTile <= 1 << 16);
   auto& sorter = buckets::in_room<buckets::TileSorter<kBlock, kTile, kWords>>();
   const Index first = static_cast<Index>(launch.first) + Index{warp::block()} * launch.cells_per_block;
+  if (first >= static_cast<Index>(launch.end)) return;
   const auto size = static_cast<u32>(min(static_cast<Index>(launch.end) - first, launch.cells_per_block));
 
   // The host cuts a tile down to one round where the launch is small, or is sorted as a whole.

@@ -11,7 +11,7 @@ enum class Extent : unsigned char {
   Value,       ///< One value, which is copied. The rest are buffers on the launch's device.
   OneElement,  ///< A buffer of length 1.
   PerCell,     ///< One element for each cell, with any strides.
-  Rows,        ///< One row for each cell, all of one length.
+  Rows,        ///< One row for each cell: all of one length, or between offsets.
   AnyLength,
 };
 
@@ -32,18 +32,31 @@ enum class Slot : unsigned char {
   Pointer,
   Strides,
   Length,
-  RowLength,
+  RowLength,  ///< With offsets, that of all the rows together.
+  Offsets,    ///< Of ragged rows, if the host gives them.
+  Count,      ///< Points to a `usize` that the kernel writes.
 };
+
+/// What the host passes beside a parameter's elements.
+enum class Second : unsigned char { None, Offsets, Count };
 
 class SlotList {
  public:
-  static constexpr std::size_t kMax = 2;
+  static constexpr std::size_t kMax = 3;
 
   template <class... Each>
   constexpr explicit SlotList(Each... each) : items_{each...}, count_(sizeof...(each)) {}
 
   constexpr const Slot* begin() const { return items_; }
   constexpr const Slot* end() const { return items_ + count_; }
+
+  constexpr Second second() const {
+    for (const Slot slot : *this) {
+      if (slot == Slot::Offsets) return Second::Offsets;
+      if (slot == Slot::Count) return Second::Count;
+    }
+    return Second::None;
+  }
 
  private:
   Slot items_[kMax];
@@ -62,9 +75,9 @@ class SlotList {
   ROW(CellMut,   "cell mut",  "",    "&mut {type}",     PerCell,    Write,     Own,                              \
       SlotList(Slot::Pointer, Slot::Strides),   "One element per cell, to write.")                               \
   ROW(Row,       "row",       "row", "&[{type}]",       Rows,       Read,      Own,                              \
-      SlotList(Slot::Pointer, Slot::RowLength), "One row per cell, to read.")                                    \
+      SlotList(Slot::Pointer, Slot::RowLength, Slot::Offsets), "One row per cell, to read.")                     \
   ROW(RowMut,    "row mut",   "row", "&mut [{type}]",   Rows,       Write,     Own,                              \
-      SlotList(Slot::Pointer, Slot::RowLength), "One row per cell, to write.")                                   \
+      SlotList(Slot::Pointer, Slot::RowLength, Slot::Offsets), "One row per cell, to write.")                    \
   ROW(Shared,    "shared",    "",    "&[{type}]",       AnyLength,  Read,      Same,                             \
       SlotList(Slot::Pointer, Slot::Length),    "Any length. Every cell may read all of it.")                    \
   ROW(Atomic,    "atomic",    "",    "&[Atomic{TYPE}]", AnyLength,  Atomic,    Same,                             \
@@ -108,6 +121,11 @@ inline constexpr ParamProperties kParamKinds[] = {POLY_PARAM_KINDS(POLY_PROPERTI
 #undef POLY_PARAM_KINDS
 
 constexpr const ParamProperties& properties_of(ParamKind kind) { return kParamKinds[static_cast<std::size_t>(kind)]; }
+
+/// What a message puts before the parameter's name.
+constexpr const char* prefix_for(Second second) {
+  return second == Second::None ? "" : second == Second::Offsets ? "the array of offsets of " : "the count of ";
+}
 
 /// A parameter that takes an argument.
 struct Param {

@@ -7,7 +7,9 @@
 #include <string>
 
 #include "poly/entry/table.h"
+#include "poly/host/bound_memory.h"
 #include "poly/host/overlap.h"
+#include "poly/host/pairs.h"
 #include "poly/host/view.h"
 
 namespace poly {
@@ -22,33 +24,46 @@ class Argument {
     if (view.has_shape()) arrangement_ = view.arrangement();
   }
 
+  template <class T>
+  Argument(const Rows<T>& rows) : memory_(rows.values().memory()), second_(rows.offsets()) {}
+
+  template <class T>
+  Argument(const Counted<T>& counted) : memory_(counted.elements().memory()), second_(counted.count()) {}
+
   explicit Argument(const detail::Memory& memory, std::optional<detail::Arrangement> arrangement = std::nullopt)
       : memory_(memory), arrangement_(arrangement) {}
 
   /// For a parameter that is passed by value. `value` is copied by the time the launch returns.
   static Argument value(const void* value) { return Argument(detail::Memory{nullptr, const_cast<void*>(value), 1}); }
 
+  /// Gives it its offsets or its count, which has 64 bits.
+  void set_second(const detail::IntegerMemory& second) { second_ = second; }
+
   /// Throws `Error` unless the argument suits `param` in a launch of `cells` over `space` on `device`.
   void bind(const Kernel& kernel, const Param& param, Device device, const Space& space, std::size_t cells) {
-    kernel_ = &kernel;
     param_ = &param;
     kind_ = &properties_of(param.kind);
     if (!kind_->is_buffer()) return;
-    check_memory(device);
+    bound_.bind({&kernel, param.name}, memory_, device, param.size, param.align);
     data_ = memory_.data;
     if (arrangement_) {
       bind_view(*arrangement_, space);
     } else {
       bind_run(space, cells);
     }
-    if (footprint_.element_size == 0) return;
-    const auto kind = kind_->is_written() ? detail::Use::Kind::Write : detail::Use::Kind::Read;
-    use_ = {memory_.allocation, footprint_.start, footprint_.last() + 1, kind};
+    bound_.place(memory_, footprint(param.size), kind_->is_written());
+    if (second_ || kind_->slots.second() == Second::Count) bind_second(kernel, device, cells);
   }
 
   /// Throws `Error` if one of two bound arguments is written where the other lies.
   void check_apart_from(const Argument& other) const {
-    if (use_.start < other.use_.end && other.use_.start < use_.end) check_interleaved_with(other);
+    check_apart_from(other.bound_);
+    if (other.bound_second_) check_apart_from(*other.bound_second_);
+  }
+
+  void check_apart_from(const detail::BoundMemory& other) const {
+    bound_.check_apart_from(other);
+    if (bound_second_) bound_second_->check_apart_from(other);
   }
 
   /// Appends the addresses of its slots, which point into this argument. Returns their end.
@@ -62,6 +77,8 @@ class Argument {
         case Slot::Strides: *slots++ = &strides_; break;
         case Slot::Length:
         case Slot::RowLength: *slots++ = &length_; break;
+        case Slot::Offsets: *slots++ = &integers_; break;
+        case Slot::Count: *slots++ = static_cast<void*>(&integers_.data); break;
       }
     }
     return slots;
@@ -71,6 +88,10 @@ class Argument {
   std::size_t length() const { return kind_->is_per_cell() ? 0 : memory_.length; }
   std::size_t table_bytes() const { return kind_->extent == Extent::AnyLength ? memory_.length * param_->size : 0; }
   const detail::Memory& memory() const { return memory_; }
+  const std::optional<detail::IntegerMemory>& second() const { return second_; }
+  /// Then `length()` says nothing of any one row.
+  bool is_ragged() const { return second_ && kind_->is_row(); }
+  bool writes_ragged_rows() const { return is_ragged() && kind_->is_written(); }
   bool is_strided() const { return is_strided_; }
   bool is_naturally_aligned() const {
     return !kind_->is_buffer() ||
@@ -99,38 +120,25 @@ class Argument {
 
   /// Puts what the launch does with its memory in front of `others`. The list points into this argument.
   const detail::Use* add_use(const detail::Use* others) {
-    if (footprint_.element_size == 0) return others;
-    use_.next = others;
-    return &use_;
+    return bound_.add_use(bound_second_ ? bound_second_->add_use(others) : others);
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& reason) const {
-    throw Error(std::string("kernel `") + kernel_->name + "`: `" + param_->name + "` " + reason);
-  }
+  [[noreturn]] void refuse(const std::string& reason) const { bound_.refuse(reason); }
+  [[noreturn]] void refuse_length(const std::string& need) const { bound_.refuse_length(need); }
 
-  [[noreturn]] void refuse_length(const std::string& need) const {
-    refuse("has length " + std::to_string(memory_.length) + ", but " + need);
-  }
-
-  [[gnu::noinline]] void check_interleaved_with(const Argument& other) const {
-    if ((!kind_->is_written() && !other.kind_->is_written()) || !detail::may_overlap(footprint_, other.footprint_))
-      return;
-    refuse(std::string("overlaps `") + other.param_->name + "`, and the kernel writes " +
-           (kind_->is_written() && other.kind_->is_written() ? "both" : "one of them"));
-  }
-
-  void check_memory(Device device) const {
-    if (Device(*memory_.backend) != device) {
-      refuse("is on the device " + memory_.backend->name() + ", but the launch is on " + device.name());
-    }
-    if (!detail::product_fits(memory_.length, param_->size)) refuse_length("its size in bytes overflows");
-    if (memory_.length == 0) return;
-    if (memory_.data == nullptr) refuse_length("its pointer is null");
-    if (!memory_.is_reachable) refuse("points to memory that is not on the device " + device.name());
-    if ((reinterpret_cast<std::uintptr_t>(memory_.data) & (param_->align - 1)) != 0) {
-      refuse("is misaligned: its elements need an alignment of " + std::to_string(param_->align) + " bytes");
-    }
+  [[gnu::noinline]] void bind_second(const Kernel& kernel, Device device, std::size_t cells) {
+    const Second role = kind_->slots.second();
+    if (role == Second::None) refuse("takes one buffer, but has two");
+    if (!second_) refuse("needs a count beside its buffer");
+    const bool is_count = role == Second::Count;
+    bound_second_.emplace().bind_integers(
+        {&kernel, param_->name, prefix_for(role)}, *second_, device, is_count, is_count ? 1 : cells + 1, [&] {
+          return is_count ? "it is one integer"
+                          : "it needs one more than the space's " + std::to_string(cells) + " cells";
+        });
+    bound_.check_apart_from(*bound_second_);
+    integers_ = second_->on_device();
   }
 
   void bind_run(const Space& space, std::size_t cells) {
@@ -143,6 +151,7 @@ class Argument {
         if (length_ != cells) refuse_length("the space has " + std::to_string(cells) + " cells");
         break;
       case Extent::Rows:
+        if (is_ragged()) break;
         if ((cells == 0 ? length_ : length_ % cells) != 0) {
           refuse_length("its rows need a multiple of the space's " + std::to_string(cells) + " cells");
         }
@@ -153,7 +162,6 @@ class Argument {
       case Extent::AnyLength: break;
     }
     set_strides(detail::contiguous_strides(space));
-    footprint_ = footprint(param_->size);
   }
 
   void bind_view(const detail::Arrangement& view, const Space& space) {
@@ -166,12 +174,11 @@ class Argument {
 
     data_ = static_cast<char*>(data_) + view.offset * param_->size;
     set_strides(view.strides);
-    footprint_ = footprint(param_->size);
     const Strides contiguous = detail::contiguous_strides(space);
     for (std::size_t axis = 0; axis < 3; ++axis) {
       is_strided_ = is_strided_ || (space.extents()[axis] != 1 && view.strides[axis] != contiguous[axis]);
     }
-    if (is_strided_ && kind_->is_written() && detail::may_overlap_itself(footprint_)) {
+    if (is_strided_ && kind_->is_written() && detail::may_overlap_itself(footprint(param_->size))) {
       refuse("overlaps itself, and the kernel writes it");
     }
   }
@@ -180,17 +187,18 @@ class Argument {
 
   detail::Memory memory_;
   std::optional<detail::Arrangement> arrangement_;
+  std::optional<detail::IntegerMemory> second_;
 
   // The rest is set by `bind`.
-  const Kernel* kernel_ = nullptr;
   const Param* param_ = nullptr;
   const ParamProperties* kind_ = nullptr;
   void* data_ = nullptr;
   device::usize length_ = 0;
   device::Strides strides_{};
   bool is_strided_ = false;
-  detail::Footprint footprint_;
-  detail::Use use_;
+  device::Integers integers_{};
+  detail::BoundMemory bound_;
+  std::optional<detail::BoundMemory> bound_second_;
 };
 
 }  // namespace poly

@@ -20,6 +20,11 @@ class CpuQueue final : public Queue {
 
   void launch(const Kernel& kernel, device::Launch& launch, Call call, const Use* /*uses*/) override {
     if (kernel.load != nullptr) call.code = kernel.load(kernel, Backend::kCpu, call.layout);
+    if (launch.writes_ragged_rows) {
+      device::Launch check = launch;
+      check.pass = device::Pass::CheckOffsets;
+      CpuLaunch(kernel, check, call).run();
+    }
     CpuLaunch(kernel, launch, call).run();
   }
 

@@ -119,8 +119,24 @@ class CudaQueue final : public Queue {
     submit(stream, work, [&](void* handle, device::Report* report, device::Ticket ticket) {
       launch.messages = report;
       launch.ticket = ticket;
-      gpu_.locals.watch(*work.kernel, call.layout, stream, [&] { enqueue(handle); });
+      gpu_.locals.watch(*work.kernel, call.layout, stream, [&] {
+        if (launch.writes_ragged_rows) check_offsets(*work.kernel, launch, call, handle);
+        enqueue(handle);
+      });
     });
+  }
+
+  void check_offsets(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
+    launch.pass = device::Pass::CheckOffsets;
+    launch_pass(kernel, launch.end, call, stream);
+    launch.pass = device::Pass::Run;
+  }
+
+  /// For a pass that takes a grid of any size, and has work for at most so many threads.
+  void launch_pass(const Kernel& kernel, device::usize threads, Call call, void* stream) const {
+    const device::usize most_threads = 4 * kBusyThreads * gpu_.context.multiprocessors();
+    launch_grid(kernel, {blocks_for(std::min(threads, most_threads), kernel.block), kernel.block, stream, nullptr},
+                call);
   }
 
   /// Where memory is short, it is launched as if it were too small to sort.
@@ -136,11 +152,9 @@ class CudaQueue final : public Queue {
       launch.scratch = static_cast<device::SortScratch*>(of_graph != nullptr ? of_graph->data() : loan.get());
       if (launch.scratch == nullptr) return launch_grids(kernel, launch, call, handle);
       if (kernel.regroups) launch.cells_per_block = kernel.block;
-      const device::usize most_threads = 4 * kBusyThreads * gpu_.context.multiprocessors();
       entry::for_each_pass(launch, is_captured, [&](device::usize threads) {
         if (launch.pass == device::Pass::Run) return launch_grids(kernel, launch, call, handle);
-        launch_grid(kernel, {blocks_for(std::min(threads, most_threads), kernel.block), kernel.block, handle, nullptr},
-                    call);
+        launch_pass(kernel, threads, call, handle);
       });
     });
   }

@@ -5,11 +5,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "poly/entry/table.h"
 #include "poly/host/argument.h"
 #include "poly/host/device.h"
+#include "poly/host/pairs.h"
 #include "poly/host/space.h"
 
 namespace poly {
@@ -41,21 +43,36 @@ inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& 
   return is_general ? device::Layout::General : device::Layout::Compact;
 }
 
+/// Throws `Error` if the limit is wrong. The arguments are bound.
+inline BoundMemory bind_limit(const Kernel& kernel, Device where, const IntegerMemory& limit,
+                              const Argument* arguments) {
+  BoundMemory bound;
+  bound.bind_integers({&kernel, nullptr, "the limit"}, limit, where, false, 1, [] { return "it is one integer"; });
+  for (std::size_t i = 0; i < kernel.param_count; ++i) arguments[i].check_apart_from(bound);
+  return bound;
+}
+
 }  // namespace detail
 
 constexpr std::size_t slots_for(std::size_t param_count) { return SlotList::kMax * param_count + 1; }
 
 /// Checks one argument for each of the kernel's parameters, throws `Error` if any is wrong, and otherwise runs the
-/// kernel over `space`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.
+/// kernel on `wanted`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.
 /// On the CPU it throws the launch's `Fault`. On a GPU it throws an earlier one that it could depend on, and doesn't
 /// run. With `most_cells`, only so many of the first cells run.
-inline void launch(const Stream& stream, const Space& space, const Kernel& kernel, Argument* arguments, void** slots,
+inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kernel, Argument* arguments, void** slots,
                    std::size_t most_cells = SIZE_MAX) {
   if (kernel.device_only != nullptr && !stream.device().is_cuda()) {
     throw Error(std::string("kernel `") + kernel.name + "` can't run on the CPU: it calls `" + kernel.device_only +
                 "`, which is `__device__` and not `__host__ __device__`");
   }
+  const Space& space = wanted.space();
   const device::Layout layout = detail::bind_all(kernel, stream.device(), space, arguments);
+  std::optional<detail::BoundMemory> limit;
+  if (wanted.limit()) {
+    limit = detail::bind_limit(kernel, stream.device(), *wanted.limit(), arguments);
+    if (!stream.device().is_cuda()) most_cells = wanted.limit()->on_device().at_most(most_cells);
+  }
   const std::size_t cells = std::min<std::size_t>(space.size(), most_cells);
   if (cells == 0) return;
 
@@ -68,14 +85,16 @@ inline void launch(const Stream& stream, const Space& space, const Kernel& kerne
   whole.by_height = detail::make_divisor(whole.height);
 
   whole.is_packable = true;
+  if (limit) whole.limit = wanted.limit()->on_device();
 
   Call call{slots, layout};
   *slots++ = &whole;
-  const detail::Use* uses = nullptr;
+  const detail::Use* uses = limit ? limit->add_use(nullptr) : nullptr;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
     slots = arguments[i].add_slots(slots);
     whole.is_strided = whole.is_strided || arguments[i].is_strided();
     whole.is_packable = whole.is_packable && arguments[i].is_packable();
+    whole.writes_ragged_rows = whole.writes_ragged_rows || arguments[i].writes_ragged_rows();
     uses = arguments[i].add_use(uses);
     if (kernel.sort == Sort::Adaptive) call.table_bytes += arguments[i].table_bytes();
   }
@@ -86,10 +105,10 @@ namespace detail {
 
 /// What a generated stub calls.
 template <class... Arguments>
-void run(const Stream& stream, const Space& space, const Kernel& kernel, const Arguments&... typed) {
+void run(const Stream& stream, const Cells& cells, const Kernel& kernel, const Arguments&... typed) {
   std::array<Argument, sizeof...(Arguments)> arguments{Argument(typed)...};
   std::array<void*, slots_for(sizeof...(Arguments))> slots{};
-  launch(stream, space, kernel, arguments.data(), slots.data());
+  launch(stream, cells, kernel, arguments.data(), slots.data());
 }
 
 }  // namespace detail

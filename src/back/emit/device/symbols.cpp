@@ -43,6 +43,8 @@ bool reads_float_bits(const Expr& expr) {
   return (expr.is(ir::Intrinsic::bit_cast) || expr.is(ir::Intrinsic::copysign)) && expr.operands[0].type->is_float();
 }
 
+std::string about_offsets(const ir::KernelParam& param) { return fmt::format("the offsets of `{}`: ", param.name); }
+
 bool is_zero(const Value& value) { return value.bits == 0 && std::ranges::all_of(value.parts, is_zero); }
 
 }  // namespace
@@ -62,6 +64,11 @@ Symbols::Symbols(const ir::Module& module, const Sources& sources)
   for (const auto& function : module.functions) ++namesakes[function->name];
   for (const auto& function : module.functions) add_callee(*function, namesakes[function->name] > 1);
   for (const auto& function : module.functions) add_constants(*function);
+  for (const ir::Kernel& kernel : module.kernels) {
+    for (const ir::KernelParam& param : kernel.params) {
+      if (properties_of(param.kind).is_row()) add_text(about_offsets(param));
+    }
+  }
   for (const auto& function : module.functions) {
     ir::for_each_expr_in(function->body, [&](const Expr& expr) { tells_nans_apart_ |= reads_float_bits(expr); });
   }
@@ -101,7 +108,7 @@ void Symbols::add_constant(const Expr& constant) {
   if (constant.type->is(TypeKind::Variant)) {
     add_variant(constant.text);
   } else if (constant.type->is(TypeKind::Text)) {
-    if (text_ids_.emplace(constant.text, text_ids_.size()).second) messages_.texts.push_back(constant.text);
+    add_text(constant.text);
   } else if (!constant.text.empty() && !(constant.type->is_float() && constant.type->bits() == 16)) {
     // Device code can't use a `constexpr` struct of the host's, which a 16-bit float would be.
     const ConstantKey key = {constant.text, constant.type->id, constant.bits()};
@@ -109,6 +116,16 @@ void Symbols::add_constant(const Expr& constant) {
     named_constants_.push_back({names_.claim(constant.text), constant.type, constant.bits()});
   }
 }
+
+void Symbols::add_text(const std::string& text) {
+  if (text_ids_.emplace(text, text_ids_.size()).second) messages_.texts.push_back(text);
+}
+
+std::string Symbols::text_constant(const std::string& text) const {
+  return fmt::format("Text{{{} /* {} */}}", text_ids_.at(text), excerpt(text));
+}
+
+std::string Symbols::offsets_text(const ir::KernelParam& param) const { return text_constant(about_offsets(param)); }
 
 void Symbols::add_variant(const std::string& variant) {
   if (!variant_ids_.emplace(variant, variant_ids_.size()).second) return;
@@ -149,9 +166,7 @@ std::string Symbols::initializer(const std::string& owner, Type type, const Valu
 
 std::string Symbols::constant(const Expr& constant, TypeCarried carried) const {
   if (constant.type->is(TypeKind::Variant)) return variant_constant(constant.text);
-  if (constant.type->is(TypeKind::Text)) {
-    return fmt::format("Text{{{} /* {} */}}", text_ids_.at(constant.text), excerpt(constant.text));
-  }
+  if (constant.type->is(TypeKind::Text)) return text_constant(constant.text);
   const auto named = constant_ids_.find({constant.text, constant.type->id, constant.bits()});
   if (named != constant_ids_.end()) return named_constants_[named->second].name;
   return scalar_literal(constant.bits(), constant.type, carried);

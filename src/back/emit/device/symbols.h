@@ -51,6 +51,9 @@ class Symbols {
   /// `context`, told that it is at `span`. In the library it stays at the user's line that called.
   std::string context_at(std::string_view context, Span span) const;
 
+  /// The `Text` that starts a fault about the offsets of a row parameter.
+  std::string offsets_text(const ir::KernelParam& param) const;
+
   /// Whether the program can tell one NaN from another, by its bits or its sign.
   bool tells_nans_apart() const { return tells_nans_apart_; }
 
@@ -67,6 +70,8 @@ class Symbols {
   void add_callee(const ir::Function& function, bool is_overloaded);
   void add_constants(const ir::Function& function);
   void add_constant(const ir::Expr& constant);
+  void add_text(const std::string& text);
+  std::string text_constant(const std::string& text) const;
   void add_variant(const std::string& variant);
   std::string add_table(const std::string& wanted, Type type, const Value& value);
   std::string initializer(const std::string& owner, Type type, const Value& value);

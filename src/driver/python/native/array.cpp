@@ -124,8 +124,8 @@ void read_scalar(Array& array) {
 
 }  // namespace
 
-void Array::open(nb::handle object, bool is_written) {
-  source = object;
+void Array::open(bool is_written) {
+  const nb::handle object = source;
   framework = framework_of(object);
   switch (framework) {
     case Framework::None: throw Refusal{"must be an array, but is of type " + type_name_of(object), true};

@@ -24,8 +24,8 @@ enum class Framework : std::uint8_t { None, Numpy, Torch, Cupy, Jax, Dlpack, Cud
 struct Array {
   static constexpr std::size_t kMaxRank = 16;
 
-  /// Reads all of `object`, or only its device if that is all that can be known before the stream is.
-  void open(nb::handle object, bool is_written);
+  /// Reads all of `source`, or only its device if that is all that can be known before the stream is.
+  void open(bool is_written);
   bool is_exported_late() const { return framework == Framework::Jax || framework == Framework::Dlpack; }
   /// Reads the rest of such a one. `stream` is as DLPack takes it.
   void export_for(nb::handle stream);

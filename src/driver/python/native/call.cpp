@@ -9,6 +9,7 @@
 #include <exception>
 #include <utility>
 
+#include "driver/bind/integers.h"
 #include "driver/bind/strides.h"
 #include "driver/python/native/errors.h"
 #include "driver/python/native/frameworks.h"
@@ -40,6 +41,10 @@ bind::Shape read_space(nb::handle space, std::span<std::uint64_t> extents) {
                                   nb::repr(space).c_str()));
 }
 
+poly::detail::Memory start_of(const Array& array) {
+  return {&device_at(array.device).backend(), array.data, 0, array.allocation};
+}
+
 /// Python and C each buffer what they print.
 void flush_python_output() {
   const nb::handle output = PySys_GetObject("stdout");
@@ -48,11 +53,29 @@ void flush_python_output() {
 
 }  // namespace
 
-void Call::refuse(const Refusal& refusal) const {
-  const std::string subject = refusal.param ? "`" + signature_.params()[*refusal.param].name + "` " : "";
-  const std::string message = fmt::format("kernel `{}`: {}{}", signature_.name(), subject, refusal.reason);
+std::string Call::subject(const Role& role) const {
+  if (!role.param) return "the limit";
+  return fmt::format("{}`{}`", poly::prefix_for(role.part), signature_.params()[*role.param].name);
+}
+
+void Call::refuse(const std::string& subject, const Refusal& refusal) const {
+  const std::string message =
+      fmt::format("kernel `{}`: {}{}{}", signature_.name(), subject, subject.empty() ? "" : " ", refusal.reason);
   if (refusal.is_of_type) throw ArgumentError(message);
   throw poly::Error(message);
+}
+
+/// Has an error of `action` name the array.
+template <class Action>
+void Call::guarded(const Role& role, Action action) const try {
+  action();
+} catch (const Refusal& refusal) {
+  refuse(subject(role), refusal);
+} catch (nb::python_error& error) {
+  if (!error.matches(PyExc_Exception)) throw;
+  const nb::object type = nb::module_::import_("polyc._errors").attr("Error");
+  nb::raise_from(error, type, "kernel `%s`: %s can't be shared: %S", signature_.name().c_str(), subject(role).c_str(),
+                 error.value().ptr());
 }
 
 template <class Action>
@@ -60,17 +83,10 @@ void Call::for_each_array(Action action) {
   for (std::size_t i = 0; i < given_.size(); ++i) {
     const jit::Parameter& param = signature_.params()[i];
     if (!param.properties().is_buffer()) continue;
-    try {
-      action(i, param, given_[i].array);
-    } catch (const Refusal& refusal) {
-      refuse({refusal.reason, refusal.is_of_type, i});
-    } catch (nb::python_error& error) {
-      if (!error.matches(PyExc_Exception)) throw;
-      const nb::object type = nb::module_::import_("polyc._errors").attr("Error");
-      nb::raise_from(error, type, "kernel `%s`: `%s` can't be shared: %S", signature_.name().c_str(),
-                     param.name.c_str(), error.value().ptr());
-    }
+    const Role role = {.param = i, .is_written = param.is_written()};
+    guarded(role, [&] { action(role, given_[i].array); });
   }
+  for (Integers& each : integers_) guarded(each.role, [&] { action(each.role, each.array); });
 }
 
 Call::Call(Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
@@ -78,36 +94,53 @@ Call::Call(Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
       given_(signature.params().size(), &arena_),
       options_(signature.match(args, kwargs, given_)) {
   refuse_if_traced(signature.name());
-  for_each_array([&](std::size_t i, const jit::Parameter& param, Array& array) {
-    array.open(given_[i].object, param.is_written());
-  });
+  find_integers();
+  for_each_array([&](const Role& role, Array& array) { array.open(role.is_written); });
   choose_device();
   if (device_.is_cuda()) choose_stream();
-  for_each_array([&](std::size_t, const jit::Parameter& param, Array& array) {
+  for_each_array([&](const Role& role, Array& array) {
     if (array.is_exported_late()) order_ ? order_->export_array(array) : array.export_for(nb::none());
     // The driver doesn't know the memory that a graph under capture allocates.
     if (array.framework == Framework::Dlpack && !(order_ && order_->is_in_graph())) array.require_memory();
-    if (array.is_read_only && param.is_written()) throw Refusal{"is read-only, but the kernel writes it"};
+    if (array.is_read_only && role.is_written) throw Refusal{"is read-only, but the kernel writes it"};
   });
   try {
     bind_arguments();
   } catch (const Refusal& refusal) {
-    refuse(refusal);
+    refuse(refusal.param ? subject({refusal.param}) : "", refusal);
   }
+}
+
+void Call::find_integers() {
+  const auto add = [&](const Role& role, nb::handle object) { integers_.emplace_back(role).array.source = object; };
+  for (std::size_t i = 0; i < given_.size(); ++i) {
+    const nb::handle object = given_[i].array.source = given_[i].object;
+    const poly::Second part = signature_.params()[i].second();
+    const bool is_count = part == poly::Second::Count;
+    if (part == poly::Second::None || (!is_count && !nb::isinstance<nb::tuple>(object))) continue;
+    if (!nb::isinstance<nb::tuple>(object) || PyTuple_Size(object.ptr()) != 2) {
+      refuse(
+          subject({i}),
+          {is_count ? "must be a tuple `(buffer, count)`" : "must be an array, or a tuple `(values, offsets)`", true});
+    }
+    given_[i].array.source = PyTuple_GetItem(object.ptr(), 0);
+    add({i, part, is_count}, PyTuple_GetItem(object.ptr(), 1));
+  }
+  if (options_.limit) add({}, options_.limit);
 }
 
 void Call::choose_device() {
   std::optional<int> ordinal;
-  const jit::Parameter* first = nullptr;
+  std::optional<Role> first;
   if (options_.device) ordinal = ordinal_of(options_.device);
-  for_each_array([&](std::size_t, const jit::Parameter& param, const Array& array) {
+  for_each_array([&](const Role& role, const Array& array) {
     if (!ordinal) {
       ordinal = array.device;
-      first = &param;
+      first = role;
     }
     if (array.device == *ordinal) return;
     throw Refusal{fmt::format("is on the device {}, but {} is on {}", device_name(array.device),
-                              first == nullptr ? "the launch" : "`" + first->name + "`", device_name(*ordinal))};
+                              first ? subject(*first) : "the launch", device_name(*ordinal))};
   });
   device_ = device_at(ordinal ? *ordinal : ordinal_of(nb::none()));
   if (options_.stream && !device_.is_cuda()) {
@@ -117,38 +150,63 @@ void Call::choose_device() {
 
 void Call::choose_stream() {
   order_.emplace(device_.ordinal(), options_.stream);
-  for_each_array(
-      [&](std::size_t, const jit::Parameter& param, const Array& array) { order_->add(array, param.is_written()); });
+  for_each_array([&](const Role& role, const Array& array) { order_->add(array, role.is_written); });
   order_->choose_stream();
+}
+
+poly::detail::IntegerMemory Call::bind_integers(const Integers& integers) const {
+  using enum bind::IntegerUse;
+  const Role& role = integers.role;
+  const bind::IntegerUse use = !role.param ? Limit : role.part == poly::Second::Count ? Count : Offsets;
+  poly::detail::IntegerMemory bound;
+  guarded(role, [&] { bound = bind::to_integers(integers.array.described(), use, start_of(integers.array)); });
+  return bound;
 }
 
 void Call::bind_arguments() {
   std::pmr::vector<std::optional<bind::Array>> arrays(given_.size(), &arena_);
-  for_each_array([&](std::size_t i, const jit::Parameter&, const Array& array) { arrays[i] = array.described(); });
+  for (std::size_t i = 0; i < given_.size(); ++i) {
+    if (signature_.params()[i].properties().is_buffer()) arrays[i] = given_[i].array.described();
+  }
   chosen_ = signature_.choose(given_, arrays);
   const bind::Overloads& overloads = signature_.overloads();
   std::pmr::vector<std::optional<bind::Shape>> shapes(given_.size(), &arena_);
   for (std::size_t i = 0; i < given_.size(); ++i) {
     if (arrays[i]) shapes[i] = overloads.read(chosen_, i, *arrays[i]).shape;
   }
-  choose_space(shapes);
+  std::pmr::vector<bind::Ragged> ragged(&arena_);
+  for (const Integers& each : integers_) {
+    if (each.role.part == poly::Second::Offsets)
+      ragged.push_back({*each.role.param, bind_integers(each).memory.length - 1});
+  }
+  space_ = choose_space(shapes, ragged);
   arguments_.resize(given_.size(), poly::Argument::value(nullptr));
   bind_values();
-  for_each_array([&](std::size_t i, const jit::Parameter&, const Array& array) {
-    arguments_[i] = bind::to_argument(overloads[chosen_].params[i], *arrays[i], *shapes[i],
-                                      {&device_at(array.device).backend(), array.data, 0, array.allocation});
-  });
+  for (std::size_t i = 0; i < given_.size(); ++i) {
+    if (!arrays[i]) continue;
+    guarded({i}, [&] {
+      arguments_[i] =
+          bind::to_argument(overloads[chosen_].params[i], *arrays[i], *shapes[i], start_of(given_[i].array));
+    });
+  }
+  for (const Integers& each : integers_) {
+    if (each.role.param) {
+      arguments_[*each.role.param].set_second(bind_integers(each));
+    } else {
+      space_ = {space_.space(), bind_integers(each)};
+    }
+  }
 }
 
-void Call::choose_space(bind::Shapes shapes) {
+poly::Space Call::choose_space(bind::Shapes shapes, std::span<const bind::Ragged> ragged) const {
   std::array<std::uint64_t, 3> extents{};
   const auto asked = options_.space ? std::optional(read_space(options_.space, extents)) : std::nullopt;
-  const std::optional<bind::Shape> found = bind::find_space(signature_.overloads()[chosen_], shapes, asked);
+  const std::optional<bind::Shape> found = bind::find_space(signature_.overloads()[chosen_], shapes, ragged, asked);
   if (!found) {
     throw ArgumentError(
         fmt::format("kernel `{}` needs `space=`, as no per-cell argument gives it one", signature_.name()));
   }
-  space_ = bind::space_of(*found);
+  return bind::space_of(*found);
 }
 
 void Call::bind_values() {
@@ -200,8 +258,8 @@ void Call::launch() {
 
 void Call::hand_arrays_back() {
   nb::object owners;
-  for_each_array([&](std::size_t, const jit::Parameter& param, const Array& array) {
-    if (param.is_written()) array.note_write();
+  for_each_array([&](const Role& role, const Array& array) {
+    if (role.is_written) array.note_write();
     if (!order_) return;
     array.note_stream(order_->stream());
     if (!order_->must_keep(array)) return;

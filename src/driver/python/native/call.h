@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <memory_resource>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "driver/bind/space.h"
@@ -31,19 +33,38 @@ class Call {
   poly::Stream stream() const { return order_ ? stream_on(device_, order_->stream()) : device_; }
   /// Whether it would be captured in a CUDA graph, or ruin one.
   bool is_captured() const { return (order_ && order_->is_in_graph()) || stream().is_captured(); }
-  const poly::Space& space() const { return space_; }
+  const poly::Cells& space() const { return space_; }
   const std::vector<poly::Argument>& arguments() const { return arguments_; }
 
  private:
+  /// What an array is to the call.
+  struct Role {
+    std::optional<std::size_t> param;  ///< None for the limit.
+    poly::Second part = poly::Second::None;
+    bool is_written = false;
+  };
+
+  /// An array of offsets, a count or the limit.
+  struct Integers {
+    Role role;
+    Array array;
+  };
+
+  /// Takes the tuples apart.
+  void find_integers();
+  std::string subject(const Role& role) const;
+  template <class Action>
+  void guarded(const Role& role, Action action) const;
   template <class Action>
   void for_each_array(Action action);
 
   void choose_device();
   void choose_stream();
-  void choose_space(bind::Shapes shapes);
+  poly::Space choose_space(bind::Shapes shapes, std::span<const bind::Ragged> ragged) const;
+  poly::detail::IntegerMemory bind_integers(const Integers& integers) const;
   void bind_values();
   void bind_arguments();
-  [[noreturn]] void refuse(const bind::Refusal& refusal) const;
+  [[noreturn]] void refuse(const std::string& subject, const bind::Refusal& refusal) const;
   void hand_arrays_back();
 
   Signature& signature_;
@@ -51,13 +72,14 @@ class Call {
   std::array<std::byte, 8192> scratch_;
   std::pmr::monotonic_buffer_resource arena_{scratch_.data(), scratch_.size()};
   std::pmr::vector<Given> given_;
+  std::pmr::vector<Integers> integers_{&arena_};
   LaunchOptions options_;
   std::size_t chosen_ = 0;  ///< Among the signature's overloads.
 
   poly::Device device_ = poly::Device::cpu();
   std::optional<Order> order_;  ///< On a GPU.
 
-  poly::Space space_{0};
+  poly::Cells space_{0};
   std::pmr::vector<std::byte> values_{&arena_};
   std::vector<poly::Argument> arguments_;
 };

@@ -12,6 +12,7 @@ namespace {
 
 nb::handle* option_named(LaunchOptions& options, nb::handle name) {
   if (PyUnicode_CompareWithASCIIString(name.ptr(), "space") == 0) return &options.space;
+  if (PyUnicode_CompareWithASCIIString(name.ptr(), "limit") == 0) return &options.limit;
   if (PyUnicode_CompareWithASCIIString(name.ptr(), "stream") == 0) return &options.stream;
   if (PyUnicode_CompareWithASCIIString(name.ptr(), "device") == 0) return &options.device;
   return nullptr;

@@ -19,9 +19,10 @@ struct Given {
   Array array;  ///< Unless it is a value.
 };
 
-/// `space`, `stream` and `device`, where they are given and not `None`.
+/// `space`, `limit`, `stream` and `device`, where they are given and not `None`.
 struct LaunchOptions {
   nb::handle space;
+  nb::handle limit;
   nb::handle stream;
   nb::handle device;
 };

@@ -12,12 +12,14 @@ from ._parameters import Overload, Parameter
 from ._tuning import Tuning
 from ._types import Type
 
-_OPTIONS = ("space", "stream", "device")
+_OPTIONS = ("space", "limit", "stream", "device")
 
 _LAUNCH_DOC = """\
 Arguments go by position or by name. Arrays are used where they lie, and their dtypes choose the overload.
+Ragged rows are a tuple of two: `(values, offsets)`.
 
 space: a number of cells, or a shape whose last axis is x. By default, that of the per-cell arguments.
+limit: one integer in an array or a `Scalar`. Only so many of the first cells run, as it says when the launch does.
 stream: a CUDA stream of any framework, or its address. By default, the current one of the arrays' framework.
 device: "cpu", "cuda" for the current GPU, or "cuda:N", for a kernel that takes no array.
 
