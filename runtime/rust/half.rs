@@ -109,10 +109,10 @@ macro_rules! half {
         impl PartialOrd for $half { fn partial_cmp(&self, other: &Self) -> Option<core::cmp::Ordering> { self.to_f64().partial_cmp(&other.to_f64()) } }
         impl fmt::Debug for $half { fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { fmt::Debug::fmt(&self.to_f32(), f) } }
         impl fmt::Display for $half { fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { fmt::Display::fmt(&self.to_f32(), f) } }
-        impl iter::Sum for $half { fn sum<I: Iterator<Item = Self>>(items: I) -> Self { items.fold(Self(0x8000), |a, b| a + b) } }
-        impl<'a> iter::Sum<&'a $half> for $half { fn sum<I: Iterator<Item = &'a Self>>(items: I) -> Self { items.copied().sum() } }
-        impl iter::Product for $half { fn product<I: Iterator<Item = Self>>(items: I) -> Self { items.fold(Self::ONE, |a, b| a * b) } }
-        impl<'a> iter::Product<&'a $half> for $half { fn product<I: Iterator<Item = &'a Self>>(items: I) -> Self { items.copied().product() } }
+        impl core::iter::Sum for $half { fn sum<I: Iterator<Item = Self>>(items: I) -> Self { items.fold(Self(0x8000), |a, b| a + b) } }
+        impl<'a> core::iter::Sum<&'a $half> for $half { fn sum<I: Iterator<Item = &'a Self>>(items: I) -> Self { items.copied().sum() } }
+        impl core::iter::Product for $half { fn product<I: Iterator<Item = Self>>(items: I) -> Self { items.fold(Self::ONE, |a, b| a * b) } }
+        impl<'a> core::iter::Product<&'a $half> for $half { fn product<I: Iterator<Item = &'a Self>>(items: I) -> Self { items.copied().product() } }
         impl From<u8> for $half { fn from(value: u8) -> Self { Self::from_int(value as i128) } }
         impl From<i8> for $half { fn from(value: i8) -> Self { Self::from_int(value as i128) } }
         impl From<$half> for f32 { fn from(value: $half) -> f32 { value.to_f32() } }

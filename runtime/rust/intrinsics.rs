@@ -26,6 +26,14 @@ pub const fn mul_high<T: Copy>(a: T, b: T) -> T {
     unsafe { Wide::<T> { all: x.all * y.all >> (8 * size_of::<T>()) }.low }
 }
 
+// The library takes each element once, from a slice that outlives the result. Unlike Poly's, these check their indices.
+pub fn element<'a, T>(slice: &[T], index: usize) -> &'a T { unsafe { &*(&raw const slice[index]) } }
+pub fn element_mut<'a, T>(slice: &mut [T], index: usize) -> &'a mut T { unsafe { &mut *(&raw mut slice[index]) } }
+pub fn subslice<'a, T>(slice: &[T], start: usize, end: usize) -> &'a [T] { unsafe { &*(&raw const slice[start..end]) } }
+pub fn subslice_mut<'a, T>(slice: &mut [T], start: usize, end: usize) -> &'a mut [T] { unsafe { &mut *(&raw mut slice[start..end]) } }
+
+pub fn is_on_cpu() -> bool { true }
+
 mod libm {
     unsafe extern "C" {
         pub safe fn erf(x: f64) -> f64;

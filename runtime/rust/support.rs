@@ -1,5 +1,5 @@
 pub use core::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
-pub use core::{fmt, iter, ops};
+pub use core::{cmp, fmt, ops};
 
 /// An enumset, or a member of one.
 pub trait Member: Sized {

@@ -40,7 +40,7 @@ using Functions = std::unordered_set<const ir::Function*>;
 
 /// What the roots reach, without those of each kernel that `left_out` lists.
 template <typename List>
-Functions reach_without(const ir::Module& module, const List& left_out) {
+Functions reach_without(const ir::Module& module, Target target, const List& left_out) {
   std::vector<const ir::Function*> roots = module.roots();
   for (const ir::Kernel& kernel : module.kernels) {
     for (const ir::Function* root : left_out(kernel)) {
@@ -48,7 +48,8 @@ Functions reach_without(const ir::Module& module, const List& left_out) {
     }
   }
   Functions reach;
-  for (const ir::Function* root : roots) ir::callees_first(*root, reach);
+  const ir::CodeFor device = target == Target::Cuda ? ir::CodeFor::Gpu : ir::CodeFor::Any;
+  for (const ir::Function* root : roots) ir::callees_first(*root, reach, device);
   return reach;
 }
 
@@ -77,7 +78,7 @@ void DeviceCode::print(Writer& out, Target target) const {
   print_constants(symbols, target, out);
   const ir::Module& module = state_->module;
   const auto without = [&](auto... pick) {
-    return reach_without(module, [&](const ir::Kernel& kernel) { return std::array{pick(kernel)...}; });
+    return reach_without(module, target, [&](const ir::Kernel& kernel) { return std::array{pick(kernel)...}; });
   };
   const Functions usual = target == Target::Cuda ? without(uncut_function) : without(step_function, twin_function);
   const Functions on_test_warps = target == Target::Cuda ? usual : without(twin_function);

@@ -7,6 +7,11 @@
 #include "front/declare/refusals.h"
 
 namespace polyc::check {
+namespace {
+
+bool is_parallel(const Def& member) { return member.is_library && qualified_name(member).starts_with("poly::par::"); }
+
+}  // namespace
 
 BodyChecker::Lookup BodyChecker::start_lookup(const ast::Name& name, const TypeList& types, bool is_method) {
   Lookup lookup{name, is_method};
@@ -180,7 +185,14 @@ void BodyChecker::report_no_member(const Lookup& lookup, const TypeList& types) 
         .label(lookup.inaccessible->span, "declared here with no `pub`");
     return;
   }
-  if (const auto refusal = declare::find_method_refusal(name.text)) {
+  const auto is_implemented = [&](const Def* member) {
+    return std::ranges::any_of(types, [&](Type each) { return suits(*member, each, false); });
+  };
+  const auto makes_it_parallel = [&](const Def* member) { return is_parallel(*member) && is_implemented(member); };
+  const bool is_parallel_iterator = std::ranges::any_of(items_.trait_members("for_each"), makes_it_parallel);
+  std::optional<declare::Refusal> refusal = declare::find_rayon_refusal(name.text, is_parallel_iterator);
+  if (!refusal) refusal = declare::find_method_refusal(name.text);
+  if (refusal) {
     error(declare::codes::kRefused, name.span, "Poly doesn't support `{}`: {}", name.text, refusal->reason)
         .help(std::string(refusal->advice));
     return;
@@ -193,9 +205,6 @@ void BodyChecker::report_no_member(const Lookup& lookup, const TypeList& types) 
     return;
   }
 
-  const auto is_implemented = [&](const Def* member) {
-    return std::ranges::any_of(types, [&](Type each) { return suits(*member, each, false); });
-  };
   const auto overflows = [&](const Def* member) {
     const std::size_t before = solver_.overflows();
     return !is_implemented(member) && solver_.overflows() != before;
@@ -208,8 +217,10 @@ void BodyChecker::report_no_member(const Lookup& lookup, const TypeList& types) 
 
   Diagnostic& wrong = error(codes::kNoMember, name.span, "`{}` has no {} `{}`", show(type),
                             lookup.is_method ? "method" : "function, constant or case", name.text);
-  if (const auto hidden = std::ranges::find_if(lookup.out_of_scope, is_implemented);
-      hidden != lookup.out_of_scope.end()) {
+  if (std::ranges::any_of(lookup.out_of_scope, makes_it_parallel)) {
+    wrong.help("parallel iterators need `use poly::par::*;`");
+  } else if (const auto hidden = std::ranges::find_if(lookup.out_of_scope, is_implemented);
+             hidden != lookup.out_of_scope.end()) {
     wrong.help(
         fmt::format("the trait `{}` has it: bring that into scope with `use`", qualified_name(*(*hidden)->parent)));
   } else if (lookup.without_self != nullptr) {

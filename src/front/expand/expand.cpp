@@ -37,7 +37,11 @@ std::string support_module(const ast::Program& program, expand::Rewriter& rewrit
     text += fmt::format("\n{}", rust_file("half"));
     defined.insert({"f16", "bf16"});
   }
-  if (uses_numbers) text += fmt::format("\npub mod intrinsics {{\n{}}}\n", rust_file("intrinsics"));
+  if (uses_numbers) {
+    for (const char* name : {"intrinsics", "iter", "slots"}) {
+      text += fmt::format("\npub mod {} {{\n{}}}\n", name, rust_file(name));
+    }
+  }
   if (mentions({"poly", "Space", "Scalar"})) {
     const auto& modules = program.library->as<ast::Module>()->items;
     const ast::Item& poly = **std::ranges::find(modules, "poly", [](const ast::Item* item) { return item->name.text; });

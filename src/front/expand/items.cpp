@@ -31,6 +31,12 @@ Span whole(const ast::Item& item, std::string_view text) {
   return between(item.span.file, begin, item.span.end);
 }
 
+/// A hidden member of one of Rust's own traits.
+bool is_lacking_in_rust(const Def& member) {
+  const auto* impl = member.is_library && member.name.starts_with('_') ? member.parent->as<ImplDef>() : nullptr;
+  return impl != nullptr && impl->trait != nullptr && !qualified_name(*impl->trait).starts_with("poly::");
+}
+
 }  // namespace
 
 const Def* Rewriter::def_of(const ast::Item& item) const {
@@ -97,6 +103,11 @@ void Rewriter::visit(const ast::Item& item) {
   if (def == nullptr) return;
   if (item.is<ast::Module>()) {
     visit_module(item);
+    return;
+  }
+
+  if (is_lacking_in_rust(*def)) {
+    edits_.replace(whole(item, source(item.span)), "");
     return;
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/ir/calls.h"
 #include "base/ir/loops.h"
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
@@ -140,7 +141,7 @@ Cost Costs::of(std::span<const Stmt> block) {
 Cost Costs::of(const Expr& expr) {
   Cost cost = operation_cost(expr);
   for (const Expr& operand : expr.operands) cost += of(operand);
-  if (expr.op == Op::Call) cost += of(*expr.function);
+  if (expr.op == Op::Call && !ir::is_only_for_cpu(*expr.function)) cost += of(*expr.function);
   return cost;
 }
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
 #include "base/model/record.h"
@@ -256,6 +257,7 @@ class CallWalk {
 
   Leaves call(const Expr& expr) {
     const std::vector<Leaves> arguments = arguments_of(expr);
+    if (ir::is_only_for_cpu(*expr.function)) return Leaves(count_of(expr.type));
     std::pair<const ir::Function*, std::vector<bool>> key = {expr.function, {}};
     bool reaches_locals = false;
     for (const Leaf& leaf : std::views::join(arguments)) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/ir/build.h"
+#include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
 #include "middle/analysis/costs.h"
@@ -87,6 +88,7 @@ class Estimator {
   }
 
   Time of_function(const ir::Function& function, const Uniformity& uniformity, bool may_cut) {
+    if (ir::is_only_for_cpu(function)) return {};
     const auto key = std::tuple(&function, &uniformity, may_cut);
     if (const auto known = functions_.find(key); known != functions_.end()) return known->second;
     Time time = of_block(function.body, {function, uniformity, may_cut});

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/ir/build.h"
+#include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/ir/usage.h"
 
@@ -15,6 +16,7 @@ class UserWalk {
   explicit UserWalk(const UserVisitor& visit) : visit_(visit) {}
 
   void enter(const ir::Function& function, Whereabouts caller) {
+    if (ir::is_only_for_cpu(function)) return;
     if (caller.selector == Span{} && ir::takes_variant(function)) caller.selector = caller.span;
     if (!function.source.def->is_library) caller.span = {};
     if (visited_.emplace(&function, caller).second) walk(function.body, caller);

@@ -104,6 +104,14 @@ POLY_INLINE void round_by_round() {
 #endif
 }
 
+POLY_INLINE constexpr bool is_on_cpu() {
+#if defined(__CUDACC__) || defined(POLY_TEST_WARPS)
+  return false;
+#else
+  return true;
+#endif
+}
+
 [[noreturn]] POLY_INLINE void unreachable() { __builtin_unreachable(); }
 
 }  // namespace poly::device

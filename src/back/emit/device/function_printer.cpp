@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "back/emit/device/wrap.h"
+#include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/model/foreign.h"
 #include "base/support/internal_error.h"
@@ -82,9 +83,15 @@ void FunctionPrinter::print() {
       line(fmt::format("cx = cx.in({});", symbols_.variant_constant(function_.variants[0])));
     }
   }
-  print_block(function_.body);
+  if (is_left_empty()) {
+    line("unreachable();");
+  } else {
+    print_block(function_.body);
+  }
   out_.close();
 }
+
+bool FunctionPrinter::is_left_empty() const { return target_ == Target::Cuda && ir::is_only_for_cpu(function_); }
 
 std::string FunctionPrinter::signature() {
   const Callee& callee = symbols_.callee(function_);
@@ -94,7 +101,7 @@ std::string FunctionPrinter::signature() {
     if (!callee.is_passed[id - 1]) continue;
     const bool tells_context =
         id == 1 && ir::takes_variant(function_) && callee.takes_context && !is_library(function_);
-    const bool is_used = usage_[id].reads + usage_[id].writes != 0 || tells_context;
+    const bool is_used = (usage_[id].reads + usage_[id].writes != 0 && !is_left_empty()) || tells_context;
     parameters.push_back((is_used ? "" : "[[maybe_unused]] ") + declarator(id, false));
   }
   const Type result = function_.result_type();

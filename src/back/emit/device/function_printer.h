@@ -34,6 +34,7 @@ class FunctionPrinter {
   };
 
   // In function_printer.cpp: declarations and plain statements.
+  bool is_left_empty() const;
   std::string signature();
   void line(std::string_view code);
   void mark_line(Span span);
