@@ -62,3 +62,14 @@ async def test_hover_on_options(editor):
     buffer = editor.open(WALK.replace("#[kernel]", '#[kernel(schedule = "pool", slots = 512)]'))
     assert "the cells in a block's pool" in await buffer.hover("sl§ots")
     assert '"refill" | "pool"' in await buffer.hover('"po§ol"')
+
+
+async def test_a_plain_walk_of_a_row_is_offered_its_parallel_form(editor):
+    text = "use poly::par::*;\n#[kernel]\nfn total(#[row] x: &[f32], out: &mut f32) {\n    *out = x.iter().sum();\n}\n"
+    buffer = editor.open(text)
+    (hint,) = await buffer.ask("inlayHint", range=buffer.range_of("*out = x.iter().sum();"))
+    assert hint.label == "one thread walks `x`"
+    assert "`x.par_iter().sum()`" in hint.tooltip.value and "rounds differently" in hint.tooltip.value
+
+    buffer.replace("x.iter()", "x.par_iter()")
+    assert "one thread walks" not in await buffer.hinted()

@@ -22,6 +22,7 @@ namespace polyc::cli {
 namespace {
 
 constexpr std::size_t kFactColumn = 14;
+constexpr std::size_t kDetailColumn = kFactColumn + 2;
 constexpr std::size_t kPageWidth = 100;
 
 /// One row of a kernel's table, wrapped at spaces.
@@ -54,7 +55,6 @@ void write_line(StyledText& out, Span span, std::string_view remark, TextStyle s
 }
 
 void write_idling(StyledText& out, const KernelReport& kernel, const Sources& sources) {
-  constexpr std::size_t kDetailColumn = kFactColumn + 2;
   const explain::Idling& idling = kernel.idling;
   write_fact(out, "lanes",
              idling.spots.empty() ? "never idle for long"
@@ -76,6 +76,17 @@ void write_idling(StyledText& out, const KernelReport& kernel, const Sources& so
   if (!even.empty())
     write_fact(out, "even", fmt::format("a loop or branch is the same in every cell, at {}", fmt::join(even, ", ")));
   for (const explain::Fact& fact : idling.frame) write_fact(out, fact.label, fact.text);
+}
+
+void write_row_walks(StyledText& out, const KernelReport& kernel, const Sources& sources) {
+  if (kernel.row_walks.empty()) return;
+  write_fact(out, "rows", fmt::format("are left to one thread in {}:", counted(kernel.row_walks.size(), "place")));
+  std::set<std::string> said;
+  for (const explain::RowWalk& walk : kernel.row_walks) {
+    write_line(out, walk.span, walk.label, TextStyle::Warning, kernel, sources);
+    if (said.insert(walk.cost).second) write_fact(out, "", walk.cost, TextStyle::Plain, kDetailColumn);
+    write_fact(out, "", walk.advice, TextStyle::Plain, kDetailColumn);
+  }
 }
 
 void write_loop_checks(StyledText& out, const KernelReport& kernel, const Sources& sources) {
@@ -145,6 +156,7 @@ ExitStatus explain_file(const Arguments& arguments) {
     if (!kernel.hint_verdict.empty()) write_fact(out, "hint", kernel.hint_verdict);
     if (kernel.twin_plan) write_fact(out, "twin", to_string(*kernel.twin_plan) + "; a GPU runs it where it is faster");
     write_idling(out, kernel, compilation->sources);
+    write_row_walks(out, kernel, compilation->sources);
     write_loop_checks(out, kernel, compilation->sources);
     write_resources(out, arguments, i);
     print(stdout, std::move(out).take());

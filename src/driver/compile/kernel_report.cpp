@@ -14,7 +14,8 @@ std::vector<KernelReport> begin_reports(const ir::Module& module, const std::vec
                        .name_span = kernel.function->source.def->span,
                        .asked = kernel.asked,
                        .fingerprint = fingerprints[reports.size()],
-                       .traits = tuning::traits_of(kernel)});
+                       .traits = tuning::traits_of(kernel),
+                       .row_walks = explain::find_row_walks(kernel)});
   }
   return reports;
 }

@@ -8,6 +8,7 @@
 #include "base/support/span.h"
 #include "middle/explain/idling.h"
 #include "middle/explain/loop_checks.h"
+#include "middle/explain/row_walks.h"
 #include "middle/tuning/traits.h"
 
 namespace polyc {
@@ -27,6 +28,7 @@ struct KernelReport {
   std::string hint_verdict;
   std::string fingerprint;
   tuning::Traits traits;
+  std::vector<explain::RowWalk> row_walks;
   std::vector<explain::LoopCheck> loop_checks;
   explain::Idling idling;
 };

@@ -94,6 +94,9 @@ void add_idling_hints(const FileView& view, std::vector<Hint>& found) {
     if (span.file == view.file) paragraphs[{file.locate(span.begin).line, label}].push_back(std::move(text));
   };
   for (const KernelReport& kernel : view.analysis.kernels()) {
+    for (const explain::RowWalk& walk : kernel.row_walks) {
+      add(walk.span, walk.label, fmt::format("In `{}`: {}. {} {}", kernel.name, walk.label, walk.cost, walk.advice));
+    }
     if (kernel.idling.spots.empty()) continue;
     const std::string plan = to_string(kernel.plan);
     const std::string hint = kernel.hint_verdict.empty() ? "" : fmt::format(" Its hint is {}.", kernel.hint_verdict);
