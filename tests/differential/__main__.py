@@ -8,11 +8,14 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from differential import batch, expansions, kernels, oracle, verdicts
+from differential import batch, expansions, kernels, oracle, parallel, verdicts
 from differential.findings import Findings, isolate
+from differential.generator.parallel import file_of, generate_parallel
 from differential.generator.program import Program, program_to_run, source_of
 from differential.mutants import mutant
 from harness.tools import TestFailure, Tools
@@ -22,9 +25,28 @@ Result = TypeVar("Result")
 ROOT = Path(__file__).resolve().parents[2]
 
 
+@dataclass(frozen=True)
+class Family:
+    """Programs that have one kind of kernel."""
+
+    generate: Callable[[int], Program]
+    file_of: Callable[[Sequence[Program]], str]
+    expect: Callable[[Sequence[Program], str, str], list[batch.Case]]
+    compare: Callable[[Sequence[batch.Case], Tools, Sequence[str]], list[kernels.Verdict]]
+    results: str
+    """What has one result."""
+
+
+FAMILIES = {
+    "cells": Family(program_to_run, partial(source_of, with_kernels=True), oracle.expect, kernels.compare, "cells"),
+    "parallel": Family(generate_parallel, file_of, parallel.expect, parallel.compare, "launches"),
+}
+
+
 class Commands:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
+        self.family = FAMILIES[options.family]
         self.seeds = range(options.first, options.first + options.count * options.step, options.step)
         self.findings = Findings(options.failures, options.polyc)
 
@@ -35,7 +57,8 @@ class Commands:
     def _blame(self, program: Program, reason: str) -> None:
         repeat = ["run", f"--first={program.seed}", "--count=1", f"--device={self.options.device}"]
         repeat += [f"--flags={self.options.flags}"] if self.options.flags else []
-        self.findings.report(program.module, source_of([program], with_kernels=True), reason, repeat)
+        repeat += [f"--family={self.options.family}"]
+        self.findings.report(program.module, self.family.file_of([program]), reason, repeat)
 
     def _blame_mutant(self, program: Program, reason: str) -> None:
         repeat = ["mutate", f"--first={program.seed}", "--count=1"]
@@ -43,14 +66,15 @@ class Commands:
 
     def prepare(self) -> None:
         def work(seeds: list[int]) -> list[int]:
-            programs = [program_to_run(seed) for seed in seeds]
-            cases = isolate(programs, lambda some: oracle.expect(some, options.polyc, options.rustc), self._blame)
+            programs = [self.family.generate(seed) for seed in seeds]
+            cases = isolate(programs, lambda some: self.family.expect(some, options.polyc, options.rustc), self._blame)
             if cases:
-                batch.save(cases, options.data)
+                batch.save(cases, folder)
             return [case.program.seed for case in cases]
 
         options = self.options
-        options.data.mkdir(parents=True, exist_ok=True)
+        folder = options.data / options.family
+        folder.mkdir(parents=True, exist_ok=True)
         prepared = self._in_parallel(work, batch.group_seeds(self.seeds, options.batch))
         print(f"rustc ran {len(prepared)} programs", flush=True)
 
@@ -61,7 +85,7 @@ class Commands:
         def work(cases: list[batch.Case]) -> list[kernels.Verdict]:
             results = isolate(
                 cases,
-                lambda some: kernels.compare(some, tools, shlex.split(options.flags)),
+                lambda some: self.family.compare(some, tools, shlex.split(options.flags)),
                 lambda case, reason: self._blame(case.program, reason),
             )
             for each in results:
@@ -72,7 +96,7 @@ class Commands:
                 print(f"from seed {cases[0].program.seed}: {len(agreed)} of {len(cases)} agree", flush=True)
             return agreed
 
-        prepared = batch.load(options.data, self.seeds)
+        prepared = batch.load(options.data / options.family, self.seeds)
         if len(prepared) < len(self.seeds) and not self.findings.count:
             sys.exit(f"{options.data} has only {len(prepared)} of the {len(self.seeds)} programs")
         groups = batch.group_seeds(sorted(prepared), options.batch)
@@ -80,7 +104,7 @@ class Commands:
         cells = [result for each in agreed for result in each.case.expected]
         print(
             f"{len(agreed)} of {len(self.seeds)} programs agree with rustc on {options.device} under every schedule, "
-            f"in {len(cells)} cells, of which {cells.count(batch.FAULT)} fault"
+            f"in {len(cells)} {self.family.results}, of which {cells.count(batch.FAULT)} fault"
         )
         for sight, count in sum((each.sights for each in agreed), Counter[str]()).items():
             print(f"{count} kernels were seen to have their cells {sight}")
@@ -128,6 +152,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     build = Path(os.environ.get("POLYC_BUILD_DIR", ROOT / "build"))
     parser.add_argument("command", choices=["run", "prepare", "check", "mutate", "expansions"])
+    parser.add_argument("--family", choices=FAMILIES, default="cells", help="of the programs that are run")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many programs or mutants")
     parser.add_argument("--step", type=int, default=1, help="from one seed to the next")

@@ -70,13 +70,13 @@ def _kernels_of(cases: Sequence[Case], cpu_code: str) -> Iterator[Kernel]:
             yield kernel
 
 
-def _build(cases: Sequence[Case], tools: Tools, flags: Sequence[str], executable: Path) -> list[Kernel]:
+def build(source: str, driver: str, seed: int, tools: Tools, flags: Sequence[str], executable: Path) -> str:
+    """Builds a batch that has `seed`, and gives its code for the CPU."""
     poly, main = executable.with_name("batch.poly"), executable.with_name("main.cpp")
-    poly.write_text(source_of([case.program for case in cases], with_kernels=True))
-    main.write_text(_main_file(cases))
-    options = ["--overflow-checks"] if checks_overflow(cases[0].program.seed) else []
+    poly.write_text(source)
+    main.write_text(driver)
+    options = ["--overflow-checks"] if checks_overflow(seed) else []
     run([tools.polyc, poly, "-o", executable.parent, *options], os.environ)
-    kernels = list(_kernels_of(cases, Path(f"{poly}.cpp").read_text()))
     include_dir = run([tools.polyc, "--include-dir"], os.environ).stdout.rstrip("\n")
     common: list[str | Path] = ["-std=c++17", f"-I{include_dir}", f"-I{Path(__file__).parent}", "-o", executable]
     common += [main, f"{poly}.cpp"]
@@ -84,7 +84,7 @@ def _build(cases: Sequence[Case], tools: Tools, flags: Sequence[str], executable
         run([tools.nvcc, "-arch=native", "-O1", *flags, *common, f"{poly}.cu"], os.environ)
     else:
         run([tools.cxx, *common, *CPU_FLAGS, *flags], os.environ)
-    return kernels
+    return Path(f"{poly}.cpp").read_text()
 
 
 def _space(kernel: Kernel, device: str) -> tuple[int, int]:
@@ -137,7 +137,9 @@ def _verdict(case: Case, lines: Sequence[tuple[Kernel, str]], device: str) -> Ve
 def compare(cases: Sequence[Case], tools: Tools, flags: Sequence[str]) -> list[Verdict]:
     with tempfile.TemporaryDirectory() as folder:
         executable = Path(folder, "batch")
-        kernels = _build(cases, tools, flags, executable)
+        source = source_of([case.program for case in cases], with_kernels=True)
+        cpu_code = build(source, _main_file(cases), cases[0].program.seed, tools, flags, executable)
+        kernels = list(_kernels_of(cases, cpu_code))
         jobs = "".join(_job(kernel, tools.device) for kernel in kernels)
         # A GPU might otherwise run `automatic` in order, as `merged` and `split` do.
         environment = {**os.environ, "POLY_TWIN": "never"}

@@ -17,6 +17,16 @@ def rustc_command(rustc: str, *, overflow_checks: bool = False) -> list[str]:
     return [rustc, "--edition=2021", "-Copt-level=0", "-Cdebug-assertions=off", checks, "-Ccodegen-units=1"]
 
 
+def run_expansion(source: str, driver: str, seed: int, polyc: str, rustc: str, stdin: str = "") -> list[str]:
+    """The lines that `driver` prints, when it follows the expansion of a batch that has `seed`."""
+    with tempfile.TemporaryDirectory() as folder:
+        poly, rust, executable = (Path(folder, name) for name in ("batch.poly", "batch.rs", "batch"))
+        poly.write_text(source)
+        rust.write_text(run([polyc, "expand", poly], os.environ).stdout + driver)
+        run([*rustc_command(rustc, overflow_checks=checks_overflow(seed)), rust, "-o", executable], os.environ)
+        return run([executable], os.environ, stdin=stdin).stdout.splitlines()
+
+
 def expect(programs: Sequence[Program], polyc: str, rustc: str) -> list[Case]:
     kernels = ", ".join(f"{program.module}::cell" for program in programs)
     main = f"fn main() {{ serve({WORDS_PER_CELL}, &[{kernels}]) }}\n"
@@ -24,12 +34,6 @@ def expect(programs: Sequence[Program], polyc: str, rustc: str) -> list[Case]:
         f"{position} {' '.join(str(word) for row in inputs_of(program.seed) for word in row)}\n"
         for position, program in enumerate(programs)
     )
-    with tempfile.TemporaryDirectory() as folder:
-        poly, rust, executable = (Path(folder, name) for name in ("batch.poly", "batch.rs", "batch"))
-        poly.write_text(source_of(programs, with_kernels=True))
-        expansion = run([polyc, "expand", poly], os.environ).stdout
-        rust.write_text(expansion + Path(__file__).with_name("driver.rs").read_text() + main)
-        command = rustc_command(rustc, overflow_checks=checks_overflow(programs[0].seed))
-        run([*command, rust, "-o", executable], os.environ)
-        lines = run([executable], os.environ, stdin=jobs).stdout.splitlines()
+    source, driver = source_of(programs, with_kernels=True), Path(__file__).with_name("driver.rs").read_text() + main
+    lines = run_expansion(source, driver, programs[0].seed, polyc, rustc, jobs)
     return [Case(program, line.split()) for program, line in zip(programs, lines, strict=True)]

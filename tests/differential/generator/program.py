@@ -128,7 +128,7 @@ def _indented(text: str) -> str:
     return "\n".join(lines)
 
 
-def _program(seed: int, items: list[str]) -> Program:
+def program_of(seed: int, items: list[str]) -> Program:
     return Program(seed, _indented("\n".join(["use crate::common::*;", *items])))
 
 
@@ -149,25 +149,25 @@ def generate(seed: int, *, is_plain: bool = False, size: int = 18) -> Program:
     """A plain program is Rust as it stands. `size` is about the number of rules that a function uses."""
     w = Writer(seed, GRAMMAR, checks_overflow=checks_overflow(seed))
     world, items = declare_world(w, is_plain=is_plain)
-    return _program(seed, items + _functions(w, world, w.between(2, 3), size))
+    return program_of(seed, items + _functions(w, world, w.between(2, 3), size))
 
 
 def generate_with_loops(seed: int) -> Program:
     """It has one function, since a kernel is cut in only so many places."""
     w = Writer(seed, GRAMMAR_WITH_LOOPS, checks_overflow=checks_overflow(seed))
     world, items = declare_world(w, is_plain=w.chance(0.5))
-    return _program(seed, [uneven.HELPERS, *items, *_functions(w, world, 1, 14 if world.bindings else 26)])
+    return program_of(seed, [uneven.HELPERS, *items, *_functions(w, world, 1, 14 if world.bindings else 26)])
 
 
 def generate_with_lifetimes(seed: int, topics: int) -> Program:
-    return _program(seed, lifetime_items(seed, topics))
+    return program_of(seed, lifetime_items(seed, topics))
 
 
 def program_to_run(seed: int) -> Program:
     if must_cut(seed):
         return generate_with_loops(seed)
     if seed % 4 == 3:
-        return _program(seed, indexing_items(seed))
+        return program_of(seed, indexing_items(seed))
     return generate_with_lifetimes(seed, topics=6) if seed % 8 == 2 else generate(seed)
 
 
