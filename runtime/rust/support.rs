@@ -1,5 +1,5 @@
 pub use core::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
-pub use core::{cmp, fmt, ops};
+pub use core::{array, cmp, fmt, mem, ops, slice};
 
 /// An enumset, or a member of one.
 pub trait Member: Sized {

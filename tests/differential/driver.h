@@ -44,7 +44,10 @@ struct Buffers {
         visits(device, chosen.size()),
         tickets(device, chosen.size()),
         routes(device, chosen.size()),
-        out(device, first) {}
+        out(device, first),
+        joined(device, 0),
+        kept(device, 2 * chosen.size()),
+        kept_count(device, 0) {}
 
   poly::Buffer<std::uint64_t> inputs;
   poly::Buffer<std::uint16_t> picks;  ///< Each cell's sample.
@@ -53,14 +56,47 @@ struct Buffers {
   poly::Buffer<std::uint32_t> tickets;
   poly::Buffer<std::uint8_t> routes;
   poly::Buffer<std::uint64_t> out;
+  poly::Scalar<std::uint64_t> joined;
+  poly::Buffer<std::uint64_t> kept;
+  poly::Scalar<std::uint64_t> kept_count;
 };
 
-using Launch = void (*)(const poly::Device&, const poly::Space&, Buffers&);
+/// The tree of the generator's `join_cells`.
+inline std::uint64_t join_cells(const std::uint64_t* values, std::size_t count) {
+  if (count == 1) return values[0];
+  std::size_t half = 1;
+  while (2 * half < count) half *= 2;
+  const std::uint64_t left = join_cells(values, half);
+  return ((left << 7U | left >> 57U) ^ 1U) + join_cells(values + half, count - half) * 17;
+}
 
-template <const auto& kKernel>
-void launch(const poly::Device& device, const poly::Space& space, Buffers& all) {
-  kKernel.run(device, space, all.inputs, all.picks, all.picks, all.picks, all.clock, all.visits, all.tickets,
-              all.routes, all.out);
+inline bool are_joins_right(const Buffers& all) {
+  const Words out = all.out.to_host();
+  Words expected;
+  for (const std::uint64_t value : out) {
+    if (value % 3 != 0) expected.push_back(value);
+    if (value % 3 == 2) expected.push_back(~value);
+  }
+  Words kept = all.kept.to_host();
+  kept.resize(all.kept_count.to_host());
+  return kept == expected && all.joined.to_host() == join_cells(out.data(), out.size());
+}
+
+/// False if what it reduced or appended doesn't follow from `out`.
+using Launch = bool (*)(const poly::Device&, const poly::Space&, Buffers&);
+
+template <const auto& kKernel, bool kHasJoins>
+bool launch(const poly::Device& device, const poly::Space& space, Buffers& all) {
+  const auto run = [&](auto&&... joined) {
+    kKernel.run(device, space, all.inputs, all.picks, all.picks, all.picks, all.clock, all.visits, all.tickets,
+                all.routes, all.out, joined...);
+  };
+  if constexpr (kHasJoins) {
+    run(all.joined, poly::Counted(all.kept, all.kept_count));
+  } else {
+    run();
+  }
+  return !kHasJoins || are_joins_right(all);
 }
 
 struct Changes {
@@ -89,8 +125,9 @@ inline Changes run_together(const poly::Device& device, Launch kernel, const pol
   std::iota(first_out.begin(), first_out.end(), 1);
 
   Buffers buffers(device, job.inputs, picks, first_out);
+  bool has_joined = false;
   try {
-    kernel(device, space, buffers);
+    has_joined = kernel(device, space, buffers);
     device.synchronize();
   } catch (const poly::Fault&) {
     return {};
@@ -106,6 +143,7 @@ inline Changes run_together(const poly::Device& device, Launch kernel, const pol
       said = std::to_string(result);
     }
     if (result != results[picks[i]]) said = "several-results";
+    if (!has_joined) said = "wrongly-joined";
     if (visits[i] != 1) said = visits[i] == 0 ? "a-lost-cell" : "a-repeated-cell";
   }
   return count_changes(buffers.routes.to_host(), buffers.tickets.to_host());

@@ -11,7 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from differential.batch import FAULT, Case, inputs_of
-from differential.generator.kernels import CUT, REGROUPED, WORDS_PER_CELL, must_cut, must_regroup, schedules_of
+from differential.generator.kernels import (
+    CUT,
+    REGROUPED,
+    WORDS_PER_CELL,
+    has_joins,
+    must_cut,
+    must_regroup,
+    schedules_of,
+)
 from differential.generator.program import checks_overflow, source_of
 from harness.tools import TestFailure, Tools, run
 
@@ -48,8 +56,11 @@ class Verdict:
 
 
 def _main_file(cases: Sequence[Case]) -> str:
-    names = [f"{case.program.module}::{schedule}" for case in cases for schedule in schedules_of(case.program.seed)]
-    table = "".join(f'    {{"{name}", differential::launch<batch_poly::{name}>}},\n' for name in names)
+    table = ""
+    for case in cases:
+        joins = str(has_joins(case.program.seed)).lower()
+        for name in (f"{case.program.module}::{schedule}" for schedule in schedules_of(case.program.seed)):
+            table += f'    {{"{name}", differential::launch<batch_poly::{name}, {joins}>}},\n'
     return (
         '#include "batch.poly.h"\n#include "driver.h"\n\n'
         f"int main(int, char** arguments) {{\n"

@@ -340,3 +340,13 @@ class RaggedRows(RunCase):
         self.assert_refused("range 1..3 is out of bounds for length 2 (cell 1)", *words, "row.offsets=[0, 1, 3]")
         self.assert_refused("`row.offsets` has the shape (), but must have one axis", *words, "row.offsets=2")
         self.assert_refused("one more than the space's 2 cells", *words, "row.offsets=[0, 2]", "--space=2")
+
+
+class Joins(RunCase):
+    def test_the_outputs_are_made_and_only_the_items_are_kept(self) -> None:
+        x = np.array([[1, 2, 3], [4, 5, 7]], np.int32)
+        self.assert_same(self.result("total", "odd_twice", x=x), np.array(22, np.int32))
+        self.assert_same(self.result("odd", "odd_twice", x=x), np.array([1, 1, 3, 3, 5, 5, 7, 7], np.int32))
+        self.assert_refused(
+            "`odd` has room for 3 items, but the cells appended 4", "odd_twice", "x=[1, 3]", "odd=[0; 3]"
+        )

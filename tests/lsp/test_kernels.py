@@ -73,3 +73,20 @@ async def test_a_plain_walk_of_a_row_is_offered_its_parallel_form(editor):
 
     buffer.replace("x.iter()", "x.par_iter()")
     assert "one thread walks" not in await buffer.hinted()
+
+
+TOTAL = """\
+fn larger(a: u32, b: u32) -> u32 { a.max(b) }
+
+#[kernel(block = 64)]
+fn total(x: &u32, #[reduce(larger)] top: &mut u32, #[sum] all: &mut u32) { (*top, *all) = (*x, *x); }
+"""
+
+
+async def test_the_attributes_of_parameters_are_offered_and_explained(editor):
+    buffer = editor.open(TOTAL)
+    assert "starts as zero" in await buffer.hover("#[s§um]")
+    assert "fn larger" in await buffer.hover("(lar§ger)")
+    buffer = editor.open(TOTAL.replace("#[sum]", "#[§"))
+    labels = {item.label for item in (await buffer.ask_at("completion")).items}
+    assert labels == {"row", "sum", "min", "max", "reduce", "append"}

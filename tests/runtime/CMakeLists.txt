@@ -5,10 +5,10 @@ include(GoogleTest)
 add_library(polyc_allocations OBJECT allocations.cpp)
 
 function(polyc_add_runtime_tests target)
-  set(sources fault_test.cpp strands_test.cpp message_test.cpp overlap_test.cpp parameter_test.cpp record_test.cpp
+  set(sources fault_test.cpp join_test.cpp strands_test.cpp message_test.cpp overlap_test.cpp parameter_test.cpp record_test.cpp
               ragged_test.cpp limit_test.cpp refusal_test.cpp schedule_test.cpp stream_test.cpp threads_test.cpp trials_test.cpp view_test.cpp)
   add_executable(${target} ${sources})
-  polyc_add_kernels(${target} SOURCES kernels.poly messages.poly records.poly schedules.poly)
+  polyc_add_kernels(${target} SOURCES joins.poly kernels.poly messages.poly records.poly schedules.poly)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${target} PRIVATE GTest::gtest_main polyc_allocations)
 endfunction()
@@ -16,7 +16,7 @@ endfunction()
 polyc_add_runtime_tests(polyc_runtime_tests)
 if(CMAKE_CUDA_COMPILER_LOADED)
   target_sources(polyc_runtime_tests PRIVATE cuda_fault_test.cu cuda_graph_test.cu cuda_test.cu elementwise_test.cu
-                                             outlined_test.cu twins_test.cu)
+                                             join_stream_test.cu outlined_test.cu twins_test.cu)
   polyc_add_kernels(polyc_runtime_tests SOURCES twins.poly)
   target_link_libraries(polyc_runtime_tests PRIVATE linear_kernels)
 endif()
@@ -24,8 +24,8 @@ gtest_discover_tests(polyc_runtime_tests TEST_PREFIX runtime. TEST_FILTER -*DISA
 
 # Kernels that are cut into phases or sorted by a hint, against the same ones in order. The CPU runs their schedulers on
 # emulated warps.
-add_executable(polyc_phase_tests hint_test.cpp phases_test.cpp sort_tile_test.cpp)
-polyc_add_kernels(polyc_phase_tests SOURCES hints.poly)
+add_executable(polyc_phase_tests hint_test.cpp join_test.cpp phases_test.cpp sort_tile_test.cpp)
+polyc_add_kernels(polyc_phase_tests SOURCES hints.poly joins.poly)
 set(stems in_order refilled pooled)
 set(schedules split refill pool)
 foreach(stem schedule IN ZIP_LISTS stems schedules)

@@ -27,8 +27,9 @@ bool has_print(const ir::Block& block) {
 std::string param_row(const ir::KernelParam& param) {
   const poly::Param row =
       runtime_param(param.name.c_str(), param.kind, size_of(param.element), align_of(param.element));
-  return fmt::format("{{{}, poly::ParamKind::{}, {}, {}}}", string_literal(row.name),
-                     properties_of(row.kind).enumerator, row.size, row.align);
+  return fmt::format("{{{}, poly::ParamKind::{}, {}, {}{}}}", string_literal(row.name),
+                     properties_of(row.kind).enumerator, row.size, row.align,
+                     param.joining ? fmt::format(", {}", size_of(param.joining->value)) : "");
 }
 
 std::string enumerator_of(Sort sort) {
@@ -140,7 +141,7 @@ class CpuFile {
                  fmt::format("poly::entry::run_on_cpu<{}>", unit_.instances(entry)));
       const auto text_or_null = [](const std::string& text) { return text.empty() ? "nullptr" : string_literal(text); };
       out_.line(fmt::format("/*tuned_for=*/{}, /*device_only=*/{},", text_or_null(kernel.tuned_for),
-                            text_or_null(device_only_callee(*kernel.function))));
+                            text_or_null(device_only_callee(kernel))));
       if (kernel.twin != nullptr) {
         out_.line(fmt::format("&kernel_{}, /*needs_many_cells=*/{},", entry.twin_name, kernel.needs_many_cells()));
       }
@@ -159,7 +160,7 @@ class CpuFile {
     out_.line(fmt::format("/*may_join_blocks=*/{}, poly::Sort::{}, /*prints=*/{}, &messages,",
                           kernel.plan.may_join_blocks(), enumerator_of(kernel.plan.sort), prints_));
     out_.line(run_on_cpu + ",");
-    out_.line(fmt::format("cuda::launch_{},", entry.name));
+    out_.line(fmt::format("cuda::launch_{}, /*joins_in_block=*/{},", entry.name, kernel.entry.value().joins_in_block));
   }
 
   void print_main() {

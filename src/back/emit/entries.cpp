@@ -7,9 +7,11 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "back/emit/foreign/functions.h"
+#include "back/emit/joins.h"
 #include "back/emit/namer.h"
 #include "base/model/record.h"
 #include "base/support/internal_error.h"
@@ -32,7 +34,8 @@ class EntryPrinter {
         launch_(names_.claim("launch")),
         cell_(names_.claim("cell")),
         layout_(names_.claim("kLayout")),
-        locator_(target == Target::Cpu ? names_.claim("cells") : launch_) {}
+        locator_(target == Target::Cpu ? names_.claim("cells") : launch_),
+        joins_(out, unit, names_) {}
 
   /// What a shape takes on a GPU.
   struct ShapeCode {
@@ -67,9 +70,10 @@ class EntryPrinter {
     if (target_ == Target::Cuda) out_.line(launch_ + ".apply_limit();");
     print_rows();
     if (target_ == Target::Cpu) {
-      has_test_form(kernel) ? print_loop_or_test(kernel) : print_loop(kernel);
+      kernel.has_joins() ? print_joined_loop(kernel) : print_loop_or_test(kernel);
       if (kernel.entry.value().is_small) out_.line("return {};");
     } else {
+      if (kernel.has_joins()) joins_.print_head_on_gpu(kernel, launch_);
       print_shape(kernel);
     }
     out_.close();
@@ -133,20 +137,47 @@ class EntryPrinter {
     }
   }
 
-  void print_loop(const ir::Kernel& kernel) {
+  void print_loop(const ir::Kernel& kernel, const std::string& cells) {
     out_.open(
         fmt::format("for (CellRow {0} = first_row<{1}, /*takes_space=*/{2}>({3}); {0}.has_cells(); {0}.advance({3}))",
-                    locator_, layout_, space_ != nullptr, launch_));
+                    locator_, layout_, space_ != nullptr, cells));
     out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", cell_, locator_));
     print_call(*kernel.function);
     out_.close();
     out_.close();
   }
 
-  void print_loop_or_test(const ir::Kernel& kernel) {
+  void print_joined_loop(const ir::Kernel& kernel) {
+    joins_.declare(launch_, "");
     out_.directive("#ifndef POLY_TEST_WARPS");
-    print_loop(kernel);
+    const std::vector<std::string> in_scratch = arguments_;
+    print_loop(kernel, joins_.open_stretches(launch_, cell_, arguments_));
+    joins_.close_stretches();
+    arguments_ = in_scratch;
     out_.directive("#else");
+    const bool in_block = kernel.entry.value().joins_in_block;
+    const std::string whole = std::exchange(launch_, in_block ? locator_ : names_.claim("whole"));
+    out_.open(fmt::format("join_on_test_warps</*block=*/{}, /*tile=*/{}>({}, [&](const Launch& {})", kernel.plan.block,
+                          in_block ? kernel.plan.cells_per_block() : 0, whole, launch_));
+    if (in_block) {
+      print_shape(kernel);
+    } else {
+      has_test_form(kernel) ? print_on_test_warps(kernel) : print_loop(kernel, launch_);
+    }
+    out_.close(fmt::format(", {});", joins_.all()));
+    out_.directive("#endif");
+  }
+
+  void print_loop_or_test(const ir::Kernel& kernel) {
+    if (!has_test_form(kernel)) return print_loop(kernel, launch_);
+    out_.directive("#ifndef POLY_TEST_WARPS");
+    print_loop(kernel, launch_);
+    out_.directive("#else");
+    print_on_test_warps(kernel);
+    out_.directive("#endif");
+  }
+
+  void print_on_test_warps(const ir::Kernel& kernel) {
     const Plan& plan = kernel.plan;
     const std::string call = kernel.hint_words == 0
                                  ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, plan.block)
@@ -155,13 +186,19 @@ class EntryPrinter {
     out_.open(fmt::format("{}, [&](const Launch& {})", call, locator_));
     print_shape(kernel);
     out_.close(");");
-    out_.directive("#endif");
   }
 
   void print_shape(const ir::Kernel& kernel) {
+    if (kernel.entry.value().joins_in_block) return print_joined_tile(kernel);
     if (kernel.key != nullptr) key_ = print_lambda("key_of", *kernel.key);
     if (kernel.plan.sort != Sort::Tile) print_sort_of_launch(kernel);
     (this->*code_for(kernel.entry.value().shape).print_body)(kernel);
+  }
+
+  void print_joined_tile(const ir::Kernel& kernel) {
+    joins_.pass_own_values(lambda_params_, arguments_);
+    packed_arguments_.insert(packed_arguments_.begin(), print_lambda("run", *kernel.function));
+    joins_.print_tile(kernel, layout_, launch_, packed_arguments_);
   }
 
   void print_sort_of_launch(const ir::Kernel& kernel) {
@@ -259,7 +296,7 @@ class EntryPrinter {
     const std::string name = names_.claim(param.name);
     const std::size_t first_slot = params_.size();
     SlotNames slots;
-    for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param.kind, type, name);
+    for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param, type, name);
     const ir::EntryParam reach = target_ == Target::Cuda ? kernel.entry.value().params[index] : ir::EntryParam();
     if (reach.is_aligned) aligned_.push_back(name);
     arguments_.push_back(argument(index, type, name, slots, reach.is_packed));
@@ -268,16 +305,19 @@ class EntryPrinter {
   }
 
   /// Returns its name.
-  std::string add_slot(poly::Slot slot, ParamKind kind, Type type, const std::string& name) {
+  std::string add_slot(poly::Slot slot, const ir::KernelParam& param, Type type, const std::string& name) {
     switch (slot) {
       case poly::Slot::Value:
         if (size_of(type) != 0) params_.push_back(fmt::format("const {} {}", code_.storage_name(type), name));
         return name;
-      case poly::Slot::Pointer: add_pointer(kind, type, name); return name;
+      case poly::Slot::Pointer:
+        add_pointer(param.kind, param.joining ? code_.storage_name(param.element) + "*" : pointer_type(type), name);
+        return name;
       case poly::Slot::Strides: return add_constant("Strides", name + "_strides");
       case poly::Slot::Length:
       case poly::Slot::RowLength: return add_constant("usize", name + "_length");
       case poly::Slot::Offsets: return add_constant("Integers", name + "_offsets");
+      case poly::Slot::Scratch: return add_constant("JoinScratch", name + "_scratch");
       case poly::Slot::Count: {
         std::string count = names_.claim(name + "_count");
         params_.push_back("usize* " + count);
@@ -314,6 +354,12 @@ class EntryPrinter {
       case ParamKind::Shared:
       case ParamKind::Atomic:
       case ParamKind::Unchecked: return fmt::format("{{{}, Index({})}}", name, slots.at(poly::Slot::Length));
+      case ParamKind::Sum:
+      case ParamKind::Min:
+      case ParamKind::Max:
+      case ParamKind::Reduce:
+      case ParamKind::Append:
+      case ParamKind::AppendMany: return joins_.add(kernel_->params[index], index, slots, cell_);
     }
     internal_error("unknown kind of kernel parameter");
   }
@@ -325,9 +371,8 @@ class EntryPrinter {
 
   /// The launch has checked that nothing written overlaps anything else, which is what `__restrict__` promises.
   /// An atomic's pointer is const although it is written through, and the promise would make that read-only memory.
-  void add_pointer(ParamKind kind, Type reference, const std::string& name) {
-    params_.push_back(
-        fmt::format("{} {}{}", pointer_type(reference), properties_of(kind).is_atomic() ? "" : "__restrict__ ", name));
+  void add_pointer(ParamKind kind, const std::string& pointer, const std::string& name) {
+    params_.push_back(fmt::format("{} {}{}", pointer, properties_of(kind).is_atomic() ? "" : "__restrict__ ", name));
   }
 
   std::string add_constant(std::string_view type, const std::string& wanted) {
@@ -360,6 +405,7 @@ class EntryPrinter {
   std::string cell_;
   std::string layout_;
   std::string locator_;  ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
+  JoinPrinter joins_;
   std::string key_;
   std::string order_;  ///< If there is one, lambdas take a place in it, and not a cell.
   std::vector<std::string> params_;
@@ -379,11 +425,13 @@ void include_entry_headers(Writer& out, const ir::Module& module, Target target)
   std::set<std::string_view> headers;
   for (const ir::Kernel* each : module.kernels_and_twins()) {
     const ir::Kernel& kernel = *each;
+    if (kernel.has_joins()) headers.insert("join_launch.h");
     if (target == Target::Cpu && !has_test_form(kernel)) continue;
     headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
     if (kernel.plan.sort != Sort::Tile) headers.insert("sort_launch.h");
   }
   headers.erase("");
+  if (target == Target::Cpu && headers.contains("join_launch.h")) out.directive("#include <poly/device/join_cpu.h>");
   const bool is_for_tests = target == Target::Cpu && !headers.empty();
   if (is_for_tests) out.directive("#ifdef POLY_TEST_WARPS");
   for (const std::string_view header : headers) out.directive(fmt::format("#include <poly/device/{}>", header));

@@ -121,6 +121,7 @@ class HeaderPrinter {
     const std::string element = types_.name(param.host_element);
     const poly::ParamProperties& kind = properties_of(param.kind);
     const std::string_view constness = kind.is_written() ? "" : "const ";
+    if (kind.is_appended()) return fmt::format("const poly::Counted<{}>&", element);
     switch (kind.extent) {
       case poly::Extent::Value: return param.element->is_scalar() ? element : fmt::format("const {}&", element);
       case poly::Extent::PerCell: return fmt::format("const poly::View<{}{}>&", constness, element);

@@ -19,8 +19,10 @@ Loadable print_loadable(const ir::Module& module, const Sources& sources) {
   Loadable result = {.cuda = cuda.take(), .cpu = cpu.take(), .tables = code.tables(), .prints = prints(module)};
   for (const KernelEntry& entry : unit.gpu_entries) result.entries.push_back(unit.qualified(entry.name));
   for (const TestEntry& entry : unit.tests) result.entries.push_back(unit.qualified(entry.name));
-  for (const ir::Kernel* kernel : module.kernels_and_twins())
-    result.device_only.push_back(device_only_callee(*kernel->function));
+  for (const ir::Kernel* kernel : module.kernels_and_twins()) {
+    result.device_only.push_back(device_only_callee(*kernel));
+    result.joins_in_block.push_back(kernel->entry.value().joins_in_block);
+  }
   for (const ForeignFunction& foreign : foreign_functions(module, Language::Cuda)) {
     result.includes_headers = true;
     result.has_unknown_headers |= foreign.def->linked->has_unknown_files;

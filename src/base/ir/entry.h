@@ -30,7 +30,10 @@ struct Entry {
   EntryShape shape = EntryShape::OneCell;
   std::vector<EntryParam> params;  ///< One for each of the kernel's.
   bool has_launch_bounds = false;  ///< It tells ptxas the size of the plan's block.
-  bool is_small = false;           ///< On the CPU, all its calls may be inlined.
+  /// Each block joins the values of its own cells. Otherwise they store them, for later grids.
+  bool joins_in_block = false;
+  std::uint32_t stage_bytes = 0;  ///< Of shared memory, in which such a block may pack the items of each appending.
+  bool is_small = false;          ///< On the CPU, all its calls may be inlined.
 };
 
 }  // namespace polyc::ir

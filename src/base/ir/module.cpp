@@ -19,7 +19,26 @@ auto with_twins(Kernels& kernels) {
   return all;
 }
 
+template <class Params>
+auto join_functions_of(Params& params) {
+  std::vector<decltype(&params.front().joining->op)> all;
+  for (auto& param : params) {
+    if (!param.joining) continue;
+    auto& joining = *param.joining;
+    for (auto* function : {&joining.start, &joining.op, &joining.count, &joining.item, &joining.check_room}) {
+      if (*function != nullptr) all.push_back(function);
+    }
+  }
+  return all;
+}
+
 }  // namespace
+
+bool Kernel::has_joins() const { return !join_functions().empty(); }
+
+std::vector<const Function**> Kernel::join_functions() { return join_functions_of(params); }
+
+std::vector<const Function* const*> Kernel::join_functions() const { return join_functions_of(params); }
 
 std::string Kernel::overload_name() const {
   std::vector<std::string> args;
@@ -38,6 +57,7 @@ std::vector<const Function*> Module::roots() const {
   for (const Kernel& kernel : kernels) {
     if (kernel.key != nullptr) all.push_back(kernel.key);
     all.push_back(kernel.function);
+    for (const Function* const* function : kernel.join_functions()) all.push_back(*function);
     if (kernel.cut) all.push_back(kernel.cut->step);
     if (kernel.twin != nullptr) all.push_back(kernel.twin->function);
   }

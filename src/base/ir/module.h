@@ -22,6 +22,17 @@ struct Global {
   Value value;
 };
 
+/// How a launch joins what its cells leave in one parameter. A reduction has only `start` and `op`.
+struct Joining {
+  Type value = nullptr;  ///< What each cell has.
+  std::uint64_t most_items = 0;
+  const Function* start = nullptr;       ///< Gives a reduction's identity, or empties a `&mut` to an appending's value.
+  const Function* op = nullptr;          ///< (left, right)
+  const Function* count = nullptr;       ///< (&value)
+  const Function* item = nullptr;        ///< (&value, index)
+  const Function* check_room = nullptr;  ///< (count, room) Faults if there is too little.
+};
+
 struct KernelParam {
   std::string name;
   ParamKind kind = ParamKind::Value;
@@ -29,6 +40,7 @@ struct KernelParam {
   Type element = nullptr;
   /// The same layout as the host sees it, where an enumset's members are records of their own, with only their cases.
   Type host_element = nullptr;
+  std::optional<Joining> joining = {};  ///< If it is reduced over the launch, or appended to.
 };
 
 /// A kernel in phases, between which a cell can wait.
@@ -85,6 +97,10 @@ struct Kernel {
 
   /// Such as `maths::add<f32>`.
   std::string overload_name() const;
+  bool has_joins() const;
+  /// The places of the functions that the entry calls to join values.
+  std::vector<const Function**> join_functions();
+  std::vector<const Function* const*> join_functions() const;
   /// A pool and nested loops gain even where a thread has one cell.
   bool needs_many_cells() const { return !cut || (plan.phases == Phases::Refill && !cut->has_nested_loops); }
 };

@@ -21,7 +21,8 @@
   X(Range, "ops::Range") X(RangeInclusive, "ops::RangeInclusive") X(RangeFrom, "ops::RangeFrom")                     \
   X(RangeTo, "ops::RangeTo") X(RangeToInclusive, "ops::RangeToInclusive") X(RangeFull, "ops::RangeFull")             \
   X(Send, "marker::Send") X(Sync, "marker::Sync")                                                                   \
-  X(Space, "poly::Space") X(Scalar, "poly::Scalar") X(Atomic, "sync::atomic::Atomic")
+  X(Space, "poly::Space") X(Scalar, "poly::Scalar") X(Atomic, "sync::atomic::Atomic")                                \
+  X(ArrayVec, "poly::arrayvec::ArrayVec") X(Extreme, "joins::Extreme") X(Appended, "joins::Appended")
 // clang-format on
 
 namespace polyc {

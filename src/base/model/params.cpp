@@ -9,12 +9,18 @@ Type data_of(ParamKind kind, Type param) {
     case ParamKind::Space: return nullptr;
     case ParamKind::Value: return param;
     case ParamKind::Cell:
+    case ParamKind::Sum:
+    case ParamKind::Min:
+    case ParamKind::Max:
+    case ParamKind::Reduce:
     case ParamKind::CellMut: return param->pointee();
     case ParamKind::Row:
     case ParamKind::RowMut:
     case ParamKind::Shared:
     case ParamKind::Unchecked: return param->pointee()->element();
     case ParamKind::Atomic: return param->pointee()->element()->args[0];
+    case ParamKind::Append:
+    case ParamKind::AppendMany:
     case ParamKind::Scalar: return param->pointee()->args[0];
   }
   internal_error("unknown kind of kernel parameter");

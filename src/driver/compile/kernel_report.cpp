@@ -1,8 +1,11 @@
 #include "driver/compile/kernel_report.h"
 
+#include <fmt/core.h>
+
 #include <cstddef>
 
 #include "base/ir/module.h"
+#include "middle/plan/joins.h"
 
 namespace polyc {
 
@@ -34,6 +37,12 @@ void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module
     reports[i].reason =
         kernel.tuned_for.empty() ? kernel.reason : "it was the fastest when tuned for " + kernel.tuned_for;
     reports[i].hint_verdict = kernel.hint_verdict;
+    if (kernel.has_joins()) {
+      reports[i].joins =
+          kernel.entry.value().joins_in_block
+              ? "each block joins its own cells' values"
+              : fmt::format("each cell stores {} bytes, which later grids join", middle::plan::joined_bytes(kernel));
+    }
     reports[i].loop_checks = explain::find_loop_checks(kernel, sources);
   }
 }

@@ -26,6 +26,7 @@ struct KernelReport {
   std::string reason;
   std::optional<Plan> twin_plan;
   std::string hint_verdict;
+  std::string joins;  ///< How its cells' values are joined, if it reduces or appends.
   std::string fingerprint;
   tuning::Traits traits;
   std::vector<explain::RowWalk> row_walks;

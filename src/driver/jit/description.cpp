@@ -80,8 +80,12 @@ std::vector<Overload> describe_kernels(const ir::Module& module) {
     overload.needs_many_cells = kernel.needs_many_cells();
     for (const Type arg : kernel.type_args) overload.type_args.push_back(to_string(arg));
     for (const ir::KernelParam& param : kernel.params) {
-      if (properties_of(param.kind).takes_argument())
-        overload.params.push_back({param.name, param.kind, describe(param.host_element)});
+      if (!properties_of(param.kind).takes_argument()) continue;
+      Parameter& described =
+          overload.params.emplace_back(Parameter{param.name, param.kind, describe(param.host_element)});
+      if (!param.joining) continue;
+      described.own_size = size_of(param.joining->value);
+      described.most_items = param.joining->most_items;
     }
   }
   return overloads;

@@ -54,6 +54,8 @@ struct Parameter {
   std::string name;
   ParamKind kind = ParamKind::Value;  ///< One that takes an argument.
   DataType type;                      ///< Of the value, or of one element: `u32` for `&[AtomicU32]`.
+  std::uint64_t own_size = 0;         ///< As in `poly::Param`.
+  std::uint64_t most_items = 0;       ///< That one cell can append.
 
   const poly::ParamProperties& properties() const { return properties_of(kind); }
   bool is_per_cell() const { return properties().is_per_cell(); }

@@ -22,8 +22,9 @@ inline void from_json(const nlohmann::json& json, Plan& plan) {
 namespace polyc::emit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageTables, texts, variants, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, includes_headers,
-                                   has_unknown_headers, header_digests, rust_library, ptx, ptx_entries, why_no_ptx)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, joins_in_block,
+                                   includes_headers, has_unknown_headers, header_digests, rust_library, ptx,
+                                   ptx_entries, why_no_ptx)
 
 }  // namespace polyc::emit
 
@@ -34,7 +35,7 @@ inline void from_json(const nlohmann::json&, DataType&);
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataField, name, offset, type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataCase, name, tag, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataType, kind, name, doc, size, align, length, inner, fields, cases, payload_offset)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type, own_size, most_items)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overload, name, type_args, doc, params, is_unchecked, overload_name, plan, reason,
                                    tuned_for, has_twin, twin_plan, needs_many_cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, is_error, code, text, colored_text, json)

@@ -61,6 +61,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
     : Kernel{}, entry_(code.entries[entry]), code_(code) {
   for (const Parameter& param : overload.params) {
     params_.push_back(runtime_param(param.name.c_str(), param.kind, param.type.size, param.type.align));
+    params_.back().own_size = param.own_size;
   }
   name = overload.name.c_str();
   params = params_.data();
@@ -75,6 +76,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   tables = &messages;
   run_on_cpu = run_loaded_on_cpu;
   launch_on_cuda = launch_loaded_on_cuda;
+  joins_in_block = code.joins_in_block[entry];
   tuned_for = overload.tuned_for.empty() ? nullptr : overload.tuned_for.c_str();
   needs_many_cells = overload.needs_many_cells;
   load = load_lazily;

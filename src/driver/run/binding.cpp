@@ -191,12 +191,14 @@ void fill_in(Binding& binding, const jit::Overload& overload, const std::vector<
                       param.name, npy::count_of(*space)));
     }
     if (param.is_row()) share_offsets(binding, overload, given, i);
-    const npy::Shape shape(found->begin(), found->end());
+    const bool is_appended = param.properties().is_appended();
+    const npy::Shape shape =
+        is_appended ? npy::Shape{npy::count_of(*space) * param.most_items} : npy::Shape(found->begin(), found->end());
     Elements& elements = binding.arguments[i];
     elements = elements_for(param.name, [&] {
       return given[i].is_literal() ? repeated(elements, param.type, shape) : zeros(param.type, shape);
     });
-    if (param.is_row() || param.properties().extent == poly::Extent::AnyLength) {
+    if (param.is_row() || param.properties().is_table()) {
       binding.notes.push_back(fmt::format("`{0}` starts as zeros of the shape {1}; for another, add '{0}=[0; LENGTH]'",
                                           param.name, npy::to_string(shape)));
     }

@@ -73,6 +73,7 @@ void BodyChecker::check_function(const FnDef& function) {
   for (const ast::Param& param : function.syntax->params) {
     body_.params.push_back(normalize(signature.params[patterns.size()]->erased, param.type->span));
     patterns.push_back(param.pattern);
+    if (param.reducer != nullptr) check_reducer(*param.reducer, body_.params.back());
   }
   const ast::Type* result = function.syntax->result;
   body_.result = normalize(signature.result->erased, result != nullptr ? result->span : function.span);

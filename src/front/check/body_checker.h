@@ -308,6 +308,8 @@ class BodyChecker {
   void check_arg(const ast::Expr& arg, Type param, Type hint);
   /// Looks for errors in the arguments of a call that is wrong itself.
   Type check_stray_args(const CallSite& call);
+  /// That the function in a parameter's `#[reduce(…)]` makes one value of two.
+  void check_reducer(const ast::Expr& reducer, Type type);
 
   // selectors.cpp
   Type check_poly_call(const CallSite& call, const Instance& callee);

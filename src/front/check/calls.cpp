@@ -132,6 +132,28 @@ Type BodyChecker::check_stray_args(const CallSite& call) {
   return failed();
 }
 
+void BodyChecker::check_reducer(const ast::Expr& reducer, Type type) {
+  if (!type->is_mutable || type->is_slice_ref()) return;
+  const Type value = type->pointee();
+  const Type op = shallow(check(reducer));
+  if (op->has_error || value->has_error) return;
+  const auto refuse = [&](const std::string& reason) {
+    error(codes::kMismatchedTypes, reducer.span, "`#[reduce]` needs a `fn({0}, {0}) -> {0}`, but {1}", show(value),
+          reason);
+  };
+  const auto* function = op->is(TypeKind::FnItem) ? op->def->as<FnDef>() : nullptr;
+  if (function == nullptr) return refuse("this is no function");
+  if (function->is_unsafe) return refuse(fmt::format("`{}` is unsafe", function->name));
+  Goals goals;
+  const CallSignature signature = solver_.call_signature(op, goals);
+  obligations_.add(goals, {reducer.span});
+  const Type found = types_.tuple({types_.tuple(signature.params), signature.result});
+  if (inference_.unify(found, types_.tuple({types_.tuple({value, value}), value}))) return;
+  std::string params;
+  for (const Type each : signature.params) params += (params.empty() ? "" : ", ") + show(each);
+  refuse(fmt::format("`{}` is a `fn({}) -> {}`", function->name, params, show(signature.result)));
+}
+
 Type BodyChecker::check_args(const CallSite& call, const CallSignature& signature, const Def* callee) {
   if (call.args.size() != signature.params.size()) {
     Diagnostic& wrong = error(codes::kArgumentCount, call.name, "{} takes {}, but {} given",

@@ -28,6 +28,7 @@ constexpr unsigned kItems = kAnywhere & ~static_cast<unsigned>(kCase | kParamete
 
 constexpr std::array kRules{
     Rule{"allow", kAnywhere, ""},
+    Rule{"append", kParameter, "a kernel's parameter", AttributeForm::Word},
     Rule{"cfg", kItems, "an item", AttributeForm::List},
     Rule{"cold", kFunctions, "a function", AttributeForm::Word},
     Rule{"default", kCase, "a case of an enum", AttributeForm::Word},
@@ -41,14 +42,18 @@ constexpr std::array kRules{
     Rule{"kernel", kFreeFunction, "a free function", AttributeForm::WordOrList},
     Rule{"link", kExternBlock, "an `extern` block", AttributeForm::List},
     Rule{"link_name", kForeignFunction, "a function in an `extern` block"},
+    Rule{"max", kParameter, "a kernel's parameter", AttributeForm::Word},
+    Rule{"min", kParameter, "a kernel's parameter", AttributeForm::Word},
     Rule{"must_use", kItems, "an item", AttributeForm::WordOrString},
     Rule{"no_std", kModule, "the root module", AttributeForm::Word},
     Rule{"non_exhaustive", kAdt | kCase, "a struct, an enum or a case", AttributeForm::Word},
     Rule{"plain_data", kAdt, "a struct", AttributeForm::Word, true},
+    Rule{"reduce", kParameter, "a kernel's parameter"},
     Rule{"repr", kAdt, "a struct, an enum or an enumset", AttributeForm::List},
     Rule{"row", kParameter, "a kernel's parameter", AttributeForm::Word},
     Rule{"rustfmt::skip", kAnywhere, ""},
     Rule{"should_panic", kFreeFunction, "a test"},
+    Rule{"sum", kParameter, "a kernel's parameter", AttributeForm::Word},
     Rule{"test", kFreeFunction, "a free function", AttributeForm::Word},
     Rule{"track_caller", kFunctions, "a function", AttributeForm::Word},
     Rule{"unroll", 0, "a `for` loop"},
@@ -88,6 +93,10 @@ void check_inline(const ast::Attribute& attribute, Diagnostics& diagnostics) {
                     attribute.span, "expected `#[inline]`, `#[inline(always)]` or `#[inline(never)]`");
 }
 
+bool names_one_path(const ast::Attribute& attribute) {
+  return attribute.has_list && attribute.args.size() == 1 && attribute.args[0].is_bare_word();
+}
+
 /// Nothing for a condition that Poly lacks.
 std::optional<bool> holds(const ast::Attribute& condition, bool with_tests) {
   if (condition.text == "test" && condition.is_bare_word()) return with_tests;
@@ -109,6 +118,11 @@ std::optional<bool> holds(const ast::Attribute& condition, bool with_tests) {
 const ast::Attribute* find_attribute(std::span<const ast::Attribute> attributes, std::string_view name) {
   const auto found = std::ranges::find(attributes, name, &ast::Attribute::text);
   return found != attributes.end() ? &*found : nullptr;
+}
+
+bool gives_param_kind(const ast::Attribute& attribute) {
+  const auto rule = std::ranges::find(kRules, attribute.text, &Rule::name);
+  return rule != kRules.end() && rule->sites == kParameter;
 }
 
 std::optional<std::string> expected_panic(std::span<const ast::Attribute> attributes) {
@@ -148,6 +162,10 @@ void check_attributes(std::span<const ast::Attribute> attributes, AttributeSite 
     }
     check_form(attribute, rule->form, diagnostics);
     if (rule->name == "inline") check_inline(attribute, diagnostics);
+    if (rule->name == "reduce" && !names_one_path(attribute)) {
+      diagnostics.error(codes::kMalformedAttribute, attribute.span,
+                        "`#[reduce]` takes the name of a function, as in `#[reduce(join)]`");
+    }
     if (rule->name == "should_panic" && !expected_panic({&attribute, 1})) {
       diagnostics.error(codes::kMalformedAttribute, attribute.span, "`#[should_panic]` takes only `expected = \"…\"`");
     }

@@ -30,6 +30,9 @@ const ast::Attribute* find_attribute(std::span<const ast::Attribute> attributes,
 
 inline bool is_exported(const ast::Item& item) { return find_attribute(item.attributes, "export") != nullptr; }
 
+/// Whether it is one of those that only a kernel's parameter has, such as `#[row]`.
+bool gives_param_kind(const ast::Attribute& attribute);
+
 /// The text in `#[should_panic(expected = "…")]`, or empty. Nothing if the attribute is malformed.
 std::optional<std::string> expected_panic(std::span<const ast::Attribute> attributes);
 

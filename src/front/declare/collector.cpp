@@ -230,8 +230,9 @@ Def* Collector::collect_function(const ast::Item& item, const Scope& scope, cons
   for (const ast::Variant& variant : syntax.variants) function.variants.push_back(variant.name.text);
   for (const ast::Param& param : syntax.params) {
     check_attributes(param.attributes, kParameter, function.is_library, diagnostics_);
-    if (const ast::Attribute* row = find_attribute(param.attributes, "row"); row != nullptr && !has("kernel")) {
-      diagnostics_.error(codes::kMalformedAttribute, row->span, "`#[row]` belongs on a kernel's parameter")
+    const auto kind = std::ranges::find_if(param.attributes, gives_param_kind);
+    if (kind != param.attributes.end() && !has("kernel")) {
+      diagnostics_.error(codes::kMalformedAttribute, kind->span, "`#[{}]` belongs on a kernel's parameter", kind->text)
           .label(function.span, "this function has no `#[kernel]`");
     }
   }

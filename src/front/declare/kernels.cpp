@@ -1,5 +1,7 @@
 #include "front/declare/kernels.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <string>
@@ -196,35 +198,55 @@ class KernelReader {
   enum class Fit : std::uint8_t { None, ByShape, ByName };
 
   ParamKind classify(Type type, const ast::Param& param) {
-    const ast::Attribute* row = find_attribute(param.attributes, "row");
-    if (row != nullptr && !type->is_slice_ref()) {
-      diagnostics_.error(codes::kKernelSignature, row->span, "a `#[row]` is `&[T]` or `&mut [T]`, not `{}`",
-                         to_string(type->erased));
+    const ast::Attribute* attribute = nullptr;
+    for (const ast::Attribute& each : param.attributes) {
+      if (!gives_param_kind(each)) continue;
+      if (attribute == nullptr) {
+        attribute = &each;
+      } else if (each.text != attribute->text || !each.is_bare_word()) {
+        diagnostics_.error(codes::kKernelSignature, each.span, "this parameter already has `#[{}]`", attribute->text);
+      }
     }
+    const std::string_view name = attribute != nullptr ? attribute->text : std::string_view();
     ParamKind best = {};
+    Fit best_fit = Fit::None;
+    std::vector<std::string> spellings;
     for (std::size_t i = 0; i < std::size(poly::kParamKinds); ++i) {
       const auto kind = static_cast<ParamKind>(i);
-      if (fit_of(kind, type, row != nullptr) > fit_of(best, type, row != nullptr)) best = kind;
+      if (properties_of(kind).attribute != name) continue;
+      if (!name.empty())
+        spellings.push_back(fmt::format(fmt::runtime(properties_of(kind).spelling), fmt::arg("type", "T")));
+      if (fit_of(kind, type) > best_fit) best_fit = fit_of(best = kind, type);
     }
-    return best;
+    if (best_fit != Fit::None || attribute == nullptr) return best;
+    diagnostics_.error(codes::kKernelSignature, attribute->span, "{} `#[{}]` is `{}`, not `{}`",
+                       name == "append" ? "an" : "a", name, fmt::join(spellings, "` or `"), to_string(type->erased));
+    return ParamKind::Value;
   }
 
-  Fit fit_of(ParamKind kind, Type type, bool is_row) {
+  /// For a parameter that has the kind's attribute, if that has one.
+  Fit fit_of(ParamKind kind, Type type) {
     const auto by_shape = [](bool holds) { return holds ? Fit::ByShape : Fit::None; };
     const auto by_name = [](bool holds) { return holds ? Fit::ByName : Fit::None; };
-    const bool is_shared = type->is(TypeKind::Ref) && !type->is_mutable && !is_row;
+    const bool is_shared = type->is(TypeKind::Ref) && !type->is_mutable;
     const bool is_slice = type->is_slice_ref();
     switch (kind) {
       case ParamKind::Space: return by_name(is_shared && is(type->pointee(), Lang::Space));
       case ParamKind::Value: return by_shape(!type->is(TypeKind::Ref));
       case ParamKind::Cell: return by_shape(is_shared && !is_slice);
+      case ParamKind::Sum:
+      case ParamKind::Min:
+      case ParamKind::Max:
+      case ParamKind::Reduce:
       case ParamKind::CellMut: return by_shape(type->is_mutable && !is_slice);
-      case ParamKind::Row: return by_name(is_row && !type->is_mutable);
-      case ParamKind::RowMut: return by_name(is_row && type->is_mutable);
+      case ParamKind::Row: return by_name(is_slice && !type->is_mutable);
+      case ParamKind::RowMut: return by_name(is_slice && type->is_mutable);
       case ParamKind::Shared: return by_shape(is_shared && is_slice);
       case ParamKind::Atomic: return by_name(is_shared && is_slice && is(type->pointee()->element(), Lang::Atomic));
       case ParamKind::Scalar: return by_name(is_shared && is(type->pointee(), Lang::Scalar));
       case ParamKind::Unchecked: return by_shape(type->is_mutable && is_slice);
+      case ParamKind::Append: return by_name(type->is_mutable && is(type->pointee(), Lang::Option));
+      case ParamKind::AppendMany: return by_name(type->is_mutable && is(type->pointee(), Lang::ArrayVec));
     }
     internal_error("unknown kind of kernel parameter");
   }

@@ -25,7 +25,7 @@ std::string support_module(const ast::Program& program, expand::Rewriter& rewrit
   const auto mentions = [&](std::initializer_list<const char*> names) {
     return std::ranges::any_of(names, [&](const char* name) { return used.contains(name); });
   };
-  const bool uses_numbers = mentions({"poly"});
+  const bool uses_numbers = mentions({"poly", "ArrayVec"});
 
   std::string text(rust_file("support"));
   std::set<std::string> defined{"AtomicU32", "AtomicI32", "AtomicU64"};
@@ -42,12 +42,16 @@ std::string support_module(const ast::Program& program, expand::Rewriter& rewrit
       text += fmt::format("\npub mod {} {{\n{}}}\n", name, rust_file(name));
     }
   }
-  if (mentions({"poly", "Space", "Scalar"})) {
+  if (uses_numbers || mentions({"Space", "Scalar"})) {
     const auto& modules = program.library->as<ast::Module>()->items;
     const ast::Item& poly = **std::ranges::find(modules, "poly", [](const ast::Item* item) { return item->name.text; });
     text += fmt::format("\npub use poly::{{Scalar, Space}};\npub mod poly {{\n{}}}\n",
                         rewriter.module_file(poly, uses_numbers));
     defined.insert({"poly", "Space", "Scalar"});
+  }
+  if (uses_numbers) {
+    text += "pub use poly::ArrayVec;\n";
+    defined.insert("ArrayVec");
   }
   std::erase_if(defined, [&](const std::string& name) { return !rewriter.extra_prelude().contains(name); });
   return fmt::format("\npub mod poly_support {{\n{}\npub mod prelude {{ pub use super::{{{}}}; }}\n}}\n", text,

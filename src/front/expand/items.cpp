@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/support/unicode.h"
+#include "front/declare/attributes.h"
 #include "front/expand/enumset.h"
 #include "front/expand/rewriter.h"
 
@@ -92,7 +93,8 @@ void Rewriter::remove_attribute(Span term) {
 
 void Rewriter::visit(const ast::Item& item) {
   if (item.is<ast::Use>()) {
-    visit_use(item);
+    // Without its files, a module has nothing to pass on.
+    at_.with_files ? visit_use(item) : edits_.replace(whole(item, source(item.span)), "");
     return;
   }
   if (item.is<ast::ExternBlock>()) {
@@ -161,7 +163,7 @@ void Rewriter::visit_function(const ast::Item& item, const FnDef& function, Vari
   descend(syntax.generics);
   for (const ast::Param& param : syntax.params) {
     for (const ast::Attribute& attribute : param.attributes) {
-      if (attribute.text == "row") remove_attribute(attribute.span);
+      if (declare::gives_param_kind(attribute)) remove_attribute(attribute.span);
     }
     visit(*param.pattern);
     visit(*param.type);

@@ -13,6 +13,7 @@ inline constexpr Code kUnrolledTooFar{"P0605"};
 inline constexpr Code kTooManySteps{"P0606"};
 inline constexpr Code kArgumentsTooLarge{"P0607"};
 inline constexpr Code kExportNeedsLaunch{"P0608"};
+inline constexpr Code kJoinedSize{"P0610"};
 inline constexpr Code kCertainOverflow{"P0620", "arithmetic_overflow"};
 inline constexpr Code kCertainFault{"P0621", "unconditional_panic"};
 inline constexpr Code kLargeLocals{"W0601", "large_locals"};

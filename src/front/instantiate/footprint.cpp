@@ -68,6 +68,7 @@ SlotLayout layout_of_slot(poly::Slot slot, Type param) {
     case poly::Slot::Pointer:
     case poly::Slot::Count: return kLayoutOf<void*>;
     case poly::Slot::Offsets: return kLayoutOf<poly::device::Integers>;
+    case poly::Slot::Scratch: return kLayoutOf<poly::device::JoinScratch>;
     case poly::Slot::Strides: return kLayoutOf<poly::device::Strides>;
     case poly::Slot::Length:
     case poly::Slot::RowLength: return kLayoutOf<poly::device::usize>;

@@ -8,6 +8,7 @@
 #include "front/instantiate/context.h"
 #include "front/instantiate/footprint.h"
 #include "front/instantiate/interop.h"
+#include "front/instantiate/joins.h"
 #include "front/instantiate/module_builder.h"
 #include "front/syntax/items.h"
 
@@ -53,6 +54,7 @@ void Instantiator::check_instances() {
         if (instantiate::check_kernel_arguments(function, kernel.params, state.diagnostics())) {
           state.call_graph.check_kernel_locals(function);
         }
+        is_sound &= instantiate::check_joins(state, kernel, args);
       } else {
         is_sound = false;
       }

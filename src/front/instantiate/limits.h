@@ -18,6 +18,8 @@ inline constexpr std::uint64_t kResidentThreads = 132 * 2'048;
 inline constexpr std::uint64_t kLargeKernelLocals = std::uint64_t{16} << 10;
 /// What CUDA passes to a kernel, from 12.1 on.
 inline constexpr std::uint64_t kMaxKernelArguments = 32'764;
+/// Of what a cell has for one reduction or appending. A CPU thread holds 32 on its stack.
+inline constexpr std::uint64_t kMaxJoinedValue = std::uint64_t{16} << 10;
 inline constexpr std::uint64_t kMaxUnrolledCopies = 65'536;
 inline constexpr std::uint64_t kMaxSteps = 10'000'000;
 

@@ -1,6 +1,7 @@
 #include "front/instantiate/module_builder.h"
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -16,6 +17,7 @@
 #include "front/instantiate/context.h"
 #include "front/instantiate/foreign_arguments.h"
 #include "front/instantiate/interop.h"
+#include "front/instantiate/joins.h"
 #include "front/instantiate/tag_checks.h"
 #include "front/syntax/items.h"
 
@@ -64,14 +66,15 @@ class ModuleBuilder {
     for (const Type arg : args) kernel.type_args.push_back(context_.machine_types.for_host(arg, source.span));
     const TypeList types = host_value_types(declared, args);
     for (std::size_t i = 0; i < types.size(); ++i) {
-      ir::KernelParam param = {function.locals[i + 1].name, declared.params[i]};
-      if (param.name.empty()) param.name = fmt::format("argument{}", i + 1);
+      ir::KernelParam param = {param_name(function, i), declared.params[i]};
       if (types[i] != nullptr) {
         param.element = context_.machine_types.of(types[i], source.span);
         param.host_element = context_.machine_types.for_host(types[i], source.span);
       }
+      if (properties_of(param.kind).is_joined()) param.joining = add_joining(declared, args, i);
       kernel.params.push_back(std::move(param));
     }
+    if (kernel.has_joins()) kernel.function = module_.functions.emplace_back(with_starting_values(kernel)).get();
     module_.kernels.push_back(std::move(kernel));
   }
 
@@ -114,6 +117,14 @@ class ModuleBuilder {
     types.insert(types.begin(), signature.result);
     for (Type& type : types) type = context_.traits().normalize(type->erased);
     return types;
+  }
+
+  ir::Joining add_joining(const KernelDecl& kernel, const TypeList& args, std::size_t index) {
+    std::vector<std::unique_ptr<ir::Function>> made;
+    const Callees callees = [&](const Instance& callee) -> const ir::Function& { return add_root(callee); };
+    const ir::Joining joining = make_joining(context_, kernel, args, index, callees, made);
+    std::ranges::move(made, std::back_inserter(module_.functions));
+    return joining;
   }
 
   void add_export(const FnDef& source, const KernelOptions& defaults) {

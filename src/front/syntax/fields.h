@@ -104,7 +104,7 @@ POLYC_FIELDS(Visibility, kind, scope);
 POLYC_FIELDS(GenericParam, kind, name, bounds, const_type, default_value);
 POLYC_FIELDS(WhereClause, for_lifetimes, type, lifetime, bounds);
 POLYC_FIELDS(Generics, params, clauses);
-POLYC_FIELDS(Param, span, attributes, pattern, type);
+POLYC_FIELDS(Param, span, attributes, pattern, type, reducer);
 POLYC_FIELDS(Variant, span, name, args);
 POLYC_FIELDS(Function, is_poly, is_const, is_unsafe, has_self, abi, generics, variant_generics, variants, params,
              result, body);

@@ -62,6 +62,7 @@ struct Param {
   std::vector<Attribute> attributes;
   const Pattern* pattern = nullptr;
   const Type* type = nullptr;
+  const Expr* reducer = nullptr;  ///< The path in `#[reduce(path)]`.
 };
 
 struct Variant {

@@ -53,6 +53,12 @@ bool is_made_by_entry(ParamKind kind) {
     case ParamKind::Shared:
     case ParamKind::Atomic:
     case ParamKind::Scalar:
+    case ParamKind::Sum:
+    case ParamKind::Min:
+    case ParamKind::Max:
+    case ParamKind::Reduce:
+    case ParamKind::Append:
+    case ParamKind::AppendMany:
     case ParamKind::Unchecked: return false;
   }
   internal_error("unknown kind of kernel parameter");

@@ -81,7 +81,11 @@ void apply_schedules(ir::Module& module, Types& types) {
   const auto apply = [&](const Function*& root, Schedule bodies) {
     root = (bodies == Schedule::Merged ? merged : split).schedule(*root);
   };
-  for (ir::Kernel* kernel : module.kernels_and_twins()) apply(kernel->function, kernel->plan.bodies);
+  for (ir::Kernel* kernel : module.kernels_and_twins()) {
+    apply(kernel->function, kernel->plan.bodies);
+    // A kernel shares these with its twin, whatever their bodies.
+    for (const Function** function : kernel->join_functions()) apply(*function, Schedule::Merged);
+  }
   for (ir::Test& test : module.tests) apply(test.function, test.bodies);
   for (ir::Export& exported : module.exports) apply(exported.function, exported.bodies);
   keep_reachable(module);

@@ -6,6 +6,7 @@
 #include "base/ir/build.h"
 #include "base/ir/calls.h"
 #include "base/ir/queries.h"
+#include "base/model/foreign.h"
 #include "base/support/saturating.h"
 #include "middle/analysis/inliner.h"
 
@@ -104,6 +105,14 @@ bool Callees::has_choice(const Costliest& calls, const CallContext& at) const {
 
 bool Callees::has_costly_variant(const Costliest& calls, const CallContext& at) const {
   return is_worthwhile(calls.variant * at.times, of_kernel_.variant);
+}
+
+bool calls_cuda(const ir::Kernel& kernel) {
+  std::unordered_set<const ir::Function*> visited;
+  return std::ranges::any_of(ir::callees_first(*kernel.function, visited), [](const ir::Function* function) {
+    const ForeignDef* foreign = as_foreign(function->source.def);
+    return foreign != nullptr && foreign->link.language == Language::Cuda;
+  });
 }
 
 }  // namespace polyc::middle::plan

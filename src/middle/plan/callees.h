@@ -8,12 +8,15 @@
 #include <utility>
 #include <vector>
 
-#include "base/ir/ir.h"
+#include "base/ir/module.h"
 #include "middle/analysis/costs.h"
 #include "middle/plan/call_site.h"
 #include "middle/plan/key.h"
 
 namespace polyc::middle::plan {
+
+/// Such code may read its thread's index, wait at a barrier, or need the shared memory.
+bool calls_cuda(const ir::Kernel& kernel);
 
 class Callees {
  public:

@@ -4,6 +4,7 @@
 
 #include "base/ir/calls.h"
 #include "middle/passes.h"
+#include "middle/plan/joins.h"
 #include "middle/simplify/passes.h"
 
 namespace polyc::middle {
@@ -51,6 +52,7 @@ void shape_entries(ir::Module& module) {
     ir::Entry& entry = kernel.entry.emplace(ir::Entry{.shape = shape_for(kernel)});
     for (const ir::KernelParam& param : kernel.params)
       entry.params.push_back(entry_param(param, entry.shape, kernel.plan));
+    plan::shape_joins(kernel, entry);
     // Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
     entry.has_launch_bounds = kernel.plan.tile != 0 || kernel.plan.block > kSmallBlock;
     entry.is_small = ir::fits_inlined(*kernel.function, kMaxSmallKernel);

@@ -33,9 +33,8 @@ HintChoice weigh_hint(const ir::Kernel& kernel, const HintKey& key, bool is_aske
   // Not remembered, as the key may be dropped and its address used again.
   const Cost before = Costs().of(*key.function);
   const double gathers = whole.loads - before.loads;
-  const bool has_table = std::ranges::any_of(kernel.params, [](const ir::KernelParam& param) {
-    return properties_of(param.kind).extent == poly::Extent::AnyLength;
-  });
+  const bool has_table = std::ranges::any_of(
+      kernel.params, [](const ir::KernelParam& param) { return properties_of(param.kind).is_table(); });
   if (has_table && gathers >= kLeastGathers) {
     return {true, Sort::Adaptive, fmt::format("{}; about {} loads from slices follow it", used, cost_text(gathers))};
   }

@@ -9,21 +9,21 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_set>
 #include <utility>
 
 #include "base/ir/calls.h"
 #include "base/ir/queries.h"
-#include "base/model/foreign.h"
 #include "base/support/diagnostics.h"
 #include "base/support/rounding.h"
 #include "middle/analysis/costs.h"
 #include "middle/cut/choice.h"
 #include "middle/merge/scheduler.h"
 #include "middle/passes.h"
+#include "middle/plan/callees.h"
 #include "middle/plan/codes.h"
 #include "middle/plan/hint_choice.h"
 #include "middle/plan/hint_key.h"
+#include "middle/plan/joins.h"
 #include "middle/plan/key.h"
 
 namespace polyc::middle {
@@ -59,15 +59,6 @@ constexpr double kMostLoadsWhenPacked = 32;
 /// In expressions, over a thread's cells. nvcc takes minutes over many copies of a long kernel, and they gain nothing.
 constexpr std::size_t kMostUnrolledSize = 49152;
 constexpr std::uint64_t kVectorSize = 16;
-
-/// Such code may read its thread's index, wait at a barrier, or need the shared memory.
-bool calls_cuda(const ir::Kernel& kernel) {
-  std::unordered_set<const ir::Function*> visited;
-  return std::ranges::any_of(ir::callees_first(*kernel.function, visited), [](const ir::Function* function) {
-    const ForeignDef* foreign = as_foreign(function->source.def);
-    return foreign != nullptr && foreign->link.language == Language::Cuda;
-  });
-}
 
 /// What a tile promises, in instructions for each cell.
 struct Promise {
@@ -165,6 +156,8 @@ class KernelPlanner {
   const char* reason_for_order() const {
     if (asked_.cells.value_or(1) > 1) return "several cells to a thread were asked for, which keeps them in order";
     if (asked_.schedule || hint_.function != nullptr) return nullptr;
+    if (has_large_joins(kernel_))
+      return "it joins large values, which takes little memory only if cells keep their order";
     if (kernel_.plan.block % Plan::kWarp != 0) return "its block isn't whole warps, which keeps its cells in order";
     return calls_cuda(kernel_) ? "it calls CUDA C++, which may rely on the order of threads" : nullptr;
   }
@@ -341,7 +334,7 @@ class KernelPlanner {
     const double most_work = kMostWorkWhenPacked * memory_cost(kernel_);
     const bool is_light =
         split.loads * cells <= kMostLoadsWhenPacked && split.alike <= most_work && cost_of(bodies, 0) <= most_work;
-    return is_light ? cells : 1;
+    return is_light ? cells_for_joins(kernel_, cells) : 1;
   }
 
   /// For each cell, if variants are mixed at random, and a tile is sorted by variant.

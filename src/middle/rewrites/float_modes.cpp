@@ -175,13 +175,15 @@ class Specialiser {
 void apply_float_modes(ir::Module& module) {
   Specialiser contract(FloatMode::Contract, module);
   Specialiser fast(FloatMode::Fast, module);
-  const auto apply = [&](auto& root) {
-    if (root.fp == FloatMode::Strict) return;
-    root.function = (root.fp == FloatMode::Fast ? fast : contract).specialise(*root.function);
+  const auto apply = [&](const ir::Function*& root, FloatMode fp) {
+    if (fp != FloatMode::Strict) root = (fp == FloatMode::Fast ? fast : contract).specialise(*root);
   };
-  for (ir::Kernel& kernel : module.kernels) apply(kernel);
-  for (ir::Test& test : module.tests) apply(test);
-  for (ir::Export& exported : module.exports) apply(exported);
+  for (ir::Kernel& kernel : module.kernels) {
+    apply(kernel.function, kernel.fp);
+    for (const ir::Function** function : kernel.join_functions()) apply(*function, kernel.fp);
+  }
+  for (ir::Test& test : module.tests) apply(test.function, test.fp);
+  for (ir::Export& exported : module.exports) apply(exported.function, exported.fp);
 }
 
 }  // namespace polyc::middle

@@ -15,12 +15,19 @@ KERNEL = """\
 #[kernel({options})]
 pub fn {name}(
     space: &Space, samples: &[u64], own: &u16, #[row] row: &[u16], all: &[u16],
-    clock: &[AtomicU32], visits: &[AtomicU32], ticket: &mut u32, route: &mut u8, out: &mut u64,
+    clock: &[AtomicU32], visits: &[AtomicU32], ticket: &mut u32, route: &mut u8, out: &mut u64,{joined}
 ) {{
 *ticket = clock[0].fetch_add(1, core::sync::atomic::Ordering::Relaxed);
 visits[space.index()].fetch_add(1, core::sync::atomic::Ordering::Relaxed);
-cell(&samples[{sample} as usize * {words}..][..{words}], route, out);
+cell(&samples[{sample} as usize * {words}..][..{words}], route, out);{joining}
 }}"""
+JOINED = " #[reduce(join_cells)] joined: &mut u64, #[append] kept: &mut ArrayVec<u64, 2>,"
+JOINING = """
+*joined ^= *out;
+if *out % 3 != 0 { kept.push(*out); }
+if *out % 3 == 2 { kept.push(!*out); }"""
+JOIN_CELLS = "fn join_cells(a: u64, b: u64) -> u64 { (a.rotate_left(7) ^ 1).wrapping_add(b.wrapping_mul(17)) }"
+"""Neither associative nor commutative. driver.h has the same."""
 UNEVEN_LOOP = """let mut sum = input[0];
 for round in 0..join(input[2], input[3]) % 199 { sum = join(sum, round); }
 *out ^= sum;"""
@@ -173,6 +180,11 @@ def must_regroup(seed: int) -> bool:
     return seed % 5 != 2 and not must_cut(seed)
 
 
+def has_joins(seed: int) -> bool:
+    """These kernels also reduce and append what their cells give."""
+    return seed % 7 < 2
+
+
 def schedules_of(seed: int) -> tuple[str, ...]:
     if must_cut(seed):
         return (*CUT, "hinted", "automatic")
@@ -192,8 +204,13 @@ def cell_and_kernels(seed: int) -> str:
     cell = f"pub fn cell(input: &[u64], route: &mut u8, out: &mut u64) {braces(*steps)}"
     kernels = [
         KERNEL.format(
-            options=_options(source, name), name=name, sample=source.choice(WAYS_TO_SAMPLE), words=WORDS_PER_CELL
+            options=_options(source, name),
+            name=name,
+            sample=source.choice(WAYS_TO_SAMPLE),
+            words=WORDS_PER_CELL,
+            joined=JOINED * has_joins(seed),
+            joining=JOINING * has_joins(seed),
         )
         for name in schedules_of(seed)
     ]
-    return "\n".join([*approach.declarations(), cell, *kernels])
+    return "\n".join([*approach.declarations(), cell, JOIN_CELLS * has_joins(seed), *kernels])

@@ -103,6 +103,7 @@ POLY_INLINE void raise_alarm(volatile u32* alarm) { asm volatile("st.volatile.gl
 /// Only the record's first fault goes on from here.
 POLY_INLINE void claim(Context cx) {
   Report::Head& head = cx.report->head;
+  atomicMax(&head.latest, cx.ticket);
   if (atomicCAS(&head.ticket, Ticket{0}, cx.ticket) != 0) end_cell();
   raise_alarm(head.alarm);
   head.count = 0;

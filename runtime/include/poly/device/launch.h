@@ -2,6 +2,7 @@
 #pragma once
 
 #include "poly/device/context.h"
+#include "poly/device/join_scratch.h"
 #include "poly/device/sort_scratch.h"
 #include "poly/device/types.h"
 
@@ -119,6 +120,7 @@ struct Launch {
   Ticket ticket;
   usize first;  ///< This grid or thread runs the cells from `first` up to `end`.
   usize end;
+  usize whole_end;  ///< On the CPU, the `end` of all the threads together.
   usize width;
   usize height;
   usize depth;
@@ -128,6 +130,7 @@ struct Launch {
   bool is_strided;   ///< Some per-cell argument is not contiguous.
   bool is_packable;  ///< Every per-cell argument is contiguous, and starts at a multiple of `kVectorSize`.
   Pass pass;
+  u8 join_shift;  ///< Each node in the scratch memory of a join stands for 2 to this power of cells.
   bool writes_ragged_rows;
   SortScratch* scratch;  ///< Null unless all the cells are sorted together.
   Integers limit;        ///< If it has data, only so many of the first cells run.

@@ -92,6 +92,7 @@ struct Report {
 
   struct Head {
     Ticket ticket;   ///< Zero until a cell claims the record.
+    Ticket latest;   ///< Of all the launches that have faulted since.
     Ticket refused;  ///< Of a launch that must run no cell, since rows that it would write may overlap.
     u32 count;       ///< Goes on past the capacity, so that the host can say that the message was cut.
     Site site;

@@ -78,6 +78,8 @@ enum class Pass : u8 {
   Scatter,
   Seal,
   Release,
+  Pack,  ///< This and the next follow `Run`, as entry/join_passes.h says.
+  Fold,
 };
 
 }  // namespace poly::device

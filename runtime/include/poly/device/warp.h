@@ -21,6 +21,41 @@ POLY_INLINE void meet_block() { __syncthreads(); }
 POLY_INLINE u32 ballot(bool holds) { return __ballot_sync(kAllLanes, holds); }
 POLY_INLINE u32 from_lane(u32 value, u32 lane) { return __shfl_sync(kAllLanes, value, lane); }
 
+/// Also waits for the block.
+POLY_INLINE u32 count_block() { return __syncthreads_count(1); }
+
+// These are for the `lanes` of a mask, which all give the same one.
+POLY_INLINE void meet_among(u32 lanes) { __syncwarp(lanes); }
+POLY_INLINE u32 present_among(u32 lanes) { return __ballot_sync(lanes, true); }
+POLY_INLINE u32 from_lane_among(u32 lanes, u32 value, u32 lane) { return __shfl_sync(lanes, value, lane); }
+POLY_INLINE u32 from_later_among(u32 lanes, u32 value, u32 distance) {
+  return __shfl_down_sync(lanes, value, distance);
+}
+
+// Before sm_90, each block is a cluster of its own.
+#if __CUDA_ARCH__ >= 900
+POLY_INLINE u32 cluster() { return __clusterIdx().x; }
+POLY_INLINE u32 block_in_cluster() { return __clusterRelativeBlockRank(); }
+POLY_INLINE u32 blocks_in_cluster() { return __clusterSizeInBlocks(); }
+POLY_INLINE void meet_cluster() { asm volatile("barrier.cluster.arrive;\n\tbarrier.cluster.wait;" ::: "memory"); }
+
+/// The same part of another block's shared memory.
+template <class T>
+POLY_INLINE T* in_block(T* own, u32 block) {
+  return static_cast<T*>(__cluster_map_shared_rank(own, block));
+}
+#else
+POLY_INLINE u32 cluster() { return block(); }
+POLY_INLINE u32 block_in_cluster() { return 0; }
+POLY_INLINE u32 blocks_in_cluster() { return 1; }
+POLY_INLINE void meet_cluster() { meet_block(); }
+
+template <class T>
+POLY_INLINE T* in_block(T* own, u32 /*block*/) {
+  return own;
+}
+#endif
+
 /// Before sm_80, it gives 0 once a lane has faulted.
 POLY_INLINE u32 greatest(u32 value) {
 #if __CUDA_ARCH__ >= 800

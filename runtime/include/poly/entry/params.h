@@ -21,6 +21,8 @@ enum class Access : unsigned char {
   Write,      ///< No two cells reach one element.
   Atomic,     ///< Any cell may update any element, through a shared reference.
   Unchecked,  ///< Any cell may write any element, so the host must vouch for each launch.
+  Reduce,     ///< Each cell has a value of its own, and the launch joins those into the one element.
+  Append,     ///< Each cell has items of its own, and the launch packs those into the buffer.
 };
 
 /// Whether all the cells of a launch get the same.
@@ -35,6 +37,7 @@ enum class Slot : unsigned char {
   RowLength,  ///< With offsets, that of all the rows together.
   Offsets,    ///< Of ragged rows, if the host gives them.
   Count,      ///< Points to a `usize` that the kernel writes.
+  Scratch,    ///< The runtime's memory, in which the cells' values are joined.
 };
 
 /// What the host passes beside a parameter's elements.
@@ -42,7 +45,7 @@ enum class Second : unsigned char { None, Offsets, Count };
 
 class SlotList {
  public:
-  static constexpr std::size_t kMax = 3;
+  static constexpr std::size_t kMax = 4;
 
   template <class... Each>
   constexpr explicit SlotList(Each... each) : items_{each...}, count_(sizeof...(each)) {}
@@ -85,7 +88,19 @@ class SlotList {
   ROW(Scalar,    "scalar",    "",    "&Scalar<{type}>", OneElement, Read,      Same,                             \
       SlotList(Slot::Pointer),                  "A `poly::Scalar`, or one element of a buffer.")                 \
   ROW(Unchecked, "unchecked", "",    "&mut [{type}]",   AnyLength,  Unchecked, Same,                             \
-      SlotList(Slot::Pointer, Slot::Length),    "Any length. No cell may touch an element that another writes.")
+      SlotList(Slot::Pointer, Slot::Length),    "Any length. No cell may touch an element that another writes.") \
+  ROW(Sum,       "sum",       "sum", "&mut {type}", OneElement, Reduce, Own,                                     \
+      SlotList(Slot::Pointer, Slot::Scratch), "A `poly::Scalar`, or one element, to overwrite.")                 \
+  ROW(Min,       "min",       "min", "&mut {type}", OneElement, Reduce, Own,                                     \
+      SlotList(Slot::Pointer, Slot::Scratch), "A `poly::Scalar`, or one element, to overwrite.")                 \
+  ROW(Max,       "max",       "max", "&mut {type}", OneElement, Reduce, Own,                                     \
+      SlotList(Slot::Pointer, Slot::Scratch), "A `poly::Scalar`, or one element, to overwrite.")                 \
+  ROW(Reduce,    "reduce",    "reduce", "&mut {type}", OneElement, Reduce, Own,                                  \
+      SlotList(Slot::Pointer, Slot::Scratch), "A `poly::Scalar`, or one element, to overwrite.")                 \
+  ROW(Append,    "append",    "append", "&mut Option<{type}>", AnyLength, Append, Own,                           \
+      SlotList(Slot::Pointer, Slot::Length, Slot::Count, Slot::Scratch), "Room for the items, and their count.") \
+  ROW(AppendMany, "append many", "append", "&mut ArrayVec<{type}, N>", AnyLength, Append, Own,                   \
+      SlotList(Slot::Pointer, Slot::Length, Slot::Count, Slot::Scratch), "Room for the items, and their count.")
 // clang-format on
 
 #define POLY_ENUMERATOR(kind, ...) kind,
@@ -111,6 +126,11 @@ struct ParamProperties {
   constexpr bool is_written() const { return access != Access::Read; }
   constexpr bool is_atomic() const { return access == Access::Atomic; }
   constexpr bool is_unchecked() const { return access == Access::Unchecked; }
+  constexpr bool is_reduced() const { return access == Access::Reduce; }
+  constexpr bool is_appended() const { return access == Access::Append; }
+  constexpr bool is_joined() const { return is_reduced() || is_appended(); }
+  /// Whether every cell can reach all of a buffer.
+  constexpr bool is_table() const { return extent == Extent::AnyLength && sharing == Sharing::Same; }
   constexpr bool differs_by_cell() const { return sharing != Sharing::Same; }
 };
 
@@ -133,6 +153,7 @@ struct Param {
   ParamKind kind;
   std::size_t size;  ///< Of the value, or of one element.
   std::size_t align;
+  std::size_t own_size = 0;  ///< Of the value that each cell has, if the launch joins those.
 };
 
 }  // namespace poly

@@ -46,6 +46,18 @@ inline void replay_fault(const Report& report, Listener& listener) {
 
 }  // namespace device
 
+/// A parameter that a launch reduces, or appends to.
+struct Join {
+  std::size_t size = 0;  ///< Of one cell's value.
+  bool appends = false;
+  device::JoinScratch scratch = {};  ///< Its slot, which the queue fills.
+  Join* next = nullptr;
+};
+
+inline std::size_t value_bytes(const Join* joins) {
+  return joins == nullptr ? 0 : joins->size + value_bytes(joins->next);
+}
+
 /// One call of a kernel's entry.
 struct Call {
   /// As `cuLaunchKernel` takes them: the addresses of a `Launch`, then of each parameter's slots.
@@ -53,6 +65,7 @@ struct Call {
   device::Layout layout;
   void* code = nullptr;         ///< What `Kernel::load` gave.
   std::size_t table_bytes = 0;  ///< Of the slices that every cell can reach, if the kernel's `sort` asks.
+  Join* joins = nullptr;
 };
 
 struct Grid {
@@ -102,6 +115,7 @@ struct Kernel {
   void (*run_on_cpu)(const device::Launch& launch, Call call);
   /// Returns null, or why the launch failed. Is null in a program without the kernel's CUDA code.
   const char* (*launch_on_cuda)(Grid grid, Call call);
+  bool joins_in_block = false;  ///< On a GPU, a block joins the values of its own cells.
   /// The card that a tuning file chose its plan for, if one did.
   const char* tuned_for = nullptr;
   /// The name of a function that the kernel calls and the CPU lacks, if there is one.

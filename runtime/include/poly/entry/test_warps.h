@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <random>
+#include <typeindex>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -50,12 +51,11 @@ class Block {
   struct Meeting {
     Values values;  ///< Of the lanes that have come. The others' are garbage.
     u32 lanes = 0;
+    u32 count = 0;
   };
 
   Block(u32 number, u32 blocks, u32 threads, u64 seed)
-      : number(number), blocks(blocks), random(seed), fibers_(threads) {
-    std::memset(shared.data(), 0xa5, shared.size());
-  }
+      : number(number), blocks(blocks), random(seed), fibers_(threads) {}
 
   static Block*& running() {
     thread_local Block* block = nullptr;
@@ -108,15 +108,30 @@ class Block {
     tally.moves += paused.mapped().thread != thread ? 1 : 0;
   }
 
-  const Meeting& meet(u32 value) {
+  const Meeting& meet(u32 value, u32 lanes = ~0U) {
     Fiber& fiber = fibers_[thread];
+    fiber.awaited = lanes;
     fiber.value = value;
     pause(State::WaitsForWarp);
     return fiber.met;
   }
 
   u32 threads() const { return static_cast<u32>(fibers_.size()); }
-  void meet_block() { pause(State::WaitsForBlock); }
+  /// Gives how many have come.
+  u32 meet_block() {
+    pause(State::WaitsForBlock);
+    return fibers_[thread].met.count;
+  }
+
+  /// The block's one object of that type, which starts as garbage.
+  void* shared(std::type_index type, usize size) {
+    const auto [found, is_new] = places_.emplace(type, used_);
+    if (is_new) used_ += (size + 127) / 128 * 128;
+    if (used_ > shared_.size()) give_up("a block has too little shared memory");
+    if (is_new) std::memset(&shared_[found->second], 0xa5, size);
+    return &shared_[found->second];
+  }
+
   void yield() {
     if (random() % 2 == 0) pause(State::Ready);
   }
@@ -125,7 +140,6 @@ class Block {
   const u32 blocks;
   u32 thread = 0;
   std::minstd_rand random;
-  alignas(1024) std::array<unsigned char, 48 << 10> shared;
 
  private:
   static constexpr usize kStackSize = 1 << 20;
@@ -142,6 +156,7 @@ class Block {
     Place place;
     State state = State::Ready;
     u32 value = 0;
+    u32 awaited = 0;  ///< The lanes of its warp for which it waits.
     Meeting met;
     bool has_started_cell = false;
   };
@@ -181,17 +196,24 @@ class Block {
     jump(fibers_[thread].place, scheduler_);
   }
 
-  /// Frees the fibers from `first` up to `end` if all that haven't ended are in that state.
-  void end_wait(u32 first, u32 end, State state) {
+  /// Frees those `lanes` of the fibers from `first` up to `end` if all that haven't ended are in that state.
+  void end_wait(u32 first, u32 end, State state, u32 lanes) {
+    const auto is_named = [&](u32 at) { return (lanes >> at % kLanes & 1) != 0; };
+    const auto has_come = [&](u32 at) {
+      return is_named(at) && fibers_[at].state == state &&
+             (state == State::WaitsForBlock || fibers_[at].awaited == lanes);
+    };
+    for (u32 at = first; at < end; ++at) {
+      if (is_named(at) && !has_come(at) && fibers_[at].state != State::Ended) return;
+    }
     Meeting met;
     for (u32 at = first; at < end; ++at) {
-      const Fiber& fiber = fibers_[at];
-      if (fiber.state != state && fiber.state != State::Ended) return;
-      met.values[at % kLanes] = fiber.state == state ? fiber.value : static_cast<u32>(random());
-      met.lanes |= (fiber.state == state ? 1U : 0U) << at % kLanes;
+      met.values[at % kLanes] = has_come(at) ? fibers_[at].value : static_cast<u32>(random());
+      met.lanes |= (has_come(at) ? 1U : 0U) << at % kLanes;
+      met.count += has_come(at) ? 1 : 0;
     }
     for (u32 at = first; at < end; ++at) {
-      if (fibers_[at].state != state) continue;
+      if (!has_come(at)) continue;
       fibers_[at].state = State::Ready;
       fibers_[at].met = met;
     }
@@ -199,8 +221,14 @@ class Block {
 
   /// False once all have ended.
   bool find_ready(std::vector<u32>& ready) {
-    end_wait(0, threads(), State::WaitsForBlock);
-    for (u32 first = 0; first < threads(); first += kLanes) end_wait(first, first + kLanes, State::WaitsForWarp);
+    end_wait(0, threads(), State::WaitsForBlock, ~0U);
+    for (u32 at = 0, tried = 0; at < threads(); ++at) {
+      const u32 first = at / kLanes * kLanes;
+      if (at == first) tried = 0;
+      if (fibers_[at].state != State::WaitsForWarp || std::exchange(tried, fibers_[at].awaited) == fibers_[at].awaited)
+        continue;
+      end_wait(first, first + kLanes, State::WaitsForWarp, tried);
+    }
     ready.clear();
     for (u32 at = 0; at < threads(); ++at) {
       if (fibers_[at].state == State::Ready) ready.push_back(at);
@@ -210,6 +238,9 @@ class Block {
     give_up("the threads of a block wait for each other for ever");
   }
 
+  alignas(1024) std::array<unsigned char, 49 << 10> shared_;
+  std::unordered_map<std::type_index, usize> places_;
+  usize used_ = 0;
   std::vector<Fiber> fibers_;
   std::unordered_map<usize, Pause> waiting_;  ///< By cell.
   Place scheduler_;
@@ -244,8 +275,25 @@ inline u32 greatest(u32 value) {
 
 template <class T>
 T& shared() {
-  static_assert(sizeof(T) <= sizeof(Block::shared));
-  return *reinterpret_cast<T*>(here().shared.data());
+  return *static_cast<T*>(here().shared(typeid(T), sizeof(T)));
+}
+
+inline u32 count_block() { return here().meet_block(); }
+inline void meet_among(u32 lanes) { here().meet(0, lanes); }
+inline u32 present_among(u32 lanes) { return here().meet(0, lanes).lanes; }
+inline u32 from_lane_among(u32 lanes, u32 value, u32 lane) { return here().meet(value, lanes).values.at(lane); }
+inline u32 from_later_among(u32 lanes, u32 value, u32 distance) {
+  return from_lane_among(lanes, value, (thread() + distance) % Block::kLanes);
+}
+
+// Each block is a cluster of its own.
+inline u32 cluster() { return block(); }
+inline u32 block_in_cluster() { return 0; }
+inline u32 blocks_in_cluster() { return 1; }
+inline void meet_cluster() { meet_block(); }
+template <class T>
+T* in_block(T* own, u32 /*block*/) {
+  return own;
 }
 
 inline u32 load(const u32& word) { return word; }
@@ -314,7 +362,7 @@ inline void run_test_grid(const Launch& launch, u32 blocks, u32 threads, const T
 /// The CPU deals out a launch in parts that are too small to refill a lane, so the first part runs all the cells, and
 /// the others none.
 inline Launch cells_to_test(Launch part) {
-  part.end = part.first == 0 ? part.width * part.height * part.depth : 0;
+  part.end = part.first == 0 ? part.whole_end : 0;
   return part;
 }
 

@@ -79,6 +79,7 @@ class Argument {
         case Slot::RowLength: *slots++ = &length_; break;
         case Slot::Offsets: *slots++ = &integers_; break;
         case Slot::Count: *slots++ = static_cast<void*>(&integers_.data); break;
+        case Slot::Scratch: *slots++ = &join_.scratch; break;
       }
     }
     return slots;
@@ -86,7 +87,7 @@ class Argument {
 
   /// Of the slice that a cell gets, or of all the rows together.
   std::size_t length() const { return kind_->is_per_cell() ? 0 : memory_.length; }
-  std::size_t table_bytes() const { return kind_->extent == Extent::AnyLength ? memory_.length * param_->size : 0; }
+  std::size_t table_bytes() const { return kind_->is_table() ? memory_.length * param_->size : 0; }
   const detail::Memory& memory() const { return memory_; }
   const std::optional<detail::IntegerMemory>& second() const { return second_; }
   /// Then `length()` says nothing of any one row.
@@ -121,6 +122,13 @@ class Argument {
   /// Puts what the launch does with its memory in front of `others`. The list points into this argument.
   const detail::Use* add_use(const detail::Use* others) {
     return bound_.add_use(bound_second_ ? bound_second_->add_use(others) : others);
+  }
+
+  /// Puts itself in front of `others`, if the launch joins its cells' values. The list points into this argument.
+  Join* add_join(Join* others) {
+    if (!kind_->is_joined()) return others;
+    join_ = {param_->own_size, kind_->is_appended(), {}, others};
+    return &join_;
   }
 
  private:
@@ -196,6 +204,7 @@ class Argument {
   device::usize length_ = 0;
   device::Strides strides_{};
   bool is_strided_ = false;
+  Join join_;
   device::Integers integers_{};
   detail::BoundMemory bound_;
   std::optional<detail::BoundMemory> bound_second_;

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "poly/host/backend.h"
+#include "poly/host/cpu_joins.h"
 #include "poly/host/cpu_launch.h"
 #include "poly/host/made_once.h"
 #include "poly/host/thread_pool.h"
@@ -25,7 +26,12 @@ class CpuQueue final : public Queue {
       check.pass = device::Pass::CheckOffsets;
       CpuLaunch(kernel, check, call).run();
     }
-    CpuLaunch(kernel, launch, call).run();
+    if (call.joins == nullptr) return CpuLaunch(kernel, launch, call).run();
+    CpuJoins scratch;
+    scratch.prepare(launch, call.joins);
+    CpuLaunch cells(kernel, launch, call);
+    cells.run();
+    cells.finish_joins();
   }
 
   void store(const Memory& target, const void* source, std::size_t size) override {

@@ -50,6 +50,15 @@ class CpuLaunch final : ThreadPool::Job {
     if (failure_) std::rethrow_exception(failure_);
   }
 
+  /// After `run`, for a kernel that reduces or appends. It throws likewise.
+  void finish_joins() {
+    guarded([&](device::Launch& whole) {
+      whole.pass = device::Pass::Fold;
+      kernel_.run_on_cpu(whole, call_);
+    });
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
   using Nanoseconds = std::chrono::duration<float, std::nano>;

@@ -327,6 +327,7 @@ class CudaLedger {
   Fault take_fault(Strand& strand) {
     const device::Report report = context_.get(strand.report);
     context_.set(&strand.report->head.ticket, device::Ticket{0});
+    context_.set(&strand.report->head.latest, device::Ticket{0});
     context_.set(&strand.report->head.refused, device::Ticket{0});
     strands_.set_fault(strand, 0);
     ++strand.faults_taken;

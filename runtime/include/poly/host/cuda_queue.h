@@ -7,6 +7,7 @@
 #include <cstring>
 #include <string>
 
+#include "poly/entry/join_passes.h"
 #include "poly/entry/sort_passes.h"
 #include "poly/host/backend.h"
 #include "poly/host/cuda_context.h"
@@ -42,7 +43,7 @@ class CudaQueue final : public Queue {
     }
     const CudaStream stream = users_stream();
     if (kernel.tuned_for != nullptr) warn_if_tuned_elsewhere(kernel, gpu_.context.model());
-    if (kernel.twin == nullptr) return launch_form(stream, kernel, launch, call, uses);
+    if (kernel.twin == nullptr || launch.end == 0) return launch_form(stream, kernel, launch, call, uses);
     const bool is_small = launch.end <= kBusyThreads * gpu_.context.multiprocessors();
     gpu_.twins.launch({kernel, call.layout, launch.end, is_small, uses}, stream,
                       [&](const Kernel& form) { launch_form(stream, form, launch, call, uses); });
@@ -116,11 +117,44 @@ class CudaQueue final : public Queue {
   template <class Enqueue>
   void submit_launch(const CudaStream& stream, const CudaLedger::Work& work, device::Launch& launch, Call call,
                      const Enqueue& enqueue) {
+    call.joins == nullptr ? submit_grids(stream, work, launch, call, enqueue)
+                          : submit_joined(stream, work, launch, call, enqueue);
+  }
+
+  template <class Enqueue>
+  [[gnu::noinline]] void submit_joined(const CudaStream& stream, const CudaLedger::Work& work, device::Launch& launch,
+                                       Call call, const Enqueue& enqueue) {
+    const Kernel& kernel = *work.kernel;
+    const entry::JoinPasses passes(call.joins, launch.end, kernel.block,
+                                   kernel.joins_in_block ? kernel.cells_per_block : 0);
+    const std::size_t bytes = passes.bytes();
+    const bool is_of_graph = bytes != 0 && stream.is_captured();
+    const std::shared_ptr<Allocation> of_graph = is_of_graph ? gpu_.scratch.for_graph(stream, bytes) : nullptr;
+    const Use use = {of_graph.get(), 0, 0, Use::Kind::Read, work.uses};
+    submit_grids(stream, {of_graph != nullptr ? &use : work.uses, &kernel}, launch, call, [&](void* handle) {
+      const CudaScratch::Loan loan = bytes == 0 || is_of_graph ? nullptr : gpu_.scratch.borrow(handle, bytes);
+      void* const memory = of_graph != nullptr ? of_graph->data() : loan.get();
+      if (bytes != 0 && memory == nullptr) {
+        throw Error("out of memory on " + backend().name() + ": kernel `" + kernel.name + "` needs " +
+                    std::to_string(bytes) + " bytes in which to join its cells' values");
+      }
+      passes.place(memory, [&](void* start, std::size_t size) { cuda().fill_bytes(start, 0, size, handle); });
+      passes.run(
+          launch, [&] { enqueue(handle); },
+          [&](device::usize blocks, unsigned threads) {
+            launch_grid(kernel, {static_cast<unsigned>(blocks), threads, handle, nullptr}, call);
+          });
+    });
+  }
+
+  template <class Enqueue>
+  void submit_grids(const CudaStream& stream, const CudaLedger::Work& work, device::Launch& launch, Call call,
+                    const Enqueue& enqueue) {
     submit(stream, work, [&](void* handle, device::Report* report, device::Ticket ticket) {
       launch.messages = report;
       launch.ticket = ticket;
       gpu_.locals.watch(*work.kernel, call.layout, stream, [&] {
-        if (launch.writes_ragged_rows) check_offsets(*work.kernel, launch, call, handle);
+        if (launch.writes_ragged_rows && launch.end != 0) check_offsets(*work.kernel, launch, call, handle);
         enqueue(handle);
       });
     });
@@ -144,11 +178,13 @@ class CudaQueue final : public Queue {
                                        Call call, const Use* uses) {
     const device::SortScratch::Sizes sizes(launch.end);
     const bool is_captured = stream.is_captured();
-    const std::shared_ptr<Allocation> of_graph = is_captured ? gpu_.scratch.for_graph(stream, sizes) : nullptr;
+    const std::shared_ptr<Allocation> of_graph =
+        is_captured ? gpu_.scratch.for_graph(stream, sizes.bytes(), sizes.cells) : nullptr;
     // By this the graph keeps it.
     const Use use = {of_graph.get(), 0, 0, Use::Kind::Read, uses};
     submit_launch(stream, {of_graph != nullptr ? &use : uses, &kernel}, launch, call, [&](void* handle) {
-      const CudaScratch::Loan loan = is_captured ? nullptr : gpu_.scratch.borrow(handle, sizes);
+      const CudaScratch::Loan loan = is_captured ? nullptr : gpu_.scratch.borrow(handle, sizes.bytes());
+      if (loan != nullptr) cuda().fill_bytes(loan.get(), 0, sizeof(device::SortScratch::Head), handle);
       launch.scratch = static_cast<device::SortScratch*>(of_graph != nullptr ? of_graph->data() : loan.get());
       if (launch.scratch == nullptr) return launch_grids(kernel, launch, call, handle);
       if (kernel.regroups) launch.cells_per_block = kernel.block;
@@ -225,7 +261,7 @@ class CudaQueue final : public Queue {
   /// A full tile sorts best, but the few blocks of a small launch would leave most of the card idle. A smaller tile may
   /// also share them out more evenly.
   unsigned cells_per_block(const Kernel& kernel, device::usize cells) const {
-    if (!kernel.regroups) return kernel.cells_per_block;
+    if (!kernel.regroups || cells == 0) return kernel.cells_per_block;
     const device::usize multiprocessors = gpu_.context.multiprocessors();
     // Of the busiest multiprocessor, where a sort takes half as long as a round.
     const auto time = [&](device::usize rounds) {

@@ -1,4 +1,4 @@
-// The memory in which launches are sorted. Whoever finds none does without.
+// The memory in which launches are sorted, and the values of their cells joined. It is null where memory is short.
 #pragma once
 
 #include <array>
@@ -11,7 +11,6 @@
 #include <mutex>
 #include <tuple>
 
-#include "poly/device/sort_scratch.h"
 #include "poly/host/backend.h"
 #include "poly/host/cuda_context.h"
 #include "poly/host/cuda_stream.h"
@@ -20,32 +19,29 @@ namespace poly::detail {
 
 class CudaScratch {
  public:
-  using Sizes = device::SortScratch::Sizes;
   /// It is freed after the work that is on its stream when it ends.
   using Loan = std::unique_ptr<void, std::function<void(void*)>>;
 
   CudaScratch(Backend& backend, const CudaContext& context) : backend_(backend), context_(context) {}
 
-  /// For the next work on a running stream of the current context. Its head is cleared.
-  Loan borrow(void* stream, const Sizes& sizes) {
+  /// For the next work on a running stream of the current context.
+  Loan borrow(void* stream, std::size_t bytes) {
     static const DriverCall<void**, std::size_t, void*, void*> allocate("cuMemAllocFromPoolAsync");
     static const DriverCall<void*, void*> release("cuMemFreeAsync");
     void* const from = pool();
     const RelaxedCapture relaxed;
     void* memory = nullptr;
-    if (from == nullptr || allocate.unchecked(&memory, sizes.bytes(), from, stream) != 0) return nullptr;
-    Loan loan(memory, [stream](void* lent) {
+    if (from == nullptr || allocate.unchecked(&memory, bytes, from, stream) != 0) return nullptr;
+    return Loan(memory, [stream](void* lent) {
       const RelaxedCapture relaxed_again;
       release.unchecked(lent, stream);  // It fails only in a broken context, whose next call says so.
     });
-    cuda().fill_bytes(memory, 0, sizeof(device::SortScratch::Head), stream);
-    return loan;
   }
 
   /// For a stream under capture, whose launches of one size share it. CUDA could allocate in the graph, but such a
   /// graph can't be copied, nested or instantiated twice.
-  std::shared_ptr<Allocation> for_graph(const CudaStream& stream, const Sizes& sizes) {
-    const GraphUse use = {stream.capture().id, stream.handle(), sizes.cells};
+  std::shared_ptr<Allocation> for_graph(const CudaStream& stream, std::size_t bytes, std::size_t sorted_cells = 0) {
+    const GraphUse use = {stream.capture().id, stream.handle(), bytes, sorted_cells};
     std::unique_lock<std::mutex> lock(mutex_);
     for (auto each = of_graphs_.begin(); each != of_graphs_.end();) {
       each = each->second.expired() ? of_graphs_.erase(each) : std::next(each);
@@ -54,10 +50,10 @@ class CudaScratch {
     lock.unlock();
 
     // A graph keeps it for long, so it mustn't be the last that there is.
-    if (sizes.bytes() > context_.memory().free / 2) return nullptr;
+    if (bytes > context_.memory().free / 2) return nullptr;
     std::shared_ptr<Allocation> made;
     try {
-      made = std::make_shared<Allocation>(backend_, sizes.bytes());
+      made = std::make_shared<Allocation>(backend_, bytes);
     } catch (const Error&) {
       return nullptr;
     }
@@ -75,8 +71,8 @@ class CudaScratch {
   }
 
  private:
-  /// A capture, a stream of it, and a count of cells.
-  using GraphUse = std::tuple<unsigned long long, void*, device::u32>;
+  /// A capture, a stream of it, a size, and the count of cells if they are sorted there.
+  using GraphUse = std::tuple<unsigned long long, void*, std::size_t, std::size_t>;
 
   /// `CUmemPoolProps`
   struct PoolProperties {

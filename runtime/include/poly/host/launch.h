@@ -20,7 +20,7 @@ namespace detail {
 /// With `2^shift >= divisor`, the multiplier `2^(63 + shift) / divisor`, rounded up, is off by too little to change
 /// the quotient of a number below 2^63. The same holds with 31 for 63.
 inline device::Launch::Divisor make_divisor(device::u64 divisor) {
-  if (divisor == 1) return {device::u64{1} << 63, 0, device::u32{1} << 31};
+  if (divisor <= 1) return {device::u64{1} << 63, 0, device::u32{1} << 31};
   const auto shift = static_cast<device::u32>(64 - __builtin_clzll(divisor - 1));
   const auto rounded_down = static_cast<device::u64>(((__uint128_t{1} << (63 + shift)) - 1) / divisor);
   return {rounded_down + 1, shift, static_cast<device::u32>((rounded_down >> 32) + 1)};
@@ -74,10 +74,12 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
     if (!stream.device().is_cuda()) most_cells = wanted.limit()->on_device().at_most(most_cells);
   }
   const std::size_t cells = std::min<std::size_t>(space.size(), most_cells);
-  if (cells == 0) return;
+  Call call{slots, layout};
+  for (std::size_t i = 0; i < kernel.param_count; ++i) call.joins = arguments[i].add_join(call.joins);
+  if (cells == 0 && call.joins == nullptr) return;
 
   device::Launch whole{};
-  whole.end = cells;
+  whole.end = whole.whole_end = cells;
   whole.width = space.width();
   whole.height = space.height();
   whole.depth = space.depth();
@@ -87,7 +89,6 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
   whole.is_packable = true;
   if (limit) whole.limit = wanted.limit()->on_device();
 
-  Call call{slots, layout};
   *slots++ = &whole;
   const detail::Use* uses = limit ? limit->add_use(nullptr) : nullptr;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {

@@ -22,11 +22,15 @@ std::vector<ForeignFunction> foreign_functions(const ir::Module& module, Languag
   return found;
 }
 
-std::string device_only_callee(const ir::Function& root) {
+std::string device_only_callee(const ir::Kernel& kernel) {
   std::unordered_set<const ir::Function*> visited;
-  for (const ir::Function* function : ir::callees_first(root, visited)) {
-    const ForeignDef* def = as_foreign(function->source.def);
-    if (def != nullptr && def->is_device_only) return def->symbol;
+  std::vector<const ir::Function* const*> roots = kernel.join_functions();
+  roots.insert(roots.begin(), &kernel.function);
+  for (const ir::Function* const* root : roots) {
+    for (const ir::Function* function : ir::callees_first(**root, visited)) {
+      const ForeignDef* def = as_foreign(function->source.def);
+      if (def != nullptr && def->is_device_only) return def->symbol;
+    }
   }
   return "";
 }

@@ -21,7 +21,7 @@ struct ForeignFunction {
 std::vector<ForeignFunction> foreign_functions(const ir::Module& module, Language language);
 
 /// The name of a function that `root` reaches and the CPU lacks; empty if there is none.
-std::string device_only_callee(const ir::Function& root);
+std::string device_only_callee(const ir::Kernel& kernel);
 
 /// The namespace that holds the device code.
 struct CodeScope {

@@ -8,6 +8,7 @@
 #include "driver/lsp/analysis/repair.h"
 #include "driver/lsp/analysis/tokens.h"
 #include "driver/lsp/features/kernel_options.h"
+#include "driver/lsp/features/param_attributes.h"
 #include "driver/lsp/features/variant_view.h"
 #include "driver/lsp/features/wording.h"
 #include "front/syntax/macros.h"
@@ -193,6 +194,7 @@ Completions complete(Workspace& workspace, const std::string& path, std::string_
   while (end < text.size() && is_name_part(text[end])) ++end;
   const std::string_view before = text.substr(0, result.begin);
   if (const auto options = complete_option(text, result.begin)) return {result.begin, *options};
+  if (const auto attributes = complete_param_attribute(text, result.begin)) return {result.begin, *attributes};
   const bool is_number = result.begin != offset && std::isdigit(static_cast<unsigned char>(text[result.begin])) != 0;
   if (is_number || is_in_prose(text, result.begin) || (is_triggered && !asks_for_a_name(before))) return result;
 

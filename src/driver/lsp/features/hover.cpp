@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "driver/lsp/analysis/repair.h"
+#include "driver/lsp/analysis/tokens.h"
 #include "driver/lsp/features/kernel_options.h"
 #include "driver/lsp/features/moves.h"
+#include "driver/lsp/features/param_attributes.h"
 #include "driver/lsp/features/variant_view.h"
 #include "driver/lsp/features/wording.h"
 
@@ -89,7 +92,12 @@ void drop_repeats(std::vector<std::string>& list) {
 }  // namespace
 
 std::optional<Hover> hover(const FileView& view, std::uint32_t offset) {
-  if (std::optional<Hover> option = hover_option(view, offset)) return option;
+  const std::string_view text = view.text();
+  Span word = {view.file, offset, offset};
+  while (word.begin > 0 && is_name_part(text[word.begin - 1])) --word.begin;
+  while (word.end < text.size() && is_name_part(text[word.end])) ++word.end;
+  if (std::optional<Hover> option = hover_option(view, word)) return option;
+  if (std::optional<Hover> attribute = hover_param_attribute(view, word)) return attribute;
   const std::span<const Occurrence> uses = view.index.at(view.file, offset);
   if (uses.empty()) return hover_expression(view, offset);
   Hover result{uses[0].span, {}};

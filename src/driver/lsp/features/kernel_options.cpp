@@ -56,12 +56,8 @@ std::optional<std::vector<Completion>> complete_option(std::string_view text, st
   return list;
 }
 
-std::optional<Hover> hover_option(const FileView& view, std::uint32_t offset) {
-  const std::string_view text = view.text();
-  Span word = {view.file, offset, offset};
-  while (word.begin > 0 && is_name_part(text[word.begin - 1])) --word.begin;
-  while (word.end < text.size() && is_name_part(text[word.end])) ++word.end;
-  const std::optional<std::string> before = option_before(text, word.begin);
+std::optional<Hover> hover_option(const FileView& view, Span word) {
+  const std::optional<std::string> before = option_before(view.text(), word.begin);
   if (!before) return std::nullopt;
   const std::string so_far = *before + std::string(view.sources().text(word));
   const Setting* option = find_option(so_far.substr(0, so_far.find('=')));

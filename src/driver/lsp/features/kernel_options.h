@@ -14,6 +14,6 @@ namespace polyc::lsp {
 /// For the word that starts at `begin`. Nothing if neither an option nor its value stands there.
 std::optional<std::vector<Completion>> complete_option(std::string_view text, std::uint32_t begin);
 
-std::optional<Hover> hover_option(const FileView& view, std::uint32_t offset);
+std::optional<Hover> hover_option(const FileView& view, Span word);
 
 }  // namespace polyc::lsp

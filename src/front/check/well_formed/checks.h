@@ -37,6 +37,8 @@ bool check_impl_header(const ImplDef& impl, Items& items);
 void check_overlap(std::span<const ImplDef* const> impls, Traits& traits);
 
 void check_kernel(const KernelDecl& kernel, Traits& traits);
+/// That a reduction of this kind can join values of the type `data`.
+void check_reduced(ParamKind kind, Type data, Span span, Traits& traits);
 /// That other languages have the types of a foreign function, or of an export.
 void check_shared_signature(const FnDef& function, Traits& traits);
 void check_static(const ConstDef& constant, Traits& traits);

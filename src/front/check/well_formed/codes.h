@@ -41,5 +41,6 @@ inline constexpr Code kTestSignature{"P0213"};
 inline constexpr Code kForeignSignature{"P0214"};
 inline constexpr Code kExportSignature{"P0215"};
 inline constexpr Code kMutWithoutBody{"P0220", "patterns_in_fns_without_body"};
+inline constexpr Code kNotReducible{"P0230"};
 
 }  // namespace polyc::well_formed::codes

@@ -16,10 +16,13 @@ std::string_view objection(Type type, Items& items) {
   if (is(type, Lang::Space, items)) return "a kernel gets its space as a first parameter of type `&Space`";
   if (is(type, Lang::Scalar, items)) return "a kernel gets a scalar as `&Scalar<T>`";
   if (is(type, Lang::Atomic, items)) return "a kernel gets atomics as a whole buffer, such as `&[AtomicU32]`";
+  if (is(type, Lang::ArrayVec, items))
+    return "a kernel gets an `ArrayVec` only to fill, as `#[append] &mut ArrayVec<T, N>`";
   return objection_to_outside_values(type);
 }
 
-void check_data(Type param, Type data, Span span, Traits& traits) {
+/// False after an error.
+bool check_data(Type param, Type data, Span span, Traits& traits) {
   // NumPy's dtypes, and the hosts that build them, recurse over a type.
   constexpr std::size_t kMaxNesting = 128;
   Items& items = traits.items();
@@ -32,7 +35,10 @@ void check_data(Type param, Type data, Span span, Traits& traits) {
     if (found != param) error.caret(fmt::format("this holds `{}`", to_string(found)));
   } else if (nests_deeper_than(kMaxNesting, data, traits)) {
     refuse(fmt::format("its types are nested past the limit of {} deep", kMaxNesting));
+  } else {
+    return true;
   }
+  return false;
 }
 
 }  // namespace
@@ -49,7 +55,11 @@ void check_kernel(const KernelDecl& kernel, Traits& traits) {
     for (std::size_t index = 0; index < kernel.params.size(); ++index) {
       const Type param = items.types().substitute(signature.params[index], args)->erased;
       if (!properties_of(kernel.params[index]).takes_argument() || param->is(TypeKind::Slice)) continue;
-      check_data(param, data_of(kernel.params[index], param), function.syntax->params[index].type->span, traits);
+      const ParamKind kind = kernel.params[index];
+      const Span span = function.syntax->params[index].type->span;
+      if (check_data(param, data_of(kind, param), span, traits) && properties_of(kind).is_reduced()) {
+        check_reduced(kind, traits.normalize(data_of(kind, param)), span, traits);
+      }
     }
   }
 }

@@ -87,6 +87,18 @@ ast::Attribute Builder::term(ParseNode node) {
   return attribute;
 }
 
+const ast::Expr* Builder::reducer(ParseNode parameter) {
+  for (ParseNode child = parameter.first(); child.is(Rule::attribute) && child.is_whole(); child = child.next()) {
+    const ParseNode node = child[Rule::term];
+    if (node.first().text() != "reduce" || !node.has(Rule::terms)) continue;
+    const ParseNode op = node[Rule::terms].first();
+    ast::Path path{.span = op.span()};
+    for (const ParseNode word : op.all(Rule::word)) path.segments.push_back({name(word)});
+    if (!path.segments.empty()) return add(op.span(), ast::PathExpr{std::move(path)});
+  }
+  return nullptr;
+}
+
 std::vector<LintSetting> Builder::lint_settings(const std::vector<ast::Attribute>& attributes) {
   std::vector<LintSetting> settings;
   for (const ast::Attribute& attribute : attributes) {

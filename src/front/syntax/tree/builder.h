@@ -65,6 +65,8 @@ class Builder {
   std::vector<ast::Attribute> attributes(ParseNode owner);
   std::vector<ast::Attribute> inner_attributes(ParseNode list, Span extent);
   ast::Attribute term(ParseNode node);
+  /// The path in a parameter's `#[reduce(path)]`, or null.
+  const ast::Expr* reducer(ParseNode parameter);
   void set_lints(const std::vector<ast::Attribute>& attributes, Span extent);
   /// Reports the lint attributes that are malformed.
   std::vector<LintSetting> lint_settings(const std::vector<ast::Attribute>& attributes);

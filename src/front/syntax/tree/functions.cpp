@@ -130,6 +130,7 @@ bool Builder::parameters(ParseNode node, ast::Function& function) {
     if (!param) param = ast::Param{.pattern = pattern(target), .type = type(parameter[Rule::type])};
     param->span = target.span().to(parameter.span());
     param->attributes = attributes(parameter);
+    param->reducer = reducer(parameter);
     function.params.push_back(std::move(*param));
   }
   return true;
