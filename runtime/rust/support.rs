@@ -1,4 +1,4 @@
-pub use core::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
+pub use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
 pub use core::{array, cmp, fmt, mem, ops, slice};
 
 /// An enumset, or a member of one.

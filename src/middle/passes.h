@@ -55,6 +55,9 @@ void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics, con
 /// A kernel that was neither cut nor regrouped takes its twin's plan and code, and then has no twin.
 void drop_needless_twins(ir::Module& module);
 
+/// Fills in each kernel's `combined`, and has the lanes of a warp add to a counter together.
+void combine_atomics(ir::Module& module, Types& types);
+
 /// Replaces each `Switch` that only picks a variant or a small number by an `Index` of an `Aggregate` of constants.
 /// nvcc would make a tree of branches of it, which a mixed warp walks in full.
 void tabulate_switches(ir::Module& module, Types& types);

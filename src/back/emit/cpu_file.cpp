@@ -38,6 +38,12 @@ std::string enumerator_of(Sort sort) {
   return name;
 }
 
+std::string initializer_of(const poly::Combining& each) {
+  if (each.copied == 0 && !each.has_registers) return "{}";
+  return fmt::format("{{{:#x}, {}, {}, {}, {}, {}, {}, {}}}", each.copied, each.room, each.most_copies, each.neighbours,
+                     each.repaying_cells, each.has_registers, each.is_light, each.may_widen);
+}
+
 class CpuFile {
  public:
   explicit CpuFile(const CompilationUnit& unit)
@@ -157,8 +163,9 @@ class CpuFile {
     out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{},",
                           string_literal(fmt::to_string(fmt::join(kernel.path, "::"))), params, kernel.plan.block,
                           kernel.plan.cells_per_block(), kernel.plan.tile != 0, kernel.cut.has_value()));
-    out_.line(fmt::format("/*may_join_blocks=*/{}, poly::Sort::{}, /*prints=*/{}, &messages,",
-                          kernel.plan.may_join_blocks(), enumerator_of(kernel.plan.sort), prints_));
+    out_.line(fmt::format("/*may_join_blocks=*/{}, poly::Sort::{}, /*combining=*/{}, /*prints=*/{}, &messages,",
+                          kernel.plan.may_join_blocks(), enumerator_of(kernel.plan.sort),
+                          initializer_of(kernel.entry.value().combining), prints_));
     out_.line(run_on_cpu + ",");
     out_.line(fmt::format("cuda::launch_{}, /*joins_in_block=*/{},", entry.name, kernel.entry.value().joins_in_block));
   }

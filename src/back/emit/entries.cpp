@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "back/emit/combined.h"
 #include "back/emit/foreign/functions.h"
 #include "back/emit/joins.h"
 #include "back/emit/namer.h"
@@ -48,6 +49,7 @@ class EntryPrinter {
       case ir::EntryShape::OneCell: return {{}, &EntryPrinter::print_one_cell};
       case ir::EntryShape::InTurn: return {"packed.h", &EntryPrinter::print_in_turn};
       case ir::EntryShape::Packed: return {"packed.h", &EntryPrinter::print_packed};
+      case ir::EntryShape::Lasting: return {"lasting.h", &EntryPrinter::print_lasting};
       case ir::EntryShape::Regrouped: return {"regroup.h", &EntryPrinter::print_regrouped};
       case ir::EntryShape::Hinted: return {"sort_tile.h", &EntryPrinter::print_hinted};
       case ir::EntryShape::Refilled: return {"refill.h", &EntryPrinter::print_refilled};
@@ -74,7 +76,7 @@ class EntryPrinter {
       if (kernel.entry.value().is_small) out_.line("return {};");
     } else {
       if (kernel.has_joins()) joins_.print_head_on_gpu(kernel, launch_);
-      print_shape(kernel);
+      print_combined(out_, code_, {kernel, target_, launch_, "", slices_}, [&] { print_shape(kernel); });
     }
     out_.close();
   }
@@ -106,7 +108,8 @@ class EntryPrinter {
     const ir::Entry& entry = kernel.entry.value();
     if (target_ == Target::Cpu) return entry.is_small ? "SmallKernel" : "void";
     if (!entry.has_launch_bounds) return "__global__ void";
-    return fmt::format("__global__ void __launch_bounds__({})", kernel.plan.block);
+    return fmt::format("__global__ void __launch_bounds__({})",
+                       entry.combining.may_widen ? poly::Combining::kWidest : kernel.plan.block);
   }
 
   void print_rows() {
@@ -116,13 +119,14 @@ class EntryPrinter {
       if (properties_of(kernel_->params[row.index].kind).is_written()) written.push_back(&row);
     }
     if (written.empty()) return;
-    out_.open(fmt::format("if ({}.pass == Pass::CheckOffsets)", launch_));
+    out_.open(fmt::format("if ({} == Layout::General && {}.pass == Pass::CheckOffsets)", layout_, launch_));
     for (const RowParam* row : written) {
       out_.line(wrap_list(out_, "check_offsets(", {launch_, row->all, blame(*row, "0")}, ");"));
     }
     out_.line(target_ == Target::Cpu && kernel_->entry.value().is_small ? "return {};" : "return;");
     out_.close();
-    if (target_ == Target::Cuda) out_.line(fmt::format("if (has_wrong_offsets({})) return;", launch_));
+    if (target_ == Target::Cuda)
+      out_.line(fmt::format("if ({} == Layout::General && has_wrong_offsets({})) return;", layout_, launch_));
   }
 
   std::string blame(const RowParam& row, std::string_view cell) const {
@@ -131,18 +135,28 @@ class EntryPrinter {
 
   void print_own_rows(bool may_fault) {
     for (const RowParam& row : rows_) {
-      std::vector<std::string> passed = {launch_, row.all, cell_};
+      std::vector<std::string> passed = {locator_ + ".end", row.all, cell_};
       if (may_fault) passed.push_back(blame(row, cell_));
       out_.line(wrap_list(out_, fmt::format("const auto {} = row_of<{}>(", row.own, layout_), passed, ");"));
     }
   }
 
   void print_loop(const ir::Kernel& kernel, const std::string& cells) {
+    const std::string part = kernel.combined.buffers.empty() ? cells : names_.claim("part");
+    print_combined(out_, code_, {kernel, target_, cells, part, slices_}, [&] { print_cells(kernel, part); });
+  }
+
+  void print_cells(const ir::Kernel& kernel, const std::string& cells) {
     out_.open(
         fmt::format("for (CellRow {0} = first_row<{1}, /*takes_space=*/{2}>({3}); {0}.has_cells(); {0}.advance({3}))",
                     locator_, layout_, space_ != nullptr, cells));
     out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", cell_, locator_));
-    print_call(*kernel.function);
+    const std::size_t count = arguments_.size();
+    for (const ir::CombinedBuffer& buffer : kernel.combined.buffers) {
+      if (!buffer.is_in_registers) arguments_.push_back(slices_[buffer.param].first + ".is_own");
+    }
+    print_call(kernel.combined.on_cpu != nullptr ? *kernel.combined.on_cpu : *kernel.function);
+    arguments_.resize(count);
     out_.close();
     out_.close();
   }
@@ -254,13 +268,19 @@ class EntryPrinter {
     out_.line(wrap_list(out_, fmt::format("{}<", scheduler), choices, fmt::format(">({}, {});", locator_, passed)));
   }
 
-  void print_in_turn(const ir::Kernel& kernel) { print_several_cells(kernel, "run_in_turn"); }
-  void print_packed(const ir::Kernel& kernel) { print_several_cells(kernel, "run_packed"); }
+  void print_in_turn(const ir::Kernel& kernel) { print_several_cells(kernel, call_of("run_in_turn", kernel.plan)); }
+  void print_packed(const ir::Kernel& kernel) { print_several_cells(kernel, call_of("run_packed", kernel.plan)); }
+  void print_lasting(const ir::Kernel& kernel) {
+    print_several_cells(
+        kernel, fmt::format("run_lasting<{}, /*cells=*/{}>(", layout_, kernel.entry.value().combining.neighbours));
+  }
 
-  void print_several_cells(const ir::Kernel& kernel, std::string_view runner) {
+  std::string call_of(std::string_view runner, const Plan& plan) const {
+    return fmt::format("{}<{}, /*block=*/{}, /*cells=*/{}>(", runner, layout_, plan.block, plan.cells);
+  }
+
+  void print_several_cells(const ir::Kernel& kernel, const std::string& call) {
     packed_arguments_.insert(packed_arguments_.begin(), {launch_, print_lambda("run", *kernel.function)});
-    const std::string call =
-        fmt::format("{}<{}, /*block=*/{}, /*cells=*/{}>(", runner, layout_, kernel.plan.block, kernel.plan.cells);
     out_.line(wrap_list(out_, call, packed_arguments_, ");"));
   }
 
@@ -297,6 +317,7 @@ class EntryPrinter {
     const std::size_t first_slot = params_.size();
     SlotNames slots;
     for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param, type, name);
+    slices_.emplace_back(name, slots[poly::Slot::Length]);
     const ir::EntryParam reach = target_ == Target::Cuda ? kernel.entry.value().params[index] : ir::EntryParam();
     if (reach.is_aligned) aligned_.push_back(name);
     arguments_.push_back(argument(index, type, name, slots, reach.is_packed));
@@ -414,7 +435,8 @@ class EntryPrinter {
   std::vector<std::string> lambda_params_;  ///< After the cell.
   std::vector<std::string> packed_arguments_;
   std::vector<RowParam> rows_;
-  const ir::Kernel* kernel_ = nullptr;  ///< Null for a test.
+  std::vector<std::pair<std::string, std::string>> slices_;  ///< As `CombinedScope` has them.
+  const ir::Kernel* kernel_ = nullptr;                       ///< Null for a test.
   Type space_ = nullptr;
   std::string space_name_;
 };
@@ -423,15 +445,18 @@ class EntryPrinter {
 
 void include_entry_headers(Writer& out, const ir::Module& module, Target target) {
   std::set<std::string_view> headers;
+  bool is_combined = false;
   for (const ir::Kernel* each : module.kernels_and_twins()) {
     const ir::Kernel& kernel = *each;
     if (kernel.has_joins()) headers.insert("join_launch.h");
+    is_combined = is_combined || !kernel.combined.buffers.empty();
     if (target == Target::Cpu && !has_test_form(kernel)) continue;
     headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
     if (kernel.plan.sort != Sort::Tile) headers.insert("sort_launch.h");
   }
   headers.erase("");
   if (target == Target::Cpu && headers.contains("join_launch.h")) out.directive("#include <poly/device/join_cpu.h>");
+  if (is_combined) out.directive("#include <poly/device/combined.h>");
   const bool is_for_tests = target == Target::Cpu && !headers.empty();
   if (is_for_tests) out.directive("#ifdef POLY_TEST_WARPS");
   for (const std::string_view header : headers) out.directive(fmt::format("#include <poly/device/{}>", header));

@@ -58,7 +58,7 @@ constexpr std::string_view kPreludeNames =
     "foreign Declared Theirs same_members has_more_members opaque lesser greater flip_sign "
     "clear_sign Pass Integers Blame rows_at row_of check_offsets has_wrong_offsets "
     "JoinScratch JoinedStretch JoinedTile joins reduction appending own_values join_launch finish_joins "
-    "join_on_test_warps";
+    "join_on_test_warps combine_updates StandIn InRegisters InCopies Update run_lasting";
 
 using NameSet = std::unordered_set<std::string_view>;
 

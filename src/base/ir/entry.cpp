@@ -9,6 +9,7 @@ std::string_view shape_name(EntryShape shape) {
     case EntryShape::OneCell: return "one cell";
     case EntryShape::InTurn: return "cells in turn";
     case EntryShape::Packed: return "packed cells";
+    case EntryShape::Lasting: return "lasting";
     case EntryShape::Regrouped: return "regrouped";
     case EntryShape::Hinted: return "sorted by a hint";
     case EntryShape::Refilled: return "refilled";

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ir/combined.h"
+#include "poly/entry/combining.h"
+
 namespace polyc::ir {
 
 /// On a GPU. On the CPU, every entry is a loop over a range of cells.
@@ -12,6 +15,7 @@ enum class EntryShape : std::uint8_t {
   OneCell,    ///< To each thread.
   InTurn,     ///< A thread loops over the plan's `cells`.
   Packed,     ///< A thread has a copy of the code for each of the plan's `cells`, which move as vectors.
+  Lasting,    ///< A thread goes on from cell to cell, in a grid of any size, and then applies its combined updates.
   Regrouped,  ///< A block sorts a tile of cells by the kernel's `key`.
   Hinted,     ///< The same, where that is a hint's.
   Refilled,   ///< A lane runs the steps of the kernel's `cut`, and takes a new cell when its own is done.
@@ -28,7 +32,9 @@ struct EntryParam {
 
 struct Entry {
   EntryShape shape = EntryShape::OneCell;
-  std::vector<EntryParam> params;  ///< One for each of the kernel's.
+  std::vector<EntryParam> params;             ///< One for each of the kernel's.
+  std::vector<CombinedBuffer> combined = {};  ///< Those of the kernel's for which a GPU's cells get stand-ins.
+  poly::Combining combining = {};
   bool has_launch_bounds = false;  ///< It tells ptxas the size of the plan's block.
   /// Each block joins the values of its own cells. Otherwise they store them, for later grids.
   bool joins_in_block = false;

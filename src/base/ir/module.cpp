@@ -59,6 +59,7 @@ std::vector<const Function*> Module::roots() const {
     all.push_back(kernel.function);
     for (const Function* const* function : kernel.join_functions()) all.push_back(*function);
     if (kernel.cut) all.push_back(kernel.cut->step);
+    if (kernel.combined.on_cpu != nullptr) all.push_back(kernel.combined.on_cpu);
     if (kernel.twin != nullptr) all.push_back(kernel.twin->function);
   }
   for (const Test& test : tests) all.push_back(test.function);

@@ -92,7 +92,8 @@ struct Kernel {
   /// The same kernel in order, where it was only the model that chose another plan. A GPU's runtime picks between them.
   std::shared_ptr<Kernel> twin;
 
-  std::optional<Cut> cut;      ///< Where the plan has phases: what a GPU runs in place of `function`.
+  std::optional<Cut> cut;  ///< Where the plan has phases: what a GPU runs in place of `function`.
+  Combined combined;
   std::optional<Entry> entry;  ///< The last pass sets it.
 
   /// Such as `maths::add<f32>`.

@@ -269,7 +269,7 @@ class ModuleVerifier {
     require(!entry.has_launch_bounds || !kernel.plan.may_join_blocks(), "blocks that may be joined have no bound");
     require(is_cut == kernel.cut.has_value(), "an entry schedules phases if there are some");
     require(is_cut == (kernel.plan.phases != Phases::None), "a kernel has phases if its plan does");
-    require(is_cut || has_several == (kernel.plan.cells != 1),
+    require(is_cut || entry.shape == EntryShape::Lasting || has_several == (kernel.plan.cells != 1),
             "an entry gives a thread as many cells as the plan does");
     const bool has_tile = entry.shape == EntryShape::Regrouped || entry.shape == EntryShape::Hinted;
     const bool sorts_launch = kernel.plan.sort != Sort::Tile;
@@ -283,7 +283,8 @@ class ModuleVerifier {
       const Type type = kernel.function->locals[i + 1].type;
       const bool can_write = type->is(TypeKind::Ref) && type->is_mutable;
       require(!can_write || kind.is_written(), "a parameter that can be written is checked for overlaps");
-      require(!entry.params[i].is_packed || (entry.shape == EntryShape::Packed && kind.is_per_cell()),
+      require(!entry.params[i].is_packed ||
+                  ((entry.shape == EntryShape::Packed || entry.shape == EntryShape::Lasting) && kind.is_per_cell()),
               "only a packed entry's per-cell parameters are packed");
       require(!entry.params[i].is_aligned || kind.is_buffer(), "only a buffer is assumed to be aligned");
     }

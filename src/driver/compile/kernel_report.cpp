@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "base/ir/module.h"
+#include "middle/combine/shape.h"
 #include "middle/plan/joins.h"
 
 namespace polyc {
@@ -43,6 +44,7 @@ void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module
               ? "each block joins its own cells' values"
               : fmt::format("each cell stores {} bytes, which later grids join", middle::plan::joined_bytes(kernel));
     }
+    reports[i].atomics = middle::combine::describe_atomics(kernel);
     reports[i].loop_checks = explain::find_loop_checks(kernel, sources);
   }
 }

@@ -26,7 +26,8 @@ struct KernelReport {
   std::string reason;
   std::optional<Plan> twin_plan;
   std::string hint_verdict;
-  std::string joins;  ///< How its cells' values are joined, if it reduces or appends.
+  std::string joins;                 ///< How its cells' values are joined, if it reduces or appends.
+  std::vector<std::string> atomics;  ///< What becomes of the updates of each buffer.
   std::string fingerprint;
   tuning::Traits traits;
   std::vector<explain::RowWalk> row_walks;

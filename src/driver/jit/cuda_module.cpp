@@ -54,11 +54,11 @@ const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
     static const DriverCall<int*, void*, int, std::size_t> count_resident(
         "cuOccupancyMaxActiveBlocksPerMultiprocessor");
     int resident = 0;
-    count_resident(&resident, call.code, static_cast<int>(grid.threads), 0);
+    count_resident(&resident, call.code, static_cast<int>(grid.threads), grid.shared_bytes);
     grid.fit(resident);
   }
-  const int status =
-      launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, 0, grid.stream, call.slots, nullptr);
+  const int status = launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes, grid.stream,
+                                      call.slots, nullptr);
   if (status == 0) return nullptr;
   static const DriverCall<int*, int, void*> get_attribute("cuFuncGetAttribute");
   constexpr int kLocalSize = 3;

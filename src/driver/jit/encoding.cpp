@@ -19,10 +19,17 @@ inline void from_json(const nlohmann::json& json, Plan& plan) {
 
 }  // namespace polyc
 
+namespace poly {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Combining, copied, room, most_copies, neighbours, repaying_cells, has_registers,
+                                   is_light, may_widen)
+
+}  // namespace poly
+
 namespace polyc::emit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageTables, texts, variants, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, joins_in_block,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, joins_in_block, combining,
                                    includes_headers, has_unknown_headers, header_digests, rust_library, ptx,
                                    ptx_entries, why_no_ptx)
 

@@ -72,6 +72,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   is_cut = plan.phases != Phases::None;
   may_join_blocks = plan.may_join_blocks();
   sort = plan.sort;
+  combining = code.combining[entry];
   prints = code.prints;
   tables = &messages;
   run_on_cpu = run_loaded_on_cpu;

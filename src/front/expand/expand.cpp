@@ -28,7 +28,7 @@ std::string support_module(const ast::Program& program, expand::Rewriter& rewrit
   const bool uses_numbers = mentions({"poly", "ArrayVec"});
 
   std::string text(rust_file("support"));
-  std::set<std::string> defined{"AtomicU32", "AtomicI32", "AtomicU64"};
+  std::set<std::string> defined{"AtomicU32", "AtomicI32", "AtomicU64", "AtomicI64", "AtomicUsize"};
   if (mentions({"AtomicF32", "AtomicF64"})) {
     text += fmt::format("\n{}", rust_file("atomic"));
     defined.insert({"AtomicF32", "AtomicF64"});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/ir/calls.h"
@@ -102,6 +103,17 @@ double memory_cost(const ir::Kernel& kernel) {
     if (properties_of(param.kind).is_per_cell()) bytes += size_of(param.element);
   }
   return kCostOfByte * static_cast<double>(bytes);
+}
+
+std::uint32_t cells_in_vector(const ir::Kernel& kernel) {
+  constexpr std::uint64_t kVectorSize = 16;
+  std::uint64_t largest = 0;
+  for (const ir::KernelParam& param : kernel.params) {
+    const poly::ParamProperties& kind = properties_of(param.kind);
+    if (kind.is_row() || kind.is_unchecked()) return 1;
+    if (kind.is_per_cell()) largest = std::max(largest, size_of(param.element));
+  }
+  return std::has_single_bit(largest) && largest < kVectorSize ? static_cast<std::uint32_t>(kVectorSize / largest) : 1;
 }
 
 std::string cost_text(double cost) { return fmt::format("{:.{}g}", std::round(cost), cost < 1e6 ? 6 : 2); }

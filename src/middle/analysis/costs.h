@@ -1,6 +1,7 @@
 // A static estimate of what a GPU's warp spends on concrete or folded code, in instructions.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +23,9 @@ struct Cost {
 Cost operation_cost(const ir::Expr& expr);
 /// What loading and storing a cell's own elements takes, as the instructions that could run meanwhile.
 double memory_cost(const ir::Kernel& kernel);
+/// As many as fill one vector with the largest element, so that a warp's accesses stay side by side. It is 1 where a
+/// thread would gain nothing from neighbours.
+std::uint32_t cells_in_vector(const ir::Kernel& kernel);
 /// For people.
 std::string cost_text(double cost);
 

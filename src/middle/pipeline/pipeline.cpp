@@ -49,6 +49,8 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
       {Finish, "cut_kernels", Folded, [&] { cut_kernels(module, types, context.diagnostics, context.observe_cut); }},
       // Once it is known which kernels stay in order.
       {Finish, "drop_needless_twins", Folded, [&] { drop_needless_twins(module); }},
+      // Once each kernel has its last function, and before `shape_entries`, which acts on what it finds.
+      {Finish, "combine_atomics", Folded, [&] { combine_atomics(module, types); }},
       // Late, because other passes learn more from a branch than from a table.
       {Finish, "tabulate_switches", Folded, [&] { tabulate_switches(module, types); }},
       // Late, because it measures the code that is printed.

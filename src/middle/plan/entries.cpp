@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/ir/calls.h"
+#include "middle/combine/shape.h"
 #include "middle/passes.h"
 #include "middle/plan/joins.h"
 #include "middle/simplify/passes.h"
@@ -25,11 +26,12 @@ ir::EntryShape shape_for(const ir::Kernel& kernel) {
   return kernel.can_copy_code ? ir::EntryShape::Packed : ir::EntryShape::InTurn;
 }
 
-ir::EntryParam entry_param(const ir::KernelParam& param, ir::EntryShape shape, const Plan& plan) {
+ir::EntryParam entry_param(const ir::KernelParam& param, const ir::Entry& entry, const Plan& plan) {
   const poly::ParamProperties& kind = properties_of(param.kind);
   if (!kind.is_buffer() || size_of(param.element) == 0) return {};
   const std::uint64_t size = size_of(param.element);
-  return {.is_packed = shape == ir::EntryShape::Packed && kind.is_per_cell() && size * plan.cells <= kMaxPackSize,
+  const std::uint32_t cells = entry.shape == ir::EntryShape::Packed ? plan.cells : entry.combining.neighbours;
+  return {.is_packed = cells > 1 && kind.is_per_cell() && size * cells <= kMaxPackSize,
           // Only where it says something new, since nvcc then no longer marks the pointer's loads as read-only.
           .is_aligned = size % (2 * align_of(param.element)) == 0};
 }
@@ -50,11 +52,11 @@ void shape_entries(ir::Module& module) {
     ir::Kernel& kernel = *each;
     drop_unused_key(kernel, module);
     ir::Entry& entry = kernel.entry.emplace(ir::Entry{.shape = shape_for(kernel)});
-    for (const ir::KernelParam& param : kernel.params)
-      entry.params.push_back(entry_param(param, entry.shape, kernel.plan));
     plan::shape_joins(kernel, entry);
+    combine::shape_combining(kernel, entry);
+    for (const ir::KernelParam& param : kernel.params) entry.params.push_back(entry_param(param, entry, kernel.plan));
     // Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
-    entry.has_launch_bounds = kernel.plan.tile != 0 || kernel.plan.block > kSmallBlock;
+    entry.has_launch_bounds = kernel.plan.tile != 0 || kernel.plan.block > kSmallBlock || entry.combining.may_widen;
     entry.is_small = ir::fits_inlined(*kernel.function, kMaxSmallKernel);
   }
 }

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -58,7 +57,6 @@ constexpr double kMostWorkWhenPacked = 2;
 constexpr double kMostLoadsWhenPacked = 32;
 /// In expressions, over a thread's cells. nvcc takes minutes over many copies of a long kernel, and they gain nothing.
 constexpr std::size_t kMostUnrolledSize = 49152;
-constexpr std::uint64_t kVectorSize = 16;
 
 /// What a tile promises, in instructions for each cell.
 struct Promise {
@@ -320,16 +318,9 @@ class KernelPlanner {
     return split < merged || (split == merged && tile != 0) ? Schedule::Split : Schedule::Merged;
   }
 
-  /// As many as fill one vector with the largest element, so that a warp's accesses stay side by side.
   std::uint32_t best_cells(Schedule bodies) {
-    std::uint64_t largest = 0;
-    for (const ir::KernelParam& param : kernel_.params) {
-      const poly::ParamProperties& kind = properties_of(param.kind);
-      if (kind.is_row() || kind.is_unchecked()) return 1;
-      if (kind.is_per_cell()) largest = std::max(largest, size_of(param.element));
-    }
-    if (!std::has_single_bit(largest) || largest >= kVectorSize) return 1;
-    const auto cells = static_cast<std::uint32_t>(kVectorSize / largest);
+    const std::uint32_t cells = cells_in_vector(kernel_);
+    if (cells == 1) return 1;
     const Cost& split = costs_.of(*kernel_.function);
     const double most_work = kMostWorkWhenPacked * memory_cost(kernel_);
     const bool is_light =

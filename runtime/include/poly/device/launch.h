@@ -10,8 +10,8 @@ namespace poly::device {
 
 /// A kernel is compiled for both, so that the usual launch pays nothing for strides or for 64-bit indices.
 enum class Layout : u8 {
-  Compact,  ///< Every argument is contiguous. On a GPU, the space and every slice are shorter than `kCompactLimit`,
-            ///< and elements have their `natural_alignment`.
+  Compact,  ///< Every argument is contiguous, and no rows are ragged. On a GPU, the space and every slice are shorter
+            ///< than `kCompactLimit`, and elements have their `natural_alignment`.
   General,
 };
 
@@ -90,6 +90,19 @@ struct Integers {
   }
 };
 
+/// The copies of atomic buffers that a block keeps in shared memory.
+struct Copies {
+  u16 longest = 0;  ///< A longer buffer has none.
+  u16 count = 1;    ///< Of each, which the threads take in turn. It is a power of two.
+
+  POLY_MEMBER bool include(usize length) const { return length != 0 && length <= longest; }
+  /// An odd one puts an element's copies in different banks.
+  POLY_MEMBER static u32 stride(u32 length) { return length | 1; }
+  POLY_MEMBER u32 bytes(u32 length, u32 element_size) const {
+    return (count * stride(length) * element_size + 7) / 8 * 8;
+  }
+};
+
 struct Launch {
   /// Divides with a multiplication, since a GPU has no instruction that divides.
   struct Divisor {
@@ -132,6 +145,7 @@ struct Launch {
   Pass pass;
   u8 join_shift;  ///< Each node in the scratch memory of a join stands for 2 to this power of cells.
   bool writes_ragged_rows;
+  Copies copies;
   SortScratch* scratch;  ///< Null unless all the cells are sorted together.
   Integers limit;        ///< If it has data, only so many of the first cells run.
 

@@ -17,6 +17,7 @@
 #define POLY_MEMBER constexpr
 #define POLY_MAY_ALIAS __attribute__((may_alias))
 #endif
+#define POLY_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace poly::device {
 

@@ -52,13 +52,13 @@ const char* launch(Grid grid, Call call, Function* compact, Function* general) {
     int resident = 0;
     const auto threads = static_cast<int>(grid.threads);
     if (const char* failure =
-            failure_of(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, 0))) {
+            failure_of(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, grid.shared_bytes))) {
       return failure;
     }
     grid.fit(resident);
   }
-  const char* failure = failure_of(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), call.slots, 0,
-                                                    static_cast<cudaStream_t>(grid.stream)));
+  const char* failure = failure_of(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), call.slots,
+                                                    grid.shared_bytes, static_cast<cudaStream_t>(grid.stream)));
   if (failure == nullptr) return nullptr;
   if (failure_of(cudaFuncGetAttributes(&attributes, kernel)) == nullptr) *grid.locals = attributes.localSizeBytes;
   return failure;

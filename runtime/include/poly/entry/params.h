@@ -83,7 +83,7 @@ class SlotList {
       SlotList(Slot::Pointer, Slot::RowLength, Slot::Offsets), "One row per cell, to write.")                    \
   ROW(Shared,    "shared",    "",    "&[{type}]",       AnyLength,  Read,      Same,                             \
       SlotList(Slot::Pointer, Slot::Length),    "Any length. Every cell may read all of it.")                    \
-  ROW(Atomic,    "atomic",    "",    "&[Atomic{TYPE}]", AnyLength,  Atomic,    Same,                             \
+  ROW(Atomic,    "atomic",    "",    "&[Atomic{Type}]", AnyLength,  Atomic,    Same,                             \
       SlotList(Slot::Pointer, Slot::Length),    "Any length. Every cell may update all of it, atomically.")      \
   ROW(Scalar,    "scalar",    "",    "&Scalar<{type}>", OneElement, Read,      Same,                             \
       SlotList(Slot::Pointer),                  "A `poly::Scalar`, or one element of a buffer.")                 \
@@ -111,7 +111,7 @@ struct ParamProperties {
   const char* enumerator;
   const char* name;       ///< As Python's `Parameter.kind` gives it.
   const char* attribute;  ///< That the parameter has in Poly, if any.
-  const char* spelling;   ///< Of its type in Poly. `{type}` is the data's type, and `{TYPE}` that in capitals.
+  const char* spelling;   ///< Of its type in Poly. `{type}` is the data's type, and `{Type}` that with a capital.
   Extent extent;
   Access access;
   Sharing sharing;

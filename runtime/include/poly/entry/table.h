@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "poly/device/launch.h"
+#include "poly/entry/combining.h"
 #include "poly/entry/params.h"
 #include "poly/entry/sort.h"
 
@@ -58,6 +59,14 @@ inline std::size_t value_bytes(const Join* joins) {
   return joins == nullptr ? 0 : joins->size + value_bytes(joins->next);
 }
 
+/// An argument that a kernel updates atomically.
+struct AtomicBuffer {
+  std::size_t param = 0;
+  std::size_t length = 0;
+  std::size_t element_size = 0;
+  const AtomicBuffer* next = nullptr;
+};
+
 /// One call of a kernel's entry.
 struct Call {
   /// As `cuLaunchKernel` takes them: the addresses of a `Launch`, then of each parameter's slots.
@@ -66,6 +75,7 @@ struct Call {
   void* code = nullptr;         ///< What `Kernel::load` gave.
   std::size_t table_bytes = 0;  ///< Of the slices that every cell can reach, if the kernel's `sort` asks.
   Join* joins = nullptr;
+  const AtomicBuffer* atomics = nullptr;
 };
 
 struct Grid {
@@ -77,6 +87,7 @@ struct Grid {
   /// multiprocessors. The launcher then asks how many blocks fit on each, and calls `fit`.
   unsigned multiprocessors = 0;
   bool may_join_blocks = false;  ///< The kernel also takes any multiple of `threads`.
+  unsigned shared_bytes = 0;     ///< Beyond what the kernel declares.
 
   void fit(int blocks_on_each) {
     const auto resident = static_cast<unsigned>(blocks_on_each);
@@ -109,6 +120,7 @@ struct Kernel {
   bool is_cut;           ///< Then a block may be given any number, and `cells_per_block` is what repays another.
   bool may_join_blocks;  ///< As in `Grid`.
   Sort sort;
+  Combining combining;
   bool prints;
   const device::Tables* tables;
   /// Runs the cells of `launch`, which takes the place of the first slot, on the calling thread.

@@ -119,6 +119,13 @@ class Argument {
     return bytes;
   }
 
+  /// Puts it in front of `others` if it is atomic. The list points into this argument.
+  const AtomicBuffer* add_atomic(const AtomicBuffer* others, std::size_t param) {
+    if (!kind_->is_atomic()) return others;
+    atomic_ = {param, memory_.length, param_->size, others};
+    return &atomic_;
+  }
+
   /// Puts what the launch does with its memory in front of `others`. The list points into this argument.
   const detail::Use* add_use(const detail::Use* others) {
     return bound_.add_use(bound_second_ ? bound_second_->add_use(others) : others);
@@ -206,6 +213,7 @@ class Argument {
   bool is_strided_ = false;
   Join join_;
   device::Integers integers_{};
+  AtomicBuffer atomic_;
   detail::BoundMemory bound_;
   std::optional<detail::BoundMemory> bound_second_;
 };

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <string>
 
+#include "poly/entry/combined_grid.h"
 #include "poly/entry/join_passes.h"
 #include "poly/entry/sort_passes.h"
 #include "poly/host/backend.h"
@@ -210,11 +211,30 @@ class CudaQueue final : public Queue {
 
   void launch_grids(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
     launch.first = 0;
+    if (is_combined(kernel, launch)) return launch_combined(kernel, launch, call, stream);
     if (kernel.is_cut) return launch_grid(kernel, lasting_grid(kernel, launch.end, stream), call);
     for (; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
       launch_grid(kernel,
                   {blocks_for(launch.end - launch.first, launch.cells_per_block), kernel.block, stream, nullptr}, call);
     }
+  }
+
+  /// Only a lasting entry takes any number of cells in one grid. The others then keep no copies.
+  static bool is_combined(const Kernel& kernel, const device::Launch& launch) {
+    const Combining& combining = kernel.combining;
+    return launch.end != 0 && (combining.neighbours != 0 || (combining.copied != 0 && launch.end <= kMaxBlocks));
+  }
+
+  void launch_combined(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
+    Grid grid = kernel.is_cut ? lasting_grid(kernel, launch.end, stream)
+                              : Grid{blocks_for(launch.end, launch.cells_per_block), kernel.block, stream, nullptr};
+    const entry::CombinedGrid combined(kernel, call.atomics, launch.end, gpu_.context.multiprocessors(), grid);
+    launch.copies = combined.copies();
+    // Where the plan gives a thread one cell, the updates of a warp's lanes should lie as close as their cells do.
+    if (kernel.combining.neighbours != 0 && !combined.is_on_chip() && launch.cells_per_block == kernel.block)
+      launch.is_packable = false;
+    launch_grid(kernel, grid, call);
+    launch.copies = {};
   }
 
   void launch_grid(const Kernel& kernel, Grid grid, Call call) const {

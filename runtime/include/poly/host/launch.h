@@ -30,16 +30,16 @@ inline device::Launch::Divisor make_divisor(device::u64 divisor) {
 inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& space, Argument* arguments) {
   const std::size_t cells = space.size();
   std::size_t longest = cells;
-  bool is_strided = false;
+  bool is_irregular = false;
   bool is_aligned = true;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
     arguments[i].bind(kernel, kernel.params[i], where, space, cells);
     for (std::size_t earlier = 0; earlier < i; ++earlier) arguments[earlier].check_apart_from(arguments[i]);
     longest = std::max(longest, arguments[i].length());
-    is_strided = is_strided || arguments[i].is_strided();
+    is_irregular = is_irregular || arguments[i].is_strided() || arguments[i].is_ragged();
     is_aligned = is_aligned && arguments[i].is_naturally_aligned();
   }
-  const bool is_general = is_strided || ((longest >= device::kCompactLimit || !is_aligned) && where.is_cuda());
+  const bool is_general = is_irregular || ((longest >= device::kCompactLimit || !is_aligned) && where.is_cuda());
   return is_general ? device::Layout::General : device::Layout::Compact;
 }
 
@@ -97,6 +97,7 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
     whole.is_packable = whole.is_packable && arguments[i].is_packable();
     whole.writes_ragged_rows = whole.writes_ragged_rows || arguments[i].writes_ragged_rows();
     uses = arguments[i].add_use(uses);
+    call.atomics = arguments[i].add_atomic(call.atomics, i);
     if (kernel.sort == Sort::Adaptive) call.table_bytes += arguments[i].table_bytes();
   }
   stream.queue().launch(kernel, whole, call, uses);

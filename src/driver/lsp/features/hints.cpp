@@ -97,6 +97,8 @@ void add_idling_hints(const FileView& view, std::vector<Hint>& found) {
     for (const explain::RowWalk& walk : kernel.row_walks) {
       add(walk.span, walk.label, fmt::format("In `{}`: {}. {} {}", kernel.name, walk.label, walk.cost, walk.advice));
     }
+    for (const std::string& verdict : kernel.atomics)
+      add(kernel.name_span, "atomics", fmt::format("**atomics**: {}.", verdict));
     if (kernel.idling.spots.empty()) continue;
     const std::string plan = to_string(kernel.plan);
     const std::string hint = kernel.hint_verdict.empty() ? "" : fmt::format(" Its hint is {}.", kernel.hint_verdict);

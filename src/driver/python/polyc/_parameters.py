@@ -24,7 +24,7 @@ class Parameter(NamedTuple):
     def annotation(self) -> str:
         """Its whole type, as Poly writes it."""
         _, spelling = _native.SPELLINGS[self.kind]
-        return spelling.format(type=self.type.name, TYPE=self.type.name.upper())
+        return spelling.format(type=self.type.name, Type=self.type.name.capitalize())
 
     def __str__(self) -> str:
         attribute, _ = _native.SPELLINGS[self.kind]
