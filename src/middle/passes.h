@@ -26,6 +26,9 @@ void plan_kernels(ir::Module& module, const std::map<std::string, Plan>& forced,
 /// variant, or by one call of a merged body. Drops the functions that nothing reaches any more.
 void apply_schedules(ir::Module& module, Types& types);
 
+/// Notes the parallel loops of each kernel whose plan has `items`, so that later passes keep their parts whole.
+void keep_parallel_loops(ir::Module& module);
+
 /// Makes the module's faults return: follows each call that can fault by a test of `has_faulted`, and a `Fault` with no
 /// message.
 void pass_faults_on(ir::Module& module, Types& types);
@@ -51,6 +54,9 @@ void drop_needless_guards(ir::Module& module);
 /// Gives a `Cut` to each kernel whose plan has phases, and to each that `may_be_cut` if that promises to pay.
 /// Completes their plans, and warns of a kernel that was asked to have phases and can't.
 void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics, const cut::Observer& observe);
+
+/// Gives each kernel whose plan has `items` the code for a team of lanes, or else takes those out of its plan.
+void spread_kernels(ir::Module& module, Types& types);
 
 /// A kernel that was neither cut nor regrouped takes its twin's plan and code, and then has no twin.
 void drop_needless_twins(ir::Module& module);

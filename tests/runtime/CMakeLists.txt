@@ -40,6 +40,19 @@ set_target_properties(polyc_phase_tests PROPERTIES CXX_STANDARD 17 CXX_EXTENSION
 target_link_libraries(polyc_phase_tests PRIVATE GTest::gtest_main)
 gtest_discover_tests(polyc_phase_tests TEST_PREFIX runtime. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
+# The same for kernels whose cells have teams of lanes.
+add_executable(polyc_team_tests teams_test.cpp)
+set(stems alone spread fine)
+set(options --schedule=split --schedule=auto --items=1)
+foreach(stem option IN ZIP_LISTS stems options)
+  configure_file(teams.poly ${stem}.poly COPYONLY)
+  polyc_add_kernels(polyc_team_tests SOURCES "${CMAKE_CURRENT_BINARY_DIR}/${stem}.poly" OPTIONS ${option})
+endforeach()
+target_compile_definitions(polyc_team_tests PRIVATE POLY_TEST_WARPS POLY_TEST_NARROW_INDICES)
+set_target_properties(polyc_team_tests PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_link_libraries(polyc_team_tests PRIVATE GTest::gtest_main)
+gtest_discover_tests(polyc_team_tests TEST_PREFIX runtime. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+
 # The runtime's own tests on the CPU under ThreadSanitizer, which can't be combined with another sanitizer.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   block()

@@ -32,6 +32,15 @@ std::string param_row(const ir::KernelParam& param) {
                      param.joining ? fmt::format(", {}", size_of(param.joining->value)) : "");
 }
 
+std::string spreading_row(const poly::Spreading& spreading) {
+  if (!spreading.is_spread) return "/*spreading=*/{}";
+  std::vector<std::string> lengths;
+  for (const auto& [param, divisor] : spreading.lengths) lengths.push_back(fmt::format("{{{}, {}u}}", param, divisor));
+  return fmt::format("/*spreading=*/{{{}, {}, {}, {}, {}, {}, {}u, {{{}}}}}", spreading.is_spread,
+                     spreading.least_lanes, spreading.is_measured, spreading.may_cluster, spreading.has_passes,
+                     spreading.is_light, spreading.fixed_lanes, fmt::join(lengths, ", "));
+}
+
 std::string enumerator_of(Sort sort) {
   std::string name(kSortNames.at(static_cast<std::size_t>(sort)));
   name[0] = static_cast<char>(std::toupper(name[0]));
@@ -166,6 +175,7 @@ class CpuFile {
     out_.line(fmt::format("/*may_join_blocks=*/{}, poly::Sort::{}, /*combining=*/{}, /*prints=*/{}, &messages,",
                           kernel.plan.may_join_blocks(), enumerator_of(kernel.plan.sort),
                           initializer_of(kernel.entry.value().combining), prints_));
+    out_.line(spreading_row(kernel.spreading) + ",");
     out_.line(run_on_cpu + ",");
     out_.line(fmt::format("cuda::launch_{}, /*joins_in_block=*/{},", entry.name, kernel.entry.value().joins_in_block));
   }

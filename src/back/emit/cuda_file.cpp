@@ -8,10 +8,14 @@ namespace polyc::emit {
 namespace {
 
 void print_launcher(Writer& out, const CompilationUnit& unit, const KernelEntry& entry, bool calls_rust) {
+  std::string instances = unit.instances(entry);
+  if (const poly::Spreading& spreading = entry.kernel->spreading; spreading.is_spread && !spreading.is_measured) {
+    for (const char* layout : {"Narrow", "Wide"}) instances += ",\n    " + unit.qualified(entry.name, layout);
+  }
   out.blank();
   out.open(fmt::format("const char* launch_{}(poly::Grid grid, poly::Call call)", entry.name));
   out.line(calls_rust ? fmt::format("return poly::entry::launch_ptx(grid, call, {});", &entry - unit.gpu_entries.data())
-                      : fmt::format("return poly::entry::launch(grid, call, {});", unit.instances(entry)));
+                      : fmt::format("return poly::entry::launch(grid, call, {});", instances));
   out.close();
 }
 

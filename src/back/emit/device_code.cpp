@@ -53,8 +53,10 @@ Functions reach_without(const ir::Module& module, Target target, const List& lef
   return reach;
 }
 
-const ir::Function* uncut_function(const ir::Kernel& kernel) { return kernel.cut ? kernel.function : nullptr; }
-const ir::Function* step_function(const ir::Kernel& kernel) { return kernel.cut ? kernel.cut->step : nullptr; }
+const ir::Function* gpu_function(const ir::Kernel& kernel) { return kernel.cut ? kernel.cut->step : kernel.together; }
+const ir::Function* cpu_function(const ir::Kernel& kernel) {
+  return gpu_function(kernel) != nullptr ? kernel.function : nullptr;
+}
 const ir::Function* combined_function(const ir::Kernel& kernel) { return kernel.combined.on_cpu; }
 const ir::Function* uncombined_function(const ir::Kernel& kernel) {
   return kernel.combined.on_cpu != nullptr ? kernel.function : nullptr;
@@ -84,8 +86,8 @@ void DeviceCode::print(Writer& out, Target target) const {
   const auto without = [&](auto... pick) {
     return reach_without(module, target, [&](const ir::Kernel& kernel) { return std::array{pick(kernel)...}; });
   };
-  const Functions usual = target == Target::Cuda ? without(uncut_function, combined_function)
-                                                 : without(step_function, uncombined_function, twin_function);
+  const Functions usual = target == Target::Cuda ? without(cpu_function, combined_function)
+                                                 : without(gpu_function, uncombined_function, twin_function);
   const Functions on_test_warps = target == Target::Cuda ? usual : without(twin_function);
   const auto print_if = [&](const auto& is_wanted) {
     for (const auto& function : module.functions) {

@@ -24,6 +24,8 @@ struct Callee {
   bool takes_context = false;
   /// Whether it is a template, to be called as `name<Index>`.
   bool takes_index = false;
+  /// If not zero, it is also a template on the type of this parameter: a spread kernel's team.
+  ir::LocalId team = 0;
   /// For each parameter of the `ir::Function`. One of no size is left out of the call.
   std::vector<bool> is_passed;
 

@@ -21,7 +21,9 @@ namespace polyc::emit {
 namespace {
 
 /// Whether the CPU can run what a GPU does, on emulated warps.
-bool has_test_form(const ir::Kernel& kernel) { return kernel.cut || kernel.hint_words != 0; }
+bool has_test_form(const ir::Kernel& kernel) {
+  return kernel.cut || kernel.hint_words != 0 || kernel.together != nullptr;
+}
 
 /// Prints one entry.
 class EntryPrinter {
@@ -54,6 +56,7 @@ class EntryPrinter {
       case ir::EntryShape::Hinted: return {"sort_tile.h", &EntryPrinter::print_hinted};
       case ir::EntryShape::Refilled: return {"refill.h", &EntryPrinter::print_refilled};
       case ir::EntryShape::Pooled: return {"pool.h", &EntryPrinter::print_pooled};
+      case ir::EntryShape::Spread: return {"spread.h", &EntryPrinter::print_spread};
     }
     internal_error("unknown shape of entry");
   }
@@ -108,8 +111,13 @@ class EntryPrinter {
     const ir::Entry& entry = kernel.entry.value();
     if (target_ == Target::Cpu) return entry.is_small ? "SmallKernel" : "void";
     if (!entry.has_launch_bounds) return "__global__ void";
-    return fmt::format("__global__ void __launch_bounds__({})",
-                       entry.combining.may_widen ? poly::Combining::kWidest : kernel.plan.block);
+    if (entry.shape != ir::EntryShape::Spread) {
+      return fmt::format("__global__ void __launch_bounds__({})",
+                         entry.combining.may_widen ? poly::Combining::kWidest : kernel.plan.block);
+    }
+    // While one block waits for its row, another must be there to compute.
+    const std::string blocks = kernel.spreading.is_light ? fmt::format(", {} == Layout::Wide ? 2 : 1", layout_) : "";
+    return fmt::format("__global__ void __launch_bounds__({}{})", poly::Spreading::kMostThreads, blocks);
   }
 
   void print_rows() {
@@ -137,7 +145,10 @@ class EntryPrinter {
     for (const RowParam& row : rows_) {
       std::vector<std::string> passed = {locator_ + ".end", row.all, cell_};
       if (may_fault) passed.push_back(blame(row, cell_));
-      out_.line(wrap_list(out_, fmt::format("const auto {} = row_of<{}>(", row.own, layout_), passed, ");"));
+      out_.line(wrap_list(out_,
+                          fmt::format("const auto {} = row_of<{}{}>(", row.own, layout_,
+                                      kernel_->together != nullptr ? ", /*is_spread=*/true" : ""),
+                          passed, ");"));
     }
   }
 
@@ -193,10 +204,12 @@ class EntryPrinter {
 
   void print_on_test_warps(const ir::Kernel& kernel) {
     const Plan& plan = kernel.plan;
-    const std::string call = kernel.hint_words == 0
-                                 ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, plan.block)
-                                 : fmt::format("sort_on_test_warps({}, /*block=*/{}, /*tile=*/{}, /*whole=*/{}",
-                                               launch_, plan.block, plan.tile, plan.sort != Sort::Tile);
+    const std::string call =
+        kernel.together != nullptr ? fmt::format("spread_on_test_warps({}, /*block=*/{}, /*least_lanes=*/{}", launch_,
+                                                 plan.block, kernel.spreading.least_lanes)
+        : kernel.hint_words == 0   ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, plan.block)
+                                   : fmt::format("sort_on_test_warps({}, /*block=*/{}, /*tile=*/{}, /*whole=*/{}",
+                                                 launch_, plan.block, plan.tile, plan.sort != Sort::Tile);
     out_.open(fmt::format("{}, [&](const Launch& {})", call, locator_));
     print_shape(kernel);
     out_.close(");");
@@ -253,14 +266,31 @@ class EntryPrinter {
     print_phases(kernel, "run_pooled", fmt::format("/*slots=*/{}, /*queues=*/{}", slots, kernel.cut->queues));
   }
 
-  void print_phases(const ir::Kernel& kernel, std::string_view scheduler, const std::string& sizes) {
-    const ir::Function& step = *kernel.cut->step;
+  void print_spread(const ir::Kernel& kernel) {
+    const ir::Function& together = *kernel.together;
+    const std::string run = print_longer_lambda("run", kernel, together);
+    const std::vector<std::string> choices = {layout_, fmt::format("/*block=*/{}", kernel.plan.block),
+                                              fmt::format("/*least_lanes=*/{}", kernel.spreading.least_lanes),
+                                              kernel.may_fault_apart         ? "team::Risk::Faults"
+                                              : kernel.spreading.may_cluster ? "team::Risk::None"
+                                                                             : "team::Risk::Shares",
+                                              code_.type_name(together.locals[together.param_count].type->pointee())};
+    out_.line(wrap_list(out_, "run_spread<", choices, fmt::format(">({}, {}, {});", locator_, key_, run)));
+  }
+
+  /// For a function that takes more than the kernel does. The lambda passes that on.
+  std::string print_longer_lambda(const std::string& wanted, const ir::Kernel& kernel, const ir::Function& step) {
     for (std::size_t id = kernel.params.size() + 1; id <= step.param_count; ++id) {
       const std::string& name = arguments_.emplace_back(names_.claim(step.locals[id].name));
       const std::string_view note = code_.callee(step).is_passed[id - 1] ? "" : "[[maybe_unused]] ";
-      lambda_params_.push_back(fmt::format("{}{} {}", note, code_.type_name(step.locals[id].type), name));
+      lambda_params_.push_back(fmt::format(
+          "{}{} {}", note, id == code_.callee(step).team ? "auto" : code_.type_name(step.locals[id].type), name));
     }
-    const std::string name = print_lambda("step", step);
+    return print_lambda(wanted, step);
+  }
+
+  void print_phases(const ir::Kernel& kernel, std::string_view scheduler, const std::string& sizes) {
+    const std::string name = print_longer_lambda("step", kernel, *kernel.cut->step);
     const std::vector<std::string> choices = {layout_, fmt::format("/*block=*/{}", kernel.plan.block), sizes,
                                               code_.type_name(kernel.cut->frame),
                                               code_.type_name(kernel.cut->resident)};
@@ -392,8 +422,12 @@ class EntryPrinter {
 
   /// The launch has checked that nothing written overlaps anything else, which is what `__restrict__` promises.
   /// An atomic's pointer is const although it is written through, and the promise would make that read-only memory.
+  /// It would also let nvcc move a load past the barrier by which one lane of a team waits for another's store.
   void add_pointer(ParamKind kind, const std::string& pointer, const std::string& name) {
-    params_.push_back(fmt::format("{} {}{}", pointer, properties_of(kind).is_atomic() ? "" : "__restrict__ ", name));
+    const bool is_shared =
+        properties_of(kind).is_atomic() ||
+        (target_ == Target::Cuda && kernel_->together != nullptr && properties_of(kind).is_written());
+    params_.push_back(fmt::format("{} {}{}", pointer, is_shared ? "" : "__restrict__ ", name));
   }
 
   std::string add_constant(std::string_view type, const std::string& wanted) {

@@ -14,6 +14,7 @@ std::string_view shape_name(EntryShape shape) {
     case EntryShape::Hinted: return "sorted by a hint";
     case EntryShape::Refilled: return "refilled";
     case EntryShape::Pooled: return "pooled";
+    case EntryShape::Spread: return "spread";
   }
   internal_error("unknown shape of entry");
 }

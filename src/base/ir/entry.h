@@ -20,6 +20,7 @@ enum class EntryShape : std::uint8_t {
   Hinted,     ///< The same, where that is a hint's.
   Refilled,   ///< A lane runs the steps of the kernel's `cut`, and takes a new cell when its own is done.
   Pooled,     ///< A block queues its cells for those steps, by their phases.
+  Spread,     ///< Each cell has a team of lanes, which share its parallel loops.
 };
 
 std::string_view shape_name(EntryShape shape);

@@ -10,7 +10,7 @@ namespace polyc::ir {
 inline Type index_type(Types& types) { return types.intern({.kind = TypeKind::Usize, .number = 1}); }
 inline bool is_index(Type type) { return type->is(TypeKind::Usize) && type->number != 0; }
 
-/// Whether `type` is the record of a cut kernel's frame that has an `Index`, or refers to one. No other record has any.
+/// Whether `type` is a record that a pass made and that has an `Index`, or refers to one. No other record has any.
 inline bool is_sized_by_index(Type type) {
   if (type->is(TypeKind::Ref)) return is_sized_by_index(type->pointee());
   return type->is(TypeKind::Record) && type->record->has_index;

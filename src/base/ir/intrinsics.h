@@ -22,9 +22,10 @@ struct IntrinsicInfo {
   Intrinsic intrinsic = {};
   std::string_view name;
   IntrinsicEffect effect = IntrinsicEffect::None;
-  bool is_routine = false;         ///< CUDA's math library computes it, in many steps.
-  bool has_approximation = false;  ///< `fp = "fast"` may use a quicker and rougher form for `f32`.
-  bool depends_on_order = false;   ///< An atomic whose outcome changes with the order of threads, even on integers.
+  bool is_routine = false;            ///< CUDA's math library computes it, in many steps.
+  bool has_approximation = false;     ///< `fp = "fast"` may use a quicker and rougher form for `f32`.
+  bool depends_on_order = false;      ///< An atomic whose outcome changes with the order of threads, even on integers.
+  std::size_t template_operands = 0;  ///< So many of its first operands are constants, which C++ takes as such.
 };
 
 inline constexpr std::array kIntrinsics = {

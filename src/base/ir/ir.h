@@ -112,6 +112,8 @@ struct Expr {
   bool is_two_phase() const { return op == Op::Ref && payload.flag_; }
   /// Generic: a length that a pattern tests.
   bool is_tested() const { return op == Op::Length && payload.flag_; }
+  /// Folded: a call that lacks its last arguments, and stands for a function of those. Only an intrinsic takes one.
+  bool is_bound() const { return op == Op::Call && payload.flag_; }
   bool is_approximate() const { return (op == Op::Div || op == Op::Intrinsic) && payload.flag_; }
 
   // `build.h` has a function to make each of the common ones.
@@ -127,6 +129,7 @@ struct Expr {
   void mark_rest(std::uint32_t elements_after) { set(op == Op::Subslice, "is_rest", 0, elements_after, true); }
   void mark_two_phase() { mark(op == Op::Ref, "is_two_phase"); }
   void mark_tested() { mark(op == Op::Length, "is_tested"); }
+  void mark_bound() { mark(op == Op::Call, "is_bound"); }
   void mark_approximate() { mark(op == Op::Div || op == Op::Intrinsic, "is_approximate"); }
 
   /// Without what only the generic form has.

@@ -60,7 +60,12 @@ std::vector<const Function*> Module::roots() const {
     for (const Function* const* function : kernel.join_functions()) all.push_back(*function);
     if (kernel.cut) all.push_back(kernel.cut->step);
     if (kernel.combined.on_cpu != nullptr) all.push_back(kernel.combined.on_cpu);
+    if (kernel.together != nullptr) all.push_back(kernel.together);
     if (kernel.twin != nullptr) all.push_back(kernel.twin->function);
+    for (const ParallelLoop& loop : kernel.parallel_loops) {
+      all.insert(all.end(), {loop.alone, loop.item});
+      if (loop.join != nullptr) all.push_back(loop.join);
+    }
   }
   for (const Test& test : tests) all.push_back(test.function);
   for (const Export& exported : exports) all.push_back(exported.function);

@@ -57,6 +57,16 @@ struct Cut {
   std::vector<Span> arms = {};
 };
 
+/// A loop of `poly::par`.
+struct ParallelLoop {
+  const Function* alone = nullptr;  ///< Runs it in one thread.
+  const Function* item = nullptr;
+  const Function* join = nullptr;  ///< Null unless it is a reduction.
+  bool gathers = false;            ///< An item indexes more than the rows that the loop walks.
+  std::uint32_t most_items = 1;    ///< That a lane should hold at once.
+  std::uint32_t items = 1;         ///< For each lane, where the team is as large as this loop would like.
+};
+
 /// One overload of a `#[kernel]`.
 struct Kernel {
   std::vector<std::string> path;  ///< Its modules, then its name.
@@ -91,6 +101,13 @@ struct Kernel {
   bool may_be_cut = false;
   /// The same kernel in order, where it was only the model that chose another plan. A GPU's runtime picks between them.
   std::shared_ptr<Kernel> twin;
+
+  // Where the plan has `items`. The `key` then gives the lanes that a cell would like.
+  poly::Spreading spreading;
+  std::vector<ParallelLoop> parallel_loops;  ///< Roots, until `spread_kernels` has called their parts in another way.
+  /// What each of a cell's lanes runs on a GPU in place of `function`. It also takes what `run_spread` gives.
+  const Function* together = nullptr;
+  bool may_fault_apart = false;  ///< One of those lanes may fault without the others.
 
   std::optional<Cut> cut;  ///< Where the plan has phases: what a GPU runs in place of `function`.
   Combined combined;

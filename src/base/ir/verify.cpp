@@ -274,7 +274,9 @@ class ModuleVerifier {
     const bool has_tile = entry.shape == EntryShape::Regrouped || entry.shape == EntryShape::Hinted;
     const bool sorts_launch = kernel.plan.sort != Sort::Tile;
     require(has_tile == (kernel.plan.tile != 0), "an entry regroups if its plan has a tile");
-    require((kernel.key != nullptr) == (has_tile || sorts_launch), "a kernel has a key if its plan sorts");
+    const bool is_spread = entry.shape == EntryShape::Spread;
+    require(is_spread == (kernel.together != nullptr), "an entry has teams if there is code for them");
+    require((kernel.key != nullptr) == (has_tile || sorts_launch || is_spread), "a kernel has a key if its plan sorts");
     require((kernel.hint_words != 0) == (entry.shape == EntryShape::Hinted || (is_cut && sorts_launch)),
             "a kernel has a hint's key if its entry takes one");
     require(entry.params.size() == kernel.params.size(), "an entry has the kernel's parameters");

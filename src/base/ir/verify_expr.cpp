@@ -260,7 +260,8 @@ void ExprVerifier::call(const Expr& expr) const {
   }
   require(expr.function != nullptr, "the callee is missing");
   const Function& callee = *expr.function;
-  require(expr.operands.size() == callee.param_count, "wrong number of arguments");
+  require(expr.is_bound() ? expr.operands.size() < callee.param_count : expr.operands.size() == callee.param_count,
+          "wrong number of arguments");
   for (std::size_t i = 0; i < expr.operands.size(); ++i) require_type(callee.locals[i + 1].type, expr.operands[i].type);
   require_type(expr.type, callee.result_type());
 }

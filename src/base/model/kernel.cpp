@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 
 #include "base/model/settings.h"
@@ -12,6 +14,11 @@ std::string_view name_of(Schedule schedule) { return kScheduleNames.at(static_ca
 std::string_view name_of(Phases phases) { return kPhasesNames.at(static_cast<std::size_t>(phases)); }
 std::string_view name_of(FloatMode mode) { return kFloatModeNames.at(static_cast<std::size_t>(mode)); }
 
+Plan Plan::spread(std::uint32_t for_each_lane) const {
+  const std::uint32_t threads = std::clamp(std::bit_ceil(block), 2 * kWarp, poly::Spreading::kMostThreads);
+  return {.bodies = Schedule::Split, .block = threads, .items = for_each_lane};
+}
+
 std::optional<std::string> flaw_of(const Plan& plan) {
   for (const Setting& setting : plan_parts()) {
     if (setting.has_default(plan)) continue;
@@ -21,6 +28,10 @@ std::optional<std::string> flaw_of(const Plan& plan) {
   if (plan.phases != Phases::Pool && plan.slots != 0) return "`slots` is 0 where there is no pool";
   if (plan.sort != Sort::Tile && plan.tile == 0 && plan.phases == Phases::None) {
     return "`sort` is `tile` where there is neither a `tile` nor `phases`";
+  }
+  if (plan.items != 0 && plan != plan.spread(plan.items)) {
+    return "where there are `items`, bodies are `split`, `block` is a power of two from 64 to 512, and the rest is "
+           "left out";
   }
   if (plan.tile == 0) return std::nullopt;
   if (plan.phases != Phases::None) return "`tile` is 0 where there are `phases`";

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "poly/entry/sort.h"
+#include "poly/entry/spreading.h"
 
 namespace polyc {
 
@@ -39,6 +40,7 @@ struct Plan {
   static constexpr std::uint32_t kMaxCells = 16;
   static constexpr std::uint32_t kMaxGrain = 16384;
   static constexpr std::uint32_t kMaxSlots = 2048;
+  static constexpr std::uint32_t kMaxItems = 1024;
 
   Schedule bodies = Schedule::Merged;  ///< `Merged` or `Split`.
   std::uint32_t tile = 0;              ///< The cells that a block sorts by variant; 0 if it doesn't regroup.
@@ -50,10 +52,13 @@ struct Plan {
   std::uint32_t grain = 0;  ///< With `phases`: the fewest instructions that are worth a cut. 0 leaves it open.
   std::uint32_t slots = 0;  ///< The cells in a block's pool. 0 leaves it open.
   Sort sort = Sort::Tile;   ///< Any other needs a hint, and a `tile` or `phases`.
+  std::uint32_t items = 0;  ///< Of a parallel loop, for each of a cell's lanes. With 0, a cell has one thread.
 
   std::uint32_t cells_per_block() const { return tile != 0 ? tile : block * cells; }
   /// Whether a launch may give a block several times as many threads.
   bool may_join_blocks() const { return phases == Phases::Refill && block == Plan().block; }
+  /// The nearest plan to this one that has `items`.
+  Plan spread(std::uint32_t for_each_lane) const;
   bool operator==(const Plan&) const = default;
 };
 
@@ -73,6 +78,7 @@ struct KernelOptions {
   std::optional<std::uint32_t> grain;  ///< Where it is cut into phases.
   std::optional<std::uint32_t> slots;  ///< Where it has a pool.
   std::optional<Sort> sort;            ///< Where it has a hint.
+  std::optional<std::uint32_t> items;  ///< Where it has parallel loops.
 
   /// These options, and those of `defaults` that these leave open.
   KernelOptions over(const KernelOptions& defaults) const;

@@ -1,6 +1,10 @@
 #include "base/model/record.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/support/internal_error.h"
+#include "base/support/rounding.h"
 #include "base/support/saturating.h"
 
 namespace polyc {
@@ -9,6 +13,15 @@ namespace {
 constexpr std::uint64_t kPointerSize = 8;
 
 }  // namespace
+
+std::size_t Record::add_field(std::string field_name, Type type) {
+  std::vector<RecordField>& fields = cases.front().fields;
+  const std::uint64_t end = fields.empty() ? 0 : fields.back().offset + size_of(fields.back().type);
+  fields.push_back({std::move(field_name), type, round_up(end, align_of(type))});
+  align = std::max(align, align_of(type));
+  size = round_up(fields.back().offset + size_of(type), align);
+  return fields.size() - 1;
+}
 
 std::uint64_t size_of(Type type) {
   if (type->is_scalar()) return type->bits() / 8;

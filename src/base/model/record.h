@@ -36,6 +36,8 @@ struct Record {
   bool has_index = false;  ///< A field is of the IR's `Index`, so that its size and offsets are upper bounds.
 
   bool is_enum() const { return tag != nullptr; }
+  /// At the end of a struct that a pass makes. Returns its index.
+  std::size_t add_field(std::string field_name, Type type);
 };
 
 /// For machine types: scalars, references, arrays and records.

@@ -79,6 +79,12 @@ constexpr std::array kSettings = {
             .option = kOption<&KernelOptions::sort>,
             .part = kPart<&Plan::sort>,
             .phrase = ", sort {}"},
+    Setting{.name = "items",
+            .help = "the items of a parallel loop for each lane",
+            .range = {.unit = "items", .least = 1, .most = Plan::kMaxItems, .has_only_powers_of_two = true},
+            .option = kOption<&KernelOptions::items>,
+            .part = kPart<&Plan::items>,
+            .phrase = ", spread, items {}"},
 };
 
 std::vector<Setting> settings_where(bool (*is_wanted)(const Setting&)) {
@@ -127,6 +133,7 @@ const std::vector<Setting>& plan_parts() {
 KernelOptions options_for(const Plan& plan) {
   KernelOptions options = {.schedule = plan.tile != 0 ? Schedule::Regroup : plan.bodies};
   if (plan.phases != Phases::None) options.schedule = plan.phases == Phases::Pool ? Schedule::Pool : Schedule::Refill;
+  if (plan.items != 0) options.schedule = Schedule::Auto;
   for (const Setting& setting : plan_parts()) {
     const std::uint32_t value = setting.part.get(plan);
     if (setting.option.set != nullptr && !setting.flaw_of(value)) setting.option.set(options, value);
@@ -143,6 +150,9 @@ std::optional<std::string> conflict_in(const KernelOptions& options) {
   if (options.tile && names_phases) return lacks("tile", "`regroup`");
   if (options.slots && schedule != Schedule::Auto && schedule != Schedule::Pool) return lacks("slots", "`pool`");
   if (options.grain && schedule != Schedule::Auto && !names_phases) return lacks("grain", "`refill`, `pool`");
+  if (options.items && schedule != Schedule::Auto) {
+    return fmt::format("the schedule `{}` has no `items`, which is for `auto`", name_of(schedule));
+  }
   if (options.tile && (options.grain || options.slots)) {
     return fmt::format("no plan has both `tile` and `{}`", options.grain ? "grain" : "slots");
   }

@@ -1,5 +1,6 @@
 #include "driver/jit/cuda_module.h"
 
+#include <array>
 #include <string>
 
 #include "base/system/process.h"
@@ -15,6 +16,41 @@ using poly::detail::DriverCall;
 
 /// Throws if there is no such GPU.
 int checked(int ordinal) { return poly::Device::cuda(ordinal).ordinal(); }
+
+/// Zero if the driver doesn't say.
+int attribute_of(void* function, int attribute) {
+  static const DriverCall<int*, int, void*> get_attribute("cuFuncGetAttribute");
+  int value = 0;
+  get_attribute.unchecked(&value, attribute, function);
+  return value;
+}
+
+bool has_clusters(void* function) {
+  constexpr int kPtxVersion = 5;
+  return attribute_of(function, kPtxVersion) >= poly::Grid::kFirstWithClusters;
+}
+
+int launch_clusters(const poly::Grid& grid, const poly::Call& call) {
+  // As `CUlaunchAttribute` and `CUlaunchConfig`.
+  struct Attribute {
+    int id;
+    alignas(8) std::array<unsigned, 16> value;
+  };
+  struct Config {
+    std::array<unsigned, 3> blocks;
+    std::array<unsigned, 3> threads;
+    unsigned shared_bytes;
+    void* stream;
+    const Attribute* attributes;
+    unsigned attribute_count;
+  };
+  constexpr int kClusterDimension = 4;
+  static const DriverCall<const Config*, void*, void**, void**> launch("cuLaunchKernelEx");
+  const Attribute size = {kClusterDimension, {grid.blocks_in_cluster, 1, 1}};
+  const Config config = {
+      {grid.blocks * grid.blocks_in_cluster, 1, 1}, {grid.threads, 1, 1}, grid.shared_bytes, grid.stream, &size, 1};
+  return launch.unchecked(&config, call.code, call.slots, nullptr);
+}
 
 }  // namespace
 
@@ -57,13 +93,13 @@ const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
     count_resident(&resident, call.code, static_cast<int>(grid.threads), grid.shared_bytes);
     grid.fit(resident);
   }
-  const int status = launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes, grid.stream,
-                                      call.slots, nullptr);
+  const int status = grid.blocks_in_cluster > 1 && has_clusters(call.code)
+                         ? launch_clusters(grid, call)
+                         : launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes,
+                                            grid.stream, call.slots, nullptr);
   if (status == 0) return nullptr;
-  static const DriverCall<int*, int, void*> get_attribute("cuFuncGetAttribute");
   constexpr int kLocalSize = 3;
-  int locals = 0;
-  if (get_attribute.unchecked(&locals, kLocalSize, call.code) == 0) *grid.locals = locals;
+  *grid.locals = attribute_of(call.code, kLocalSize);
   const char* reason = nullptr;
   return get_error_string.unchecked(status, &reason) == 0 ? reason : "unknown error";
 }

@@ -78,6 +78,7 @@ struct Overload {
   bool has_twin = false;
   Plan twin_plan;
   bool needs_many_cells = false;
+  poly::Spreading spreading;
 };
 
 /// An error or warning, in each form that a host may want to show.

@@ -23,6 +23,9 @@ namespace poly {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Combining, copied, room, most_copies, neighbours, repaying_cells, has_registers,
                                    is_light, may_widen)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spreading::Length, param, divisor)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spreading, is_spread, least_lanes, is_measured, may_cluster, has_passes, is_light,
+                                   fixed_lanes, lengths)
 
 }  // namespace poly
 
@@ -44,7 +47,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataCase, name, tag, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataType, kind, name, doc, size, align, length, inner, fields, cases, payload_offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type, own_size, most_items)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overload, name, type_args, doc, params, is_unchecked, overload_name, plan, reason,
-                                   tuned_for, has_twin, twin_plan, needs_many_cells)
+                                   tuned_for, has_twin, twin_plan, needs_many_cells, spreading)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, is_error, code, text, colored_text, json)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestCase, name, should_panic, expected)

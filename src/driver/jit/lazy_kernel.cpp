@@ -75,6 +75,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   combining = code.combining[entry];
   prints = code.prints;
   tables = &messages;
+  spreading = overload.spreading;
   run_on_cpu = run_loaded_on_cpu;
   launch_on_cuda = launch_loaded_on_cuda;
   joins_in_block = code.joins_in_block[entry];
@@ -87,7 +88,8 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
 }
 
 std::string LazyKernel::instance(Layout layout) const {
-  return entry_ + "<poly::device::Layout::" + (layout == Layout::Compact ? "Compact>" : "General>");
+  constexpr std::array kNames = {"Compact", "General", "Narrow", "Wide"};
+  return entry_ + "<poly::device::Layout::" + kNames.at(static_cast<std::size_t>(layout)) + ">";
 }
 
 void* LazyKernel::find(int device, Layout layout) const {

@@ -91,7 +91,9 @@ std::string Program::code_digest(int device) const {
 const poly::Kernel& Program::kernel(std::size_t overload) const { return state_->kernels.at(overload); }
 
 void Program::prepare(std::size_t overload, int device, poly::device::Layout layout) const {
-  state_->kernels.at(overload).code_for(device, layout);
+  using poly::device::Layout;
+  const LazyKernel& kernel = state_->kernels.at(overload);
+  kernel.code_for(device, kernel.spreading.is_spread || layout == Layout::General ? layout : Layout::Compact);
 }
 
 Resources Program::resources(std::size_t overload, int architecture, poly::device::Layout layout) const try {

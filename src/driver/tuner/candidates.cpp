@@ -94,6 +94,13 @@ std::vector<Plan> SearchSpace::seeds() const {
 std::vector<Plan> SearchSpace::neighbours(const Plan& plan) const {
   if (!is_on_gpu) return {};
   std::vector<Plan> plans;
+  if (plan.items != 0) {
+    for (const std::uint32_t items : {plan.items / 2, plan.items * 2, plan.items * 4}) {
+      if (items != 0) plans.emplace_back(plan).items = items;
+    }
+    for (const std::uint32_t block : kTriedBlocks) plans.emplace_back(plan).block = block;
+    return worth_trying(std::move(plans), *this);
+  }
   for (const std::uint32_t cells : kTriedCells) plans.emplace_back(plan).cells = cells;
   for (const Sort sort : {Sort::Tile, Sort::Launch}) plans.emplace_back(plan).sort = sort;
   if (plan.tile != 0) add_steps_of_tile(plan, plans);
@@ -110,6 +117,7 @@ std::vector<Plan> SearchSpace::neighbours(const Plan& plan) const {
 }
 
 bool are_kin(const Plan& left, const Plan& right) {
+  if ((left.items == 0) != (right.items == 0)) return false;
   if (left.phases != right.phases || (left.tile == 0) != (right.tile == 0)) return false;
   return (left.sort == Sort::Tile) == (right.sort == Sort::Tile) && (left.tile == 0 || left.bodies == right.bodies);
 }

@@ -41,6 +41,8 @@ class Costs {
   Cost of(const ir::Stmt& stmt);
   Cost of(std::span<const ir::Stmt> block);
   Cost of(const ir::Expr& expr);
+  /// Takes `function` to cost nothing.
+  void leave_out(const ir::Function& function) { functions_[&function] = {}; }
 
  private:
   Cost of_branch(const ir::Stmt& branch);

@@ -129,13 +129,14 @@ class Combiner {
   /// ptxas combines a constant that is added to one place, and so that is left to it.
   void judge_counters(std::size_t param, const std::vector<Use>& uses) {
     bool is_any_combined = false;
+    const bool runs_function = !kernel_.cut && kernel_.together == nullptr;
     for (const Use& use : uses) {
       ir::Expr& operation = *use.operation;
       if (!operation.is(ir::Intrinsic::atomic_add) || !operation.type->is_integer() || use.slice == nullptr) continue;
       const bool is_left =
           use.elements && use.elements->least == use.elements->most && operation.operands[1].op == ir::Op::Constant;
-      is_any_combined = is_any_combined || is_left || !kernel_.cut;
-      if (is_left || kernel_.cut) continue;
+      is_any_combined = is_any_combined || is_left || runs_function;
+      if (is_left || !runs_function) continue;
       ir::Expr is_crowded = use.elements ? ir::constant(types_.boolean(), 1) : has_few_counters(*use.slice);
       operation.operands.push_back(std::move(is_crowded));
       operation.set_intrinsic(ir::Intrinsic::atomic_add_in_warp);

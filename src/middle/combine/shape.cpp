@@ -55,7 +55,7 @@ std::uint32_t neighbours_for(const ir::Kernel& kernel, EntryShape shape, bool is
 
 void shape_combining(const ir::Kernel& kernel, ir::Entry& entry) {
   const ir::Combined& combined = kernel.combined;
-  if (combined.buffers.empty() || kernel.plan.block % Plan::kWarp != 0) return;
+  if (combined.buffers.empty() || kernel.plan.block % Plan::kWarp != 0 || kernel.together != nullptr) return;
   poly::Combining combining = {.is_light = combined.cost <= kLightCost && !combined.has_loops};
   combining.may_widen = combining.is_light && can_last(kernel, entry.shape) && !kernel.asked.block &&
                         std::has_single_bit(kernel.plan.block);

@@ -8,9 +8,9 @@
 #include "base/ir/calls.h"
 #include "base/ir/effects.h"
 #include "base/model/record.h"
+#include "middle/analysis/flatten.h"
 #include "middle/analysis/inliner.h"
 #include "middle/analysis/points_to.h"
-#include "middle/cut/flatten.h"
 #include "middle/simplify/passes.h"
 
 namespace polyc::middle::combine {
@@ -111,7 +111,7 @@ class UseFinder {
 
 std::optional<ir::Function> with_atomics_written_out(const ir::Kernel& kernel, Types& types) {
   if (!ir::fits_inlined(*kernel.function, kMostWrittenOut)) return std::nullopt;
-  ir::Function flat = cut::flatten(*kernel.function, holders_of_atomics(*kernel.function), types);
+  ir::Function flat = flatten(*kernel.function, holders_of_atomics(*kernel.function), types);
   settle_branches(flat);
   const ir::CallEffects calls;
   while (remove_dead_code(flat, calls)) tidy_branches(flat, types);

@@ -186,15 +186,11 @@ class FrameBuilder {
 
     Record& record = *context_.module.records.emplace_back(std::make_unique<Record>());
     record.name = graph_.function.name + ' ' + kTypeNames.at(static_cast<std::size_t>(home));
-    std::vector<RecordField>& fields = record.cases.emplace_back().fields;
+    record.cases.emplace_back();
     for (const Berth* berth : own) {
-      record.size = round_up(record.size, align_of(berth->type));
-      fields.push_back({berth->name.empty() ? "value" : berth->name, berth->type, record.size});
+      record.add_field(berth->name.empty() ? "value" : berth->name, berth->type);
       record.has_index |= ir::is_index(berth->type);
-      record.size += size_of(berth->type);
-      record.align = std::max(record.align, align_of(berth->type));
     }
-    record.size = round_up(record.size, record.align);
 
     const Type type = context_.types.ref(context_.types.record(record), true);
     const ir::LocalId id = ir::add_local(graph_.function, {kNames.at(static_cast<std::size_t>(home)), type});

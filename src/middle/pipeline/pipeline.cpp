@@ -33,6 +33,8 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
       {Plan, "plan_kernels", Concrete, [&] { plan_kernels(module, context.plans, types, context.diagnostics); }},
       // Before `simplify`, because variants are merged where their bodies still have one shape.
       {Schedule, "apply_schedules", Scheduled, [&] { apply_schedules(module, types); }},
+      // Before their items are inlined.
+      {Simplify, "keep_parallel_loops", Scheduled, [&] { keep_parallel_loops(module); }},
       // While each call is still a statement of its own. An export must not end its caller's thread.
       {Simplify, "pass_faults_on", Scheduled, [&] { pass_faults_on(module, types); }, is_exported},
       {Simplify, "simplify", Folded, [&] { simplify(module, types); }},
@@ -47,6 +49,8 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
        module.linkage == ir::Linkage::Launched},
       // After those two, which learn more from a whole loop than from its phases. Phases call only what the kernel did.
       {Finish, "cut_kernels", Folded, [&] { cut_kernels(module, types, context.diagnostics, context.observe_cut); }},
+      // After those two as well. What it adds calls only roots, and what the kernel did.
+      {Finish, "spread_kernels", Folded, [&] { spread_kernels(module, types); }},
       // Once it is known which kernels stay in order.
       {Finish, "drop_needless_twins", Folded, [&] { drop_needless_twins(module); }},
       // Once each kernel has its last function, and before `shape_entries`, which acts on what it finds.

@@ -19,6 +19,7 @@ constexpr std::size_t kMaxSmallKernel = 10000;
 constexpr std::uint32_t kSmallBlock = 256;
 
 ir::EntryShape shape_for(const ir::Kernel& kernel) {
+  if (kernel.plan.items != 0) return ir::EntryShape::Spread;
   if (kernel.plan.phases == Phases::Refill) return ir::EntryShape::Refilled;
   if (kernel.plan.phases == Phases::Pool) return ir::EntryShape::Pooled;
   if (kernel.plan.tile != 0) return kernel.hint_words != 0 ? ir::EntryShape::Hinted : ir::EntryShape::Regrouped;
@@ -38,7 +39,8 @@ ir::EntryParam entry_param(const ir::KernelParam& param, const ir::Entry& entry,
 
 /// `cut_kernels` may have taken away the tile, or the phases, that the key was for.
 void drop_unused_key(ir::Kernel& kernel, ir::Module& module) {
-  if (kernel.key == nullptr || kernel.plan.tile != 0 || kernel.plan.sort != Sort::Tile) return;
+  if (kernel.key == nullptr || kernel.plan.tile != 0 || kernel.plan.sort != Sort::Tile || kernel.plan.items != 0)
+    return;
   kernel.key = nullptr;
   remove_unused_items(module);
   if (std::exchange(kernel.hint_words, 0) == 0) return;
@@ -56,7 +58,8 @@ void shape_entries(ir::Module& module) {
     combine::shape_combining(kernel, entry);
     for (const ir::KernelParam& param : kernel.params) entry.params.push_back(entry_param(param, entry, kernel.plan));
     // Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
-    entry.has_launch_bounds = kernel.plan.tile != 0 || kernel.plan.block > kSmallBlock || entry.combining.may_widen;
+    entry.has_launch_bounds =
+        kernel.plan.tile != 0 || kernel.plan.block > kSmallBlock || entry.combining.may_widen || kernel.plan.items != 0;
     entry.is_small = ir::fits_inlined(*kernel.function, kMaxSmallKernel);
   }
 }

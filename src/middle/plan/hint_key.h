@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
 #include "base/ir/module.h"
 #include "middle/plan/key.h"
@@ -22,16 +21,6 @@ struct HintKey {
 HintKey build_hint_key(const ir::Kernel& kernel, Costs& costs, Types& types);
 
 bool is_hint(const ir::Stmt& stmt);
-
-/// Finds hints at any depth, in callees too.
-class HintFinder {
- public:
-  bool leads_to_hint(const ir::Stmt& stmt);
-  bool leads_to_hint(const ir::Block& block);
-
- private:
-  std::unordered_map<const ir::Function*, bool> in_function_;
-};
 
 /// Gives the key pruned, but without its guards, and before `widen_result`.
 HintKey trace_hints(const TraceInputs& inputs);

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/ir/calls.h"
 #include "base/ir/queries.h"
@@ -24,6 +25,8 @@
 #include "middle/plan/hint_key.h"
 #include "middle/plan/joins.h"
 #include "middle/plan/key.h"
+#include "middle/plan/lanes_key.h"
+#include "middle/spread/choice.h"
 
 namespace polyc::middle {
 namespace plan {
@@ -89,6 +92,11 @@ class KernelPlanner {
   void force(const Plan& plan) {
     kernel_.plan = plan;
     kernel_.reason = "tuning chose it";
+    if (plan.items != 0) {
+      kernel_.plan.items = 0;
+      spread(plan.items);
+      return;
+    }
     if ((plan.tile != 0 || plan.sort != Sort::Tile) && find_hint(true)) return;
     kernel_.plan.sort = Sort::Tile;
     if (plan.tile == 0) return;
@@ -104,6 +112,7 @@ class KernelPlanner {
       kernel_.reason = "it was asked for";
       return keep_order(schedule);
     }
+    if (may_spread(schedule) && spread(asked_.items)) return;
     const bool has_hint = find_hint(schedule != Schedule::Auto || asked_.tile || asked_.sort);
     if (const char* reason = schedule == Schedule::Auto && !asked_.tile ? reason_for_order() : nullptr) {
       kernel_.reason = reason;
@@ -132,6 +141,10 @@ class KernelPlanner {
 
   void finish(ir::Module& module) {
     kernel_.can_copy_code = can_copy_code(kernel_);
+    if (kernel_.plan.items != 0) {
+      kernel_.key = module.functions.emplace_back(build_lanes_key(kernel_, loops_, costs_, types_)).get();
+      return;
+    }
     if (hint_.function != nullptr) {
       Plan& plan = kernel_.plan;
       plan.tile = std::min(plan.tile, kMostHintTile / plan.block * plan.block);
@@ -148,6 +161,23 @@ class KernelPlanner {
  private:
   bool is_guess() const {
     return asked_.schedule.value_or(Schedule::Auto) == Schedule::Auto && !asked_.tile && !asked_.sort;
+  }
+
+  bool may_spread(Schedule schedule) const {
+    const bool asks_otherwise = asked_.tile || asked_.sort || asked_.grain || asked_.slots ||
+                                asked_.cells.value_or(1) > 1 || asked_.bodies == Schedule::Merged;
+    return schedule == Schedule::Auto && (asked_.items || (!asks_otherwise && !calls_cuda(kernel_)));
+  }
+
+  /// Whether the kernel has parallel loops that are worth several lanes.
+  bool spread(std::optional<std::uint32_t> items) {
+    spread::Choice choice = spread::choose(kernel_, items);
+    if (choice.items == 0) return false;
+    kernel_.plan = kernel_.plan.spread(choice.items);
+    kernel_.spreading = choice.spreading;
+    loops_ = std::move(choice.loops);
+    kernel_.reason = std::move(choice.reason);
+    return true;
   }
 
   /// Why `auto` must leave each cell to the thread of its number, or null.
@@ -347,6 +377,7 @@ class KernelPlanner {
   Key* key_ = nullptr;  ///< The better of them.
   HintKey hint_;        ///< If it has a function, that is the key.
   HintChoice hint_choice_;
+  std::vector<ir::ParallelLoop> loops_;  ///< If it is spread.
   bool expects_phases_ = false;
 };
 

@@ -59,6 +59,8 @@ KernelOptions fitted_to(const Plan& plan, KernelOptions asked) {
   if (plan.tile == 0 && plan.phases == Phases::None) asked.sort.reset();
   if (plan.phases == Phases::None) asked.grain.reset();
   if (plan.phases != Phases::Pool) asked.slots.reset();
+  if (plan.items == 0) asked.items.reset();
+  if (plan.items != 0 && asked.block) asked.block = Plan{.block = *asked.block}.spread(plan.items).block;
   return asked;
 }
 

@@ -37,9 +37,12 @@ POLY_INLINE T* as_global(T* address) {
   return static_cast<T*>(__cvta_global_to_generic(global));
 }
 
+/// Likewise, for a local that the lanes of a team share.
 template <class T>
 POLY_INLINE T* as_shared(T* address) {
-  return static_cast<T*>(__cvta_shared_to_generic(__cvta_generic_to_shared(address)));
+  u64 shared;
+  asm("cvta.to.shared.u64 %0, %1;" : "=l"(shared) : "l"(address));
+  return static_cast<T*>(__cvta_shared_to_generic(shared));
 }
 
 /// CUDA's atomic instructions don't work on a thread's own variables, which need none.

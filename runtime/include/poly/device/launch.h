@@ -13,23 +13,31 @@ enum class Layout : u8 {
   Compact,  ///< Every argument is contiguous, and no rows are ragged. On a GPU, the space and every slice are shorter
             ///< than `kCompactLimit`, and elements have their `natural_alignment`.
   General,
+  // Only a spread kernel on a GPU has these two. They are compact, no row is ragged, and each cell has:
+  Narrow,  ///< Less than a warp.
+  Wide,    ///< Whole warps.
 };
 
 inline constexpr usize kCompactLimit = usize{1} << 31;
 
+// A CPU gains nothing from narrow indices, and their wrapping would keep its compiler from vectorising. The compiler's
+// own tests ask for them all the same, on small buffers.
+#if defined(__CUDACC__) || defined(POLY_TEST_NARROW_INDICES)
+template <Layout kLayout>
+struct IndexType {
+  using Type = u32;
+};
+#else
 template <Layout kLayout>
 struct IndexType {
   using Type = usize;
 };
-
-// A CPU gains nothing from narrow indices, and their wrapping would keep its compiler from vectorising. The compiler's
-// own tests ask for them all the same, on small buffers.
-#if defined(__CUDACC__) || defined(POLY_TEST_NARROW_INDICES)
-template <>
-struct IndexType<Layout::Compact> {
-  using Type = u32;
-};
 #endif
+
+template <>
+struct IndexType<Layout::General> {
+  using Type = usize;
+};
 
 /// Holds a cell's number or a slice's length, or the sum of two.
 template <Layout kLayout>
@@ -46,7 +54,7 @@ POLY_MEMBER usize natural_alignment(usize size) { return (size | kVectorSize) & 
 template <Layout kLayout, class T>
 POLY_INLINE void assume_aligned(const T* elements) {
   constexpr usize kAlignment = natural_alignment(sizeof(T));
-  if constexpr (kLayout == Layout::Compact) static_cast<void>(__builtin_assume_aligned(elements, kAlignment));
+  if constexpr (kLayout != Layout::General) static_cast<void>(__builtin_assume_aligned(elements, kAlignment));
 }
 #endif
 
@@ -140,6 +148,7 @@ struct Launch {
   Divisor by_width;
   Divisor by_height;
   u32 cells_per_block;
+  u32 lanes;         ///< For each cell of a spread kernel. A cluster has more, and 0 leaves it to each block.
   bool is_strided;   ///< Some per-cell argument is not contiguous.
   bool is_packable;  ///< Every per-cell argument is contiguous, and starts at a multiple of `kVectorSize`.
   Pass pass;
@@ -165,7 +174,7 @@ struct Launch {
   /// The cell's own element of a per-cell argument.
   template <Layout kLayout, class T>
   POLY_INLINE T* element(T* data, Strides strides, IndexOf<kLayout> cell) const {
-    if (kLayout == Layout::Compact || !is_strided) return data + cell;
+    if (kLayout != Layout::General || !is_strided) return data + cell;
     return data + (static_cast<i64>(x(cell)) * strides.x + static_cast<i64>(y(cell)) * strides.y +
                    static_cast<i64>(z(cell)) * strides.z);
   }
@@ -180,7 +189,7 @@ struct Launch {
   template <Layout kLayout>
   POLY_INLINE IndexOf<kLayout> first_of_block(u32 cells) const {
     using Index = IndexOf<kLayout>;
-    return static_cast<Index>(kLayout == Layout::Compact ? 0 : first) + Index{blockIdx.x} * cells;
+    return static_cast<Index>(kLayout != Layout::General ? 0 : first) + Index{blockIdx.x} * cells;
   }
   POLY_INLINE Context context(usize cell) const { return {static_cast<Report*>(messages), ticket, cell}; }
 #else

@@ -3,6 +3,7 @@
 
 #include "poly/device/launch.h"
 #include "poly/device/types.h"
+#include "poly/device/words.h"
 
 namespace poly::device {
 
@@ -20,64 +21,22 @@ POLY_INLINE PerCell<T> per_cell(T* data, Strides strides) {
 
 namespace packing {
 
-/// What one instruction moves.
-template <usize kSize>
-struct alignas(kSize) Word {
-  u32 parts[kSize / sizeof(u32)];
-};
-template <>
-struct Word<2> {
-  u16 part;
-};
-
-// nvcc may split a plain store of a `Word` into one for each element.
-POLY_INLINE void put(Word<16>* to, Word<16> word) {
-  asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(word.parts[0]), "r"(word.parts[1]),
-               "r"(word.parts[2]), "r"(word.parts[3])
-               : "memory");
-}
-POLY_INLINE void put(Word<8>* to, Word<8> word) {
-  asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(word.parts[0]), "r"(word.parts[1]) : "memory");
-}
-template <class Small>
-POLY_INLINE void put(Small* to, Small word) {
-  *to = word;
-}
-
 /// The elements of `kCells` neighbours, in registers. The compiler drops the load of what the cells only overwrite.
 template <class T, u32 kCells>
 class Pack {
  public:
   POLY_INLINE explicit Pack(T* memory) : memory_(memory) {
-#pragma unroll
-    for (usize i = 0; i < kWords; ++i) {
-      const Part word = reinterpret_cast<const Part*>(memory)[i];
-      memcpy(reinterpret_cast<u8*>(items_) + i * kWordSize, &word, kWordSize);
-    }
+    load_pieces<sizeof(WordFor<sizeof items_>), 0>(items_, memory);
   }
 
   POLY_INLINE T* at(u32 cell) { return items_ + cell; }
   POLY_INLINE void finish() const { store(memory_); }
 
  private:
-  template <class U>
-  static U plain(const U*);
-  using Item = decltype(plain(static_cast<T*>(nullptr)));
-
-  static constexpr usize kSize = sizeof(T) * kCells;
-  static constexpr usize kWordSize = kSize % kVectorSize == 0 ? kVectorSize : kSize & ~(kSize - 1);
-  static constexpr usize kWords = kSize / kWordSize;
-  using Part = Word<kWordSize>;
+  using Item = Plain<T>;
 
   POLY_INLINE void store(const Item* /*read_only*/) const {}
-  POLY_INLINE void store(Item* memory) const {
-#pragma unroll
-    for (usize i = 0; i < kWords; ++i) {
-      Part word;
-      memcpy(&word, reinterpret_cast<const u8*>(items_) + i * kWordSize, kWordSize);
-      put(reinterpret_cast<Part*>(memory) + i, word);
-    }
-  }
+  POLY_INLINE void store(Item* memory) const { store_words(memory, items_, /*is_global=*/true); }
 
   T* memory_;
   Item items_[kCells];

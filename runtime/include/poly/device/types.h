@@ -9,6 +9,8 @@
 #define POLY_COLD __device__ __noinline__ inline
 #define POLY_MEMBER __host__ __device__ constexpr
 #define POLY_MAY_ALIAS
+#define POLY_UNROLL _Pragma("unroll")
+#define POLY_NO_UNROLL _Pragma("unroll 1")
 #else
 #define POLY_DEVICE
 #define POLY_HOST_DEVICE
@@ -16,6 +18,8 @@
 #define POLY_COLD inline __attribute__((noinline, cold))
 #define POLY_MEMBER constexpr
 #define POLY_MAY_ALIAS __attribute__((may_alias))
+#define POLY_UNROLL
+#define POLY_NO_UNROLL
 #endif
 #define POLY_INLINE_LAMBDA __attribute__((always_inline))
 

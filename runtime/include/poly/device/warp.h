@@ -26,6 +26,8 @@ POLY_INLINE u32 count_block() { return __syncthreads_count(1); }
 
 // These are for the `lanes` of a mask, which all give the same one.
 POLY_INLINE void meet_among(u32 lanes) { __syncwarp(lanes); }
+/// Whether all of a warp happens to run this together.
+POLY_INLINE bool is_in_step() { return __activemask() == kAllLanes; }
 POLY_INLINE u32 present_among(u32 lanes) { return __ballot_sync(lanes, true); }
 POLY_INLINE u32 from_lane_among(u32 lanes, u32 value, u32 lane) { return __shfl_sync(lanes, value, lane); }
 POLY_INLINE u32 from_later_among(u32 lanes, u32 value, u32 distance) {
@@ -34,26 +36,33 @@ POLY_INLINE u32 from_later_among(u32 lanes, u32 value, u32 distance) {
 
 // Before sm_90, each block is a cluster of its own.
 #if __CUDA_ARCH__ >= 900
-POLY_INLINE u32 cluster() { return __clusterIdx().x; }
+POLY_INLINE u32 cluster() {
+  u32 number;
+  asm("mov.u32 %0, %%clusterid.x;" : "=r"(number));
+  return number;
+}
 POLY_INLINE u32 block_in_cluster() { return __clusterRelativeBlockRank(); }
 POLY_INLINE u32 blocks_in_cluster() { return __clusterSizeInBlocks(); }
-POLY_INLINE void meet_cluster() { asm volatile("barrier.cluster.arrive;\n\tbarrier.cluster.wait;" ::: "memory"); }
+/// Only a thread that `publishes` is sure that the others see its stores. That takes long.
+POLY_INLINE void meet_cluster(bool publishes) {
+  if (publishes) {
+    asm volatile("barrier.cluster.arrive;" ::: "memory");
+  } else {
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+  }
+  asm volatile("barrier.cluster.wait;" ::: "memory");
+}
 
-/// The same part of another block's shared memory.
-template <class T>
-POLY_INLINE T* in_block(T* own, u32 block) {
-  return static_cast<T*>(__cluster_map_shared_rank(own, block));
+/// Stores to the same `place` in another block's shared memory.
+POLY_INLINE void send(u64& place, u32 block, u64 value) {
+  *static_cast<volatile u64*>(__cluster_map_shared_rank(&place, block)) = value;
 }
 #else
 POLY_INLINE u32 cluster() { return block(); }
 POLY_INLINE u32 block_in_cluster() { return 0; }
 POLY_INLINE u32 blocks_in_cluster() { return 1; }
-POLY_INLINE void meet_cluster() { meet_block(); }
-
-template <class T>
-POLY_INLINE T* in_block(T* own, u32 /*block*/) {
-  return own;
-}
+POLY_INLINE void meet_cluster(bool /*publishes*/) { meet_block(); }
+POLY_INLINE void send(u64& place, u32 /*block*/, u64 value) { place = value; }
 #endif
 
 /// Before sm_80, it gives 0 once a lane has faulted.

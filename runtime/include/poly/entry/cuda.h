@@ -43,8 +43,11 @@ inline const char* why_unsafe(const void* kernel) {
 }
 
 template <class Function>
-const char* launch(Grid grid, Call call, Function* compact, Function* general) {
-  const auto* kernel = reinterpret_cast<const void*>(call.layout == device::Layout::Compact ? compact : general);
+const char* launch(Grid grid, Call call, Function* compact, Function* general, Function* narrow = nullptr,
+                   Function* wide = nullptr) {
+  Function* const instances[] = {compact, general, narrow, wide};
+  Function* const special = instances[static_cast<int>(call.layout)];
+  const auto* kernel = reinterpret_cast<const void*>(special != nullptr ? special : compact);
   cudaFuncAttributes attributes{};
   if (grid.blocks == 0) return failure_of(cudaFuncGetAttributes(&attributes, kernel));
   if (const char* reason = why_unsafe(kernel)) return reason;
@@ -57,8 +60,18 @@ const char* launch(Grid grid, Call call, Function* compact, Function* general) {
     }
     grid.fit(resident);
   }
-  const char* failure = failure_of(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), call.slots,
-                                                    grid.shared_bytes, static_cast<cudaStream_t>(grid.stream)));
+  cudaLaunchConfig_t config{
+      dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes, static_cast<cudaStream_t>(grid.stream), nullptr, 0};
+  cudaLaunchAttribute cluster{};
+  if (grid.blocks_in_cluster > 1 && failure_of(cudaFuncGetAttributes(&attributes, kernel)) == nullptr &&
+      attributes.ptxVersion >= Grid::kFirstWithClusters) {
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {grid.blocks_in_cluster, 1, 1};
+    config.gridDim.x *= grid.blocks_in_cluster;
+    config.attrs = &cluster;
+    config.numAttrs = 1;
+  }
+  const char* failure = failure_of(cudaLaunchKernelExC(&config, kernel, call.slots));
   if (failure == nullptr) return nullptr;
   if (failure_of(cudaFuncGetAttributes(&attributes, kernel)) == nullptr) *grid.locals = attributes.localSizeBytes;
   return failure;

@@ -7,6 +7,7 @@
 #include "poly/entry/combining.h"
 #include "poly/entry/params.h"
 #include "poly/entry/sort.h"
+#include "poly/entry/spreading.h"
 
 /// Shared among all the libraries of a program, even those built with `-fvisibility=hidden`.
 #define POLY_EXPORT __attribute__((visibility("default")))
@@ -76,6 +77,7 @@ struct Call {
   std::size_t table_bytes = 0;  ///< Of the slices that every cell can reach, if the kernel's `sort` asks.
   Join* joins = nullptr;
   const AtomicBuffer* atomics = nullptr;
+  std::size_t lanes = 0;  ///< That each cell of a spread kernel would like, or 0 if only the cells can tell.
 };
 
 struct Grid {
@@ -88,6 +90,9 @@ struct Grid {
   unsigned multiprocessors = 0;
   bool may_join_blocks = false;  ///< The kernel also takes any multiple of `threads`.
   unsigned shared_bytes = 0;     ///< Beyond what the kernel declares.
+  /// Each of the `blocks` may be a cluster of so many, if the kernel was compiled for an architecture that has those.
+  unsigned blocks_in_cluster = 1;
+  static constexpr int kFirstWithClusters = 90;
 
   void fit(int blocks_on_each) {
     const auto resident = static_cast<unsigned>(blocks_on_each);
@@ -123,6 +128,7 @@ struct Kernel {
   Combining combining;
   bool prints;
   const device::Tables* tables;
+  Spreading spreading;
   /// Runs the cells of `launch`, which takes the place of the first slot, on the calling thread.
   void (*run_on_cpu)(const device::Launch& launch, Call call);
   /// Returns null, or why the launch failed. Is null in a program without the kernel's CUDA code.

@@ -280,6 +280,8 @@ T& shared() {
 
 inline u32 count_block() { return here().meet_block(); }
 inline void meet_among(u32 lanes) { here().meet(0, lanes); }
+/// The lanes would have to agree on any other answer.
+inline bool is_in_step() { return false; }
 inline u32 present_among(u32 lanes) { return here().meet(0, lanes).lanes; }
 inline u32 from_lane_among(u32 lanes, u32 value, u32 lane) { return here().meet(value, lanes).values.at(lane); }
 inline u32 from_later_among(u32 lanes, u32 value, u32 distance) {
@@ -290,11 +292,8 @@ inline u32 from_later_among(u32 lanes, u32 value, u32 distance) {
 inline u32 cluster() { return block(); }
 inline u32 block_in_cluster() { return 0; }
 inline u32 blocks_in_cluster() { return 1; }
-inline void meet_cluster() { meet_block(); }
-template <class T>
-T* in_block(T* own, u32 /*block*/) {
-  return own;
-}
+inline void meet_cluster(bool /*publishes*/) { meet_block(); }
+inline void send(u64& place, u32 /*block*/, u64 value) { place = value; }
 
 inline u32 load(const u32& word) { return word; }
 inline u32 load_unchanging(const u32& word) { return word; }

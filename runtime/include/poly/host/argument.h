@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 
@@ -87,6 +88,13 @@ class Argument {
 
   /// Of the slice that a cell gets, or of all the rows together.
   std::size_t length() const { return kind_->is_per_cell() ? 0 : memory_.length; }
+  /// The length of a cell's slice, or the value of an integer.
+  std::size_t as_count() const {
+    if (kind_->is_buffer()) return length_;
+    std::size_t value = 0;
+    std::memcpy(&value, memory_.data, param_->size);
+    return value;
+  }
   std::size_t table_bytes() const { return kind_->is_table() ? memory_.length * param_->size : 0; }
   const detail::Memory& memory() const { return memory_; }
   const std::optional<detail::IntegerMemory>& second() const { return second_; }

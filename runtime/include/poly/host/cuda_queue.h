@@ -212,6 +212,7 @@ class CudaQueue final : public Queue {
   void launch_grids(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
     launch.first = 0;
     if (is_combined(kernel, launch)) return launch_combined(kernel, launch, call, stream);
+    if (kernel.spreading.is_spread) return launch_teams(kernel, launch, call, stream);
     if (kernel.is_cut) return launch_grid(kernel, lasting_grid(kernel, launch.end, stream), call);
     for (; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
       launch_grid(kernel,
@@ -235,6 +236,20 @@ class CudaQueue final : public Queue {
       launch.is_packable = false;
     launch_grid(kernel, grid, call);
     launch.copies = {};
+  }
+
+  void launch_teams(const Kernel& kernel, device::Launch& launch, Call call, void* stream) const {
+    const unsigned multiprocessors = gpu_.context.multiprocessors();
+    const Teams teams = call.lanes != 0
+                            ? even_teams(kernel.spreading, kernel.block, call.lanes, launch.end, multiprocessors)
+                            : measured_teams(kernel.block, launch.end, multiprocessors);
+    launch.lanes = teams.lanes;
+    launch.cells_per_block = teams.cells_per_block;
+    for (; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
+      Grid grid = {blocks_for(launch.end - launch.first, teams.cells_per_block), teams.threads, stream, nullptr};
+      if (launch.end <= kMaxBlocks / teams.blocks_in_cluster) grid.blocks_in_cluster = teams.blocks_in_cluster;
+      launch_grid(kernel, grid, call);
+    }
   }
 
   void launch_grid(const Kernel& kernel, Grid grid, Call call) const {

@@ -26,21 +26,45 @@ inline device::Launch::Divisor make_divisor(device::u64 divisor) {
   return {rounded_down + 1, shift, static_cast<device::u32>((rounded_down >> 32) + 1)};
 }
 
+/// As in `Call`. The arguments are bound.
+inline std::size_t lanes_wanted(const Spreading& spreading, const Argument* arguments) {
+  if (spreading.is_measured) return 0;
+  std::size_t most = std::max<std::size_t>(spreading.fixed_lanes, spreading.least_lanes);
+  for (const auto& [param, divisor] : spreading.lengths) {
+    if (divisor == 0) break;
+    if (arguments[param].is_ragged()) return 0;
+    const std::size_t count = arguments[param].as_count();
+    most = std::max(most, count / divisor + (count % divisor != 0 ? 1 : 0));
+    // With fewer than four lanes, each load would take a little from each of many lines.
+    if (spreading.is_light && most < 4)
+      most = std::max(most, std::min<std::size_t>(4, (4 * count + divisor - 1) / divisor));
+  }
+  return most;
+}
+
 /// Throws `Error` if an argument is wrong. Says which instance of the kernel suits them.
 inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& space, Argument* arguments) {
   const std::size_t cells = space.size();
   std::size_t longest = cells;
-  bool is_irregular = false;
+  bool is_strided = false;
+  bool is_ragged = false;
   bool is_aligned = true;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
     arguments[i].bind(kernel, kernel.params[i], where, space, cells);
     for (std::size_t earlier = 0; earlier < i; ++earlier) arguments[earlier].check_apart_from(arguments[i]);
     longest = std::max(longest, arguments[i].length());
-    is_irregular = is_irregular || arguments[i].is_strided() || arguments[i].is_ragged();
+    is_strided = is_strided || arguments[i].is_strided();
+    is_ragged = is_ragged || arguments[i].is_ragged();
     is_aligned = is_aligned && arguments[i].is_naturally_aligned();
   }
-  const bool is_general = is_irregular || ((longest >= device::kCompactLimit || !is_aligned) && where.is_cuda());
-  return is_general ? device::Layout::General : device::Layout::Compact;
+  const bool is_spread = kernel.spreading.is_spread && where.is_cuda();
+  if (is_strided || (is_ragged && !is_spread) ||
+      ((longest >= device::kCompactLimit || !is_aligned) && where.is_cuda())) {
+    return device::Layout::General;
+  }
+  const std::size_t lanes = is_spread && !is_ragged ? lanes_wanted(kernel.spreading, arguments) : 0;
+  if (lanes == 0) return device::Layout::Compact;
+  return lanes <= Spreading::kWarp / 2 ? device::Layout::Narrow : device::Layout::Wide;
 }
 
 /// Throws `Error` if the limit is wrong. The arguments are bound.
@@ -100,6 +124,7 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
     call.atomics = arguments[i].add_atomic(call.atomics, i);
     if (kernel.sort == Sort::Adaptive) call.table_bytes += arguments[i].table_bytes();
   }
+  if (kernel.spreading.is_spread) call.lanes = detail::lanes_wanted(kernel.spreading, arguments);
   stream.queue().launch(kernel, whole, call, uses);
 }
 

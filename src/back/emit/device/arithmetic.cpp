@@ -250,6 +250,11 @@ CppExpr ExprPrinter::intrinsic(const Expr& expr) const {
   if (which == ir::Intrinsic::bit_cast) {
     return {fmt::format("bit_cast<{}>({})", to_string(expr.type), arguments(expr.operands))};
   }
+  if (const std::size_t constants = ir::info_of(which).template_operands; constants != 0) {
+    const std::span operands(expr.operands);
+    return {
+        fmt::format("{}<{}>({})", name, arguments(operands.first(constants)), arguments(operands.subspan(constants)))};
+  }
   if (!ir::is_atomic(which) || expr.operands.empty()) {
     return {fmt::format("{}{}({})", expr.is_approximate() ? "fast_" : "", name, arguments(expr.operands))};
   }

@@ -174,7 +174,9 @@ CppExpr ExprPrinter::call(const Expr& expr) const {
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     if (callee.is_passed[i]) arguments.push_back(value(expr.operands[i]).text);
   }
-  return {fmt::format("{}({})", callee.instance(), fmt::join(arguments, ", "))};
+  if (!expr.is_bound()) return {fmt::format("{}({})", callee.instance(), fmt::join(arguments, ", "))};
+  arguments.emplace_back("passed_on...");
+  return {fmt::format("[&](auto... passed_on) {{ return {}({}); }}", callee.instance(), fmt::join(arguments, ", "))};
 }
 
 CppExpr ExprPrinter::selector(const Expr& selector) const {

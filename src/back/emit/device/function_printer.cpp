@@ -72,11 +72,12 @@ void FunctionPrinter::print() {
   out_.blank();
   if (is_library(function_)) out_.leave_source();
   out_.comment(function_.doc, "///");
-  if (symbols_.callee(function_).takes_index) out_.line("template <class Index>");
+  const Callee& callee = symbols_.callee(function_);
+  if (callee.takes_index) out_.line(callee.team != 0 ? "template <class Index, class Team>" : "template <class Index>");
   mark_line(function_.span);
   if (as_foreign(function_.source.def) != nullptr) return line(signature() + ';');
   out_.open(wrapped(signature(), out_));
-  if (symbols_.callee(function_).takes_context && !is_library(function_)) {
+  if (callee.takes_context && !is_library(function_)) {
     if (ir::takes_variant(function_)) {
       line(fmt::format("cx = cx.in({});", around_.local_names[1]));
     } else if (function_.variants.size() == 1) {
@@ -123,6 +124,7 @@ std::string FunctionPrinter::declarator(ir::LocalId id, bool is_const) {
   names_in_scope_.push_back(name);
   const Type type = function_.locals[id].type;
   const TypeTable& types = symbols_.types();
+  if (id != 0 && id == symbols_.callee(function_).team) return "Team " + name;
   const std::string spelled = usage_[id].is_borrowed ? types.storage_type(type) : types.value_type(type);
   return fmt::format("{}{} {}", is_const && !spelled.ends_with('*') ? "const " : "", spelled, name);
 }

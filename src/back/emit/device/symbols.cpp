@@ -63,6 +63,12 @@ Symbols::Symbols(const ir::Module& module, const Sources& sources)
   std::unordered_map<std::string_view, std::size_t> namesakes;
   for (const auto& function : module.functions) ++namesakes[function->name];
   for (const auto& function : module.functions) add_callee(*function, namesakes[function->name] > 1);
+  for (const ir::Kernel& kernel : module.kernels) {
+    if (kernel.together == nullptr) continue;
+    Callee& together = callees_.at(kernel.together);
+    together.takes_index = true;
+    together.team = kernel.function->param_count + 1;
+  }
   for (const auto& function : module.functions) add_constants(*function);
   for (const ir::Kernel& kernel : module.kernels) {
     for (const ir::KernelParam& param : kernel.params) {

@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     cells: int | None
     slots: int | None
     grain: int | None
+    items: int | None
     sort: Literal["tile", "adaptive", "launch"] | None
     overflow_checks: bool
     tuning: Path | None

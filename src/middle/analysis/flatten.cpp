@@ -1,4 +1,4 @@
-#include "middle/cut/flatten.h"
+#include "middle/analysis/flatten.h"
 
 #include <algorithm>
 #include <optional>
@@ -11,13 +11,14 @@
 #include "base/ir/usage.h"
 #include "middle/analysis/inliner.h"
 
-namespace polyc::middle::cut {
+namespace polyc::middle {
 namespace {
 
 class Flattener {
  public:
-  Flattener(ir::Function& function, const std::unordered_set<const ir::Function*>& holders, Types& types)
-      : function_(function), holders_(holders), types_(types) {}
+  Flattener(ir::Function& function, const std::unordered_set<const ir::Function*>& holders,
+            const std::unordered_set<const ir::Function*>& lifted, Types& types)
+      : function_(function), holders_(holders), lifted_(lifted), types_(types) {}
 
   /// `variant` is the one that runs `block`, if a `poly fn` holds it.
   void flatten(ir::Block& block, const std::optional<ir::Expr>& variant) {
@@ -34,7 +35,8 @@ class Flattener {
     ir::Block first;
     // An `InVariant` holds no jump, so the calls that may fault in such a statement's head are made before it.
     const bool with_reporting = variant && (holds_stmts || stmt.kind == ir::StmtKind::Return);
-    for (ir::Expr& operand : is_written_out ? stmt.value().operands : stmt.operands) {
+    const bool stays_whole = is_written_out || (call != nullptr && lifted_.contains(call->function));
+    for (ir::Expr& operand : stays_whole ? stmt.value().operands : stmt.operands) {
       move_calls_out(operand, stmt, with_reporting, first);
     }
     for (ir::Stmt& earlier : first) add(std::move(earlier), variant, out);
@@ -75,7 +77,8 @@ class Flattener {
   /// The operands of a folded expression give the same in any order, so any of them may go first.
   void move_calls_out(ir::Expr& expr, const ir::Stmt& stmt, bool with_reporting, ir::Block& first) {
     const auto must_move = [&](const ir::Function& callee) {
-      return holders_.contains(&callee) || (with_reporting && calls_.of(callee).has(ir::Effect::Reports));
+      return holders_.contains(&callee) || lifted_.contains(&callee) ||
+             (with_reporting && calls_.of(callee).has(ir::Effect::Reports));
     };
     if (!any_call(expr, must_move)) return;
     if (ir::is_lazy(expr.op) || expr.op == ir::Op::Select) return make_branch(expr, stmt, first);
@@ -108,6 +111,7 @@ class Flattener {
 
   ir::Function& function_;
   const std::unordered_set<const ir::Function*>& holders_;
+  const std::unordered_set<const ir::Function*>& lifted_;
   Types& types_;
   ir::CallEffects calls_;
 };
@@ -131,13 +135,14 @@ void copy_changing_parameters(ir::Function& function) {
 
 }  // namespace
 
-ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const ir::Function*>& holders, Types& types) {
+ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const ir::Function*>& holders, Types& types,
+                     const std::unordered_set<const ir::Function*>& lifted) {
   ir::Function flat = kernel;
   ir::Block body = std::move(flat.body);
-  Flattener(flat, holders, types).flatten(body, std::nullopt);
+  Flattener(flat, holders, lifted, types).flatten(body, std::nullopt);
   flat.body = std::move(body);
   copy_changing_parameters(flat);
   return flat;
 }
 
-}  // namespace polyc::middle::cut
+}  // namespace polyc::middle

@@ -1,0 +1,17 @@
+// Brings parts of a kernel into one function, for the passes that can't work through a call.
+#pragma once
+
+#include <unordered_set>
+
+#include "base/ir/ir.h"
+#include "base/model/type.h"
+
+namespace polyc::middle {
+
+/// A copy of the folded `kernel` with every call of one of the `holders` written out. What could fault in a `poly fn`
+/// stands in an `InVariant`. No parameter is ever changed, and none that is a reference is borrowed. Each call of one
+/// of the `lifted` stays, as a whole statement.
+ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const ir::Function*>& holders, Types& types,
+                     const std::unordered_set<const ir::Function*>& lifted = {});
+
+}  // namespace polyc::middle
