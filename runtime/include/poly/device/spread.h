@@ -74,7 +74,7 @@ POLY_INLINE void run_spread(const Launch& launch, const LanesOf& lanes_of, const
   POLY_NO_UNROLL
   for (u32 place = warp::thread();; place += kBlock) {
     Team team = {launch.lanes};
-    u32 cell = team.has_warps() ? 0 : place >> trailing_zeros(team.width());
+    u32 cell = is_measured || team.has_warps() ? 0 : place >> trailing_zeros(team.width());
     if (team.is_cluster()) {
       team.lanes *= warp::blocks_in_cluster();
       team::Mailbox::open();

@@ -25,6 +25,11 @@ POLY_INLINE T moved(T value, const Move& move) {
   return value;
 }
 
+template <class Move>
+POLY_INLINE bool moved(bool value, const Move& move) {
+  return move(value ? 1U : 0U) != 0;
+}
+
 /// What the kernel's code allows.
 enum class Risk : u8 {
   None,    ///< Its lanes can be in several blocks.
