@@ -7,6 +7,7 @@
 
 #include "base/ir/combined.h"
 #include "poly/entry/combining.h"
+#include "poly/entry/walking.h"
 
 namespace polyc::ir {
 
@@ -29,6 +30,10 @@ std::string_view shape_name(EntryShape shape);
 struct EntryParam {
   bool is_packed = false;   ///< Those of a thread's cells move as vectors.
   bool is_aligned = false;  ///< They are assumed to have their `natural_alignment`, in a compact launch.
+  bool is_held = false;     ///< They are copied to registers, in a general launch.
+  // In a compact launch, a warp moves its elements as whole lines, through shared memory.
+  bool loads_lines = false;
+  bool stores_lines = false;
 };
 
 struct Entry {
@@ -36,6 +41,7 @@ struct Entry {
   std::vector<EntryParam> params;             ///< One for each of the kernel's.
   std::vector<CombinedBuffer> combined = {};  ///< Those of the kernel's for which a GPU's cells get stand-ins.
   poly::Combining combining = {};
+  poly::Walking walking = {};
   bool has_launch_bounds = false;  ///< It tells ptxas the size of the plan's block.
   /// Each block joins the values of its own cells. Otherwise they store them, for later grids.
   bool joins_in_block = false;

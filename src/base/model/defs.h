@@ -103,6 +103,7 @@ struct CaseDef : DefOf<DefKind::Case> {
 /// What `#[repr(…)]` asks for.
 struct Repr {
   Type integer = nullptr;
+  std::uint64_t align = 1;  ///< At least.
   bool is_c = false;
   bool is_transparent = false;
   bool is_written = false;  ///< Even if only as `Rust`.
