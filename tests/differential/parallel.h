@@ -46,17 +46,34 @@ u64 digest(const poly::Buffer<T>& buffer) {
   return sum;
 }
 
+inline std::vector<u64> offsets(std::size_t cells, std::size_t length, bool is_ragged) {
+  std::vector<u64> offsets = {0};
+  for (std::size_t cell = 0; cell < cells; ++cell) {
+    const u64 bits = join(cell, 6);
+    offsets.push_back(offsets[cell] + (!is_ragged || bits % 4 == 0 ? length : (length + 1) * (bits % 61) / 200));
+  }
+  return offsets;
+}
+
 template <class X, class Y, class Kernel>
-void launch(const poly::Device& device, const Kernel& kernel, std::size_t counters, std::array<std::size_t, 6> sizes) {
-  const auto [cells, x_length, y_length, all_length, n, trap] = sizes;
+void launch(const poly::Device& device, const Kernel& kernel, std::size_t counters, std::array<std::size_t, 7> sizes) {
+  const auto [cells, x_length, y_length, all_length, n, trap, is_ragged] = sizes;
+  const std::vector<u64> x_at = offsets(cells, x_length, is_ragged != 0);
+  const std::vector<u64> y_at = offsets(cells, y_length, is_ragged != 0);
+  const poly::Buffer<u64> x_offsets(device, x_at);
+  const poly::Buffer<u64> y_offsets(device, y_at);
   const auto salts = noise<u64>(device, cells, 1);
-  const auto x = noise<X>(device, cells * x_length, 2);
-  auto y = noise<Y>(device, cells * y_length, 3);
+  const auto x = noise<X>(device, x_at.back(), 2);
+  auto y = noise<Y>(device, y_at.back(), 3);
   auto out = noise<u64>(device, cells, 4);
   const auto all = noise<u32>(device, all_length, 5);
   poly::Buffer<u32> counts(device, counters + cells);
   try {
-    kernel.run(device, poly::Space(cells), salts, x, y, out, all, counts, n, trap);
+    if (is_ragged != 0) {
+      kernel.run(device, poly::Space(cells), salts, {x, x_offsets}, {y, y_offsets}, out, all, counts, n, trap);
+    } else {
+      kernel.run(device, poly::Space(cells), salts, x, y, out, all, counts, n, trap);
+    }
     device.synchronize();
     std::cout << "out=" << digest(out) << ",y=" << digest(y) << ",counts=" << digest(counts) << '\n';
   } catch (const poly::Fault&) {

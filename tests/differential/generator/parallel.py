@@ -34,6 +34,8 @@ class Launch:
     all_length: int
     n: int
     trap: int
+    is_ragged: int
+    """Then a quarter of the rows have those lengths, and the rest are shorter."""
 
 
 def launches_of(seed: int) -> list[Launch]:
@@ -42,8 +44,9 @@ def launches_of(seed: int) -> list[Launch]:
     for position in range(6):
         longest = dice.choose(LENGTHS[4 * position : 4 * position + 4])
         x, y, whole, n = (longest if position % 2 == seed % 2 else dice.between(0, longest) for _ in range(4))
-        cells = min(dice.choose([1, 2, 3, 9, 37, 70]), 3000 // (longest + 8) + 1)
-        launches.append(Launch(cells, x, y, whole, n, trap=int(dice.chance(0.75))))
+        is_ragged = dice.chance(0.3)
+        cells = min(dice.choose([1, 2, 3, 9, 37, 70]) + 4 * is_ragged, 3000 // (longest + 8) + 1 + 4 * is_ragged)
+        launches.append(Launch(cells, x, y, whole, n, trap=int(dice.chance(0.75)), is_ragged=int(is_ragged)))
     return launches
 
 
@@ -56,7 +59,10 @@ def kernels_of(seed: int) -> dict[str, str]:
     """The options of each."""
     dice = Dice(seed)
     alone = dice.choose(["merged", "split", "regroup", "refill"])
-    spread = {f"items_{items}": f"block = {32 * min(items, 8)}" for items in dice.random.sample(ITEMS_FOR_A_LANE, 2)}
+    spread = {
+        f"items_{items}": f"items = {items}, block = {dice.choose([64, 64, 128, 256])}"
+        for items in dice.random.sample(ITEMS_FOR_A_LANE, 2)
+    }
     return {"alone": f'schedule = "{alone}"', "automatic": 'schedule = "auto"', **spread}
 
 
@@ -163,6 +169,29 @@ class CellWriter(LoopWriter):
             after = after.with_row(replace(row, name=copy))
         return "\n".join(lines), after
 
+    def _histogram(self, scope: Scope) -> Step:
+        """Items count into atomics that are the cell's own."""
+        bins, name, items = self.name("a"), self.name(), self.items(scope)
+        size, inner = self.choose([1, 5, 40]), items.scope_in(scope)
+        add = f"{bins}[{self.value(inner)} as usize % {size}].fetch_add({self.plain(inner)} as u32, {RELAXED});"
+        total = self.choose(["iter().map(|bin| {}).fold(0, mix)", "par_iter().map(|bin| {}).reduce(|| 0, mix)"])
+        lines = [
+            f"let {bins} = [0; {size}].map(AtomicU32::new);",
+            f"{items.text}.for_each(|{items.pattern}| {{ {add} }});",
+            f"let {name} = {bins}.{total.format(f'bin.load({RELAXED})')} as u64;",
+        ]
+        return "\n".join(lines), scope.with_values(name)
+
+    def _change_variables(self, scope: Scope) -> Step:
+        """Items are lent the cell's scalars."""
+        first, second = self.name(), self.name()
+        change = f"|(i, each)| **each = join(**each, {self.plain(scope.with_values('(i as u64)'))})"
+        lines = [
+            f"let (mut {first}, mut {second}) = ({self.plain(scope)}, {self.plain(scope)});",
+            f"[&mut {first}, &mut {second}].par_iter_mut().enumerate().for_each({change});",
+        ]
+        return "\n".join(lines), scope.with_values(first, second)
+
     def _borrow(self, scope: Scope) -> Step | None:
         """A slice that may be either of two rows."""
         row, name = self._writable(scope), self.name("s")
@@ -247,6 +276,7 @@ class CellWriter(LoopWriter):
         if self.fuel > 0 and scope.nesting < 2:
             rules += [self._array, self._branch, self._loop, self._call] * 2
             rules += [self._array, self._borrow, self._keep_reference, self._closure]
+            rules += [self._histogram, self._change_variables]
         while (step := self.choose(rules)(scope)) is None:
             pass
         return step

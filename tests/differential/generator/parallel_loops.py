@@ -156,7 +156,7 @@ class LoopWriter(Dice):
 
     def operator(self, scope: Scope, element: str) -> str:
         if element in ("f32", "f64"):
-            return "|a, b| a * 0.5 + b * 0.25"
+            return self.choose(["|a, b| a * 0.5 + b * 0.25", "|a, b| (a * 0.5).max(b + 1.0) + 0.0"])
         if element == "u32" and self.chance(0.5):
             return "mix"
         inner = scope.in_item().with_values("a.digest()", "b.digest()")
@@ -180,6 +180,13 @@ class LoopWriter(Dice):
         element = self.choose(["f32", "f64", "u16", "u32"])
         mapped = self._mapped(scope, lambda bits: made(element, f"({bits} % 199)"))
         return f"{mapped}.sum::<{element}>().digest()"
+
+    def _with_copies(self, scope: Scope) -> str:
+        """Its closures own what they capture."""
+        table, salt, row = self.name("a"), self.name(), self.choose(scope.rows)
+        lets = f"let ({table}, {salt}) = (make::<[u32; 3]>({self.plain(scope)}), {self.plain(scope)} as u32);"
+        mapped = f"{self._slice(scope, row)}.par_iter().map(move |e| {table}[e.digest() as usize % 3])"
+        return f"({braces(lets, f'{mapped}.reduce(move || {salt}, move |a, b| mix(a, b) ^ {salt}) as u64')})"
 
     def _question(self, scope: Scope) -> str:
         items, odds = self.items(scope), self.choose([2, 50, 900])
@@ -208,4 +215,4 @@ class LoopWriter(Dice):
 
     def reduction(self, scope: Scope) -> str:
         rules = [self._reduce] * 4 + [self._sum, self._sum, self._question, self._extreme, self._by_reference]
-        return self.choose(rules)(scope)
+        return self.choose([*rules, self._with_copies])(scope)
