@@ -56,8 +56,8 @@ inline std::vector<u64> offsets(std::size_t cells, std::size_t length, bool is_r
 }
 
 template <class X, class Y, class Kernel>
-void launch(const poly::Device& device, const Kernel& kernel, std::size_t counters, std::array<std::size_t, 7> sizes) {
-  const auto [cells, x_length, y_length, all_length, n, trap, is_ragged] = sizes;
+void launch(const poly::Device& device, const Kernel& kernel, std::size_t counters, std::array<std::size_t, 8> sizes) {
+  const auto [cells, x_length, y_length, all_length, n, trap, is_ragged, is_joined] = sizes;
   const std::vector<u64> x_at = offsets(cells, x_length, is_ragged != 0);
   const std::vector<u64> y_at = offsets(cells, y_length, is_ragged != 0);
   const poly::Buffer<u64> x_offsets(device, x_at);
@@ -65,7 +65,7 @@ void launch(const poly::Device& device, const Kernel& kernel, std::size_t counte
   const auto salts = noise<u64>(device, cells, 1);
   const auto x = noise<X>(device, x_at.back(), 2);
   auto y = noise<Y>(device, y_at.back(), 3);
-  auto out = noise<u64>(device, cells, 4);
+  auto out = noise<u64>(device, is_joined != 0 ? 1 : cells, 4);
   const auto all = noise<u32>(device, all_length, 5);
   poly::Buffer<u32> counts(device, counters + cells);
   try {

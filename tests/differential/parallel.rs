@@ -16,6 +16,11 @@ elements!(u8 u16 u32 u64; f32 f64);
 fn noise<T: Element>(count: usize, salt: u64) -> Vec<T> { (0..count as u64).map(|at| T::of(join(at, salt))).collect() }
 fn digest<T: Value>(values: impl IntoIterator<Item = T>) -> u64 { values.into_iter().map(T::digest).fold(0, join) }
 
+fn tree(values: &[u64]) -> u64 {
+    let (left, right) = values.split_at(values.len().next_power_of_two() / 2);
+    if left.is_empty() { right[0] } else { join(tree(left), tree(right)) }
+}
+
 fn offsets(cells: usize, length: usize, is_ragged: bool) -> Vec<usize> {
     let mut offsets = vec![0];
     for cell in 0..cells {
@@ -25,18 +30,19 @@ fn offsets(cells: usize, length: usize, is_ragged: bool) -> Vec<usize> {
     offsets
 }
 
-fn launch<X: Element, Y: Element>(kernel: Kernel<X, Y>, counters: usize, sizes: [usize; 7]) {
-    let [cells, x_length, y_length, all_length, n, trap, is_ragged] = sizes;
+fn launch<X: Element, Y: Element>(kernel: Kernel<X, Y>, counters: usize, sizes: [usize; 8]) {
+    let [cells, x_length, y_length, all_length, n, trap, is_ragged, is_joined] = sizes;
     let [x_at, y_at] = [x_length, y_length].map(|length| offsets(cells, length, is_ragged != 0));
     std::panic::set_hook(Box::new(|_| {}));
     let run = std::panic::AssertUnwindSafe(|| {
         let (salts, x, mut y) = (noise(cells, 1), noise(x_at[cells], 2), noise(y_at[cells], 3));
-        let (mut out, all) = (noise(cells, 4), noise(all_length, 5));
+        let (mut out, all) = (if is_joined != 0 { vec![0; cells] } else { noise(cells, 4) }, noise(all_length, 5));
         let counts: Vec<_> = (0..counters + cells).map(|_| AtomicU32::new(0)).collect();
         for cell in 0..cells {
             let (x, y) = (&x[x_at[cell]..x_at[cell + 1]], &mut y[y_at[cell]..y_at[cell + 1]]);
             kernel(&Space::at([cell, 0, 0], [cells, 1, 1]), &salts[cell], x, y, &mut out[cell], &all, &counts, n, trap as u64);
         }
+        if is_joined != 0 { out = vec![tree(&out)]; }
         format!("out={},y={},counts={}", digest(out), digest(y), digest(counts.into_iter().map(AtomicU32::into_inner)))
     });
     println!("{}", std::panic::catch_unwind(run).as_deref().unwrap_or("fault"));

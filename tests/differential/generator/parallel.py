@@ -36,6 +36,12 @@ class Launch:
     trap: int
     is_ragged: int
     """Then a quarter of the rows have those lengths, and the rest are shorter."""
+    is_joined: int
+
+
+def _is_joined(seed: int) -> bool:
+    """Whether the cells' values of `out` are reduced over the launch."""
+    return seed % 7 in (3, 6)
 
 
 def launches_of(seed: int) -> list[Launch]:
@@ -46,7 +52,7 @@ def launches_of(seed: int) -> list[Launch]:
         x, y, whole, n = (longest if position % 2 == seed % 2 else dice.between(0, longest) for _ in range(4))
         is_ragged = dice.chance(0.3)
         cells = min(dice.choose([1, 2, 3, 9, 37, 70]) + 4 * is_ragged, 3000 // (longest + 8) + 1 + 4 * is_ragged)
-        launches.append(Launch(cells, x, y, whole, n, trap=int(dice.chance(0.75)), is_ragged=int(is_ragged)))
+        launches.append(Launch(cells, x, y, whole, n, int(dice.chance(0.75)), int(is_ragged), int(_is_joined(seed))))
     return launches
 
 
@@ -306,6 +312,7 @@ def generate_parallel(seed: int) -> Program:
     cell = f"fn cell({parameters.replace('#[row] ', '')}, {CONTEXT}) {body}"
     call = braces(f"let own = {SHARED_COUNTERS} + space.index();", f"cell(salt, x, y, out, {CONTEXT_NAMES});")
     head = f"space: &Space, {parameters}, {CONTEXT.replace(' own: usize,', '')}"
+    head = head.replace("out:", "#[reduce(join)] out:") if _is_joined(seed) else head
     kernels = [f"#[kernel({options})]\npub fn {name}({head}) {call}" for name, options in kernels_of(seed).items()]
     return program_of(seed, ["use crate::sliced::*;", "use poly::par::*;", *w.helpers, cell, *kernels])
 
