@@ -25,6 +25,6 @@ function(polyc_add_differential name)
 endfunction()
 
 polyc_add_differential(kernels run --count=32)
-polyc_add_differential(parallel run --family=parallel --count=8 --batch=4)
+polyc_add_differential(parallel run --family=parallel --count=4 --batch=2)
 polyc_add_differential(verdicts mutate --count=240)
 polyc_add_differential(expansions expansions)

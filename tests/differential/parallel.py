@@ -1,6 +1,7 @@
 """Runs the programs with parallel loops, by rustc and by polyc. A result is a digest of all that a launch leaves."""
 
 import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,9 @@ from differential.generator.parallel_loops import SHARED_COUNTERS
 from differential.generator.program import Program
 from differential.kernels import Verdict, build
 from differential.oracle import run_expansion
-from harness.tools import Tools, run
+from harness.tools import TestFailure, Tools, run
+
+DESCRIPTION = re.compile(r'"(\w+)::\w+", params[^;]*/\*spreading=\*/\{(\w+)')
 
 
 def _sizes_of(program: Program) -> list[str]:
@@ -57,6 +60,10 @@ def compare(cases: Sequence[Case], tools: Tools, flags: Sequence[str]) -> list[V
     programs = [case.program for case in cases]
     with tempfile.TemporaryDirectory() as folder:
         executable = Path(folder, "batch")
-        build(file_of(programs), _main_file(programs), programs[0].seed, tools, flags, executable)
+        cpu_code = build(file_of(programs), _main_file(programs), programs[0].seed, tools, flags, executable)
         lines = iter(run([executable, tools.device], os.environ).stdout.splitlines())
-    return [Verdict(case, "".join(_disagreements(case, lines)), Counter()) for case in cases]
+    spread = Counter(module for module, is_spread in DESCRIPTION.findall(cpu_code) if is_spread == "true")
+    if len(cases) > 1 and not spread:
+        raise TestFailure("polyc spreads none of these kernels")
+    sights = [+Counter({"spread over lanes": spread[program.module]}) for program in programs]
+    return [Verdict(case, "".join(_disagreements(case, lines)), seen) for case, seen in zip(cases, sights, strict=True)]

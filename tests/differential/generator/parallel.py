@@ -99,7 +99,7 @@ class CellWriter(LoopWriter):
         place = self.choose(scope.places)
         return f"{place} = join({place}, {self.choose([self.plain, self.value])(scope)});", scope
 
-    def _for_each(self, scope: Scope, row: Row | None = None) -> Step:
+    def for_each(self, scope: Scope, row: Row | None = None) -> Step:
         row = row or self._writable(scope)
         if row is None:
             return self._count_in_items(scope)
@@ -168,7 +168,7 @@ class CellWriter(LoopWriter):
         row = Row(f"{name}.1" if is_wrapped else name, element, is_mutable=True, is_short=length <= 8)
         lines, after = [f"let mut {name} = {f'(1u8, {value})' if is_wrapped else value};"], scope.with_row(row)
         if self.chance(0.8):
-            lines.append(self._for_each(after, row)[0])
+            lines.append(self.for_each(after, row)[0])
         if self.chance(0.2):
             copy = self.name("a")
             lines.append(f"let mut {copy} = pick(true, {row.name}, {row.name});")
@@ -277,7 +277,7 @@ class CellWriter(LoopWriter):
 
     def _statement(self, scope: Scope) -> Step:
         self.fuel -= 1
-        rules: list[Callable[[Scope], Step | None]] = [self._let, self._assign, self._for_each] * 3
+        rules: list[Callable[[Scope], Step | None]] = [self._let, self._assign, self.for_each] * 3
         rules += [self._write_alone, self._atomic, self._exit] * 2 + [self._scan, self._count_in_items]
         if self.fuel > 0 and scope.nesting < 2:
             rules += [self._array, self._branch, self._loop, self._call] * 2
@@ -305,9 +305,12 @@ class CellWriter(LoopWriter):
 def generate_parallel(seed: int) -> Program:
     w, (read, written) = CellWriter(seed), elements_of(seed)
     x, y = Row("x", read), Row("y", written, is_mutable=True)
-    scope = Scope(("(*out)", "(*salt)"), (ALL, x, x, y), ("(*out)",), ("return",))
+    # Lanes meet at each store to `out`, which would hide a meeting that is missing elsewhere.
+    places = w.choose([("trace",), ("trace", "(*out)"), ("(*out)", "trace")])
+    scope = Scope((*places, "(*salt)"), (ALL, x, x, y), places, ("{ *out ^= trace; return }",))
     lines = w.statements(scope, w.between(1, 2 + w.fuel // 3))
-    body = braces(*lines, w.choose([f"*out = join(*out, {w.reduction(scope)});", w.count(scope)]))
+    last = w.choose([f"*out ^= {w.reduction(scope)};", w.count(scope), w.for_each(scope)[0]])
+    body = braces("let mut trace = *salt;", *lines, *w.some_of([last, "*out ^= trace;"], 2))
     parameters = f"salt: &u64, #[row] x: &[{read}], #[row] y: &mut [{written}], out: &mut u64"
     cell = f"fn cell({parameters.replace('#[row] ', '')}, {CONTEXT}) {body}"
     call = braces(f"let own = {SHARED_COUNTERS} + space.index();", f"cell(salt, x, y, out, {CONTEXT_NAMES});")
