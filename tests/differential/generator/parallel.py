@@ -254,9 +254,9 @@ class CellWriter(LoopWriter):
         return lines, scope.with_values(name)
 
     def _call(self, scope: Scope) -> Step | None:
-        """Of a new function, which may be a `poly fn`."""
+        """Of a new function, which may be a `poly fn`. Lanes get a copy of it for each call, so it calls no other."""
         row = self._writable(scope)
-        if row is None or scope.nesting:
+        if row is None or scope.nesting or "given" in scope.values:
             return None
         read, function, name = self.choose(scope.without(row).rows), self.name("h"), self.name()
         rows = (ALL, Row("x", read.element), Row("y", row.element, is_mutable=True))
