@@ -15,9 +15,19 @@ def test_the_numpy_example(tmp_path):
     assert (tmp_path / "rolling_mean.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_pytorch_example():
+@pytest.mark.parametrize(
+    "script", ["python_torch/mixed_activation.py", "python_rows/normalise.py", "python_sparks/sparks.py"]
+)
+def test_a_pytorch_example(script):
     need("torch")
-    run_python(ROOT / "examples/python_torch/mixed_activation.py")
+    run_python(ROOT / "examples" / script)
+
+
+def test_the_flow_example(tmp_path):
+    need("torch")
+    need("matplotlib")
+    run_python(ROOT / "examples/python_flow/cavity.py", cwd=tmp_path)
+    assert (tmp_path / "cavity.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("on_gpu", [False, True])
