@@ -10,7 +10,7 @@ from .speedups import headline
 
 PAGES = (ROOT / "docs" / "performance.md", ROOT / "README.md")
 CHART = ROOT / "docs" / "performance.svg"
-PLACE = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+PLACE = re.compile(r"(<!-- figures: ([\w-]+) -->\n)(.*?)(<!-- end -->)", re.DOTALL)
 
 
 def draw_chart_if_possible(report: Report, path: Path) -> bool:
@@ -25,25 +25,35 @@ def draw_chart_if_possible(report: Report, path: Path) -> bool:
     return True
 
 
-def publish(report: Report) -> None:
-    """Fills each marked place of the pages for which the run has figures, and draws the chart."""
-    if report.errors:
-        raise BenchError(f"this run's figures aren't fit to publish: {report.errors[0]}")
+def _merge_rows(old: str, new: str) -> str:
+    """Rows of the new table replace those with the same first cell, and the rest of them come last."""
+    return "\n".join({row.split("|")[1]: row for row in (*old.splitlines(), *new.splitlines())}.values())
+
+
+def with_figures(page: str, report: Report) -> str:
+    """The page keeps the tables and targets that the run lacks."""
     texts = {name: table.markdown() for name, table in report.tables.items()}
-    # A run without the main part would leave the page only a few of its targets.
-    if "divergence" in texts:
-        texts["targets"] = report.verdicts()
     if sentence := headline(report):
         texts["headline"] = sentence
 
     def fill(place: re.Match[str]) -> str:
-        if place[2] not in texts:
-            print(f"note: this run has no figures for {place[2]}, so the page keeps its own")
+        start, name, old, end = place.groups()
+        if name == "targets":
+            return f"{start}{_merge_rows(old, report.verdicts())}\n{end}"
+        if name not in texts:
+            print(f"note: this run has no figures for {name}, so the page keeps its own")
             return place[0]
-        return f"{place[1]}{texts[place[2]]}\n{place[3]}"
+        return f"{start}{texts[name]}\n{end}"
 
+    return PLACE.sub(fill, page)
+
+
+def publish(report: Report) -> None:
+    """Fills each marked place of the pages for which the run has figures, and draws the chart."""
+    if report.errors:
+        raise BenchError(f"this run's figures aren't fit to publish: {report.errors[0]}")
     for page in PAGES:
-        page.write_text(PLACE.sub(fill, page.read_text()))
+        page.write_text(with_figures(page.read_text(), report))
         print(f"Wrote {page}")
     print(
         f"Wrote {CHART}"

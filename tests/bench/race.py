@@ -56,6 +56,12 @@ class _Call(ctypes.Structure):
     )
 
 
+def launcher(library: Future[Library], entry: str, way: int, space: tuple[int, int], memory: list[Memory]) -> Launch:
+    arguments = (_Argument * len(memory))(*(_Argument(each.address, each.size) for each in memory))
+    record = _Call(way, *space, arguments)
+    return partial(call, ctypes.CDLL(str(library.result().path)), f"entry_{entry}", ctypes.byref(record))
+
+
 class Race:
     """A context, within which the case's data is on the device. The first contestant is the reference."""
 
@@ -78,12 +84,8 @@ class Race:
 
     def launcher(self, library: Future[Library], way: int, entry: str = "") -> Launch:
         """Calls an entry of the library, by default the case's, on the case's arguments."""
-        arguments = (_Argument * len(self.memory))(
-            *(_Argument(each.address, each.size) for each in self.memory.values())
-        )
-        record = _Call(way, self._case.width, self._case.height, arguments)
-        loaded = ctypes.CDLL(str(library.result().path))
-        return partial(call, loaded, f"entry_{entry or self._case.entry}", ctypes.byref(record))
+        space = self._case.width, self._case.height
+        return launcher(library, entry or self._case.entry, way, space, list(self.memory.values()))
 
     def add_peer(self, name: str, launch: Launch) -> float:
         """Returns its milliseconds."""

@@ -4,9 +4,11 @@ import os
 import shlex
 import subprocess
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,6 +40,8 @@ class Session:
         self.polyc = settings.prefix / "bin" / "polyc"
         self.gpu_lock = threading.Lock()
         """Held by background work that uses the GPU."""
+        self._sharers = 0
+        self._sharers_lock = threading.Lock()
         self.tuned: dict[str, Future[Any]] = {}
         """The libraries that are being tuned, by the title of their case."""
         self._cores = threading.Semaphore(os.cpu_count() or 1)
@@ -58,6 +62,26 @@ class Session:
         while unfinished := [job for job in list(self._jobs.values()) if not job.done()]:
             wait(unfinished)
         return list(dict.fromkeys(str(job.exception()) for job in self._jobs.values() if job.exception()))
+
+    @contextmanager
+    def sharing_gpu(self) -> Iterator[None]:
+        """Holds `gpu_lock` together with other work that times nothing."""
+        with self._sharers_lock:
+            if self._sharers == 0:
+                self.gpu_lock.acquire()
+            self._sharers += 1
+        try:
+            yield
+        finally:
+            with self._sharers_lock:
+                self._sharers -= 1
+                if self._sharers == 0:
+                    self.gpu_lock.release()
+
+    def missing_packages(self, *names: str) -> list[str]:
+        """Of these, and of `polyc` unless it was built in the prefix."""
+        needed = names if (self.settings.prefix / "python" / "polyc").exists() else (*names, "polyc")
+        return [name for name in needed if not find_spec(name)]
 
     def size(self, full: int, small: int) -> int:
         return small if self.settings.is_small else full

@@ -10,6 +10,7 @@ import numpy as np
 from .cases import LOOPS, MIXED
 from .devices import Cpu
 from .parts.in_order import judge_cost_of_auto
+from .publish import with_figures
 from .race import Case, Output, Race
 from .report import Report
 from .speedups import headline
@@ -50,6 +51,19 @@ class Figures(unittest.TestCase):
         self.assertIn(
             "| cost | 1.20 | at most 1.1 | **missed** |\n| gain | 3.50 | at least 3 | met |", loaded.verdicts()
         )
+
+    def test_publishing_some_parts_keeps_the_others(self) -> None:
+        def run(*names: str, figure: float) -> Report:
+            report = Report()
+            for name in names:
+                report.table(name, "Milliseconds:", "Workload").add(name, {"Poly": figure})
+                report.at_most(2, f"cost of {name}", figure)
+            return report
+
+        page = "".join(f"<!-- figures: {name} -->\n<!-- end -->\n" for name in ("targets", "a", "b", "c"))
+        page = with_figures(with_figures(page, run("a", "b", figure=1.0)), run("c", "a", figure=3.0))
+        self.assertEqual(re.findall(r"cost of (.) \| (.)", page), [("a", "3"), ("b", "1"), ("c", "3")])
+        self.assertEqual(re.findall(r"\| (.) \| (.)", page), [("a", "3"), ("b", "1"), ("c", "3")])
 
     def test_the_default_is_judged_by_its_worst_row(self) -> None:
         report = Report()

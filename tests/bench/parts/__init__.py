@@ -3,15 +3,29 @@ returns a function, which is called once the machine is idle, to measure and to 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from ..report import Report
 from ..session import Session
-from . import cpu, divergence, elementwise, in_order, launches, lookups, loops, programs, python, registers, rust
+from . import (
+    cooperation,
+    cpu,
+    divergence,
+    elementwise,
+    in_order,
+    launches,
+    lookups,
+    loops,
+    programs,
+    python,
+    registers,
+    rust,
+)
 
 
 @dataclass(frozen=True)
 class Part:
-    prepare: Callable[[Session], Callable[[Report], None]]
+    prepare: Callable[[Session], Callable[[Report], object]]
     needs_gpu: bool = True
 
 
@@ -25,10 +39,20 @@ PARTS = {
     "dequant": Part(programs.prepare_dequant),
     "tracer": Part(programs.prepare_tracer),
     "elementwise": Part(elementwise.prepare),
+    "softmax": Part(partial(cooperation.prepare_rows, "softmax", "rows.softmax", value_size=4)),
+    "rms-norm": Part(partial(cooperation.prepare_rows, "RMSNorm", "rows.rms_norm", value_size=2)),
+    "cross-entropy": Part(partial(cooperation.prepare_rows, "cross-entropy", "rows.cross_entropy", value_size=4)),
+    "matvec": Part(cooperation.prepare_matvec),
+    "dequant-par": Part(cooperation.prepare_dequant),
+    "sparse": Part(cooperation.prepare_sparse),
+    "joins": Part(cooperation.prepare_joins),
+    "atomics": Part(cooperation.prepare_atomics),
+    "residual": Part(cooperation.prepare_residual),
     "registers": Part(registers.prepare),
     "launches": Part(launches.prepare),
     "python": Part(python.prepare),
     "rust": Part(rust.prepare),
     "rust-builds": Part(rust.prepare_builds, needs_gpu=False),
     "cpu": Part(cpu.prepare, needs_gpu=False),
+    "cpu-sums": Part(cooperation.prepare_cpu_sums, needs_gpu=False),
 }

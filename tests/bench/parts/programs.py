@@ -30,7 +30,7 @@ MATERIAL = np.dtype({"names": ["tag", "payload"], "formats": ["u1", "V28"], "off
 SAMPLES = 16
 
 
-def _matvec(count: int) -> Case:
+def quantised_matrix(count: int) -> Case:
     """At full size, the last layer of a language model with 2^17 tokens."""
     random = np.random.default_rng(5)
     blocks = COLUMNS // 32
@@ -89,7 +89,7 @@ def _race(
 def prepare_dequant(session: Session) -> Callable[[Report], None]:
     gpu = Gpu(session)
     by_hand = build.cuda(session, "hand/dequant.cu")
-    case = session.start("dequant", partial(_matvec, session.size(1 << 17, 256)))
+    case = session.start("dequant", partial(quantised_matrix, session.size(1 << 17, 256)))
     ours = poly_contestants(session, build.DEQUANT, "dequant", case.result)
 
     def measure(report: Report) -> None:

@@ -5,7 +5,6 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
-from importlib.util import find_spec
 
 from ..devices import Gpu
 from ..report import Report
@@ -29,8 +28,7 @@ def prepare(session: Session) -> Callable[[Report], None]:
     gpu = Gpu(session)
 
     def measure(report: Report) -> None:
-        needed = NEEDED if (session.settings.prefix / "python" / "polyc").exists() else (*NEEDED, "polyc")
-        if missing := [name for name in needed if not find_spec(name)]:
+        if missing := session.missing_packages(*NEEDED):
             report.notes.append(f"Python's costs are left out, as it lacks {', '.join(missing)}")
             return
         caption = f"Milliseconds to a kernel's first result in a new process, with {gpu.describe()}:"
