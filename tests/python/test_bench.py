@@ -26,4 +26,4 @@ def test_wrong_and_unwritten_results_fail(torch, contests):
 def test_the_kernels_compile(contests):
     assert "cross_entropy" in contests("contest").load(contests("contest").KERNELS)
     assert {"by_blocks", "by_fours"} < set(contests("products").load_dequant())
-    assert {"step", "step_alone", "step_watching_rest"} < set(contests("joins").load_cavity())
+    assert {"step", "step_alone", "planar_step"} < set(contests("joins").load_cavity())

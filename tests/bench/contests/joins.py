@@ -83,19 +83,21 @@ def _velocity(sites: Tensor) -> Tensor:
     return sites @ directions.T / sites.sum(-1, keepdim=True)
 
 
-def residual(contest: Contest, side: int, is_of_velocity: bool) -> None:
+def residual(contest: Contest, side: int, is_planar: bool) -> None:
     """The example checks the flow itself. Here a step must give the same with a residual as without."""
-    kernels = load_cavity()
-    old, new, most = contest.normal(side, side, 9), contest.output(side, side, 9), contest.output(1)
-    kernels.start.run(old)
-    old *= torch.empty_like(old).uniform_(0.9, 1.1)
-    arguments = old, 0.1, 1.5, new
-    kernels.step_alone.run(*arguments)
+    kernels, axis = load_cavity(), 0 if is_planar else -1
+    shape = (9, side, side) if is_planar else (side, side, 9)
+    old, new, most = 0.1 + 0.01 * contest.normal(*shape), contest.output(*shape), contest.output(1)
+    if is_planar:
+        alone, step, arguments = kernels.planar_step_alone, kernels.planar_step, [old, 1.5, *new]
+    else:
+        alone, step, arguments = kernels.step_alone, kernels.step, [old, 0.1, 1.5, new]
+    alone.run(*arguments)
     wanted = new.clone()
-    contest.wants(wanted)
-    contest.add("Poly, no residual", partial(kernels.step_alone.run, *arguments), new)
+    change = (_velocity(new.movedim(axis, -1)) - _velocity(old.movedim(axis, -1))).abs().sum(-1)
 
-    change = (_velocity(new) - _velocity(old)).abs().sum(-1) if is_of_velocity else (new - old)[..., 0].abs()
+    contest.add_copy(old, new)
+    contest.wants(wanted)
+    contest.add("Poly, no residual", partial(alone.run, *arguments), new)
     contest.wants((wanted, change.max()[None]), rtol=1e-5)
-    step = kernels.step if is_of_velocity else kernels.step_watching_rest
     contest.add(POLY, partial(step.run, *arguments, most), (new, most))

@@ -37,7 +37,7 @@ def _prepare(
     def measure(report: Report) -> dict[Entry, Times]:
         times = workers.measure(report)
         for entry, row in times.items():
-            cells: dict[str, Cell] = {**row, "Poly / best peer": f"{_cost(row):.2f}"}
+            cells: dict[str, Cell] = {"Poly / best peer": f"{_cost(row):.2f}", **row}
             report.table(table, f"Milliseconds on {machine.describe()}:", "Kernel").add(entry.title, cells)
         for name, (bound, entries) in targets.items():
             if all(entry in times for entry in entries):
@@ -126,8 +126,8 @@ def prepare_atomics(session: Session) -> Measure:
 
 def prepare_residual(session: Session) -> Measure:
     side = session.size(4096, 64)
-    kinds = ("the fluid at rest", "velocity")
-    entries = [Entry(f"change in {kind}", "joins.residual", (side, kind == "velocity")) for kind in kinds]
+    kinds = ("a plane for each direction", "an array for each site")
+    entries = [Entry(kind, "joins.residual", (side, "plane" in kind)) for kind in kinds]
     targets = {f"A step with a `#[max]` residual / without: {entry.title}": (1.05, [entry]) for entry in entries}
     return _prepare(session, "residual", targets)
 
