@@ -33,7 +33,7 @@ fn figures(x: &i64, whole: &[AtomicI64], real: &[AtomicF64]) {
 fn by_key(key: &i32, x: &i32, sums: &[AtomicF32], least: &[AtomicI32], wide: &[AtomicI64]) {
     sums[*key as usize % sums.len()].fetch_sub(*x as f32, Relaxed);
     least[*key as usize % least.len()].fetch_min(*x, Relaxed);
-    wide[*key as usize % wide.len()].fetch_add((*x as i64) << 32, Relaxed);
+    wide[*key as usize % wide.len()].fetch_add((*x as i64) << 30, Relaxed);
 }
 
 #[kernel]
@@ -138,7 +138,7 @@ def test_short_and_long_buffers_side_by_side(atomics, xp, lengths):
     atomics.by_key.run(xp.put(keys), xp.put(x), *found)
     np.subtract.at(expected[0], keys % lengths[0], x)
     np.minimum.at(expected[1], keys % lengths[1], x)
-    np.add.at(expected[2], keys % lengths[2], x.astype(np.int64) << 32)
+    np.add.at(expected[2], keys % lengths[2], x.astype(np.int64) << 30)
     for got, wanted in zip(found, expected, strict=True):
         np.testing.assert_array_equal(xp.get(got), wanted)
 

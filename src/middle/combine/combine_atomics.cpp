@@ -82,7 +82,7 @@ class Combiner {
 
     ir::Function for_cpu = *flat;
     for (const auto& [param, of_param] : uses.of_param) judge(param, of_param);
-    if (has_marked_counters_) kernel_.function = add(std::move(*flat));
+    if (has_changed_) kernel_.function = add(std::move(*flat));
     if (combined_.buffers.empty()) return;
     combined_.cost = Costs().of(for_cpu).alike;
     combined_.has_loops = ir::CallEffects().of(for_cpu).has(ir::Effect::Loops);
@@ -124,6 +124,10 @@ class Combiner {
     }
     if (copied_++ >= kMostCopied) return refuse(param, "four other buffers are");
     combined_.buffers.push_back({param, false, {update}, std::ranges::all_of(uses, adds_one)});
+    const Type element = kernel_.params[param].element;
+    if (update != ir::Intrinsic::atomic_add || !element->is_integer() || element->bits() != 64 || kernel_.cut) return;
+    for (const Use& use : uses) use.operation->set_intrinsic(ir::Intrinsic::atomic_add_in_halves);
+    has_changed_ = true;
   }
 
   /// ptxas combines a constant that is added to one place, and so that is left to it.
@@ -140,7 +144,7 @@ class Combiner {
       ir::Expr is_crowded = use.elements ? ir::constant(types_.boolean(), 1) : has_few_counters(*use.slice);
       operation.operands.push_back(std::move(is_crowded));
       operation.set_intrinsic(ir::Intrinsic::atomic_add_in_warp);
-      has_marked_counters_ = true;
+      has_changed_ = true;
     }
     if (!is_any_combined) return refuse(param, "the kernel uses what an update gives back");
     combined_.verdicts.push_back(
@@ -175,7 +179,7 @@ class Combiner {
   Types& types_;
   std::uint64_t free_registers_ = kMostInRegisters;
   std::size_t copied_ = 0;
-  bool has_marked_counters_ = false;
+  bool has_changed_ = false;  ///< An operation of the written-out function, which then replaces the kernel's.
 };
 
 }  // namespace

@@ -254,6 +254,20 @@ POLY_INLINE T atomic_add_in_warp(const T* address, traits::Same<T> value, [[mayb
   return atomic_add(address, value);
 }
 
+/// Shared memory has no instruction for 64 bits. Each carry out of the low half is seen by one thread, which adds it.
+template <class T>
+POLY_INLINE T atomic_add_in_halves(const T* address, traits::Same<T> value) {
+#ifdef __CUDACC__
+  if (__isShared(address)) {
+    u32* const halves = reinterpret_cast<u32*>(atomics::as_shared(const_cast<T*>(address)));
+    const u64 sum = u64(value) + atomicAdd(halves, u32(value));
+    if (sum >> 32 != 0) atomicAdd(halves + 1, u32(sum >> 32));
+    return 0;
+  }
+#endif
+  return atomic_add(address, value);
+}
+
 #undef POLY_ATOMIC_OR_OWN
 #undef POLY_ATOMIC
 #undef POLY_ATOMIC_BY_RETRY

@@ -73,7 +73,8 @@ class CombinedGrid {
   /// Light cells all take alike, and the blocks' updates of a buffer take turns. So the blocks are few and wide.
   void fill_once(std::size_t cells, std::size_t multiprocessors) {
     const std::size_t threads = packs_in(cells) / multiprocessors;
-    while (grid_.threads < threads && 2 * grid_.threads <= Combining::kWidest) grid_.threads *= 2;
+    const std::size_t for_copies = size_of(copies_).elements * kCellsPerElement / combining_.neighbours;
+    while (grid_.threads < std::max(threads, for_copies) && 2 * grid_.threads <= Combining::kWidest) grid_.threads *= 2;
     const bool needs_all = threads >= kRoundsForAll * kResidentThreads;
     set_blocks(multiprocessors * (needs_all ? kResidentThreads / grid_.threads : 1), cells);
   }
