@@ -17,7 +17,7 @@ using ir::EntryShape;
 /// In instructions: of a light cell, and of the work that repays a block's own updates of the buffers.
 constexpr double kLightCost = 100;
 constexpr double kRepayingWork = 1 << 20;
-constexpr double kMostRepayingCells = 16384;
+constexpr double kMostRepayingCells = 4096;
 
 /// In bytes of shared memory. A block can have 48 KiB without asking the driver, but more than the second would leave
 /// a multiprocessor too few warps for a kernel that has other work.
@@ -30,6 +30,23 @@ constexpr std::uint32_t kLargestTile = 4096;
 bool can_last(const ir::Kernel& kernel, EntryShape shape) {
   const bool is_in_order = shape == EntryShape::OneCell || shape == EntryShape::InTurn || shape == EntryShape::Packed;
   return is_in_order && !kernel.has_joins();
+}
+
+/// A kernel that streams its results out is a tenth faster with many short blocks, which only copies would make costly.
+bool gains_from_few_blocks(const ir::Kernel& kernel) {
+  const auto is_output = [](const ir::KernelParam& param) {
+    return properties_of(param.kind).is_written() && !properties_of(param.kind).is_atomic();
+  };
+  return std::ranges::none_of(kernel.params, is_output) ||
+         !std::ranges::all_of(kernel.combined.buffers, &ir::CombinedBuffer::is_in_registers);
+}
+
+std::uint32_t repaying_cells(const ir::Kernel& kernel) {
+  double updates = 0;
+  for (const ir::CombinedBuffer& buffer : kernel.combined.buffers)
+    updates += static_cast<double>(buffer.updates.size());
+  const double for_one = std::min(kRepayingWork / std::max(kernel.combined.cost, 1.0), kMostRepayingCells);
+  return std::max(static_cast<std::uint32_t>(for_one * updates), kernel.plan.block);
 }
 
 std::uint32_t room_for(const ir::Kernel& kernel, const ir::Entry& entry, bool may_widen) {
@@ -58,7 +75,7 @@ void shape_combining(const ir::Kernel& kernel, ir::Entry& entry) {
   if (combined.buffers.empty() || kernel.plan.block % Plan::kWarp != 0 || kernel.together != nullptr) return;
   poly::Combining combining = {.is_light = combined.cost <= kLightCost && !combined.has_loops};
   combining.may_widen = combining.is_light && can_last(kernel, entry.shape) && !kernel.asked.block &&
-                        std::has_single_bit(kernel.plan.block);
+                        std::has_single_bit(kernel.plan.block) && gains_from_few_blocks(kernel);
   combining.room = room_for(kernel, entry, combining.may_widen);
   const auto takes_argument = [](const ir::KernelParam& param) { return properties_of(param.kind).takes_argument(); };
   for (const ir::CombinedBuffer& buffer : combined.buffers) {
@@ -75,8 +92,7 @@ void shape_combining(const ir::Kernel& kernel, ir::Entry& entry) {
   if (entry.combined.empty()) return;
   if (can_last(kernel, entry.shape)) {
     combining.neighbours = neighbours_for(kernel, entry.shape, combining.is_light);
-    combining.repaying_cells = static_cast<std::uint32_t>(
-        std::clamp<double>(kRepayingWork / std::max(combined.cost, 1.0), kernel.plan.block, kMostRepayingCells));
+    combining.repaying_cells = repaying_cells(kernel);
     entry.shape = EntryShape::Lasting;
   }
   entry.combining = combining;

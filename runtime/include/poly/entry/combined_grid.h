@@ -31,8 +31,9 @@ class CombinedGrid {
   static constexpr std::size_t kResidentThreads = 2048;
   /// With fewer rounds for each thread, half of those keep the memory busy.
   static constexpr std::size_t kRoundsForAll = 8;
-  /// That a block should have for each element of which it keeps copies.
+  /// That a block should have for each element of which it keeps copies: in a long launch, and in a short one.
   static constexpr std::size_t kCellsPerElement = 32;
+  static constexpr std::size_t kLeastCellsPerElement = 8;
 
   struct Size {
     std::size_t elements = 0;
@@ -73,7 +74,7 @@ class CombinedGrid {
   /// Light cells all take alike, and the blocks' updates of a buffer take turns. So the blocks are few and wide.
   void fill_once(std::size_t cells, std::size_t multiprocessors) {
     const std::size_t threads = packs_in(cells) / multiprocessors;
-    const std::size_t for_copies = size_of(copies_).elements * kCellsPerElement / combining_.neighbours;
+    const std::size_t for_copies = size_of(copies_).elements * kLeastCellsPerElement / combining_.neighbours;
     while (grid_.threads < std::max(threads, for_copies) && 2 * grid_.threads <= Combining::kWidest) grid_.threads *= 2;
     const bool needs_all = threads >= kRoundsForAll * kResidentThreads;
     set_blocks(multiprocessors * (needs_all ? kResidentThreads / grid_.threads : 1), cells);
