@@ -7,11 +7,15 @@ import polyc
 
 SOURCE = """
 use core::sync::atomic::Ordering::Relaxed;
+use poly::par::*;
 
 fn bump(bin: &AtomicU32) { bin.fetch_add(1, Relaxed); }
 
 #[kernel]
 fn histogram(key: &i32, bins: &[AtomicU32]) { bump(&bins[*key as usize]); }
+
+#[kernel]
+fn by_rows(#[row] keys: &[i32], bins: &[AtomicU32]) { keys.par_iter().for_each(|key| bump(&bins[*key as usize])); }
 
 #[kernel]
 fn total(x: &f32, sum: &[AtomicF32]) { sum[0].fetch_add(*x, Relaxed); }
@@ -90,6 +94,12 @@ def test_a_histogram_of_any_size_is_added_to(atomics, xp, bins):
         counts = xp.put(np.full(bins, 7, np.uint32))
         atomics.histogram.run(xp.put(keys)[skip:], counts)
         np.testing.assert_array_equal(xp.get(counts), 7 + np.bincount(keys[skip:], minlength=bins))
+
+
+def test_a_parallel_loop_may_count(atomics, xp):
+    keys, counts = integers(0, 9, 100_000), xp.zeros(9, np.uint32)
+    atomics.by_rows.run(xp.put(keys.reshape(100, 1000)), counts)
+    np.testing.assert_array_equal(xp.get(counts), np.bincount(keys))
 
 
 def test_a_limit_holds(atomics, xp):

@@ -27,6 +27,10 @@ SOURCES = {
     "pooled": UNEVEN.format('schedule = "pool"', ""),
     "sorted tiles": UNEVEN.format('schedule = "regroup", sort = "tile"', HINT),
     "sorted launch": UNEVEN.format('sort = "launch"', HINT),
+    "spread": """
+        use poly::par::*;
+        #[kernel]
+        fn count(seed: &i32, runs: &mut i32) { *runs += (0..200).into_par_iter().any(|i| i == *seed % 200) as i32; }""",
 }
 CELLS = 600_001
 COUNTS = [CELLS + 1, 0, 1, 31, 1024, 8191, 300_007, CELLS]

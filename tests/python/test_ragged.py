@@ -55,6 +55,23 @@ def test_no_schedule_changes_a_result(ragged, xp, schedule):
     np.testing.assert_array_equal(xp.get(values), expected)
 
 
+def test_lanes_write_each_row_once_and_within_a_limit(xp):
+    doubling = "#[kernel] fn double(#[row] row: &mut [i32]) { row.par_iter_mut().for_each(|x| *x *= 2); }"
+    double = polyc.compile("use poly::par::*;" + doubling).double
+    offsets = np.cumsum(np.random.default_rng(1).integers(0, 12, 2001) ** 3)
+    values, at = xp.put(np.ones(offsets[-1], np.int32)), np.arange(offsets[-1])
+    for limit in (0, 1500):
+        double.run((values, xp.put(offsets)), limit=xp.put(np.int32([limit])))
+    expected = 1 + ((offsets[0] <= at) & (at < offsets[1500]))
+    np.testing.assert_array_equal(xp.get(values), expected)
+
+    offsets[1700] = 0
+    with pytest.raises(polyc.Fault, match="cell 1699"):
+        double.run((values, xp.put(offsets)))
+        polyc.synchronize()
+    np.testing.assert_array_equal(xp.get(values), expected)
+
+
 def test_a_graph_checks_the_offsets_at_each_replay(ragged):
     torch = need("torch", on_gpu=True)
     values = torch.ones(4, dtype=torch.int32, device="cuda")

@@ -120,6 +120,8 @@ class EntryPrinter {
     return fmt::format("__global__ void __launch_bounds__({}{})", poly::Spreading::kMostThreads, blocks);
   }
 
+  std::string layout_of_rows() const { return layout_ + (kernel_->together != nullptr ? ", /*is_spread=*/true" : ""); }
+
   void print_rows() {
     std::vector<const RowParam*> written;
     for (const RowParam& row : rows_) {
@@ -127,14 +129,14 @@ class EntryPrinter {
       if (properties_of(kernel_->params[row.index].kind).is_written()) written.push_back(&row);
     }
     if (written.empty()) return;
-    out_.open(fmt::format("if ({} == Layout::General && {}.pass == Pass::CheckOffsets)", layout_, launch_));
+    out_.open(fmt::format("if (kMayBeRagged<{}> && {}.pass == Pass::CheckOffsets)", layout_of_rows(), launch_));
     for (const RowParam* row : written) {
       out_.line(wrap_list(out_, "check_offsets(", {launch_, row->all, blame(*row, "0")}, ");"));
     }
     out_.line(target_ == Target::Cpu && kernel_->entry.value().is_small ? "return {};" : "return;");
     out_.close();
     if (target_ == Target::Cuda)
-      out_.line(fmt::format("if ({} == Layout::General && has_wrong_offsets({})) return;", layout_, launch_));
+      out_.line(fmt::format("if (kMayBeRagged<{}> && has_wrong_offsets({})) return;", layout_of_rows(), launch_));
   }
 
   std::string blame(const RowParam& row, std::string_view cell) const {
@@ -145,10 +147,7 @@ class EntryPrinter {
     for (const RowParam& row : rows_) {
       std::vector<std::string> passed = {locator_ + ".end", row.all, cell_};
       if (may_fault) passed.push_back(blame(row, cell_));
-      out_.line(wrap_list(out_,
-                          fmt::format("const auto {} = row_of<{}{}>(", row.own, layout_,
-                                      kernel_->together != nullptr ? ", /*is_spread=*/true" : ""),
-                          passed, ");"));
+      out_.line(wrap_list(out_, fmt::format("const auto {} = row_of<{}>(", row.own, layout_of_rows()), passed, ");"));
     }
   }
 

@@ -96,6 +96,9 @@ class Combiner {
     return module_.functions.emplace_back(std::make_unique<ir::Function>(std::move(function))).get();
   }
 
+  /// Otherwise it runs code that was made from that earlier.
+  bool gpu_runs_function() const { return !kernel_.cut && kernel_.together == nullptr; }
+
   void refuse_all(std::string_view reason) {
     combined_.verdicts.push_back(fmt::format("not combined, because {}", reason));
   }
@@ -125,7 +128,8 @@ class Combiner {
     if (copied_++ >= kMostCopied) return refuse(param, "four other buffers are");
     combined_.buffers.push_back({param, false, {update}, std::ranges::all_of(uses, adds_one)});
     const Type element = kernel_.params[param].element;
-    if (update != ir::Intrinsic::atomic_add || !element->is_integer() || element->bits() != 64 || kernel_.cut) return;
+    if (update != ir::Intrinsic::atomic_add || !element->is_integer() || element->bits() != 64 || !gpu_runs_function())
+      return;
     for (const Use& use : uses) use.operation->set_intrinsic(ir::Intrinsic::atomic_add_in_halves);
     has_changed_ = true;
   }
@@ -133,14 +137,13 @@ class Combiner {
   /// ptxas combines a constant that is added to one place, and so that is left to it.
   void judge_counters(std::size_t param, const std::vector<Use>& uses) {
     bool is_any_combined = false;
-    const bool runs_function = !kernel_.cut && kernel_.together == nullptr;
     for (const Use& use : uses) {
       ir::Expr& operation = *use.operation;
       if (!operation.is(ir::Intrinsic::atomic_add) || !operation.type->is_integer() || use.slice == nullptr) continue;
       const bool is_left =
           use.elements && use.elements->least == use.elements->most && operation.operands[1].op == ir::Op::Constant;
-      is_any_combined = is_any_combined || is_left || runs_function;
-      if (is_left || !runs_function) continue;
+      is_any_combined = is_any_combined || is_left || gpu_runs_function();
+      if (is_left || !gpu_runs_function()) continue;
       ir::Expr is_crowded = use.elements ? ir::constant(types_.boolean(), 1) : has_few_counters(*use.slice);
       operation.operands.push_back(std::move(is_crowded));
       operation.set_intrinsic(ir::Intrinsic::atomic_add_in_warp);

@@ -56,13 +56,16 @@ POLY_INLINE void object(Blame blame, RowArgument<T> rows, Range range) {
 
 /// Only a general launch has ragged rows, since a loop is faster where the compiler sees that all have one length.
 /// A spread kernel has further layouts for that.
+template <Layout kLayout, bool kIsSpread = false>
+inline constexpr bool kMayBeRagged = kLayout == Layout::General || (kIsSpread && kLayout == Layout::Compact);
+
 /// A scheduler may ask for a cell past the launch's `end`, for a lane that is idle.
 template <Layout kLayout, bool kIsSpread = false, class T, class Culprit = ragged::NoBlame>
 POLY_INLINE Slice<T> row_of(usize end, RowArgument<T> rows, IndexOf<kLayout> cell, Culprit blame = {}) {
   using Index = IndexOf<kLayout>;
   Index start = cell * Index(rows.length);
   auto length = Index(rows.length);
-  if ((kLayout == Layout::General || (kIsSpread && kLayout == Layout::Compact)) && rows.is_ragged()) {
+  if (kMayBeRagged<kLayout, kIsSpread> && rows.is_ragged()) {
     start = length = 0;
     if (cell < static_cast<Index>(end)) {
       const ragged::Range range(rows.offsets, cell);
