@@ -4,6 +4,7 @@
 #include <array>
 
 #include "hint_fixture.h"
+#include "poly/device/sort_launch.h"
 
 namespace {
 
@@ -49,6 +50,15 @@ TEST(SortTile, LeavesCellsThatAreTogetherAlready) {
   EXPECT_EQ(tile_order(keys), ramp<u32>(kCells));
   for (u32 cell = 0; cell < kCells; ++cell) keys[cell] = {7, kCells - cell};
   EXPECT_EQ(tile_order(keys), ramp<u32>(kCells));
+}
+
+TEST(LaunchOrder, InterleavingGivesEachPlaceOnce) {
+  for (const u32 cells : {16'383U, 32'768U, 100'001U}) {
+    std::vector<u32> places = ramp<u32>(cells);
+    for (u32& place : places) place = LaunchOrder::interleaved(place, cells);
+    EXPECT_TRUE(has_each_once(places));
+    EXPECT_EQ(places[256] != 256, cells >= 32'768);
+  }
 }
 
 }  // namespace

@@ -32,7 +32,9 @@ class LaunchSorter {
     if (!shared_.has_work) return;
     if (pass == Pass::Sample || pass == Pass::Count) return take_keys(pass == Pass::Sample, key_of);
     if (pass == Pass::Split) return split();
-    pass == Pass::Scan ? scan() : scatter();
+    if (pass == Pass::Scatter) return scatter();
+    count_ties();
+    scan();
   }
 
  private:
@@ -65,7 +67,7 @@ class LaunchSorter {
   POLY_INLINE void take_turn(Pass pass) {
     const u32 before = change_state(pass);
     if (pass != Pass::Claim || before >= SortScratch::kUser) return;
-    head_.strays = head_.placed = 0;
+    head_.strays = head_.ties = head_.placed = 0;
     for (u32 i = 0; i < kWords; ++i) head_.highest[i] = head_.lowest_inverted[i] = 0;
   }
 
@@ -141,6 +143,14 @@ class LaunchSorter {
     warp::fetch_add(scratch_.tallies(sizes_)[bucket], 1);
   }
 
+  /// Not in `split`, which takes as many registers as a light kernel can spare.
+  POLY_INLINE void count_ties() {
+#pragma unroll 1
+    for (u32 rank = thread() + 1; rank < sizes_.samples; rank += threads()) {
+      if (scratch_.sorted_samples[rank] == scratch_.sorted_samples[rank - 1]) warp::fetch_add(head_.ties, 1);
+    }
+  }
+
   /// The chunks take their places as they come, since each is long enough to fill the caches by itself.
   POLY_INLINE void scan() {
     constexpr u32 kChunk = SortScratch::kChunk;
@@ -182,18 +192,33 @@ class LaunchOrder {
     const u32 samples = SortScratch::Sizes(launch.end).samples;
     is_sorted_ =
         head.state % SortScratch::kUser != SortScratch::kAbandoned && buckets::is_worth_sorting(head.strays, samples);
+    is_interleaved_ = head.ties * 8 < samples;
   }
 
   /// A place past the end stays there.
   template <class Index>
   POLY_INLINE Index cell_at(Index place) const {
     if (!is_sorted_ || place >= static_cast<Index>(launch_.end)) return place;
-    return warp::load_unchanging(launch_.scratch->order()[place]);
+    return warp::load_unchanging(
+        launch_.scratch
+            ->order()[is_interleaved_ ? interleaved(static_cast<u32>(place), static_cast<u32>(launch_.end)) : place]);
+  }
+
+  /// Takes stretches from many parts of the order in turn, so that cells which wait for memory run beside those which
+  /// compute. Only fine keys allow that, since the cells of one coarse key may share as much as the cache holds.
+  POLY_INLINE static u32 interleaved(u32 place, u32 cells) {
+    constexpr u32 kStretch = 256;
+    constexpr u32 kParts = 64;
+    const u32 stretch = place / kStretch;
+    const u32 in_part = cells / (kParts * kStretch);
+    if (stretch / kParts >= in_part) return place;
+    return (stretch % kParts * in_part + stretch / kParts) * kStretch + place % kStretch;
   }
 
  private:
   const Launch& launch_;
   bool is_sorted_ = false;
+  bool is_interleaved_ = false;
 };
 
 }  // namespace poly::device

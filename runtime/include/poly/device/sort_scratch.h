@@ -17,7 +17,7 @@ struct SortScratch {
   /// They fit in `kSortRoom`. With a rounder number, the steps of a binary search would all meet in one bank.
   static constexpr u32 kMostSplitters = 863;
   static constexpr u32 kCellsPerSample = 256;
-  static constexpr u32 kCellsPerBucket = 32;
+  static constexpr u32 kCellsPerBucket = 64;
   /// One warp finds the starts of this many buckets.
   static constexpr u32 kChunk = 1024;
 
@@ -25,6 +25,7 @@ struct SortScratch {
   struct Head {
     u32 state;   ///< A `Status`, plus `kUser` for each replay of a graph that is under way.
     u32 strays;  ///< The samples whose neighbours have far keys.
+    u32 ties;    ///< The samples whose keys an earlier one has.
     u32 placed;  ///< The cells in the chunks that have their starts.
     u64 highest[kMostKeyWords];
     u64 lowest_inverted[kMostKeyWords];
