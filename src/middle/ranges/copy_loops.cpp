@@ -11,6 +11,7 @@
 #include "base/ir/calls.h"
 #include "base/ir/queries.h"
 #include "base/ir/rewrite.h"
+#include "middle/analysis/loop_copy.h"
 #include "middle/merge/structure.h"
 #include "middle/ranges/steps.h"
 
@@ -129,29 +130,9 @@ class LoopCopier {
   LoopCopier(ir::Function& function, const LoopPlan& plan, Added& added)
       : function_(function), plan_(plan), added_(added) {}
 
-  /// It gets its own variables and labels, so that each is declared where it was.
   Stmt copy(const FunctionSummary& summary) {
-    ir::Block copied = {*plan_.loop};
-    std::unordered_map<ir::LocalId, std::uint32_t> mentions;
-    ir::for_each_expr_in(copied, [&](const Expr& expr) {
-      if (expr.op == Op::Local) ++mentions[expr.local_id()];
-    });
-    const auto is_only_in_loop = [&](ir::LocalId id) {
-      return !ir::is_parameter(function_, id) && mentions[id] == summary.usage[id].reads + summary.usage[id].writes;
-    };
-    std::unordered_map<ir::LocalId, ir::LocalId> locals;
-    ir::for_each_expr_in(copied, [&](Expr& expr) {
-      if (expr.op != Op::Local || !is_only_in_loop(expr.local_id())) return;
-      const auto [entry, is_new] = locals.try_emplace(expr.local_id());
-      if (is_new) entry->second = ir::add_local(function_, function_.locals[expr.local_id()]);
-      expr.set_local_id(entry->second);
-    });
-    std::unordered_map<ir::LabelId, ir::LabelId> labels;
-    ir::for_each_stmt(copied, [&](Stmt& stmt) {
-      if (!ir::has_label(stmt)) return;
-      if (!ir::is_jump(stmt)) labels[stmt.label] = ir::add_label(function_, function_.labels[stmt.label]);
-      if (labels.contains(stmt.label)) stmt.label = labels[stmt.label];
-    });
+    ir::Block copied =
+        ir::list_of(copy_loop(function_, *plan_.loop, locals_only_in(function_, *plan_.loop, summary.usage)));
     call_copies(copied);
     return std::move(copied[0]);
   }

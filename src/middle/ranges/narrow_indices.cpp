@@ -151,6 +151,12 @@ class Narrower {
     return is_small(expr) && (is_declared_narrow(expr) || has_narrow_form(expr));
   }
 
+  /// With a wide `i`, the address of `xs[i + 1]` is that of `xs[i]` plus a constant, which costs nothing.
+  bool is_beside_wide_local(const Expr& index) const {
+    return index.op == Op::Add && index.right().op == Op::Constant && index.left().op == Op::Local &&
+           !is_declared_narrow(index.left());
+  }
+
   static void cast(Expr& expr, Type type) {
     const Span span = expr.span;
     expr = ir::make(Op::Cast, type, list_of(std::move(expr)));
@@ -194,6 +200,8 @@ class Narrower {
       const bool is_to_float = expr.op == Op::Cast && expr.type->is_float() && is_small(operand);
       if (expr.op == Op::Call) {
         give(expr.function->locals[i + 1].type, operand);
+      } else if (expr.op == Op::Index && i != 0 && is_beside_wide_local(operand)) {
+        rewrite_operands(operand);
       } else if (compares_small || is_to_float || (is_free && is_best_narrow(operand))) {
         narrow(operand);
       } else {

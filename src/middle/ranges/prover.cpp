@@ -14,6 +14,7 @@ constexpr std::size_t kMaxTriedFacts = 8;
 constexpr std::size_t kMaxSplitCases = 4;
 /// A condition that asks for a longer slice than this comes from the bounds of a type, and would hardly ever hold.
 constexpr Wide kMaxRequiredLength = power_of_two(20);
+constexpr Wide kMaxRequiredScale = power_of_two(30);
 
 /// Finds smaller goals that imply a goal `form >= 0`.
 class Eliminator {
@@ -169,6 +170,9 @@ class ConditionFinder : Eliminator {
         std::ranges::find_if(goal.terms(), [&](const Term& term) { return unnamed_factor(term).has_value(); });
     if (varying != goal.terms().end()) return eliminate(goal, *varying, depth - 1);
     if (goal.constant() < -kMaxRequiredLength) return false;
+    // Such as `u32::MAX * width <= length`, for a row whose number is loaded. It would spoil the loop's whole test.
+    if (std::ranges::any_of(goal.terms(), [](const Term& term) { return term.scale < -kMaxRequiredScale; }))
+      return false;
     conditions.push_back(goal.reduced());
     return true;
   }
