@@ -75,6 +75,15 @@ bool is_wide_variable(const Expr& expr) {
   return expr.type->is_integer() && expr.type->bits() >= 32 && !constant_value(expr);
 }
 
+/// Of two `u32`, as in a hash or a random generator. In a chain of them, nvcc would keep each factor in 64 bits, and
+/// ptxas would then add the product of an upper half that is zero.
+bool is_full_product(const Expr& expr) {
+  return expr.op == Op::Mul && expr.type->is(TypeKind::U64) && std::ranges::all_of(expr.operands, [](const Expr& side) {
+           if (side.op == Op::Constant) return side.bits() >> 16 != 0 && side.bits() >> 32 == 0;
+           return side.op == Op::Cast && side.operand().type->is(TypeKind::U32);
+         });
+}
+
 /// Whether `branch` is an assertion, or picks a loop's copy without checks.
 bool chooses_no_value(const ir::Stmt& branch) {
   const Expr& condition = branch.condition();
@@ -104,6 +113,7 @@ Opacity::Opacity(const ir::Function& function, std::span<const ir::LocalUsage> u
     is_small_[target.local_id()] = std::ranges::all_of(values, [&](const Expr& value) { return is_small(value); });
   });
   ir::for_each_expr_in(function.body, [&](const Expr& expr) {
+    if (is_full_product(expr)) factors_.insert({&expr.left(), &expr.right()});
     const bool passes_on = expr.op == Op::Select || expr.op == Op::Aggregate || expr.op == Op::Call ||
                            (expr.op == Op::Cast && expr.type->is_signed());
     if (!passes_on) return;
@@ -167,7 +177,8 @@ bool Opacity::may_become_extreme(const Expr& expr) const {
 bool Opacity::hides(const Expr& expr, std::size_t side) const {
   if (widens_byte_to_half(expr)) return true;
   return is_wide_variable(expr.operands[side]) && !tests_.contains(&expr) &&
-         (keeps_low_half(expr, side) || may_become_abs(expr, side) || (side == 0 && may_become_extreme(expr)));
+         (factors_.contains(&expr) || keeps_low_half(expr, side) || may_become_abs(expr, side) ||
+          (side == 0 && may_become_extreme(expr)));
 }
 
 bool needs_plain_choice(const Expr& expr) {

@@ -35,6 +35,7 @@ class Opacity {
   std::vector<bool> is_small_;                                       ///< By local.
   std::multimap<std::uint64_t, const ir::Expr*> chosen_arithmetic_;  ///< By the number of its first leaf.
   std::unordered_set<const ir::Expr*> tests_;                        ///< The comparisons that choose no value.
+  std::unordered_set<const ir::Expr*> factors_;  ///< The casts that widen a factor of a full product.
 };
 
 /// Whether `expr` is a `min` or a `max` whose operands must be compared and chosen between, by `lesser` or `greater`.
