@@ -35,7 +35,8 @@ struct Kernels {
   friend std::ostream& operator<<(std::ostream& out, const Kernels& kernels) { return out << kernels.name; }
 
   std::string name;
-  Launch walk, to_parameters, to_locals, empty_slices, bulky, limits, exits, faults_merged, faults_split;
+  Launch walk, to_parameters, to_locals, empty_slices, bulky, limits, exits, sieves, preludes, faults_merged,
+      faults_split;
   decltype(&launch_rows<in_order_poly::step>) step;
   void (*ragged)(const poly::Stream&, const poly::Space&, poly::Rows<std::uint64_t>);
 };
@@ -45,7 +46,8 @@ struct Kernels {
     #stem, Kernels::kLaunch<stem##_poly::walk>, Kernels::kLaunch<stem##_poly::to_parameters>,  \
         Kernels::kLaunch<stem##_poly::to_locals>, Kernels::kLaunch<stem##_poly::empty_slices>, \
         Kernels::kLaunch<stem##_poly::bulky>, Kernels::kLaunch<stem##_poly::limits>,           \
-        Kernels::kLaunch<stem##_poly::exits>, Kernels::kLaunch<stem##_poly::faults_merged>,    \
+        Kernels::kLaunch<stem##_poly::exits>, Kernels::kLaunch<stem##_poly::sieves>,           \
+        Kernels::kLaunch<stem##_poly::preludes>, Kernels::kLaunch<stem##_poly::faults_merged>, \
         Kernels::kLaunch<stem##_poly::faults_split>, Kernels::launch_rows<stem##_poly::step>,  \
         Kernels::launch_ragged<stem##_poly::ragged>                                            \
   }

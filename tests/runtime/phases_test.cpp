@@ -47,6 +47,11 @@ TEST_P(Phases, AnEmptySliceStaysEmpty) { expect_agreement(&Kernels::empty_slices
 TEST_P(Phases, LargeAndNarrowValuesSurvive) { expect_agreement(&Kernels::bulky, many()); }
 TEST_P(Phases, RangesEndAtTheLimitsOfTheirTypes) { expect_agreement(&Kernels::limits, many()); }
 TEST_P(Phases, JumpsLeaveSeveralLoops) { expect_agreement(&Kernels::exits, many()); }
+TEST_P(Phases, ASiftedLoopRunsTheSameRoundsInOrder) { expect_agreement(&Kernels::sieves, many()); }
+
+TEST_P(Phases, WorkThatIsPutOffSeesTheSameValues) {
+  for (const std::size_t cells : {std::size_t{700}, 3 * many()}) expect_agreement(&Kernels::preludes, cells);
+}
 
 TEST_P(Phases, EachCellHasItsOwnRowAndItsOwnCopyOfAValue) {
   const auto results = [&](const Kernels& kernels) {

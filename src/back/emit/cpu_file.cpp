@@ -172,9 +172,10 @@ class CpuFile {
     out_.line(fmt::format("{}, {}, /*block=*/{}, /*cells_per_block=*/{}, /*regroups=*/{}, /*is_cut=*/{},",
                           string_literal(fmt::to_string(fmt::join(kernel.path, "::"))), params, kernel.plan.block,
                           kernel.plan.cells_per_block(), kernel.plan.tile != 0, kernel.cut.has_value()));
-    out_.line(fmt::format("/*may_join_blocks=*/{}, poly::Sort::{}, /*combining=*/{}, /*prints=*/{}, &messages,",
-                          kernel.plan.may_join_blocks(), enumerator_of(kernel.plan.sort),
-                          initializer_of(kernel.entry.value().combining), prints_));
+    out_.line(fmt::format(
+        "/*may_join_blocks=*/{}, /*pool_bytes=*/{}, poly::Sort::{}, /*combining=*/{}, /*prints=*/{}, &messages,",
+        kernel.plan.may_join_blocks(), kernel.pool_bytes(), enumerator_of(kernel.plan.sort),
+        initializer_of(kernel.entry.value().combining), prints_));
     out_.line(spreading_row(kernel.spreading) + ",");
     out_.line(run_on_cpu + ",");
     out_.line(fmt::format("cuda::launch_{}, /*joins_in_block=*/{},", entry.name, kernel.entry.value().joins_in_block));

@@ -203,10 +203,11 @@ class EntryPrinter {
 
   void print_on_test_warps(const ir::Kernel& kernel) {
     const Plan& plan = kernel.plan;
+    const std::uint32_t joined = kernel.pool_bytes() != 0 ? 3 : 1;
     const std::string call =
         kernel.together != nullptr ? fmt::format("spread_on_test_warps({}, /*block=*/{}, /*least_lanes=*/{}", launch_,
                                                  plan.block, kernel.spreading.least_lanes)
-        : kernel.hint_words == 0   ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, plan.block)
+        : kernel.hint_words == 0   ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, joined * plan.block)
                                    : fmt::format("sort_on_test_warps({}, /*block=*/{}, /*tile=*/{}, /*whole=*/{}",
                                                  launch_, plan.block, plan.tile, plan.sort != Sort::Tile);
     out_.open(fmt::format("{}, [&](const Launch& {})", call, locator_));
@@ -262,7 +263,9 @@ class EntryPrinter {
     const std::string slots = general == kernel.plan.slots
                                   ? std::to_string(general)
                                   : fmt::format("sizeof(Index) == 4 ? {} : {}", kernel.plan.slots, general);
-    print_phases(kernel, "run_pooled", fmt::format("/*slots=*/{}, /*queues=*/{}", slots, kernel.cut->queues));
+    print_phases(
+        kernel, "run_pooled",
+        fmt::format("/*slots=*/{}, /*queues=*/{}, /*given_bytes=*/{}", slots, kernel.cut->queues, kernel.pool_bytes()));
   }
 
   void print_spread(const ir::Kernel& kernel) {

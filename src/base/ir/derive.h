@@ -30,6 +30,7 @@ inline Stmt head_of(const Stmt& stmt, std::vector<Expr> operands) {
           .check = stmt.check,
           .is_inclusive = stmt.is_inclusive,
           .is_unrolled = stmt.is_unrolled,
+          .is_rolled = stmt.is_rolled,
           .is_fallback = stmt.is_fallback};
 }
 

@@ -180,6 +180,7 @@ struct Stmt {
   CheckKind check = CheckKind::Index;
   bool is_inclusive = false;  ///< `For`: the counter takes the value `end` too, even if that is its type's maximum.
   bool is_unrolled = false;   ///< `For`: its bounds are constants, and it must be expanded fully.
+  bool is_rolled = false;     ///< `For`: it has so few rounds that copies of its body would only take room.
   bool is_fallback = false;   ///< Folded. A loop's checked copy, which runs if the test before the two fails.
 
   POLYC_PART(target, info_of(kind).stores, operands[0])

@@ -52,6 +52,8 @@ struct Cut {
   std::uint32_t queues = 0;         ///< How many phases a cell can wait for.
   std::uint32_t general_slots = 0;  ///< What is left of a pool's slots where an `Index` has 64 bits.
   std::uint32_t patience = 0;       ///< As `run_refilled` takes it.
+  /// If a launch may join the blocks of a pool: the shared memory that it must give to each. Otherwise zero.
+  std::uint32_t given_bytes = 0;
   bool has_nested_loops = false;
   std::vector<Span> loops = {};  ///< Where it was cut, for people, as is the next.
   std::vector<Span> arms = {};
@@ -119,6 +121,7 @@ struct Kernel {
   /// The places of the functions that the entry calls to join values.
   std::vector<const Function**> join_functions();
   std::vector<const Function* const*> join_functions() const;
+  std::uint32_t pool_bytes() const { return cut ? cut->given_bytes : 0; }
   /// A pool and nested loops gain even where a thread has one cell.
   bool needs_many_cells() const { return !cut || (plan.phases == Phases::Refill && !cut->has_nested_loops); }
 };

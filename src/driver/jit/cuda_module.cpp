@@ -91,7 +91,11 @@ const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
         "cuOccupancyMaxActiveBlocksPerMultiprocessor");
     int resident = 0;
     count_resident(&resident, call.code, static_cast<int>(grid.threads), grid.shared_bytes);
-    grid.fit(resident);
+    grid.fit(resident, [&](unsigned bytes) {
+      static const DriverCall<void*, int, int> set_attribute("cuFuncSetAttribute");
+      constexpr int kMostGivenShared = 8;
+      return set_attribute.unchecked(call.code, kMostGivenShared, static_cast<int>(bytes)) == 0;
+    });
   }
   const int status = grid.blocks_in_cluster > 1 && has_clusters(call.code)
                          ? launch_clusters(grid, call)

@@ -79,6 +79,7 @@ std::vector<Overload> describe_kernels(const ir::Module& module) {
     if (overload.has_twin) overload.twin_plan = kernel.twin->plan;
     overload.needs_many_cells = kernel.needs_many_cells();
     overload.spreading = kernel.spreading;
+    overload.pool_bytes = kernel.pool_bytes();
     for (const Type arg : kernel.type_args) overload.type_args.push_back(to_string(arg));
     for (const ir::KernelParam& param : kernel.params) {
       if (!properties_of(param.kind).takes_argument()) continue;

@@ -79,6 +79,7 @@ struct Overload {
   Plan twin_plan;
   bool needs_many_cells = false;
   poly::Spreading spreading;
+  std::uint32_t pool_bytes = 0;
 };
 
 /// An error or warning, in each form that a host may want to show.

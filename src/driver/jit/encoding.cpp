@@ -47,7 +47,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataCase, name, tag, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataType, kind, name, doc, size, align, length, inner, fields, cases, payload_offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type, own_size, most_items)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overload, name, type_args, doc, params, is_unchecked, overload_name, plan, reason,
-                                   tuned_for, has_twin, twin_plan, needs_many_cells, spreading)
+                                   tuned_for, has_twin, twin_plan, needs_many_cells, spreading, pool_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, is_error, code, text, colored_text, json)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestCase, name, should_panic, expected)

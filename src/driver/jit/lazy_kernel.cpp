@@ -71,6 +71,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   regroups = plan.tile != 0;
   is_cut = plan.phases != Phases::None;
   may_join_blocks = plan.may_join_blocks();
+  pool_bytes = plan.phases == Phases::Pool ? overload.pool_bytes : 0;
   sort = plan.sort;
   combining = code.combining[entry];
   prints = code.prints;

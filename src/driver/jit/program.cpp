@@ -98,7 +98,9 @@ void Program::prepare(std::size_t overload, int device, poly::device::Layout lay
 
 Resources Program::resources(std::size_t overload, int architecture, poly::device::Layout layout) const try {
   const std::array entries = {state_->kernels.at(overload).instance(layout)};
-  return resources_of(compile_for_cuda(state_->translation.code, entries, architecture));
+  Resources used = resources_of(compile_for_cuda(state_->translation.code, entries, architecture));
+  used.shared_bytes += state_->kernels.at(overload).pool_bytes;
+  return used;
 } catch (const SystemError& failure) {
   throw poly::Error(failure.what());
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include "base/ir/build.h"
@@ -16,6 +17,8 @@
 #include "middle/cut/choice.h"
 #include "middle/cut/codes.h"
 #include "middle/cut/frames.h"
+#include "middle/cut/preludes.h"
+#include "middle/cut/sifting.h"
 #include "middle/cut/step.h"
 #include "middle/cut/waiting.h"
 #include "middle/passes.h"
@@ -77,15 +80,34 @@ std::uint64_t bytes_of(Type record, std::uint64_t index_size) {
   return round_up(bytes, align);
 }
 
-/// The most slots up to `wanted` for which a block has room.
-std::uint32_t fitting_slots(const ir::Cut& cut, Sort sort, std::uint32_t wanted, std::uint64_t index_size) {
+/// Of shared memory, without the queues' ends.
+std::uint64_t pool_bytes(const ir::Cut& cut, std::uint32_t slots, std::uint64_t index_size) {
   constexpr std::uint64_t kVector = 16;
   const std::uint64_t cell = bytes_of(cut.frame, index_size) + index_size;
   const std::uint64_t slot = round_up(cell, kVector) + bytes_of(cut.resident, index_size);
-  const auto bytes = [&](std::uint32_t slots) { return slots * slot + std::bit_ceil(slots) * 2ULL * cut.queues; };
+  return slots * slot + std::bit_ceil(slots) * 2ULL * cut.queues;
+}
+
+/// The most slots up to `wanted` for which a block has room.
+std::uint32_t fitting_slots(const ir::Cut& cut, Sort sort, std::uint32_t wanted, std::uint64_t index_size) {
   const std::uint64_t room = kPoolBytes - (sort != Sort::Tile ? poly::device::kSortRoom : 0);
-  while (wanted >= Plan::kWarp && bytes(wanted) > room) wanted -= Plan::kWarp;
+  while (wanted >= Plan::kWarp && pool_bytes(cut, wanted, index_size) > room) wanted -= Plan::kWarp;
   return wanted;
+}
+
+/// As `Cut::given_bytes`.
+std::uint32_t bytes_if_joined(const ir::Cut& cut, const Plan& plan, const Sweep& sweep) {
+  // A multiprocessor holds few pools that are this large, and so loses no warps if they are joined.
+  constexpr std::uint64_t kLeastBytes = 38 << 10;
+  // After shorter steps, so many warps would race for the queues too often.
+  constexpr double kLeastStep = 800;
+  constexpr std::uint64_t kEndsBytes = 512;
+  const std::uint64_t compact = pool_bytes(cut, plan.slots, sizeof(std::uint32_t));
+  // Three blocks get the queues of two.
+  const bool can_join = plan.block <= Plan().block && 3 * plan.block <= 2 * std::bit_ceil(cut.general_slots);
+  if (!can_join || compact < kLeastBytes || cost_of_step(sweep) < kLeastStep) return 0;
+  const std::uint64_t general = pool_bytes(cut, cut.general_slots, sizeof(std::uint64_t));
+  return static_cast<std::uint32_t>(std::max(compact, general) + kEndsBytes);
 }
 
 class Cutter {
@@ -110,7 +132,9 @@ class Cutter {
 
  private:
   std::optional<Attempt> cut_by(const SiteFinder& finder, const Choice& choice, bool is_asked) {
-    const ir::Function flat = flatten(*kernel_.function, finder.find(choice.phases, choice.grain).holders, types_);
+    std::unordered_set<const ir::Function*> holders = finder.find(choice.phases, choice.grain).holders;
+    add_holders_of_sieves(*kernel_.function, holders);
+    const ir::Function flat = flatten(*kernel_.function, holders, types_);
     ir::Kernel flat_kernel = kernel_;
     flat_kernel.function = &flat;
     // With its calls written out, more of a kernel may seem to vary.
@@ -121,8 +145,6 @@ class Cutter {
     }
     if (sites.is_empty()) return std::nullopt;
     PhaseGraph graph = split(flat, sites, types_);
-    const Sweep sweep = order_phases(graph, choice.phases);
-
     FrameContext context = {choice.phases, {}, {}, module_, types_};
     for (ir::LocalId id = 1; id <= flat.param_count; ++id) {
       context.given.insert(id);
@@ -131,7 +153,10 @@ class Cutter {
     const auto add_given = [&](const char* name, Type type) {
       return ir::local(type, *context.given.insert(ir::add_local(graph.function, {name, type})).first);
     };
-    const Crowd crowd = {add_given("lanes", types_.simple(TypeKind::U32)), add_given("has_more", types_.boolean())};
+    const Type u32 = types_.simple(TypeKind::U32);
+    const Crowd crowd = {add_given("first", u32), add_given("lanes", u32), add_given("has_more", types_.boolean())};
+    if (choice.phases == Phases::Pool) add_preludes(graph, context.fleeting, crowd.first);
+    const Sweep sweep = order_phases(graph, choice.phases);
     add_pauses(graph, sweep, choice.phases, crowd, types_);
     const Frames frames = add_frames(graph, sweep, context);
 
@@ -149,6 +174,8 @@ class Cutter {
       obstacle_to_pool_ = sweep.queues > Plan::kWarp ? Obstacle::TooManyPhases : Obstacle::FrameTooLarge;
       return std::nullopt;
     }
+    if (choice.phases == Phases::Pool) attempt.cut.given_bytes = bytes_if_joined(attempt.cut, attempt.plan, sweep);
+    sift_loops(graph, flat, sites, types_);
     flat_kernel.plan = attempt.plan;
     flat_kernel.cut = attempt.cut;
     if (attempt.plan.sort == Sort::Tile) flat_kernel.key = nullptr;

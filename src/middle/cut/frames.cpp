@@ -89,17 +89,9 @@ class FrameBuilder {
       facts.touched.insert(facts.written.begin(), facts.written.end());
     }
 
-    const auto accesses_of = [&](const ir::Stmt& stmt) { return pieces_.touches_of(stmt).accesses; };
-    LiveAtExits exits;
-    for (bool is_new = true; std::exchange(is_new, false);) {
-      // Nothing has a value at the start, whatever may seem to be read.
-      for (std::size_t position = facts_.size(); position-- > 1;) {
-        const Phase& phase = graph_.phases[position];
-        std::vector<PieceId>& live = exits.breaks[phase.label];
-        const Liveness liveness(phase.body, pieces_.count(), accesses_of, exits);
-        facts_[position].live = liveness.live(Point::Before, phase.body[0]);
-        is_new |= std::exchange(live, facts_[position].live) != facts_[position].live;
-      }
+    const LiveAtExits exits = live_at_phases(graph_, pieces_);
+    for (std::size_t position = 1; position < facts_.size(); ++position) {
+      facts_[position].live = exits.breaks.at(graph_.phases[position].label);
     }
     for (const PhaseFacts& facts : facts_) {
       for (const PieceId piece : facts.live) {

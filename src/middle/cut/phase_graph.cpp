@@ -86,11 +86,27 @@ std::vector<std::size_t> PhaseGraph::successors(std::size_t position) const {
   return found;
 }
 
+ir::Function PhaseGraph::as_one_function() const {
+  ir::Function whole = function;
+  for (const Phase& phase : phases) append(whole.body, phase.body);
+  return whole;
+}
+
 void prune(PhaseGraph& graph) {
   drop_unreached(graph);
   // Copies go first. The test at a loop's head then also stands at its end, which saves each cell a step.
   dissolve_joins(graph, true);
   dissolve_joins(graph, false);
+}
+
+std::vector<const ir::Stmt*> jumps_out_of(std::span<const ir::Stmt> stmts) {
+  std::set<ir::LabelId> inner;
+  std::vector<const ir::Stmt*> jumps;
+  ir::for_each_stmt(stmts, [&](const ir::Stmt& stmt) {
+    if (ir::info_of(stmt.kind).label == ir::LabelUse::Defines) inner.insert(stmt.label);
+    if (ir::is_jump(stmt) && !(ir::has_label(stmt) && inner.contains(stmt.label))) jumps.push_back(&stmt);
+  });
+  return jumps;
 }
 
 ir::Stmt jump_to(ir::LabelId label, Span span) { return {.kind = ir::StmtKind::Break, .span = span, .label = label}; }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,10 @@ namespace polyc::middle::cut {
 struct Phase {
   enum class Kind : std::uint8_t {
     Start,
-    Arm,     ///< Cells always wait for it in a queue.
-    Rounds,  ///< A loop with no cut inside. Its body is that loop, and what must come before it.
-    Join,    ///< Whatever follows a branch or loop, or begins a loop that is cut inside.
+    Arm,      ///< Cells always wait for it in a queue.
+    Prelude,  ///< What several arms begin with, and then a `Switch` on the step's first phase that holds them.
+    Rounds,   ///< A loop with no cut inside. Its body is that loop, and what must come before it.
+    Join,     ///< Whatever follows a branch or loop, or begins a loop that is cut inside.
   };
 
   Kind kind = Kind::Join;
@@ -29,6 +31,8 @@ struct Phase {
   int depth = 0;         ///< In loops that are cut.
   bool is_head = false;  ///< Each round of a loop that is cut inside starts here.
   bool follows_loop = false;
+  bool is_door = false;                 ///< An arm that only names a queue, and jumps to the prelude that has its code.
+  std::vector<ir::LabelId> doors = {};  ///< Of a prelude, for each arm of its `Switch`.
   ir::Block body = {};
 };
 
@@ -39,6 +43,8 @@ struct PhaseGraph {
 
   /// The positions of the phases that the one at `position` may jump to, in the order of its text.
   std::vector<std::size_t> successors(std::size_t position) const;
+  /// With the bodies of all the phases in a row, for an analysis that asks how each local is used.
+  ir::Function as_one_function() const;
 };
 
 /// The phases that follow `from`, through those that `passes`.
@@ -64,6 +70,9 @@ void close_cycles(PhaseGraph& graph, Types& types);
 
 /// Drops the phases that nothing reaches, and writes those that need not be apart into the ones before them.
 void prune(PhaseGraph& graph);
+
+/// Those that lead out of `stmts`.
+std::vector<const ir::Stmt*> jumps_out_of(std::span<const ir::Stmt> stmts);
 
 ir::Stmt jump_to(ir::LabelId label, Span span);
 /// `if condition { then }`

@@ -195,4 +195,22 @@ std::set<Holding> Pieces::holdings_of(PieceId piece) const {
   return holdings;
 }
 
+Liveness Pieces::liveness_in(const Phase& phase, const LiveAtExits& exits) const {
+  return {phase.body, count(), [&](const ir::Stmt& stmt) { return touches_of(stmt).accesses; }, exits};
+}
+
+LiveAtExits live_at_phases(const PhaseGraph& graph, const Pieces& pieces) {
+  LiveAtExits exits;
+  for (bool is_new = true; std::exchange(is_new, false);) {
+    // Nothing has a value at the start, whatever may seem to be read.
+    for (std::size_t position = graph.phases.size(); position-- > 1;) {
+      const Phase& phase = graph.phases[position];
+      std::vector<PieceId>& known = exits.breaks[phase.label];
+      const std::vector<PieceId> live = pieces.liveness_in(phase, exits).live(Point::Before, phase.body[0]);
+      is_new |= std::exchange(known, live) != live;
+    }
+  }
+  return exits;
+}
+
 }  // namespace polyc::middle::cut

@@ -45,6 +45,7 @@ class Pieces {
   const std::string& name_of(PieceId piece) const { return nodes_[pieces_[piece].node].name; }
 
   const Touches& touches_of(const ir::Stmt& stmt) const { return touches_.at(&stmt); }
+  Liveness liveness_in(const Phase& phase, const LiveAtExits& exits) const;
   /// A cheap expression over the kernel's parameters that gives the piece's value wherever it has one.
   std::optional<ir::Expr> formula_for(PieceId piece) const;
   /// What must stay where it is, if the piece is copied from one phase to another.
@@ -117,5 +118,8 @@ class Pieces {
   std::unordered_map<const ir::Stmt*, Touches> touches_;
   std::unordered_map<const ir::Function*, std::set<Type>> stored_references_;
 };
+
+/// The pieces that are live at the start of each phase but the first, by its label.
+LiveAtExits live_at_phases(const PhaseGraph& graph, const Pieces& pieces);
 
 }  // namespace polyc::middle::cut

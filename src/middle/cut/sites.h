@@ -25,6 +25,7 @@ enum class Verdict : std::uint8_t {
   Light,
   BelowGrain,
   NeedsPool,
+  Sifted,  ///< Only `sift_loops` gives it.
   CutInside,
   Cut,
 };

@@ -1,4 +1,5 @@
 // Only the statements that hold a site are taken apart. The others are copied whole, with their jumps redirected.
+#include <algorithm>
 #include <deque>
 #include <span>
 #include <unordered_set>
@@ -230,12 +231,8 @@ class Splitter {
     if (block.empty() || block.back().kind != ir::StmtKind::Break) return false;
     std::unordered_set<ir::LabelId> allowed = {done_};
     for (const Phase& phase : phases_) allowed.insert(phase.label);
-    bool is_closed = true;
-    ir::for_each_stmt(block, [&](const ir::Stmt& stmt) {
-      if (ir::info_of(stmt.kind).label == ir::LabelUse::Defines) allowed.insert(stmt.label);
-      is_closed = is_closed && (!ir::has_label(stmt) || allowed.contains(stmt.label));
-    });
-    return is_closed;
+    return std::ranges::all_of(jumps_out_of(block),
+                               [&](const ir::Stmt* jump) { return allowed.contains(jump->label); });
   }
 
   ir::Expr add_local(const char* name, const ir::Stmt& loop) {

@@ -26,7 +26,6 @@ class StepBuilder {
         types_(types),
         unit_(graph_.function.result_type()),
         u32_(types.simple(TypeKind::U32)),
-        first_(add_local("first", u32_)),
         phase_(add_local("phase", u32_)) {
     graph_.function.locals[0].type = u32_;
     kernel_params_.resize(graph_.function.param_count);
@@ -42,15 +41,19 @@ class StepBuilder {
       body.push_back(ir::assignment({}, span, storage, ir::make(ir::Op::Zeroed, storage.type)));
       body.push_back(ir::assignment({}, span, relay, ir::make(ir::Op::Ref, relay.type, {storage})));
     }
-    body.push_back(ir::assignment({}, span, phase_, first_));
+    body.push_back(ir::assignment({}, span, phase_, crowd_.first));
 
-    ir::Stmt beginning = {.kind = ir::StmtKind::Switch, .span = span, .operands = {first_}};
+    ir::Stmt beginning = {.kind = ir::StmtKind::Switch, .span = span, .operands = {crowd_.first}};
     ir::Block rest;
     for (std::size_t position = 0; position < graph_.phases.size(); ++position) {
       const Turn& turn = sweep_.turns[position];
-      ir::Stmt run = ir::assignment({}, span, phase_, call_of(graph_.phases[position]));
-      if (begins_step(graph_.phases[position])) {
-        beginning.arms.push_back({{number(turn.number)}, ir::list_of(std::move(run))});
+      Phase& phase = graph_.phases[position];
+      if (phase.is_door) continue;
+      std::vector<ir::Expr> firsts = number_doors(phase);
+      if (begins_step(phase)) firsts.push_back(number(turn.number));
+      ir::Stmt run = ir::assignment({}, span, phase_, call_of(phase));
+      if (!firsts.empty()) {
+        beginning.arms.push_back({std::move(firsts), ir::list_of(std::move(run))});
         continue;
       }
       const ir::Expr meet = ir::intrinsic(ir::Intrinsic::meet_lanes, unit_);
@@ -62,7 +65,7 @@ class StepBuilder {
     body.push_back({.kind = ir::StmtKind::Return, .span = span, .operands = {phase_}});
 
     std::vector<ir::LocalId> params = kernel_params_;
-    for (const ir::Expr& param : {frames_.reference_to(Home::Frame), frames_.reference_to(Home::Resident), first_,
+    for (const ir::Expr& param : {frames_.reference_to(Home::Frame), frames_.reference_to(Home::Resident), crowd_.first,
                                   crowd_.lanes, crowd_.has_more}) {
       params.push_back(param.local_id());
     }
@@ -77,6 +80,23 @@ class StepBuilder {
   }
   ir::Expr number(std::uint64_t value) const { return ir::constant(u32_, value); }
 
+  ir::Expr number_of(ir::LabelId label) const {
+    if (label == graph_.done) return number(0);
+    const auto position = std::ranges::find(graph_.phases, label, &Phase::label) - graph_.phases.begin();
+    return number(sweep_.turns[static_cast<std::size_t>(position)].number);
+  }
+
+  /// Gives a prelude's arms the numbers of their doors, and returns those.
+  std::vector<ir::Expr> number_doors(Phase& phase) const {
+    std::vector<ir::Expr> numbers;
+    for (const ir::LabelId door : phase.doors) {
+      std::vector<ir::Expr>& values = phase.body.back().arms[numbers.size()].values;
+      numbers.push_back(number_of(door));
+      if (!values.empty()) values = {numbers.back()};
+    }
+    return numbers;
+  }
+
   ir::Expr is_due(const Turn& turn) const {
     const auto test = [&](ir::Op op, ir::Expr left, ir::Expr right) {
       return ir::make(op, types_.boolean(), ir::list_of(std::move(left), std::move(right)));
@@ -85,7 +105,8 @@ class StepBuilder {
     if (!turn.waits_for_lanes) return has_come;
     const ir::Expr is_crowded =
         test(ir::Op::Ge, ir::intrinsic(ir::Intrinsic::lanes_in_step, u32_), number(kLeastCrowd));
-    return test(ir::Op::And, has_come, test(ir::Op::Or, test(ir::Op::Eq, first_, number(turn.number)), is_crowded));
+    return test(ir::Op::And, has_come,
+                test(ir::Op::Or, test(ir::Op::Eq, crowd_.first, number(turn.number)), is_crowded));
   }
 
   /// Makes its function.
@@ -93,14 +114,12 @@ class StepBuilder {
     ir::for_each_stmt(phase.body, [&](ir::Stmt& stmt) {
       const auto next = std::ranges::find(graph_.phases, stmt.label, &Phase::label);
       if (stmt.kind != ir::StmtKind::Break || (next == graph_.phases.end() && stmt.label != graph_.done)) return;
-      const auto position = static_cast<std::size_t>(next - graph_.phases.begin());
-      const ir::Expr result = number(stmt.label == graph_.done ? 0 : sweep_.turns[position].number);
-      stmt = {.kind = ir::StmtKind::Return, .span = stmt.span, .operands = {result}};
+      stmt = {.kind = ir::StmtKind::Return, .span = stmt.span, .operands = {number_of(stmt.label)}};
     });
 
     std::vector<ir::LocalId> params = kernel_params_;
     for (const ir::Expr& reference : frames_.references) params.push_back(reference.local_id());
-    params.insert(params.end(), {crowd_.lanes.local_id(), crowd_.has_more.local_id()});
+    params.insert(params.end(), {crowd_.first.local_id(), crowd_.lanes.local_id(), crowd_.has_more.local_id()});
     std::set<ir::LocalId> mentioned;
     ir::for_each_expr_in(phase.body, [&](const ir::Expr& expr) {
       if (expr.op == ir::Op::Local) mentioned.insert(expr.local_id());
@@ -145,7 +164,6 @@ class StepBuilder {
   Types& types_;
   Type unit_;
   Type u32_;
-  ir::Expr first_;
   ir::Expr phase_;
   std::vector<ir::LocalId> kernel_params_;
   ir::CallEffects calls_;

@@ -69,7 +69,7 @@ Sweep order_phases(PhaseGraph& graph, Phases scheduler) {
     turn.is_repeated = reach_of(graph, position, [](auto, auto) { return true; }).contains(position);
     turn.waits_for_lanes =
         scheduler == Phases::Pool && phase.kind == Phase::Kind::Join && turn.cost >= 2 * trip_cost(scheduler);
-    turn.is_queued |= phase.kind != Phase::Kind::Join || turn.waits_for_lanes;
+    turn.is_queued |= begins_step(phase) || phase.kind == Phase::Kind::Rounds || turn.waits_for_lanes;
     for (const std::size_t next : graph.successors(position)) sweep.turns[next].is_queued |= !goes_on(position, next);
   }
   sweep.queues = static_cast<std::uint32_t>(std::ranges::count_if(sweep.turns, &Turn::is_queued));
@@ -117,18 +117,28 @@ void add_pauses(PhaseGraph& graph, const Sweep& sweep, Phases scheduler, const C
   }
 }
 
+double cost_of_step(const Sweep& sweep) {
+  double sum = 0;
+  for (const Turn& turn : sweep.turns | std::views::drop(1)) {
+    if (!turn.is_queued) continue;
+    sum += turn.cost;
+    for (const std::size_t next : turn.may_follow) sum += sweep.turns[next].cost;
+  }
+  return sum / std::max(sweep.queues - 1, 1U);
+}
+
 std::uint32_t patience_of(const PhaseGraph& graph, const Sweep& sweep) {
-  double cost_of_step = 0;
+  double cost_of_sweep = 0;
   bool repeats = false;
   for (std::size_t position = 1; position < graph.phases.size(); ++position) {
-    cost_of_step += sweep.turns[position].cost;
+    cost_of_sweep += sweep.turns[position].cost;
     repeats |= sweep.turns[position].is_repeated;
   }
   // Otherwise the loop has been patient already.
   if (!repeats) return 0;
   constexpr double kMostPatience = 256;
   const double cost_of_starting = sweep.turns[0].cost + trip_cost(Phases::Refill) / 2;
-  return static_cast<std::uint32_t>(std::min(Plan::kWarp * cost_of_starting / (cost_of_step + 1), kMostPatience));
+  return static_cast<std::uint32_t>(std::min(Plan::kWarp * cost_of_starting / (cost_of_sweep + 1), kMostPatience));
 }
 
 }  // namespace polyc::middle::cut

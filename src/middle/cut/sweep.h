@@ -39,6 +39,7 @@ Sweep order_phases(PhaseGraph& graph, Phases scheduler);
 
 /// What a phase is told by the scheduler, as locals of the graph's function.
 struct Crowd {
+  ir::Expr first;     ///< The number of the phase with which the lane began this step.
   ir::Expr lanes;     ///< How many of the warp's lanes have work, or could be given some.
   ir::Expr has_more;  ///< Whether some cells have yet to start.
 };
@@ -46,6 +47,9 @@ struct Crowd {
 /// Lets lanes leave each loop, to come back in a later step, once the lanes that wait for them have lost as much time
 /// as a step's other work takes.
 void add_pauses(PhaseGraph& graph, const Sweep& sweep, Phases scheduler, const Crowd& crowd, Types& types);
+
+/// The mean over the queued phases but the start, of a step that begins with each.
+double cost_of_step(const Sweep& sweep);
 
 /// For how many steps, summed over its idle lanes, a refilled warp puts off starting new cells.
 std::uint32_t patience_of(const PhaseGraph& graph, const Sweep& sweep);

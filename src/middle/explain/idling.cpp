@@ -59,7 +59,7 @@ class SpotFinder {
       finding.verdict = std::max(finding.verdict, judged_.findings.at(link).verdict);
     }
     const bool is_cheap = finding.cost < middle::cut::kLeastSafeGrain;
-    if (is_cheap && (finding.verdict == Verdict::Even || (!site.is_loop && finding.verdict != Verdict::Cut))) return;
+    if (is_cheap && (finding.verdict == Verdict::Even || (!site.is_loop && finding.verdict < Verdict::Sifted))) return;
 
     site.is_merged = at.selector != Span{} && !site.is_loop && tests_variant(stmt);
     const Span own = site.is_merged ? at.selector : at.span;

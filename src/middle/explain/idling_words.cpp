@@ -86,6 +86,7 @@ Why why_left_alone(const Seen& seen, const Decision& decision) {
     case Verdict::NeedsPool:
       if (decision.sites != nullptr && decision.obstacle != Obstacle::None) return why_not_cut(seen, decision);
       return {"refilling does nothing for a branch", how_to_ask(seen) + " sorts the cells here"};
+    case Verdict::Sifted:
     case Verdict::CutInside:
     case Verdict::Cut: return why_not_cut(seen, decision);
   }
@@ -125,6 +126,9 @@ Spot spot_of(const Seen& seen, Span span, const Decision& decision) {
   if (decision.sites != nullptr && seen.finding.verdict >= Verdict::CutInside) {
     spot.outcome = plan.phases == Phases::Pool ? "pooled" : "refilled";
     spot.reason = effect_of_cut(seen, plan.phases);
+  } else if (seen.finding.verdict == Verdict::Sifted) {
+    spot.outcome = "sifted";
+    spot.reason = "a lane tests many rounds of the loop first, and then runs only those that pass";
   } else if (plan.tile != 0 && decision.kernel.hint_words != 0) {
     spot.outcome = "sorted by the hint";
     spot.reason = "lanes stay together here as far as cells with near keys go the same way";

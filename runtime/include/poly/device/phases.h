@@ -20,11 +20,18 @@ inline constexpr u32 kIdle = ~0U;
 POLY_INLINE u32 lane() { return warp::thread() % kLanes; }
 
 /// The cells are dealt out to the blocks in turn, `kBlock` at a time, so that a costly region is shared among them.
-/// This gives the block's cell of that number, which may be past the launch's end.
-template <Layout kLayout, u32 kBlock>
+/// This gives the block's cell of that number, which may be past the launch's end. If the deal `kRotates`, its rounds
+/// begin with different blocks, so that no number of those gives one the same columns of a picture in each row.
+template <Layout kLayout, u32 kBlock, bool kRotates = false>
 POLY_INLINE IndexOf<kLayout> dealt_cell(const Launch& launch, u32 number) {
   using Index = IndexOf<kLayout>;
-  const Index hand = Index{number / kBlock} * warp::blocks() + warp::block();
+  const u32 round = number / kBlock;
+  u32 seat = warp::block();
+  if constexpr (kRotates) {
+    seat += min(round % 16, warp::blocks());
+    if (seat >= warp::blocks()) seat -= warp::blocks();
+  }
+  const Index hand = Index{round} * warp::blocks() + seat;
   return static_cast<Index>(launch.first) + hand * kBlock + number % kBlock;
 }
 

@@ -77,14 +77,24 @@ POLY_INLINE u32 greatest(u32 value) {
 #endif
 }
 
+/// The same address in shared memory. Otherwise ptxas works it out anew at each use.
+POLY_INLINE void* held(void* pointer) {
+  auto address = static_cast<u32>(__cvta_generic_to_shared(pointer));
+  asm volatile("" : "+r"(address));
+  return __cvta_shared_to_generic(address);
+}
+
 /// The block's one object of this type. It starts with any content.
 template <class T>
 POLY_INLINE T& shared() {
   __shared__ T storage;
-  // Otherwise ptxas works out the address anew at each use.
-  auto address = static_cast<u32>(__cvta_generic_to_shared(&storage));
-  asm volatile("" : "+r"(address));
-  return *static_cast<T*>(__cvta_shared_to_generic(address));
+  return *static_cast<T*>(held(&storage));
+}
+
+/// The shared memory that the launch has given the block, likewise.
+POLY_INLINE u8* given_shared() {
+  extern __shared__ uint4 poly_given_shared[];
+  return static_cast<u8*>(held(poly_given_shared));
 }
 
 // These act on parts of that object, or on the device's memory.

@@ -58,7 +58,10 @@ const char* launch(Grid grid, Call call, Function* compact, Function* general, F
             failure_of(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, grid.shared_bytes))) {
       return failure;
     }
-    grid.fit(resident);
+    grid.fit(resident, [&](unsigned bytes) {
+      const auto most = static_cast<int>(bytes);
+      return failure_of(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most)) == nullptr;
+    });
   }
   cudaLaunchConfig_t config{
       dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes, static_cast<cudaStream_t>(grid.stream), nullptr, 0};

@@ -90,21 +90,31 @@ struct Grid {
   unsigned multiprocessors = 0;
   bool may_join_blocks = false;  ///< The kernel also takes any multiple of `threads`.
   unsigned shared_bytes = 0;     ///< Beyond what the kernel declares.
+  bool is_pool = false;          ///< Then at most four blocks may be joined, and each brings its `shared_bytes`.
   /// Each of the `blocks` may be a cluster of so many, if the kernel was compiled for an architecture that has those.
   unsigned blocks_in_cluster = 1;
   static constexpr int kFirstWithClusters = 90;
 
-  void fit(int blocks_on_each) {
+  /// `allow(bytes)` asks that a block may have that much shared memory, and says whether it may.
+  template <class Allow>
+  void fit(int blocks_on_each, const Allow& allow) {
     const auto resident = static_cast<unsigned>(blocks_on_each);
     if (resident == 0) return;
     const unsigned wave = multiprocessors * resident;
-    if (may_join_blocks) {
+    const unsigned pools = resident < 4 ? resident : 4;
+    if (may_join_blocks && !is_pool) {
       // The warps of one block share their cells, so that all end together. It is worth a few threads to have fewer.
       const unsigned wanted = blocks < wave ? blocks / multiprocessors : resident;
       unsigned joined = 1024 / threads;
       while (wanted / joined * joined * 5 < wanted * 4) --joined;
       threads *= joined;
       blocks = multiprocessors * (wanted / joined);
+    } else if (may_join_blocks && allow(pools * shared_bytes)) {
+      // One pool for a multiprocessor has fuller queues than several, and its warps all end together.
+      threads *= pools;
+      shared_bytes *= pools;
+      blocks = multiprocessors;
+      return;  // Its deal rotates, so their number may be even.
     } else if (blocks > wave) {
       // A block's lanes are poorly filled while its last cells end, so more waves of blocks cost more. But in a long
       // launch they even out the multiprocessors' work.
@@ -124,6 +134,7 @@ struct Kernel {
   bool regroups;         ///< Then a block may be given fewer cells than that.
   bool is_cut;           ///< Then a block may be given any number, and `cells_per_block` is what repays another.
   bool may_join_blocks;  ///< As in `Grid`.
+  unsigned pool_bytes;   ///< Of shared memory for each block, if it is a pool that may be joined.
   Sort sort;
   Combining combining;
   bool prints;

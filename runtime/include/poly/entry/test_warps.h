@@ -132,6 +132,12 @@ class Block {
     return &shared_[found->second];
   }
 
+  /// As much as three joined pools take.
+  u8* given_shared() {
+    given_.resize(3 * (48 << 10), 0xa5);
+    return given_.data();
+  }
+
   void yield() {
     if (random() % 2 == 0) pause(State::Ready);
   }
@@ -238,6 +244,7 @@ class Block {
     give_up("the threads of a block wait for each other for ever");
   }
 
+  std::vector<u8> given_;
   alignas(1024) std::array<unsigned char, 49 << 10> shared_;
   std::unordered_map<std::type_index, usize> places_;
   usize used_ = 0;
@@ -294,6 +301,8 @@ inline u32 block_in_cluster() { return 0; }
 inline u32 blocks_in_cluster() { return 1; }
 inline void meet_cluster(bool /*publishes*/) { meet_block(); }
 inline void send(u64& place, u32 /*block*/, u64 value) { place = value; }
+
+inline u8* given_shared() { return here().given_shared(); }
 
 inline u32 load(const u32& word) { return word; }
 inline u32 load_unchanging(const u32& word) { return word; }

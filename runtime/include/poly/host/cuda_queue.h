@@ -255,6 +255,8 @@ class CudaQueue final : public Queue {
   void launch_grid(const Kernel& kernel, Grid grid, Call call) const {
     std::size_t locals = 0;
     grid.locals = &locals;
+    grid.is_pool = kernel.pool_bytes != 0;
+    if (grid.is_pool) grid.shared_bytes = kernel.pool_bytes;
     const char* const failure = kernel.launch_on_cuda(grid, call);
     if (failure == nullptr) return;
     const std::string cause = gpu_.locals.explain(locals);
@@ -272,8 +274,12 @@ class CudaQueue final : public Queue {
     const unsigned busy = multiprocessors * blocks_for(kBusyThreads, kernel.block);
     const unsigned most = blocks_for(cells, kernel.block);
     if (most <= busy) return {most, kernel.block, stream, nullptr};
-    return {std::max(busy, blocks_for(cells, kernel.cells_per_block)), kernel.block, stream, nullptr, multiprocessors,
-            kernel.may_join_blocks && cells < kMostForJoinedBlocks};
+    return {std::max(busy, blocks_for(cells, kernel.cells_per_block)),
+            kernel.block,
+            stream,
+            nullptr,
+            multiprocessors,
+            (kernel.may_join_blocks || kernel.pool_bytes != 0) && cells < kMostForJoinedBlocks};
   }
 
   /// A fill carries its value with it. A copy from the host might wait, and in a graph would read a stale address.

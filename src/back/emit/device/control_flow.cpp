@@ -196,6 +196,8 @@ void FunctionPrinter::print_for(const Stmt& stmt) {
   mark_line(stmt.span);
   if (stmt.is_unrolled) {
     out_.directive(target_ == Target::Cuda ? "#pragma unroll" : fmt::format("#pragma GCC unroll {}", kMaxCpuUnrolling));
+  } else if (stmt.is_rolled && target_ == Target::Cuda) {
+    out_.directive("#pragma unroll 1");
   }
 
   const std::size_t outer_names = names_in_scope_.size();
