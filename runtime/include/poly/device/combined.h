@@ -8,6 +8,9 @@
 #include "poly/device/atomics.h"
 #include "poly/device/launch.h"
 #include "poly/device/types.h"
+#ifdef __CUDACC__
+#include "poly/device/warp.h"
+#endif
 
 namespace poly::device {
 
@@ -163,7 +166,9 @@ class InCopies {
       copies()[at].value = combining::identity<kUpdate, T>();
   }
 
-  POLY_INLINE StandIn<Atomic> on_chip() const { return {copies() + (threadIdx.x & (count_ - 1)) * stride(), false}; }
+  POLY_INLINE StandIn<Atomic> on_chip() const {
+    return {warp::pinned(copies() + (threadIdx.x & (count_ - 1)) * stride()), false};
+  }
 
   template <bool kByBlock>
   POLY_INLINE void end() const {

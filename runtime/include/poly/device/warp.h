@@ -84,17 +84,19 @@ POLY_INLINE void* held(void* pointer) {
   return __cvta_shared_to_generic(address);
 }
 
+/// Of shared memory. Otherwise the address is worked out anew at each use.
+template <class T>
+POLY_INLINE T* pinned(T* place) {
+  auto address = static_cast<u32>(__cvta_generic_to_shared(place));
+  asm volatile("" : "+r"(address));
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
 /// The block's one object of this type. It starts with any content.
 template <class T>
 POLY_INLINE T& shared() {
   __shared__ T storage;
-  return *static_cast<T*>(held(&storage));
-}
-
-/// The shared memory that the launch has given the block, likewise.
-POLY_INLINE u8* given_shared() {
-  extern __shared__ uint4 poly_given_shared[];
-  return static_cast<u8*>(held(poly_given_shared));
+  return *pinned(&storage);
 }
 
 // These act on parts of that object, or on the device's memory.
