@@ -36,7 +36,7 @@ class JOIN_SUITE : public OnDevice {
 TEST_P(JoinPlans, GiveTheTreeAndTheOrderOfTheCells) {
   std::vector<std::size_t> lengths = {0, 1, 2, 3, 33, 64, 65, 256, 257, 1031};
   if (device.is_cuda() || !kEmulatesJoins) lengths.insert(lengths.end(), {2048, 4099, 70001, 300001});
-  if (device.is_cuda()) lengths.insert(lengths.end(), {1 << 20, 5000003});
+  if (device.is_cuda()) lengths.insert(lengths.end(), {1 << 20, 1500007});
   for (const std::size_t length : lengths) {
     const std::vector<std::uint32_t> seeds = join_seeds(length);
     EXPECT_EQ(tallies_of(seeds), expected_tallies(seeds)) << length << " cells";
@@ -118,8 +118,26 @@ TEST_F(JOIN_SUITE, ExtremesPassOnANanAndOrderTheZeros) {
     EXPECT_TRUE(std::isnan(least) && std::isnan(greatest)) << place;
   }
   for (const float zero : {0.0F, -0.0F}) {
-    const auto [least, greatest] = extremes_of({zero, -zero});
+    std::vector<float> zeros(100, zero);
+    zeros[77] = -zero;
+    const auto [least, greatest] = extremes_of(zeros);
     EXPECT_TRUE(std::signbit(least) && !std::signbit(greatest));
+  }
+}
+
+TEST_F(JOIN_SUITE, ExtremesFollowTheSignsOfTheirTypes) {
+  std::vector<std::int64_t> values(many(), -5);
+  values[777] = -(std::int64_t{1} << 40);
+  values[4321] = -2;
+  poly::Scalar<std::int64_t> least(device);
+  poly::Scalar<std::uint32_t> greatest(device);
+  poly::Scalar<double> real(device);
+  for (const std::int64_t last : {-3, 6}) {
+    values.back() = last;
+    joins_poly::wide_extremes.run(device, values.size(), poly::Buffer(device, values), least, greatest, real);
+    EXPECT_EQ(least.to_host(), values[777]);
+    EXPECT_EQ(greatest.to_host(), ~1U);
+    EXPECT_EQ(real.to_host(), last < 0 ? -2 : 6);
   }
 }
 

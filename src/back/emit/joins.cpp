@@ -3,7 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstdint>
+
 namespace polyc::emit {
+namespace {
+
+std::string_view pick_of(const ir::KernelParam& param) {
+  if (!param.element->is_number() || size_of(param.element) < sizeof(std::uint32_t)) return "";
+  return param.kind == ParamKind::Min ? ", Pick::Least" : (param.kind == ParamKind::Max ? ", Pick::Greatest" : "");
+}
+
+}  // namespace
 
 std::string JoinPrinter::add(const ir::KernelParam& param, std::size_t index,
                              const std::map<poly::Slot, std::string>& slots, const std::string& cell) {
@@ -46,7 +56,8 @@ void JoinPrinter::declare(const std::string& launch, std::string_view qualifier)
       parts.insert(parts.end(), {lambda_for(*joining.count, launch, false), lambda_for(*joining.item, launch, false),
                                  lambda_for(*joining.check_room, launch, true)});
     } else {
-      maker = fmt::format("reduction</*can_fault=*/{}>", unit_.code.callee(*joining.op).takes_context);
+      maker = fmt::format("reduction</*can_fault=*/{}{}>", unit_.code.callee(*joining.op).takes_context,
+                          pick_of(*joined.param));
       parts.insert(parts.end(), {lambda_for(*joining.start, launch, true), lambda_for(*joining.op, launch, true)});
     }
     out_.line(wrap_list(out_, fmt::format("{}auto {} = {}(", qualifier, joined.object, maker), parts, ");"));
@@ -80,11 +91,11 @@ void JoinPrinter::print_tile(const ir::Kernel& kernel, const std::string& layout
                         kernel.plan.cells, kernel.entry.value().stage_bytes, tile, launch));
   out_.line(fmt::format("if ({}.is_idle()) return;", tile));
   for (const Joined& joined : joined_) {
-    out_.line(fmt::format("joins::Values<{}, {}> {}{{}};", value_type(joined), kernel.plan.cells, joined.values));
-    passed.push_back(fmt::format("own_values({})", joined.values));
+    out_.line(fmt::format("auto {} = joins::hold<{}>({});", joined.values, kernel.plan.cells, joined.object));
+    passed.push_back("&" + joined.values);
   }
   out_.line(wrap_list(out_, tile + ".run(", passed, ");"));
-  for (const Joined& joined : joined_) out_.line(fmt::format("{}.join({}, {});", tile, joined.object, joined.values));
+  for (const Joined& joined : joined_) out_.line(fmt::format("{}.join({});", tile, joined.values));
 }
 
 std::string JoinPrinter::open_stretches(const std::string& launch, const std::string& cell,

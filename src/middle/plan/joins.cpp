@@ -10,9 +10,11 @@ namespace polyc::middle::plan {
 namespace {
 
 constexpr std::uint64_t kLargeJoins = 256;
-/// Of the values that a thread holds, and of the elements that it loads, in bytes.
+/// Of the values that a thread holds, and of its elements of one argument, in bytes.
 constexpr std::uint64_t kMostHeld = 128;
 constexpr std::uint64_t kMostLoaded = 64;
+/// In instructions of a thread. With more, a small launch would wait long for its few threads.
+constexpr double kMostWork = 640;
 /// What a block's joins take of its shared memory. With more, a multiprocessor would hold few blocks.
 constexpr std::uint64_t kMostShared = 36 << 10;
 
@@ -26,19 +28,27 @@ std::uint64_t joined_bytes(const ir::Kernel& kernel) {
 
 bool has_large_joins(const ir::Kernel& kernel) { return joined_bytes(kernel) > kLargeJoins; }
 
-std::uint32_t cells_for_joins(const ir::Kernel& kernel, std::uint32_t cells) {
-  if (!kernel.has_joins() || cells == 1) return cells;
-  std::uint64_t loaded = 0;
+std::uint32_t cells_for_joins(const ir::Kernel& kernel, std::uint32_t cells, double work, double loads) {
+  std::uint64_t moved = 1;
   bool writes = false;
+  bool appends = false;
   for (const ir::KernelParam& param : kernel.params) {
-    if (!properties_of(param.kind).is_per_cell()) continue;
-    loaded += size_of(param.element);
-    writes |= properties_of(param.kind).is_written();
+    const poly::ParamProperties& kind = properties_of(param.kind);
+    if (kind.is_row() || kind.is_unchecked()) return cells;
+    if (kind.is_per_cell()) moved = std::max(moved, size_of(param.element));
+    writes |= kind.is_per_cell() && kind.is_written();
+    appends |= kind.is_appended();
   }
-  // Longer runs share the cost of joining. The cache makes up for loads that aren't side by side, but not for stores.
-  const std::uint64_t wanted = writes ? cells : std::max<std::uint64_t>(cells, kMostLoaded / loaded);
-  const std::uint64_t most = std::clamp<std::uint64_t>(kMostHeld / joined_bytes(kernel), 1, Plan::kMaxCells);
-  return static_cast<std::uint32_t>(std::bit_floor(std::min(wanted, most)));
+  // More cells share the cost of joining. The cache makes up for loads that aren't side by side, but less so for
+  // stores.
+  const std::uint64_t most_moved = writes ? (appends ? kMostLoaded / 2 : 0) : kMostLoaded;
+  const double most_loads = appends ? Plan::kMaxCells : Plan::kMaxCells / 2;
+  const double by_cost =
+      std::min(kMostWork / std::max(work, 1.0), loads == 0 ? Plan::kMaxCells : most_loads / std::max(loads, 1.0));
+  const std::uint64_t wanted =
+      calls_cuda(kernel) ? 0 : std::min(most_moved / moved, static_cast<std::uint64_t>(by_cost));
+  const std::uint64_t most = std::max<std::uint64_t>(kMostHeld / joined_bytes(kernel), 1);
+  return static_cast<std::uint32_t>(std::bit_floor(std::min(std::max<std::uint64_t>(wanted, cells), most)));
 }
 
 void shape_joins(const ir::Kernel& kernel, ir::Entry& entry) {

@@ -349,13 +349,19 @@ class KernelPlanner {
   }
 
   std::uint32_t best_cells(Schedule bodies) {
+    const std::uint32_t cells = cells_for_vectors(bodies);
+    if (!kernel_.has_joins()) return cells;
+    return cells_for_joins(kernel_, cells, cost_of(bodies, 0), costs_.of(*kernel_.function).loads);
+  }
+
+  std::uint32_t cells_for_vectors(Schedule bodies) {
     const std::uint32_t cells = cells_in_vector(kernel_);
     if (cells == 1) return 1;
     const Cost& split = costs_.of(*kernel_.function);
     const double most_work = kMostWorkWhenPacked * memory_cost(kernel_);
     const bool is_light =
         split.loads * cells <= kMostLoadsWhenPacked && split.alike <= most_work && cost_of(bodies, 0) <= most_work;
-    return is_light ? cells_for_joins(kernel_, cells) : 1;
+    return is_light ? cells : 1;
   }
 
   /// For each cell, if variants are mixed at random, and a tile is sorted by variant.

@@ -16,6 +16,18 @@ POLY_INLINE usize join_pairs(const Join& join, const T* __restrict__ nodes, usiz
   return count - pairs;
 }
 
+/// The tree would give the first of the values that rank highest.
+template <Pick kPick, class T>
+POLY_INLINE T pick_among(const T* values, usize count) {
+  traits::Word<T> highest = 0;
+  for (usize i = 0; i < count; ++i) highest = max(highest, rank_of<kPick>(values[i]));
+  auto first = static_cast<traits::Word<T>>(count);
+  for (traits::Word<T> i = 0; i < static_cast<traits::Word<T>>(count); ++i) {
+    first = min(first, i | (0 - traits::Word<T>{rank_of<kPick>(values[i]) != highest}));
+  }
+  return values[first];
+}
+
 template <class T>
 struct Level {
   T* nodes;
@@ -82,6 +94,11 @@ class JoinedStretch {
       KeptItems* const kept = static_cast<KeptItems*>(join.scratch.values) + first_node;
       for (usize node = 1; node < joins::count_nodes(count, launch.join_shift); ++node) kept[node] = {};
       kept[0] = keep(join, values, count);
+    } else if constexpr (Join::kPick != Pick::None) {
+      const usize length = usize{1} << launch.join_shift;
+      for (usize at = 0; at < count; at += length) {
+        *join.at(first_node + at / length) = joins::pick_among<Join::kPick>(values + at, min(count - at, length));
+      }
     } else {
       Value spare[kLength / 2];
       joins::Level<Value> level = {values, spare, count, 0};

@@ -23,7 +23,6 @@ POLY_INLINE void join_stored(const Launch& launch, const Joins&... all) {
 template <u32 kBlock, bool kInBlocks, class... Joins>
 POLY_INLINE void join_launch(const Launch& launch, const Joins&... all) {
   constexpr u32 kThreads = joins::later_threads(kBlock, kValueBytes<Joins...>);
-  if (joins::has_faulted(launch)) return;
   if constexpr (!kInBlocks && (Joins::kAppends || ...)) {
     if (launch.pass == Pass::Pack) return joins::join_stored<true, kThreads>(launch, all...);
   }

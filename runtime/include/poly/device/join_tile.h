@@ -2,6 +2,7 @@
 // are powers of two, so that a tile is a node of the tree.
 #pragma once
 
+#include "poly/device/join_held.h"
 #include "poly/device/join_places.h"
 #include "poly/device/join_tree.h"
 #ifdef __CUDACC__
@@ -11,26 +12,30 @@
 namespace poly::device {
 namespace joins {
 
-/// How a thread's cells get their own values, beside the arguments that `per_cell` makes.
-template <class T, u32 kCells>
-struct OwnValues {
-  Values<T, kCells>& values;
+// A tile's cells take pointers into what a thread holds, and into the arguments that `per_cell` makes.
 
-  POLY_INLINE T* at(u32 cell) const { return values.items + cell; }
-  POLY_INLINE void finish() const {}
+template <class Held>
+struct Lent {
+  Held* held;
+
+  POLY_INLINE auto* at(u32 cell) const { return held->at(cell); }
+  POLY_INLINE void finish() const { held->finish(); }
 };
 
-template <u32 kCells, class T>
-POLY_INLINE OwnValues<T, kCells> all_of(OwnValues<T, kCells> own, usize /*first*/) {
-  return own;
+template <u32 kCells, class Held>
+POLY_INLINE Lent<Held> all_of(Held* held, usize /*first*/) {
+  return {held};
 }
 
-/// Cells that run in a loop all take the last value, since an index that varies would keep them out of registers.
-template <Layout kLayout, class T, u32 kCells>
-POLY_INLINE T* next_of(OwnValues<T, kCells> own, const Launch& /*launch*/, IndexOf<kLayout> /*cell*/) {
-#pragma unroll
-  for (u32 i = 1; i < kCells; ++i) *own.at(i - 1) = *own.at(i);
-  return own.at(kCells - 1);
+template <Layout kLayout, class Held>
+POLY_INLINE auto* next_of(Held* held, const Launch& /*launch*/, IndexOf<kLayout> /*cell*/) {
+  held->advance();
+  return held->last();
+}
+
+template <class Held>
+POLY_INLINE void finish_next(Held* held) {
+  held->finish_last();
 }
 
 #ifdef __CUDACC__
@@ -43,22 +48,18 @@ template <Layout kLayout, class T>
 POLY_INLINE T* next_of(PerCell<T> argument, const Launch& launch, IndexOf<kLayout> cell) {
   return launch.element<kLayout>(argument.data, argument.strides, cell);
 }
+
+template <class T>
+POLY_INLINE void finish_next(PerCell<T> /*argument*/) {}
 #endif
 
 }  // namespace joins
-
-template <class T, u32 kCells>
-POLY_INLINE joins::OwnValues<T, kCells> own_values(joins::Values<T, kCells>& values) {
-  return {values};
-}
 
 /// Items that fit in `kStageBytes` of shared memory are packed there first, so that a warp writes them side by side.
 template <Layout kLayout, u32 kBlock, u32 kCells, u32 kStageBytes>
 class JoinedTile {
  public:
   using Index = IndexOf<kLayout>;
-  template <class T>
-  using Values = joins::Values<T, kCells>;
 
   /// With a `shift`, nodes of `2^shift` cells take the place of cells.
   POLY_INLINE explicit JoinedTile(const Launch& launch, u32 shift = 0)
@@ -72,45 +73,44 @@ class JoinedTile {
 
   /// Calls `run(cell, pointers...)` for each of the thread's cells.
   template <class Run, class... Arguments>
-  POLY_INLINE void run(Run run, Arguments... arguments) const {
-    const Index first = first_ + warp::thread() * kCells;
-#ifdef __CUDACC__
-    if (kCells > 1 && launch_.is_packable && cells_.count == kTile) {
-      return packing::run_neighbours<kCells>(first, run, joins::all_of<kCells>(arguments, first)...);
+  POLY_INLINE void run(Run run, Arguments... arguments) {
+    // Meanwhile the count takes no register, since one more can cost a multiprocessor a block.
+    const bool is_full = cells_.count == kTile;
+    if (!is_full) {
+      if (warp::thread() == 0) warp::shared<ShortTile>().count = cells_.count;
+      warp::meet_block();
     }
-#endif
-#pragma unroll 1
-    for (u32 i = 0; i < kCells; ++i) {
-      run_if(i < own().count, run, first + i, joins::next_of<kLayout>(arguments, launch_, first + i)...);
-    }
+    run_cells(run, arguments...);
+    cells_.count = is_full ? u32{kTile} : warp::load(warp::shared<ShortTile>().count);
   }
 
   /// For what an earlier grid has stored. A pass either packs or reduces, and skips the other parameters.
   template <bool kPacks, class Join>
   POLY_INLINE void load_and_join(const Join& stored) {
     if constexpr (Join::kAppends == kPacks) {
-      using Own = Values<typename Join::Value>;
-      Own values{};
-      if (own().count != 0) values = *reinterpret_cast<const Own*>(stored.at(first_ + warp::thread() * kCells));
-      join(stored, values);
+      using Own = joins::Values<typename Join::Value, kCells>;
+      auto held = joins::hold<kCells>(stored);
+      if (own().count != 0) held.values = *reinterpret_cast<const Own*>(stored.at(first_ + warp::thread() * kCells));
+      // Only now, so that both loads are under way together.
+      if (joins::has_faulted(launch_)) message::end_cell();
+      held.finish();
+      join(held);
     }
   }
 
-  template <class Join, class T>
-  POLY_INLINE void join(const Join& join, Values<T>& values) {
-    if (has_used_shared_) warp::meet_block();
-    has_used_shared_ = true;
-    if constexpr (Join::kAppends) {
-      pack(join, values);
-    } else {
-      reduce(join, values);
-    }
+  template <class Held>
+  POLY_INLINE void join(Held& held) {
+    join(held.join, held);
   }
 
  private:
   static constexpr u32 kLanes = joins::kLanes;
   static constexpr u32 kTile = kBlock * kCells;
   static constexpr u32 kWarps = kBlock / kLanes;
+
+  struct ShortTile {
+    u32 count;
+  };
 
   template <usize kStaged>
   struct Packing {
@@ -122,6 +122,21 @@ class JoinedTile {
   /// With these gaps, threads that have equally many items write to different banks.
   POLY_MEMBER static u32 with_gaps(u32 place) { return place + place / kLanes; }
 
+  template <class Run, class... Arguments>
+  POLY_INLINE void run_cells(Run run, Arguments... arguments) const {
+    const Index first = first_ + warp::thread() * kCells;
+#ifdef __CUDACC__
+    if (kCells > 1 && launch_.is_packable && cells_.count == kTile) {
+      return packing::run_neighbours<kCells>(first, run, joins::all_of<kCells>(arguments, first)...);
+    }
+#endif
+#pragma unroll 1
+    for (u32 i = 0; i < kCells; ++i) {
+      run_if(i < own().count, run, first + i, joins::next_of<kLayout>(arguments, launch_, first + i)...);
+      (joins::finish_next(arguments), ...);
+    }
+  }
+
   template <class Run, class... Pointers>
   POLY_INLINE static void run_if(bool exists, Run& run, Index cell, Pointers... pointers) {
     if (exists) run(cell, pointers...);
@@ -130,12 +145,29 @@ class JoinedTile {
   POLY_INLINE static u32 own_warp() { return warp::thread() / kLanes; }
   POLY_INLINE joins::Nodes own() const { return cells_.part(warp::thread(), kCells); }
 
+  /// Two joins may have the same object.
+  template <class T>
+  POLY_INLINE T& take_shared() {
+    if (has_used_shared_) warp::meet_block();
+    has_used_shared_ = true;
+    return warp::shared<T>();
+  }
+
+  template <class Join, class Held>
+  POLY_INLINE void join(const Join& join, Held& held) {
+    if constexpr (Join::kAppends) {
+      pack(join, held);
+    } else {
+      reduce(join, held.values);
+    }
+  }
+
   template <class Join, class T>
-  POLY_INLINE void reduce(const Join& join, Values<T>& values) const {
+  POLY_INLINE void reduce(const Join& join, joins::Values<T, kCells>& values) {
     joins::join_in_warp(join, values, cells_.part(own_warp(), kLanes * kCells));
     T& value = values.items[0];
     if constexpr (kWarps > 1) {
-      T* const of_warps = warp::shared<joins::Values<T, kWarps>>().items;
+      T* const of_warps = take_shared<joins::Values<T, kWarps>>().items;
       if (joins::lane() == 0) of_warps[own_warp()] = value;
       joins::meet_whole_block(kBlock);
       if (own_warp() != 0) return;
@@ -151,36 +183,28 @@ class JoinedTile {
   }
 
   /// Calls `take(place, item)` for each of the thread's items, whose places start at `place`.
-  template <class Join, class T, class Take>
-  POLY_INLINE void for_each_item(const Join& join, const Values<T>& values, u32 place, Take take) const {
-    constexpr u32 kCopies = Join::kMostItems <= 8 ? Join::kMostItems : 1;
-    static_cast<void>(kCopies);
+  template <u32 kMost, class Held, class Take>
+  POLY_INLINE void for_each_item(const Held& held, u32 place, Take take) const {
+    [[maybe_unused]] constexpr u32 kCopies = kMost <= 8 ? kMost : 1;
 #pragma unroll
     for (u32 cell = 0; cell < kCells; ++cell) {
-      const u32 count = count_of(join, values, cell);
+      const u32 count = held.count_of(cell, own().count);
 #pragma unroll kCopies
-      for (u32 i = 0; i < Join::kMostItems; ++i) {
-        if (i < count) take(place + i, join.item_of(values.items + cell, i));
+      for (u32 i = 0; i < kMost; ++i) {
+        if (i < count) take(place + i, held.item_of(cell, i));
       }
       place += count;
     }
   }
 
-  template <class Join, class T>
-  POLY_INLINE u32 count_of(const Join& join, const Values<T>& values, u32 cell) const {
-    return cell < own().count ? static_cast<u32>(join.count_of(values.items + cell)) : 0;
-  }
-
-  template <class Join, class T>
-  POLY_INLINE void pack(const Join& join, const Values<T>& values) const {
+  template <class Join, class Held>
+  POLY_INLINE void pack(const Join& join, const Held& held) {
     using Item = typename Join::Item;
     constexpr bool kIsStaged = usize{kTile} * Join::kMostItems * sizeof(Item) <= kStageBytes;
-    auto& shared = warp::shared<Packing<kIsStaged ? with_gaps(kTile * Join::kMostItems) * sizeof(Item) : 0>>();
+    auto& shared = take_shared<Packing<kIsStaged ? with_gaps(kTile * Join::kMostItems) * sizeof(Item) : 0>>();
     [[maybe_unused]] Item* const staged = reinterpret_cast<Item*>(shared.staged);
 
-    u32 count = 0;
-#pragma unroll
-    for (u32 cell = 0; cell < kCells; ++cell) count += count_of(join, values, cell);
+    const u32 count = held.count(own().count);
     const u32 in_warp = buckets::running_sum(count);
     if (joins::lane() == kLanes - 1) shared.counts[own_warp()] = in_warp;
     joins::meet_whole_block(kBlock);
@@ -195,7 +219,7 @@ class JoinedTile {
     const joins::Places places(launch_, join.scratch.spare, first_ / kTile);
     places.tell_count(total);
     if constexpr (kIsStaged)
-      for_each_item(join, values, place, [&](u32 at, Item item) { staged[with_gaps(at)] = item; });
+      for_each_item<Join::kMostItems>(held, place, [&](u32 at, Item item) { staged[with_gaps(at)] = item; });
     if (own_warp() == 0) {
       const usize found = places.find_start(total);
       if (joins::lane() == 0) shared.start = found;
@@ -208,7 +232,7 @@ class JoinedTile {
       if constexpr (kIsStaged) {
         for (u32 at = warp::thread(); at < total; at += kBlock) out[at] = staged[with_gaps(at)];
       } else {
-        for_each_item(join, values, place, [&](u32 at, Item item) { out[at] = item; });
+        for_each_item<Join::kMostItems>(held, place, [&](u32 at, Item item) { out[at] = item; });
       }
     }
     if (warp::thread() == 0 && end_ - first_ <= kTile) join.finish(launch_, start + total);
@@ -217,7 +241,7 @@ class JoinedTile {
   const Launch& launch_;
   const Index first_;
   const Index end_;
-  const joins::Nodes cells_;
+  joins::Nodes cells_;
   bool has_used_shared_ = false;
 };
 

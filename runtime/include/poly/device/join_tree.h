@@ -2,13 +2,14 @@
 // value end too, so that an operator sees only the true nodes of the tree.
 #pragma once
 
+#include "poly/device/buckets.h"
 #include "poly/device/joins.h"
 #include "poly/device/prelude.h"
 #include "poly/device/warp.h"
 
 namespace poly::device::joins {
 
-POLY_INLINE u32 lane() { return warp::thread() % kLanes; }
+using buckets::lane;
 
 POLY_INLINE void require_whole_warp() {
   if (warp::ballot(true) != ~0U) message::end_cell();
@@ -36,6 +37,11 @@ POLY_INLINE T fetch_value(const T& value, Fetch fetch) {
   T other;
   memcpy(static_cast<void*>(&other), words, sizeof(T));
   return other;
+}
+
+template <class T>
+POLY_INLINE T value_of_lane(const T& value, u32 source) {
+  return fetch_value(value, [&](u32 word) { return warp::from_lane(word, source); });
 }
 
 /// Neighbouring nodes of one level.
@@ -66,11 +72,22 @@ struct alignas(natural_alignment(sizeof(T) * kCount)) Values {
   T items[kCount];
 };
 
-/// Each of the first `kMost` lanes may have one of `nodes`. The first gets the result.
+/// The tree would give the first of the values that rank highest.
+template <Pick kPick, class T>
+POLY_INLINE T pick_among_lanes(T value, u32 count) {
+  const auto rank = lane() < count ? rank_of<kPick>(value) : 0;
+  auto highest = rank;
+  if constexpr (sizeof rank == sizeof(u32)) {
+    highest = warp::greatest(rank);
+  } else {
+    highest = buckets::greatest_in_warp(rank);
+  }
+  return value_of_lane(value, trailing_zeros(warp::ballot(rank == highest)));
+}
+
 template <u32 kMost, class Join, class T>
-POLY_INLINE void join_lanes(const Join& join, T& value, Nodes nodes) {
-  constexpr u32 kCopies = sizeof(T) <= 32 ? 5 : 1;
-  static_cast<void>(kCopies);
+POLY_INLINE void join_pairs_of_lanes(const Join& join, T& value, Nodes nodes) {
+  [[maybe_unused]] constexpr u32 kCopies = sizeof(T) <= 32 ? 5 : 1;
   // How many nodes this lane's value comes to stand for.
   const i32 reach =
       min(static_cast<i32>(nodes.count - lane()), static_cast<i32>((lane() | kLanes) & (0 - (lane() | kLanes))));
@@ -79,6 +96,16 @@ POLY_INLINE void join_lanes(const Join& join, T& value, Nodes nodes) {
     const T right = fetch_value(value, [&](u32 word) { return warp::from_later_among(~0U, word, step); });
     if (static_cast<i32>(step) < reach) value = join.op(nodes.cell_of(lane() + step), value, right);
     if constexpr (Join::kCanFault) require_whole_warp();
+  }
+}
+
+/// Each of the first `kMost` lanes may have one of `nodes`. The first gets the result.
+template <u32 kMost, class Join, class T>
+POLY_INLINE void join_lanes(const Join& join, T& value, Nodes nodes) {
+  if constexpr (Join::kPick == Pick::None) {
+    join_pairs_of_lanes<kMost>(join, value, nodes);
+  } else {
+    value = pick_among_lanes<Join::kPick>(value, nodes.count);
   }
 }
 
