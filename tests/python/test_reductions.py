@@ -32,7 +32,7 @@ def joins():
     return polyc.compile(SOURCE)
 
 
-@pytest.mark.parametrize("cells", [0, 1, 4097, 300_001])
+@pytest.mark.parametrize("cells", [0, 1, 4097, 2_000_001])
 def test_results_overwrite_what_was_there(joins, xp, cells):
     goal = np.arange(cells, dtype=np.float32) % 7
     x, far = xp.put(np.zeros(cells, np.float32)), xp.put(np.full(cells, -1, np.float32))

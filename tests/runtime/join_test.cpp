@@ -102,7 +102,7 @@ TEST_P(JoinPlans, TooLittleRoomIsAFault) {
 INSTANTIATE_TEST_SUITE_P(JOIN_SUITE, JoinPlans,
                          testing::Values(JOIN_PLAN(one_cell), JOIN_PLAN(packed), JOIN_PLAN(odd_block),
                                          JOIN_PLAN(regrouped), JOIN_PLAN(refilled), JOIN_PLAN(pooled),
-                                         JOIN_PLAN(sorted)),
+                                         JOIN_PLAN(sorted), JOIN_PLAN(spread)),
                          testing::PrintToStringParamName());
 
 TEST_F(JOIN_SUITE, ExtremesPassOnANanAndOrderTheZeros) {

@@ -30,7 +30,7 @@ bool has_clusters(void* function) {
   return attribute_of(function, kPtxVersion) >= poly::Grid::kFirstWithClusters;
 }
 
-int launch_clusters(const poly::Grid& grid, const poly::Call& call) {
+int launch_with_attribute(const poly::Grid& grid, const poly::Call& call) {
   // As `CUlaunchAttribute` and `CUlaunchConfig`.
   struct Attribute {
     int id;
@@ -45,10 +45,16 @@ int launch_clusters(const poly::Grid& grid, const poly::Call& call) {
     unsigned attribute_count;
   };
   constexpr int kClusterDimension = 4;
+  constexpr int kProgrammaticSerialization = 6;
   static const DriverCall<const Config*, void*, void**, void**> launch("cuLaunchKernelEx");
-  const Attribute size = {kClusterDimension, {grid.blocks_in_cluster, 1, 1}};
-  const Config config = {
-      {grid.blocks * grid.blocks_in_cluster, 1, 1}, {grid.threads, 1, 1}, grid.shared_bytes, grid.stream, &size, 1};
+  const Attribute attribute = grid.may_start_early ? Attribute{kProgrammaticSerialization, {1}}
+                                                   : Attribute{kClusterDimension, {grid.blocks_in_cluster, 1, 1}};
+  const Config config = {{grid.blocks * grid.blocks_in_cluster, 1, 1},
+                         {grid.threads, 1, 1},
+                         grid.shared_bytes,
+                         grid.stream,
+                         &attribute,
+                         1};
   return launch.unchecked(&config, call.code, call.slots, nullptr);
 }
 
@@ -97,8 +103,8 @@ const char* launch_loaded_on_cuda(poly::Grid grid, poly::Call call) {
       return set_attribute.unchecked(call.code, kMostGivenShared, static_cast<int>(bytes)) == 0;
     });
   }
-  const int status = grid.blocks_in_cluster > 1 && has_clusters(call.code)
-                         ? launch_clusters(grid, call)
+  const int status = grid.has_attribute() && has_clusters(call.code)
+                         ? launch_with_attribute(grid, call)
                          : launch.unchecked(call.code, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes,
                                             grid.stream, call.slots, nullptr);
   if (status == 0) return nullptr;

@@ -23,6 +23,9 @@ POLY_INLINE void join_stored(const Launch& launch, const Joins&... all) {
 template <u32 kBlock, bool kInBlocks, class... Joins>
 POLY_INLINE void join_launch(const Launch& launch, const Joins&... all) {
   constexpr u32 kThreads = joins::later_threads(kBlock, kValueBytes<Joins...>);
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");  // As `Grid::may_start_early` asks.
+#endif
   if constexpr (!kInBlocks && (Joins::kAppends || ...)) {
     if (launch.pass == Pass::Pack) return joins::join_stored<true, kThreads>(launch, all...);
   }

@@ -65,13 +65,18 @@ const char* launch(Grid grid, Call call, Function* compact, Function* general, F
   }
   cudaLaunchConfig_t config{
       dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes, static_cast<cudaStream_t>(grid.stream), nullptr, 0};
-  cudaLaunchAttribute cluster{};
-  if (grid.blocks_in_cluster > 1 && failure_of(cudaFuncGetAttributes(&attributes, kernel)) == nullptr &&
+  cudaLaunchAttribute attribute{};
+  if (grid.has_attribute() && failure_of(cudaFuncGetAttributes(&attributes, kernel)) == nullptr &&
       attributes.ptxVersion >= Grid::kFirstWithClusters) {
-    cluster.id = cudaLaunchAttributeClusterDimension;
-    cluster.val.clusterDim = {grid.blocks_in_cluster, 1, 1};
-    config.gridDim.x *= grid.blocks_in_cluster;
-    config.attrs = &cluster;
+    if (grid.may_start_early) {
+      attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attribute.val.programmaticStreamSerializationAllowed = 1;
+    } else {
+      attribute.id = cudaLaunchAttributeClusterDimension;
+      attribute.val.clusterDim = {grid.blocks_in_cluster, 1, 1};
+      config.gridDim.x *= grid.blocks_in_cluster;
+    }
+    config.attrs = &attribute;
     config.numAttrs = 1;
   }
   const char* failure = failure_of(cudaLaunchKernelExC(&config, kernel, call.slots));

@@ -93,7 +93,11 @@ struct Grid {
   bool is_pool = false;          ///< Then at most four blocks may be joined, and each brings its `shared_bytes`.
   /// Each of the `blocks` may be a cluster of so many, if the kernel was compiled for an architecture that has those.
   unsigned blocks_in_cluster = 1;
+  /// Likewise, the grid may start while the one before it ends. The kernel then waits for that by itself.
+  bool may_start_early = false;
   static constexpr int kFirstWithClusters = 90;
+
+  bool has_attribute() const { return blocks_in_cluster > 1 || may_start_early; }
 
   /// `allow(bytes)` asks that a block may have that much shared memory, and says whether it may.
   template <class Allow>

@@ -73,6 +73,8 @@ class CudaQueue final : public Queue {
   static constexpr device::usize kMaxBlocks = 0x7fffffff;
   /// A block numbers its cells in 32 bits.
   static constexpr device::usize kMostForJoinedBlocks = device::usize{1} << 31;
+  /// The grids that join these may start early. That costs the host time, which is what a smaller launch waits for.
+  static constexpr device::usize kCellsToStartEarly = 1 << 20;
   /// About as many as keep one multiprocessor busy.
   static constexpr device::usize kBusyThreads = 1024;
 
@@ -143,7 +145,9 @@ class CudaQueue final : public Queue {
       passes.run(
           launch, [&] { enqueue(handle); },
           [&](device::usize blocks, unsigned threads) {
-            launch_grid(kernel, {static_cast<unsigned>(blocks), threads, handle, nullptr}, call);
+            Grid grid = {static_cast<unsigned>(blocks), threads, handle, nullptr};
+            grid.may_start_early = launch.end >= kCellsToStartEarly && !is_of_graph;
+            launch_grid(kernel, grid, call);
           });
     });
   }
