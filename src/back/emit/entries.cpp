@@ -176,7 +176,7 @@ class EntryPrinter {
     out_.directive("#ifndef POLY_TEST_WARPS");
     const std::vector<std::string> in_scratch = arguments_;
     print_loop(kernel, joins_.open_stretches(launch_, cell_, arguments_));
-    joins_.close_stretches();
+    joins_.close_stretches(layout_, per_cell_);
     arguments_ = in_scratch;
     out_.directive("#else");
     const bool in_block = kernel.entry.value().joins_in_block;
@@ -351,6 +351,7 @@ class EntryPrinter {
     for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param, type, name);
     slices_.emplace_back(name, slots[poly::Slot::Length]);
     const ir::EntryParam reach = target_ == Target::Cuda ? kernel.entry.value().params[index] : ir::EntryParam();
+    if (properties_of(param.kind).is_per_cell() && size_of(param.element) != 0) per_cell_.push_back(name);
     if (reach.is_aligned) aligned_.push_back(name);
     arguments_.push_back(argument(index, type, name, slots, reach.is_packed));
     if (code_.callee(*kernel.function).is_passed[index]) return;
@@ -470,6 +471,7 @@ class EntryPrinter {
   std::vector<std::string> aligned_;        ///< Pointers whose elements lie further apart than their alignment asks.
   std::vector<std::string> lambda_params_;  ///< After the cell.
   std::vector<std::string> packed_arguments_;
+  std::vector<std::string> per_cell_;
   std::vector<RowParam> rows_;
   std::vector<std::pair<std::string, std::string>> slices_;  ///< As `CombinedScope` has them.
   const ir::Kernel* kernel_ = nullptr;                       ///< Null for a test.

@@ -110,7 +110,9 @@ std::string JoinPrinter::open_stretches(const std::string& launch, const std::st
   return stretch_ + ".launch";
 }
 
-void JoinPrinter::close_stretches() {
+void JoinPrinter::close_stretches(const std::string& layout, const std::vector<std::string>& per_cell) {
+  for (const std::string& name : per_cell)
+    out_.line(fmt::format("{}.template prefetch<{}>({});", stretch_, layout, name));
   for (const Joined& joined : joined_) {
     out_.line(fmt::format("{}.join({}, {});", stretch_, joined.object, joined.values));
   }

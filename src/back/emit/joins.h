@@ -38,7 +38,7 @@ class JoinPrinter {
 
   /// Opens the CPU's loop over stretches of cells, and sets the `arguments` of `cell`. Returns the stretch's `Launch`.
   std::string open_stretches(const std::string& launch, const std::string& cell, std::vector<std::string>& arguments);
-  void close_stretches();
+  void close_stretches(const std::string& layout, const std::vector<std::string>& per_cell);
 
  private:
   struct Joined {

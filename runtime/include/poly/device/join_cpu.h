@@ -86,6 +86,17 @@ class JoinedStretch {
     launch.end = end_ - launch.first < kLength ? end_ : launch.first + kLength;
   }
 
+  /// Asks for the next stretch of a per-cell argument, since memory would otherwise be idle while this one is joined.
+  template <Layout kLayout, class T>
+  POLY_INLINE void prefetch(const T* elements) const {
+    constexpr usize kLine = 64;
+    constexpr usize kMostBytes = 8192;
+    if (kLayout != Layout::Compact) return;
+    const auto* const next = reinterpret_cast<const char*>(elements + launch.end);
+    const usize bytes = min(min(launch.whole_end - launch.end, kLength) * sizeof(T), kMostBytes);
+    for (usize at = 0; at < bytes; at += kLine) __builtin_prefetch(next + at, /*rw=*/0, /*locality=*/2);
+  }
+
   template <class Join, class Value>
   POLY_INLINE void join(const Join& join, Value* values) const {
     const usize count = launch.end - launch.first;
