@@ -28,6 +28,8 @@ constexpr std::uint64_t kMostItems = 32;
 /// Where items gather, or take no row, they wait for each load in any case.
 constexpr std::uint64_t kMostGatheringItems = 8;
 constexpr std::uint64_t kGatheredRun = 4;
+/// Of vectors. Their loads are enough to keep the memory busy, and more would only take registers.
+constexpr std::uint32_t kMostRuns = 4;
 
 bool is_named(const ir::Function& function, std::string_view name) {
   const Def* def = function.source.def;
@@ -186,7 +188,6 @@ void share_items(std::vector<ir::ParallelLoop>& loops, std::uint32_t items) {
 }
 
 TileShape shape_of(const ir::ParallelLoop& loop) {
-  const std::uint32_t items = std::min(loop.items, loop.most_items);
   const std::vector<Type> elements = elements_of(loop);
   const std::uint64_t largest = largest_of(elements);
   // A reference that is joined must lead to the element itself, and so must one to an atomic.
@@ -198,8 +199,9 @@ TileShape shape_of(const ir::ParallelLoop& loop) {
   std::uint64_t length = (loop.join != nullptr ? 2 : 1) * kVectorSize / poly::device::natural_alignment(largest);
   if (!copies) length = 1;
   if (loop.join != nullptr && (!copies || loop.gathers)) length = kGatheredRun;
+  const std::uint32_t items = std::min(loop.items, loop.most_items);
   const auto run = static_cast<std::uint32_t>(std::min<std::uint64_t>(length, items));
-  return {run, items / run, copies};
+  return {run, std::min(items / run, copies ? kMostRuns : kMostRuns * 2), copies};
 }
 
 }  // namespace polyc::middle::spread

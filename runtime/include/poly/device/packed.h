@@ -25,9 +25,7 @@ namespace packing {
 template <class T, u32 kCells>
 class Pack {
  public:
-  POLY_INLINE explicit Pack(T* memory) : memory_(memory) {
-    load_pieces<sizeof(WordFor<sizeof items_>), 0>(items_, memory);
-  }
+  POLY_INLINE explicit Pack(T* memory) : memory_(memory) { load_words(items_, memory); }
 
   POLY_INLINE T* at(u32 cell) { return items_ + cell; }
   POLY_INLINE void finish() const { store(memory_); }

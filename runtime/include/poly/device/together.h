@@ -40,8 +40,8 @@ POLY_INLINE auto item_in_place(Count first, u32 at, const Item& item, Slice<T>..
 }
 
 template <class Count, class Item, class... Rows>
-POLY_INLINE auto item_on_copies(Count index, [[maybe_unused]] u32 run, u32 at, const Item& item, Rows&... rows) {
-  return item(index, sizeof...(rows) == 0 ? index : at, rows.run(run)...);
+POLY_INLINE auto item_on_copies(Count index, u32 at, const Item& item, Rows&... rows) {
+  return item(index, sizeof...(rows) == 0 ? index : at, rows.opened()...);
 }
 
 /// Of a tile that starts at `first` and has `count` items in whole runs.
@@ -99,9 +99,10 @@ POLY_INLINE void join_runs(T (&values)[kRuns], Team team, Count first, u32 count
     for (u32 run = 0; run < kRuns; ++run) {
       values[run] = of_rest;
       if (!runs.has(run)) continue;
-      const auto leaf = [&](u32 at) { return item_on_copies(runs.start(run) + at, run, at, item, staged...); };
+      (staged.open(run), ...);
+      const auto leaf = [&](u32 at) { return item_on_copies(runs.start(run) + at, at, item, staged...); };
       values[run] = tree<kLength>(0, [](u32 /*at*/) { return true; }, leaf, join);
-      (staged.finish(run), ...);
+      (staged.close(run), ...);
     }
   };
   join_all(Staged<E, kLength, kRuns>(rows, runs)...);
@@ -118,8 +119,9 @@ POLY_INLINE void join_padded_runs(T (&values)[kRuns], Team team, Count first, u3
   const auto find_all = [&](auto&&... staged) {
     POLY_UNROLL
     for (u32 run = 0; run < kRuns; ++run) {
+      (staged.open(run), ...);
       POLY_UNROLL
-      for (u32 at = 0; at < kLength; ++at) items[run][at] = item_on_copies(index_of(run, at), run, at, item, staged...);
+      for (u32 at = 0; at < kLength; ++at) items[run][at] = item_on_copies(index_of(run, at), at, item, staged...);
     }
   };
   find_all(Staged<E, kLength, kRuns>(rows.data, index_of)...);
@@ -242,9 +244,10 @@ POLY_INLINE void each_together(Team team, Count count, const Item& item, Slice<E
         POLY_UNROLL
         for (u32 run = 0; run < kRuns; ++run) {
           if (!runs.has(run)) break;
+          (staged.open(run), ...);
           POLY_UNROLL
-          for (u32 at = 0; at < kLength; ++at) team::item_on_copies(runs.start(run) + at, run, at, item, staged...);
-          (staged.finish(run), ...);
+          for (u32 at = 0; at < kLength; ++at) team::item_on_copies(runs.start(run) + at, at, item, staged...);
+          (staged.close(run), ...);
         }
       };
       run_all(team::Staged<E, kLength, kRuns>(rows, runs)...);

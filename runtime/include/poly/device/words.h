@@ -13,11 +13,11 @@ struct POLY_MAY_ALIAS Word {
 };
 template <>
 struct POLY_MAY_ALIAS Word<2> {
-  u16 part;
+  u16 parts[1];
 };
 template <>
 struct POLY_MAY_ALIAS Word<1> {
-  u8 part;
+  u8 parts[1];
 };
 
 /// The widest of which there is a whole number in so many bytes.
@@ -55,20 +55,18 @@ POLY_INLINE void put(Word<8>* to, Word<8> word) {
 }
 #endif
 
-/// In the widest pieces up to `kWidest`, where `from` lies `kOffset` past a multiple of that.
-template <usize kWidest, usize kOffset, usize kDone = 0, class T, usize kCount>
-POLY_INLINE void load_pieces(T (&items)[kCount], const T* from) {
-  constexpr usize kLeft = kCount * sizeof(T) - kDone;
-  if constexpr (kLeft != 0) {
-    constexpr usize kFits = kLeft >= 16 ? 16 : kLeft >= 8 ? 8 : kLeft >= 4 ? 4 : kLeft >= 2 ? 2 : 1;
-    using Piece = WordFor<(kOffset + kDone) | kWidest | kFits>;
-    const Piece piece = *reinterpret_cast<const Piece*>(reinterpret_cast<const u8*>(from) + kDone);
-    copy_bytes(reinterpret_cast<u8*>(items) + kDone, &piece, sizeof piece);
-    load_pieces<kWidest, kOffset, kDone + sizeof(Piece)>(items, from);
+/// `from` is aligned for its `WordFor`.
+template <class T, usize kCount>
+POLY_INLINE void load_words(T (&items)[kCount], const T* from) {
+  using Part = WordFor<sizeof items>;
+  POLY_UNROLL
+  for (usize i = 0; i < kCount * sizeof(T) / sizeof(Part); ++i) {
+    const Part word = reinterpret_cast<const Part*>(from)[i];
+    copy_bytes(reinterpret_cast<u8*>(items) + i * sizeof(Part), &word, sizeof(Part));
   }
 }
 
-/// `to` is aligned for its `WordFor`. Unless it `is_global`, it may be in any kind of memory.
+/// `to` is likewise. Unless it `is_global`, it may be in any kind of memory.
 template <class T, usize kCount>
 POLY_INLINE void store_words(T* to, const T (&items)[kCount], bool is_global) {
   using Part = WordFor<sizeof items>;
