@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <set>
@@ -270,6 +271,10 @@ class EntryPrinter {
 
   void print_spread(const ir::Kernel& kernel) {
     const ir::Function& together = *kernel.together;
+    for (const RowParam& row : rows_) {
+      if (target_ != Target::Cuda || !std::ranges::count(kernel.rows_read_again, row.index)) continue;
+      out_.line(fmt::format("fetch_ahead<{}>({}, {});", layout_, launch_, row.all));
+    }
     const std::string run = print_longer_lambda("run", kernel, together);
     const std::vector<std::string> choices = {layout_, fmt::format("/*block=*/{}", kernel.plan.block),
                                               fmt::format("/*least_lanes=*/{}", kernel.spreading.least_lanes),

@@ -54,7 +54,7 @@ constexpr std::string_view kPreludeNames =
     "fast_tan "
     "fast_powf fast_sqrt poly std threadIdx blockIdx blockDim gridDim warpSize Launch Layout Strides Index "
     "IndexOf assume_aligned CellRow first_row SmallKernel pick unfenced regroup run_packed run_in_turn run_refilled "
-    "run_pooled run_on_test_warps warp per_cell run_spread spread_on_test_warps Team packing passed_on "
+    "run_pooled run_on_test_warps warp per_cell run_spread fetch_ahead spread_on_test_warps Team packing passed_on "
     "foreign Declared Theirs same_members has_more_members opaque lesser greater flip_sign "
     "clear_sign kMayBeRagged Pass Integers Blame rows_at row_of check_offsets has_wrong_offsets "
     "JoinScratch JoinedStretch JoinedTile joins reduction appending Pick join_launch finish_joins "

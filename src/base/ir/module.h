@@ -109,7 +109,8 @@ struct Kernel {
   std::vector<ParallelLoop> parallel_loops;  ///< Roots, until `spread_kernels` has called their parts in another way.
   /// What each of a cell's lanes runs on a GPU in place of `function`. It also takes what `run_spread` gives.
   const Function* together = nullptr;
-  bool may_fault_apart = false;  ///< One of those lanes may fault without the others.
+  std::vector<std::size_t> rows_read_again;  ///< Of `params`: those whose whole rows several loops may go through.
+  bool may_fault_apart = false;              ///< One of those lanes may fault without the others.
 
   std::optional<Cut> cut;  ///< Where the plan has phases: what a GPU runs in place of `function`.
   Combined combined;

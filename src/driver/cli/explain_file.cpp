@@ -117,7 +117,11 @@ void write_resources(StyledText& out, const Arguments& arguments, std::size_t ov
   constexpr int kArchitectureWithNoGpu = 90;
   if (!jit::has_nvrtc()) return write_fact(out, "registers", "unknown, since NVRTC isn't installed");
   const int architecture = poly::Device::cuda_count() > 0 ? jit::architecture_of(0) : kArchitectureWithNoGpu;
-  const jit::Resources used = jit::Program::load(arguments.file, arguments.options).resources(overload, architecture);
+  const jit::Program program = jit::Program::load(arguments.file, arguments.options);
+  const poly::Spreading& spreading = program.kernel(overload).spreading;
+  using poly::device::Layout;
+  const Layout usual = spreading.is_spread && !spreading.is_measured ? Layout::Wide : Layout::Compact;
+  const jit::Resources used = program.resources(overload, architecture, usual);
   write_fact(out, "registers", resources_text(used, architecture),
              used.spill_store_bytes != 0 ? TextStyle::Warning : TextStyle::Plain);
 } catch (const jit::InternalError&) {

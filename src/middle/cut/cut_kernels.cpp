@@ -237,6 +237,7 @@ class Cutter {
 void cut_kernels(ir::Module& module, Types& types, Diagnostics& diagnostics, const cut::Observer& observe) {
   using cut::Obstacle;
   for (ir::Kernel& kernel : module.kernels) {
+    if (kernel.plan.items != 0) continue;
     const bool is_asked = kernel.plan.phases != Phases::None;
     const Obstacle obstacle =
         is_asked || kernel.may_be_cut ? cut::Cutter(kernel, module, types, observe).run() : Obstacle::None;

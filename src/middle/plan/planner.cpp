@@ -175,6 +175,7 @@ class KernelPlanner {
     if (choice.items == 0) return false;
     kernel_.plan = kernel_.plan.spread(choice.items);
     kernel_.spreading = choice.spreading;
+    kernel_.rows_read_again = std::move(choice.rows_read_again);
     loops_ = std::move(choice.loops);
     kernel_.reason = std::move(choice.reason);
     return true;

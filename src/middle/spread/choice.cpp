@@ -70,6 +70,9 @@ Choice choose(const ir::Kernel& kernel, std::optional<std::uint32_t> items) {
                                   : fmt::format("as many as {} needs at each launch", fmt::join(names, " or "));
   choice.reason = fmt::format("a cell has a lane for {} of its parallel loops, {}",
                               chosen == 1 ? "each item" : fmt::format("every {} items", chosen), counted);
+  for (const auto& [param, divisor] : count.divisors) {
+    if (loops.size() > 1 && kernel.params[param].kind == ParamKind::Row) choice.rows_read_again.push_back(param);
+  }
   choice.loops = std::move(loops);
   return choice;
 }

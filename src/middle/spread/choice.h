@@ -14,6 +14,7 @@ struct Choice {
   std::uint32_t items = 0;  ///< As in a `Plan`. With 0, it has nothing else.
   poly::Spreading spreading = {};
   std::vector<ir::ParallelLoop> loops = {};
+  std::vector<std::size_t> rows_read_again = {};
   std::string reason = {};
 };
 

@@ -82,16 +82,18 @@ ir::Expr field_named(const ir::Expr& place, std::string_view name) {
   return ir::field(found->type, place, static_cast<std::size_t>(found - fields.begin()));
 }
 
-void add_rows(const ir::Expr& source, std::vector<ir::Expr>& rows) {
+void add_slices(const ir::Expr& source, std::string_view name, std::vector<ir::Expr>& slices) {
   for (const RecordField& field : source.type->record->cases.front().fields) {
-    if (field.name == "items") rows.push_back(field_named(source, field.name));
-    if (field.name.ends_with("source")) add_rows(field_named(source, field.name), rows);
+    if (field.name == name && field.type->is_slice_ref()) slices.push_back(field_named(source, name));
+    if (field.name.ends_with("source")) add_slices(field_named(source, field.name), name, slices);
   }
 }
 
+ir::Expr any_source(const ir::ParallelLoop& loop) { return source_of(loop, ir::local(job_type(loop), 1)); }
+
 std::vector<Type> elements_of(const ir::ParallelLoop& loop) {
   std::vector<Type> elements;
-  for (const ir::Expr& row : rows_of(source_of(loop, ir::local(job_type(loop), 1)))) {
+  for (const ir::Expr& row : rows_of(any_source(loop))) {
     elements.push_back(row.type->pointee()->element());
   }
   return elements;
@@ -105,7 +107,7 @@ std::uint64_t largest_of(const std::vector<Type>& types) {
 
 /// A lane has a copy of the code for each item that it holds.
 void weigh(ir::ParallelLoop& loop, Costs& costs) {
-  const std::vector<ir::Expr> rows = rows_of(source_of(loop, ir::local(job_type(loop), 1)));
+  const std::vector<ir::Expr> rows = rows_of(any_source(loop));
   Cost cost = costs.of(*loop.item);
   loop.gathers = cost.loads > static_cast<double>(rows.size());
   if (loop.join != nullptr) cost += costs.of(*loop.join);
@@ -176,9 +178,15 @@ ir::Expr operator_of(const ir::Expr& job) { return field_named(job, "op"); }
 
 std::vector<ir::Expr> rows_of(const ir::Expr& source) {
   std::vector<ir::Expr> rows;
-  add_rows(source, rows);
+  add_slices(source, "items", rows);
   std::ranges::partition(rows, [](const ir::Expr& row) { return row.type->is_mutable; });
   return rows;
+}
+
+std::vector<ir::Expr> chunked_slices_of(const ir::Expr& source) {
+  std::vector<ir::Expr> slices;
+  add_slices(source, "all", slices);
+  return slices;
 }
 
 void share_items(std::vector<ir::ParallelLoop>& loops, std::uint32_t items) {
@@ -199,6 +207,8 @@ TileShape shape_of(const ir::ParallelLoop& loop) {
   std::uint64_t length = (loop.join != nullptr ? 2 : 1) * kVectorSize / poly::device::natural_alignment(largest);
   if (!copies) length = 1;
   if (loop.join != nullptr && (!copies || loop.gathers)) length = kGatheredRun;
+  // A chunk is a run already.
+  if (!chunked_slices_of(any_source(loop)).empty()) length = 1;
   const std::uint32_t items = std::min(loop.items, loop.most_items);
   const auto run = static_cast<std::uint32_t>(std::min<std::uint64_t>(length, items));
   return {run, std::min(items / run, copies ? kMostRuns : kMostRuns * 2), copies};

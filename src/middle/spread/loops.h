@@ -27,6 +27,8 @@ ir::Expr source_of(const ir::ParallelLoop& loop, const ir::Expr& job);
 ir::Expr operator_of(const ir::Expr& job);
 /// The fields of `source` that are slices with an element for each item. Mutable ones come first.
 std::vector<ir::Expr> rows_of(const ir::Expr& source);
+/// Those of which each item is a chunk.
+std::vector<ir::Expr> chunked_slices_of(const ir::Expr& source);
 
 /// Gives the lightest loop the plan's `items`, and the others fewer, so that a lane spends about as long on each.
 void share_items(std::vector<ir::ParallelLoop>& loops, std::uint32_t items);

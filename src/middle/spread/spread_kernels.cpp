@@ -20,6 +20,8 @@ namespace {
 
 /// In expressions, with every call written out.
 constexpr std::size_t kMostSpreadSize = 400'000;
+/// Each takes nvcc a good part of a second.
+constexpr std::size_t kMostLoops = 64;
 /// In bytes: what a block can have without asking the driver for more, less its roster of cells.
 constexpr std::uint64_t kSharedBytes = (48 << 10) - 16 * poly::Spreading::kMostThreads;
 /// With more for each thread, a multiprocessor would have too few warps.
@@ -33,6 +35,8 @@ std::optional<std::string> spread(ir::Kernel& kernel, ir::Module& module, Types&
   TeamCode code = write_team_code(kernel, types);
   // `types` knows a record by its address, which must not be used again.
   const Record& common = *module.records.emplace_back(std::move(code.common));
+  if (code.loop_count > kMostLoops)
+    return fmt::format("it has over {} of them, with every call written out", kMostLoops);
   const std::uint64_t room = kSharedBytes - std::min(kSharedBytes, kValuesInExchange * code.exchanged_bytes);
   if (common.size >= room) {
     return fmt::format("they would share {} bytes, and a block has room for {}", common.size, room);

@@ -273,7 +273,23 @@ class TeamWriter {
     if (shape.copies_rows) arguments.insert(arguments.end(), rows.begin(), rows.end());
     const Intrinsic which = loop.join != nullptr ? Intrinsic::join_together : Intrinsic::each_together;
     stmt.value() = ir::intrinsic(which, call.type, std::move(arguments));
-    return stmt;
+    ++code_.loop_count;
+    return with_aligned_copy(std::move(stmt), chunked_slices_of(source));
+  }
+
+  /// Adds a copy of `loop` for where all the `slices` start at a multiple of a vector.
+  Stmt with_aligned_copy(Stmt loop, const std::vector<Expr>& slices) const {
+    if (slices.empty()) return loop;
+    Stmt branch = ir::stmt_like(loop, StmtKind::If);
+    branch.arms.resize(2);
+    for (const Expr& slice : slices) {
+      const Expr test = ir::intrinsic(Intrinsic::starts_vector, types_.boolean(), {slice});
+      branch.operands = {branch.operands.empty() ? test : ir::make(Op::And, test.type, {branch.condition(), test})};
+      const Expr aligned = ir::intrinsic(Intrinsic::assume_starts_vector, slice.type, {slice});
+      branch.then_body().push_back(ir::stmt_like(loop, StmtKind::Assign, {slice, aligned}));
+    }
+    for (ir::Arm& arm : branch.arms) arm.body.push_back(loop);
+    return branch;
   }
 
   Types& types_;

@@ -15,6 +15,7 @@ struct TeamCode {
   std::vector<std::unique_ptr<ir::Function>> functions;
   std::unique_ptr<Record> common;
   std::uint64_t exchanged_bytes = 0;  ///< One value of each type that passes between warps.
+  std::size_t loop_count = 0;         ///< With every call written out.
   bool needs_one_block = false;       ///< For what its lanes share, or pass to each other.
   bool may_fault_apart = false;
 };

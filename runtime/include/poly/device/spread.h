@@ -2,6 +2,7 @@
 // may differ in that, a block first counts the items of each of its cells, and gives each a team that suits it.
 #pragma once
 
+#include "poly/device/ragged.h"
 #include "poly/device/together.h"
 
 #ifndef __CUDACC__
@@ -53,6 +54,28 @@ struct Commons {
 };
 
 }  // namespace team
+
+#ifdef __CUDACC__
+#ifndef POLY_AHEAD
+#define POLY_AHEAD (8 << 20)
+#endif
+/// For a row that is gone through several times. A block then asks nothing of the memory for most of its life, so it
+/// starts by asking for the rows of a later block.
+template <Layout kLayout, class T>
+POLY_INLINE void fetch_ahead(const Launch& launch, RowArgument<const T> rows) {
+  // In bytes: about twice what the memory must be working on to be busy.
+  constexpr usize kAhead = POLY_AHEAD;
+  if (kAhead == 0 || (kLayout != Layout::Narrow && kLayout != Layout::Wide) || warp::thread() != 0) return;
+  const usize of_cluster = launch.cells_per_block * rows.length * sizeof(T);
+  const u32 share = static_cast<u32>(min(of_cluster, kAhead)) / warp::blocks_in_cluster();
+  const usize start =
+      reinterpret_cast<usize>(rows.data) + kAhead + warp::cluster() * of_cluster + warp::block_in_cluster() * share;
+  if (share > kAhead / 32 || start + share > reinterpret_cast<usize>(rows.data + launch.end * rows.length)) return;
+  const usize first = start / kVectorSize * kVectorSize;
+  const usize bytes = (start + share - first) / kVectorSize * kVectorSize;
+  if (bytes != 0) warp::prefetch(reinterpret_cast<const void*>(first), static_cast<u32>(bytes));
+}
+#endif
 
 /// Calls `run(cell, team, common)` in each lane of each of the block's cells. `common` is the team's own place in
 /// shared memory. `lanes_of(cell)` says how many it would like, and is called only if the launch names no number.

@@ -196,6 +196,17 @@ POLY_INLINE u32 head_of() {
 
 }  // namespace team
 
+template <class T>
+POLY_INLINE bool starts_vector(Slice<T> slice) {
+  return reinterpret_cast<usize>(slice.data) % kVectorSize == 0;
+}
+
+/// Lets nvcc load a chunk of constant length as vectors.
+template <class T>
+POLY_INLINE Slice<T> assume_starts_vector(Slice<T> slice) {
+  return {static_cast<T*>(__builtin_assume_aligned(slice.data, kVectorSize)), slice.length};
+}
+
 /// Gives each lane the reduction of `count` items, of which there is at least one. `join` has no effect but to fault.
 /// Unless it `kIsPartial`, it can take any two values.
 template <u32 kLength, u32 kRuns, bool kPads, bool kIsPartial, class Team, class Count, class Item, class Join,

@@ -53,6 +53,11 @@ POLY_INLINE void meet_cluster(bool publishes) {
   asm volatile("barrier.cluster.wait;" ::: "memory");
 }
 
+/// Has the second-level cache fetch whole vectors.
+POLY_INLINE void prefetch(const void* start, u32 bytes) {
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start), "r"(bytes));
+}
+
 /// Stores to the same `place` in another block's shared memory.
 POLY_INLINE void send(u64& place, u32 block, u64 value) {
   *static_cast<volatile u64*>(__cluster_map_shared_rank(&place, block)) = value;
@@ -62,6 +67,7 @@ POLY_INLINE u32 cluster() { return block(); }
 POLY_INLINE u32 block_in_cluster() { return 0; }
 POLY_INLINE u32 blocks_in_cluster() { return 1; }
 POLY_INLINE void meet_cluster(bool /*publishes*/) { meet_block(); }
+POLY_INLINE void prefetch(const void* /*start*/, u32 /*bytes*/) {}
 POLY_INLINE void send(u64& place, u32 /*block*/, u64 value) { place = value; }
 #endif
 
