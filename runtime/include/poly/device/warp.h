@@ -83,13 +83,6 @@ POLY_INLINE u32 greatest(u32 value) {
 #endif
 }
 
-/// The same address in shared memory. Otherwise ptxas works it out anew at each use.
-POLY_INLINE void* held(void* pointer) {
-  auto address = static_cast<u32>(__cvta_generic_to_shared(pointer));
-  asm volatile("" : "+r"(address));
-  return __cvta_shared_to_generic(address);
-}
-
 /// Of shared memory. Otherwise the address is worked out anew at each use.
 template <class T>
 POLY_INLINE T* pinned(T* place) {
@@ -103,6 +96,12 @@ template <class T>
 POLY_INLINE T& shared() {
   __shared__ T storage;
   return *pinned(&storage);
+}
+
+/// The shared memory that the launch has given the block, likewise.
+POLY_INLINE u8* given_shared() {
+  extern __shared__ uint4 poly_given_shared[];
+  return reinterpret_cast<u8*>(pinned(poly_given_shared));
 }
 
 // These act on parts of that object, or on the device's memory.
