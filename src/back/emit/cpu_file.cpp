@@ -179,6 +179,8 @@ class CpuFile {
     out_.line(spreading_row(kernel.spreading) + ",");
     out_.line(run_on_cpu + ",");
     out_.line(fmt::format("cuda::launch_{}, /*joins_in_block=*/{},", entry.name, kernel.entry.value().joins_in_block));
+    const poly::Walking& walking = kernel.entry.value().walking;
+    out_.line(fmt::format("/*walking=*/{{{}, {}, {:#x}}},", walking.cells, walking.may_reorder, walking.held));
   }
 
   void print_main() {

@@ -14,6 +14,7 @@
 #include "back/emit/combined.h"
 #include "back/emit/foreign/functions.h"
 #include "back/emit/joins.h"
+#include "back/emit/moves.h"
 #include "back/emit/namer.h"
 #include "base/model/record.h"
 #include "base/support/internal_error.h"
@@ -39,7 +40,8 @@ class EntryPrinter {
         cell_(names_.claim("cell")),
         layout_(names_.claim("kLayout")),
         locator_(target == Target::Cpu ? names_.claim("cells") : launch_),
-        joins_(out, unit, names_) {}
+        joins_(out, unit, names_),
+        moves_(out, layout_, launch_) {}
 
   /// What a shape takes on a GPU.
   struct ShapeCode {
@@ -67,6 +69,8 @@ class EntryPrinter {
     kernel_ = &kernel;
     params_.push_back(target_ == Target::Cuda ? "Launch " + launch_ : launch_param());
     for (std::size_t i = 0; i < kernel.params.size(); ++i) add(kernel, i);
+    const std::string walk = target_ == Target::Cuda && !moves_.params().empty() ? names_.claim("walk") : "";
+    if (!walk.empty()) params_.push_back(fmt::format("const WalkOf<{}> {}", layout_, walk));
 
     out_.comment(kernel.doc);
     out_.line(fmt::format("template <Layout {}>", layout_));
@@ -74,13 +78,15 @@ class EntryPrinter {
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));
     if (target_ == Target::Cuda) out_.line(launch_ + ".apply_limit();");
+    if (!walk.empty()) out_.line(fmt::format("{}.follow({});", launch_, walk));
+    moves_.print_copying(kernel, early_return());
     print_rows();
     if (target_ == Target::Cpu) {
       kernel.has_joins() ? print_joined_loop(kernel) : print_loop_or_test(kernel);
       if (kernel.entry.value().is_small) out_.line("return {};");
     } else {
       if (kernel.has_joins()) joins_.print_head_on_gpu(kernel, launch_);
-      print_combined(out_, code_, {kernel, target_, launch_, "", slices_}, [&] { print_shape(kernel); });
+      print_combined(out_, code_, {kernel, target_, launch_, "", slices_}, [&] { print_walk_or_shape(kernel); });
     }
     out_.close();
   }
@@ -123,6 +129,10 @@ class EntryPrinter {
 
   std::string layout_of_rows() const { return layout_ + (kernel_->together != nullptr ? ", /*is_spread=*/true" : ""); }
 
+  const char* early_return() const {
+    return target_ == Target::Cpu && kernel_->entry.value().is_small ? "return {};" : "return;";
+  }
+
   void print_rows() {
     std::vector<const RowParam*> written;
     for (const RowParam& row : rows_) {
@@ -134,7 +144,7 @@ class EntryPrinter {
     for (const RowParam* row : written) {
       out_.line(wrap_list(out_, "check_offsets(", {launch_, row->all, blame(*row, "0")}, ");"));
     }
-    out_.line(target_ == Target::Cpu && kernel_->entry.value().is_small ? "return {};" : "return;");
+    out_.line(early_return());
     out_.close();
     if (target_ == Target::Cuda)
       out_.line(fmt::format("if (kMayBeRagged<{}> && has_wrong_offsets({})) return;", layout_of_rows(), launch_));
@@ -161,7 +171,9 @@ class EntryPrinter {
     out_.open(
         fmt::format("for (CellRow {0} = first_row<{1}, /*takes_space=*/{2}>({3}); {0}.has_cells(); {0}.advance({3}))",
                     locator_, layout_, space_ != nullptr, cells));
-    out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", cell_, locator_));
+    const std::string place = names_.claim("place");
+    out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", place, locator_));
+    out_.line(fmt::format("[[maybe_unused]] const Index {} = {}.visit({});", cell_, locator_, place));
     const std::size_t count = arguments_.size();
     for (const ir::CombinedBuffer& buffer : kernel.combined.buffers) {
       if (!buffer.is_in_registers) arguments_.push_back(slices_[buffer.param].first + ".is_own");
@@ -214,6 +226,29 @@ class EntryPrinter {
     out_.open(fmt::format("{}, [&](const Launch& {})", call, locator_));
     print_shape(kernel);
     out_.close(");");
+  }
+
+  void print_walk_or_shape(const ir::Kernel& kernel) {
+    if (kernel.entry.value().walking.cells == 0) return print_shape(kernel);
+    out_.open(fmt::format("if constexpr ({} == Layout::General)", layout_));
+    moves_.print_walk(kernel, print_lambda_of_elements("visit"));
+    out_.reopen("else");
+    has_lines(kernel) ? moves_.print_lines(kernel, print_lambda_of_elements("run")) : print_shape(kernel);
+    out_.close();
+  }
+
+  /// It takes a pointer for every per-cell parameter.
+  std::string print_lambda_of_elements(const std::string& wanted) {
+    const std::vector<std::string> arguments = arguments_;
+    const std::vector<std::string> params = std::exchange(lambda_params_, {});
+    for (const PerCellParam& param : moves_.params()) {
+      lambda_params_.push_back(fmt::format("{} {}", param.pointer_type, param.name));
+      arguments_[param.index] = param.name;
+    }
+    std::string name = print_lambda(wanted, *kernel_->function);
+    arguments_ = arguments;
+    lambda_params_ = params;
+    return name;
   }
 
   void print_shape(const ir::Kernel& kernel) {
@@ -372,7 +407,7 @@ class EntryPrinter {
       case poly::Slot::Pointer:
         add_pointer(param.kind, param.joining ? code_.storage_name(param.element) + "*" : pointer_type(type), name);
         return name;
-      case poly::Slot::Strides: return add_constant("Strides", name + "_strides");
+      case poly::Slot::Strides: return add_constant(fmt::format("StridesOf<{}>", layout_), name + "_strides");
       case poly::Slot::Length:
       case poly::Slot::RowLength: return add_constant("usize", name + "_length");
       case poly::Slot::Offsets: return add_constant("Integers", name + "_offsets");
@@ -398,6 +433,7 @@ class EntryPrinter {
       case ParamKind::Cell:
       case ParamKind::CellMut: {
         const std::string& strides = slots.at(poly::Slot::Strides);
+        moves_.add({index, name, strides, pointer_type(type)});
         if (!is_in_pack) return fmt::format("{}.element<{}>({}, {}, {})", locator_, layout_, name, strides, cell_);
         lambda_params_.push_back(fmt::format("{} {}", pointer_type(type), name));
         packed_arguments_.push_back(fmt::format("per_cell({}, {})", name, strides));
@@ -469,6 +505,7 @@ class EntryPrinter {
   std::string layout_;
   std::string locator_;  ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
   JoinPrinter joins_;
+  MovePrinter moves_;
   std::string key_;
   std::string order_;  ///< If there is one, lambdas take a place in it, and not a cell.
   std::vector<std::string> params_;
@@ -489,17 +526,22 @@ class EntryPrinter {
 void include_entry_headers(Writer& out, const ir::Module& module, Target target) {
   std::set<std::string_view> headers;
   bool is_combined = false;
+  bool has_copying = false;
   for (const ir::Kernel* each : module.kernels_and_twins()) {
     const ir::Kernel& kernel = *each;
     if (kernel.has_joins()) headers.insert("join_launch.h");
     is_combined = is_combined || !kernel.combined.buffers.empty();
+    has_copying = has_copying || may_copy_parts(kernel);
     if (target == Target::Cpu && !has_test_form(kernel)) continue;
+    if (kernel.entry.value().walking.cells != 0) headers.insert("walk.h");
+    if (has_lines(kernel)) headers.insert("lines.h");
     headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
     if (kernel.plan.sort != Sort::Tile) headers.insert("sort_launch.h");
   }
   headers.erase("");
   if (target == Target::Cpu && headers.contains("join_launch.h")) out.directive("#include <poly/device/join_cpu.h>");
   if (is_combined) out.directive("#include <poly/device/combined.h>");
+  if (has_copying) out.directive("#include <poly/device/parts.h>");
   const bool is_for_tests = target == Target::Cpu && !headers.empty();
   if (is_for_tests) out.directive("#ifdef POLY_TEST_WARPS");
   for (const std::string_view header : headers) out.directive(fmt::format("#include <poly/device/{}>", header));

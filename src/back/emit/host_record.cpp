@@ -178,8 +178,16 @@ class HostRecordPrinter {
                           types_.qualified_name(*record_.set), name_));
   }
 
-  /// The tag's size is its alignment, so a union that follows it starts at the enum's alignment.
-  std::uint64_t payload_offset() const { return record_.has_tag_in_cases ? 0 : record_.align; }
+  std::uint64_t payload_align() const {
+    std::uint64_t align = size_of(record_.tag);
+    for (const RecordCase& each : record_.cases) {
+      for (const RecordField& field : each.fields) align = std::max(align, align_of(field.type));
+    }
+    return align;
+  }
+
+  /// The tag's size is its alignment, so a union that follows it starts at its own.
+  std::uint64_t payload_offset() const { return record_.has_tag_in_cases ? 0 : payload_align(); }
 
   void print_tagged_union() {
     // A case keeps its name, and what is ours gives way.
@@ -238,7 +246,7 @@ class HostRecordPrinter {
     out_.blank();
     if (!record_.has_tag_in_cases) out_.line(fmt::format("{} {}{{}};", tag_type_, tag_));
     if (record_.size == payload_offset()) return;  // Fields of no size have only padded the tag.
-    out_.open(fmt::format("union alignas({}) {}", record_.align, union_type));
+    out_.open(fmt::format("union alignas({}) {}", payload_align(), union_type));
     out_.line(fmt::format("unsigned char bytes[{}];", record_.size - payload_offset()));
     for (const Case& each : cases) {
       if (!each.fields.empty()) out_.line(fmt::format("{} {};", each.payload, each.member));

@@ -23,6 +23,7 @@ Loadable print_loadable(const ir::Module& module, const Sources& sources) {
     result.device_only.push_back(device_only_callee(*kernel));
     result.joins_in_block.push_back(kernel->entry.value().joins_in_block);
     result.combining.push_back(kernel->entry.value().combining);
+    result.walking.push_back(kernel->entry.value().walking);
   }
   for (const ForeignFunction& foreign : foreign_functions(module, Language::Cuda)) {
     result.includes_headers = true;

@@ -22,8 +22,9 @@ struct Loadable {
   std::vector<std::string> device_only;
   std::vector<bool> joins_in_block;        ///< For each of those, as in `ir::Entry`.
   std::vector<poly::Combining> combining;  ///< Likewise.
-  bool includes_headers = false;           ///< The user's, which may thus be why it doesn't compile.
-  bool has_unknown_headers = false;        ///< Which no key can cover.
+  std::vector<poly::Walking> walking;
+  bool includes_headers = false;     ///< The user's, which may thus be why it doesn't compile.
+  bool has_unknown_headers = false;  ///< Which no key can cover.
   /// The digest that each known one had. The JIT fills it in.
   std::map<std::string, std::string> header_digests;
 

@@ -301,6 +301,8 @@ std::string entry_text(const Kernel& kernel, const Entry& entry) {
   for (std::size_t i = 0; i < entry.params.size(); ++i) {
     if (entry.params[i].is_packed) text += ", packed " + kernel.params[i].name;
     if (entry.params[i].is_aligned) text += ", aligned " + kernel.params[i].name;
+    if (entry.params[i].loads_lines) text += ", loads lines of " + kernel.params[i].name;
+    if (entry.params[i].stores_lines) text += ", stores lines of " + kernel.params[i].name;
   }
   if (entry.has_launch_bounds) text += ", launch bounds";
   if (entry.is_small) text += ", small";

@@ -33,7 +33,8 @@ void assign_layout(Record& record) {
     size = std::max(size, end);
   }
   record.has_tag_in_cases = is_any_field_early;
-  record.align = std::max(payload_align, tag_size);
+  // It starts as what `#[repr(align)]` asks for.
+  record.align = std::max({record.align, payload_align, tag_size});
   record.size = align_up(size, record.align);
 }
 

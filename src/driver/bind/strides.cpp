@@ -7,52 +7,60 @@
 namespace polyc::bind {
 namespace {
 
-/// Whether those axes lie end to end, when the last of them has `stride`.
-bool is_packed(const Array& array, std::size_t first_axis, std::size_t end_axis, std::int64_t stride) {
-  for (std::size_t axis = end_axis; axis-- > first_axis;) {
+using poly::detail::Arrangement;
+
+/// Whether all its axes lie end to end.
+bool is_packed(const Array& array) {
+  auto stride = static_cast<std::int64_t>(array.dtype->size);
+  for (std::size_t axis = array.shape.size(); axis-- > 0;) {
     if (array.shape[axis] != 1 && array.strides[axis] != stride) return false;
     if (__builtin_mul_overflow(stride, array.shape[axis], &stride)) return false;
   }
   return true;
 }
 
-poly::Argument to_view(const Array& array, Shape shape, std::int64_t size, poly::detail::Memory memory) {
-  poly::detail::Arrangement view{space_of(shape), {}, 0};
-  std::size_t after = 0;
-  // From the last axis to the first. Of those that make z, the last that has steps gives its stride.
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    if (shape[axis] == 1) continue;
-    const std::int64_t bytes = array.strides[axis];
-    if (bytes % size != 0) {
-      throw Refusal{fmt::format("has a stride of {} bytes, which is no multiple of its elements' {}", bytes, size)};
+/// Of what an array, or an array of arrays, is made.
+std::uint64_t item_size(const jit::DataType& type) {
+  return type.kind == jit::DataType::Kind::Array ? item_size(type.element()) : type.size;
+}
+
+Arrangement one_element(const jit::Parameter& param, const Array& array, Shape shape) {
+  Arrangement view{.part_size = array.dtype->size, .shape = space_of(shape), .fits_any_shape = true};
+  for (std::size_t axis = array.shape.size(); axis-- > shape.size();) {
+    if (!view.widen_elements({array.shape[axis], array.strides[axis]})) {
+      throw Refusal{"has more than two strided axes within each element: pass a copy"};
     }
-    const std::size_t along = std::min<std::size_t>(shape.size() - 1 - axis, 2);
-    const std::size_t step = poly::detail::magnitude(bytes / size);
-    const std::size_t steps = view.shape.extents()[along] - 1;
-    if (!poly::detail::product_fits(steps, step)) throw Refusal{"has strides that overflow"};
-    view.strides[along] = bytes / size;
-    (bytes < 0 ? view.offset : after) += steps * step;
-    if (along < 2) continue;
-    if (is_packed(array, 0, axis + 1, bytes)) break;
-    throw Refusal{"has more than three axes, and the first ones don't run together"};
   }
-  memory.data = static_cast<char*>(memory.data) - view.offset * size;
-  memory.length = view.offset + after + 1;
-  return poly::Argument(memory, view);
+  if (view.is_scattered() && view.part_size < item_size(param.type)) {
+    throw Refusal{"must be contiguous along its last axis, which holds the bytes of one value"};
+  }
+  return view;
 }
 
 }  // namespace
 
+poly::Argument to_view(const jit::Parameter& param, const Array& array, Shape shape, poly::detail::Memory first) {
+  Arrangement view = one_element(param, array, shape);
+  const bool merges = shape.size() > poly::device::kMaxAxes;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    const poly::detail::Dimension slower = {shape[axis], array.strides[axis]};
+    if (merges ? view.axes.merge_back(slower) : view.axes.push_back(slower)) continue;
+    throw Refusal{fmt::format("has more than {} axes that don't run together: pass a copy", poly::device::kMaxAxes)};
+  }
+  std::size_t after = 0;
+  if (!view.shape.empty() &&
+      (!view.find_reach(view.offset, after) || __builtin_add_overflow(view.offset, after, &after))) {
+    throw Refusal{"has strides that overflow"};
+  }
+  first.data = static_cast<char*>(first.data) - view.offset;
+  first.length = after;
+  return {first, view};
+}
+
 poly::Argument to_argument(const jit::Parameter& param, const Array& array, Shape shape, poly::detail::Memory first) {
   first.length = count_of(shape);
-  if (first.length == 0) return poly::Argument(first);
-  if (!is_packed(array, shape.size(), array.shape.size(), static_cast<std::int64_t>(array.dtype->size))) {
-    throw Refusal{"must be contiguous within each element, whose shape is " +
-                  npy::to_string(array.shape.subspan(shape.size()))};
-  }
-  const auto size = std::max<std::int64_t>(static_cast<std::int64_t>(param.type.size), 1);
-  if (is_packed(array, 0, shape.size(), size)) return poly::Argument(first);
-  if (param.is_per_cell()) return to_view(array, shape, size, first);
+  if (first.length == 0 || is_packed(array)) return poly::Argument(first);
+  if (param.is_per_cell()) return to_view(param, array, shape, first);
   throw Refusal{"is not contiguous in C's order, and only a per-cell parameter can be strided: pass a copy"};
 }
 

@@ -160,6 +160,7 @@ ExitStatus explain_file(const Arguments& arguments) {
     if (!kernel.hint_verdict.empty()) write_fact(out, "hint", kernel.hint_verdict);
     write_fact(out, "joins", kernel.joins);
     for (const std::string& verdict : kernel.atomics) write_fact(out, "atomics", verdict);
+    for (const std::string& fact : kernel.moves) write_fact(out, "memory", fact);
     if (kernel.twin_plan) write_fact(out, "twin", to_string(*kernel.twin_plan) + "; a GPU runs it where it is faster");
     write_idling(out, kernel, compilation->sources);
     write_row_walks(out, kernel, compilation->sources);

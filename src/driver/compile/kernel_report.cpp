@@ -7,6 +7,7 @@
 #include "base/ir/module.h"
 #include "middle/combine/shape.h"
 #include "middle/plan/joins.h"
+#include "middle/plan/moves.h"
 
 namespace polyc {
 
@@ -45,6 +46,7 @@ void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module
               : fmt::format("each cell stores {} bytes, which later grids join", middle::plan::joined_bytes(kernel));
     }
     reports[i].atomics = middle::combine::describe_atomics(kernel);
+    reports[i].moves = middle::plan::describe_moves(kernel);
     reports[i].loop_checks = explain::find_loop_checks(kernel, sources);
   }
 }

@@ -28,6 +28,7 @@ struct KernelReport {
   std::string hint_verdict;
   std::string joins;                 ///< How its cells' values are joined, if it reduces or appends.
   std::vector<std::string> atomics;  ///< What becomes of the updates of each buffer.
+  std::vector<std::string> moves;    ///< Of the per-cell arguments that don't simply stay where they lie.
   std::string fingerprint;
   tuning::Traits traits;
   std::vector<explain::RowWalk> row_walks;

@@ -23,6 +23,7 @@ namespace poly {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Combining, copied, room, most_copies, neighbours, repaying_cells, has_registers,
                                    is_light, may_widen)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Walking, cells, may_reorder, held)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spreading::Length, param, divisor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spreading, is_spread, least_lanes, is_measured, may_cluster, has_passes, is_light,
                                    fixed_lanes, lengths)
@@ -33,7 +34,7 @@ namespace polyc::emit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageTables, texts, variants, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, joins_in_block, combining,
-                                   includes_headers, has_unknown_headers, header_digests, rust_library, ptx,
+                                   walking, includes_headers, has_unknown_headers, header_digests, rust_library, ptx,
                                    ptx_entries, why_no_ptx)
 
 }  // namespace polyc::emit

@@ -74,6 +74,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   pool_bytes = plan.phases == Phases::Pool ? overload.pool_bytes : 0;
   sort = plan.sort;
   combining = code.combining[entry];
+  walking = code.walking[entry];
   prints = code.prints;
   tables = &messages;
   spreading = overload.spreading;

@@ -27,16 +27,20 @@ fn compare<T: Copy + PartialEq>(left: &T, right: &T, differs: &[AtomicU32]) {
 /// A cell moves one word between a view and its copy. The steps count words.
 constexpr const char* kTransfer = R"(
 #[kernel(T = [u8, u32], schedule = "merged", cells = 1)]
-fn transfer<T: Copy>(space: &Space, width: usize, steps: [usize; 3], counts: [usize; 3], saves: bool, view: &mut [T],
-                     copy: &mut T) {
+fn transfer<T: Copy>(space: &Space, width: usize, rank: usize, steps: [usize; 10], counts: [usize; 10], saves: bool,
+                     view: &mut [T], copy: &mut T) {
     let mut at = space.index() % width;
     let mut element = space.index() / width;
-    for axis in 0..3 {
-        at += element % (counts[axis] + 1) * steps[axis];
-        element /= counts[axis] + 1;
+    #[unroll]
+    for axis in 0..10 {
+        if axis < rank {
+            at += element % (counts[axis] + 1) * steps[axis];
+            element /= counts[axis] + 1;
+        }
     }
     if saves { *copy = view[at]; } else { view[at] = *copy; }
 })";
+static_assert(poly::detail::kMaxSteps == 10);
 
 }  // namespace
 
@@ -97,15 +101,18 @@ void Workload::transfer(const Written& buffer, void* copy, Direction direction) 
   }
   if (!transfer_) transfer_ = Program::from_text("transfer.poly", kTransfer);
   const poly::detail::Footprint& bytes = buffer.footprint;
-  const bool is_in_words = (bytes.start | bytes.element_size) % sizeof(std::uint32_t) == 0;
+  std::uint64_t bits = bytes.start | bytes.element_size;
+  for (const std::uint64_t step : bytes.steps) bits |= step;
+  const bool is_in_words = bits % sizeof(std::uint32_t) == 0;
   const std::size_t word = is_in_words ? sizeof(std::uint32_t) : 1;
   const std::size_t width = bytes.element_size / word;
-  const std::array steps = {bytes.steps[0] / word, bytes.steps[1] / word, bytes.steps[2] / word};
+  std::array steps = bytes.steps;
+  for (std::uint64_t& step : steps) step /= word;
   using poly::Argument;
-  poly::detail::run(request_.stream, poly::Space(buffer.size / word), transfer_->kernel(is_in_words ? 1 : 0),
-                    Argument::value(&width), Argument::value(&steps), Argument::value(&bytes.counts),
-                    Argument::value(&saves), words_at(buffer.start(), (bytes.last() + 1 - bytes.start) / word),
-                    words_at(copy, buffer.size / word));
+  poly::detail::run(
+      request_.stream, poly::Space(buffer.size / word), transfer_->kernel(is_in_words ? 1 : 0), Argument::value(&width),
+      Argument::value(&bytes.rank), Argument::value(&steps), Argument::value(&bytes.counts), Argument::value(&saves),
+      words_at(buffer.start(), (bytes.last() + 1 - bytes.start) / word), words_at(copy, buffer.size / word));
 }
 
 double Workload::run(const poly::Kernel& kernel, std::size_t most_cells) {

@@ -54,6 +54,7 @@ inline constexpr Code kConflictingRepr{"E0566"};
 inline constexpr Code kNeedlessRepr{"E0566", "conflicting_repr_hints"};
 inline constexpr Code kNotAType{"E0573"};
 inline constexpr Code kLifetimeOnlyInBinding{"E0582"};
+inline constexpr Code kInvalidAlign{"E0589"};
 inline constexpr Code kDuplicateInherentMember{"E0592"};
 inline constexpr Code kPrivateItem{"E0603"};
 inline constexpr Code kPrivateMember{"E0624"};

@@ -32,7 +32,7 @@ Type smallest_type(const std::vector<std::uint64_t>& values, bool is_c, Types& t
 
 void check_repr(const AdtDef& enumeration, Diagnostics& diagnostics) {
   const auto& cases = enumeration.cases;
-  if (enumeration.repr.is_written && cases.empty()) {
+  if ((enumeration.repr.is_written || enumeration.repr.align != 1) && cases.empty()) {
     diagnostics.error(codes::kReprOnEmptyEnum, enumeration.span, "`{}` has no cases, so it can have no `#[repr]`",
                       enumeration.name);
   } else if (enumeration.repr.is_transparent && cases.size() != 1) {

@@ -123,6 +123,10 @@ bool check_kernel_arguments(const ir::Function& kernel, std::span<const ParamKin
       culprit = &param;
     }
   }
+  if (std::ranges::any_of(kinds, [](ParamKind kind) { return properties_of(kind).is_per_cell(); })) {
+    const auto [bytes, align] = kLayoutOf<poly::device::Walk>;
+    total = saturating_sum(total, (align - total % align) % align + bytes);
+  }
   if (total <= kMaxKernelArguments) return true;
   diagnostics
       .error(codes::kArgumentsTooLarge, culprit->span,

@@ -112,6 +112,7 @@ MachineTypes::Shape MachineTypes::describe_adt(Type source) {
   const AdtDef& adt = *source->def->as<AdtDef>();
   Shape shape{kAdtDeclaration + adt.id, {.name = adt.name, .args = source->args}};
   if (adt.item != nullptr) shape.record.doc = adt.item->doc;
+  shape.record.align = adt.repr.align;
   if (adt.is_enum && !adt.repr.is_transparent) {
     shape.record.tag = traits.items().tag_type(adt);
     shape.record.has_tag_in_cases = adt.repr.integer != nullptr && !adt.repr.is_c;

@@ -6,6 +6,7 @@
 #include "middle/combine/shape.h"
 #include "middle/passes.h"
 #include "middle/plan/joins.h"
+#include "middle/plan/moves.h"
 #include "middle/simplify/passes.h"
 
 namespace polyc::middle {
@@ -61,6 +62,7 @@ void shape_entries(ir::Module& module) {
     entry.has_launch_bounds =
         kernel.plan.tile != 0 || kernel.plan.block > kSmallBlock || entry.combining.may_widen || kernel.plan.items != 0;
     entry.is_small = ir::fits_inlined(*kernel.function, kMaxSmallKernel);
+    plan::shape_moves(kernel, entry);
   }
 }
 

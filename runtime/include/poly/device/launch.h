@@ -4,6 +4,7 @@
 #include "poly/device/context.h"
 #include "poly/device/join_scratch.h"
 #include "poly/device/sort_scratch.h"
+#include "poly/device/strides.h"
 #include "poly/device/types.h"
 
 namespace poly::device {
@@ -45,6 +46,8 @@ using IndexOf = typename IndexType<kLayout>::Type;
 
 /// The widest load and store, in bytes.
 inline constexpr usize kVectorSize = 16;
+/// Of a type. Every buffer has it.
+inline constexpr usize kMostAlign = 256;
 
 /// What elements of this size have in an array that starts at a multiple of `kVectorSize`, as every buffer does.
 POLY_MEMBER usize natural_alignment(usize size) { return (size | kVectorSize) & (0 - (size | kVectorSize)); }
@@ -58,12 +61,26 @@ POLY_INLINE void assume_aligned(const T* elements) {
 }
 #endif
 
-/// In elements.
-struct Strides {
-  i64 x;
-  i64 y;
-  i64 z;
+/// The distance between a warp's elements in shared memory, where it moves them as lines. Elements of an even number
+/// of vectors would meet in a few banks.
+POLY_MEMBER u32 line_pitch(usize size, usize align) {
+  return static_cast<u32>(size + (size % (2 * kVectorSize) == 0 && align <= kVectorSize ? kVectorSize : 0));
+}
+
+template <Layout kLayout, class T>
+struct IfGeneral {
+  using Type = Unstrided;
 };
+
+template <class T>
+struct IfGeneral<Layout::General, T> {
+  using Type = T;
+};
+
+template <Layout kLayout>
+using StridesOf = typename IfGeneral<kLayout, Strides>::Type;
+template <Layout kLayout>
+using WalkOf = typename IfGeneral<kLayout, Walk>::Type;
 
 /// Offsets or a limit, which the kernel doesn't write, in whichever type the host has them.
 struct Integers {
@@ -112,31 +129,6 @@ struct Copies {
 };
 
 struct Launch {
-  /// Divides with a multiplication, since a GPU has no instruction that divides.
-  struct Divisor {
-    u64 multiplier;
-    u32 shift;
-    u32 narrow_multiplier;
-
-    /// For a dividend below 2^63.
-    POLY_INLINE u64 divide(u64 dividend) const {
-#ifdef __CUDACC__
-      return __umul64hi(2 * dividend, multiplier) >> shift;
-#else
-      return static_cast<u64>(static_cast<__uint128_t>(2 * dividend) * multiplier >> 64) >> shift;
-#endif
-    }
-
-    /// For a dividend and a divisor below 2^31.
-    POLY_INLINE u32 divide(u32 dividend) const {
-#ifdef __CUDACC__
-      return __umulhi(2 * dividend, narrow_multiplier) >> shift;
-#else
-      return static_cast<u32>(2 * u64{dividend} * narrow_multiplier >> 32) >> shift;
-#endif
-    }
-  };
-
   void* messages;  ///< A `Report` on a GPU, and the thread's `Listener` on the CPU.
   Ticket ticket;
   usize first;  ///< This grid or thread runs the cells from `first` up to `end`.
@@ -157,6 +149,7 @@ struct Launch {
   Copies copies;
   SortScratch* scratch;  ///< Null unless all the cells are sorted together.
   Integers limit;        ///< If it has data, only so many of the first cells run.
+  const Walk* walk;      ///< Of a general launch. A GPU's entry sets it, from its last parameter.
 
   template <class Index>
   POLY_INLINE Index x(Index cell) const {
@@ -171,12 +164,23 @@ struct Launch {
     return by_height.divide(by_width.divide(cell));
   }
 
-  /// The cell's own element of a per-cell argument.
+  /// The cell's own element of a per-cell argument, where the walk keeps the cells in order.
   template <Layout kLayout, class T>
-  POLY_INLINE T* element(T* data, Strides strides, IndexOf<kLayout> cell) const {
+  POLY_INLINE T* element(T* data, IfStrided<Strides> strides, IndexOf<kLayout> cell) const {
     if (kLayout != Layout::General || !is_strided) return data + cell;
-    return data + (static_cast<i64>(x(cell)) * strides.x + static_cast<i64>(y(cell)) * strides.y +
-                   static_cast<i64>(z(cell)) * strides.z);
+    return displaced(data, weigh(*walk, *strides.given, cell));
+  }
+
+  /// Calls `visit(cell)` for this thread's cells, in a pass whose grid has any size.
+  template <class Visit>
+  POLY_INLINE void for_each_in_pass(Visit visit) const {
+#ifdef __CUDACC__
+    const usize step = usize{gridDim.x} * blockDim.x;
+#pragma unroll 1
+    for (usize cell = usize{blockIdx.x} * blockDim.x + threadIdx.x; cell < end; cell += step) visit(cell);
+#else
+    for (usize cell = first; cell < end; ++cell) visit(cell);
+#endif
   }
 
 #ifdef __CUDACC__
@@ -184,6 +188,8 @@ struct Launch {
   POLY_INLINE void apply_limit() {
     if (limit.data != nullptr) end = limit.at_most(end);
   }
+
+  POLY_INLINE void follow(IfStrided<Walk> parameter) { walk = parameter.given; }
 
   /// The first of the block's cells, if each block has `cells`. One grid covers a compact launch.
   template <Layout kLayout>

@@ -11,11 +11,11 @@ namespace poly::device {
 template <class T>
 struct PerCell {
   T* data;
-  Strides strides;
+  IfStrided<Strides> strides;
 };
 
 template <class T>
-POLY_INLINE PerCell<T> per_cell(T* data, Strides strides) {
+POLY_INLINE PerCell<T> per_cell(T* data, IfStrided<Strides> strides) {
   return {data, strides};
 }
 

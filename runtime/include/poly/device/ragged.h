@@ -87,23 +87,15 @@ POLY_INLINE Slice<T> row_of(usize end, RowArgument<T> rows, IndexOf<kLayout> cel
 template <class T>
 POLY_INLINE void check_offsets(const Launch& launch, RowArgument<T> rows, Blame blame) {
   if (!rows.is_ragged()) return;
-#ifdef __CUDACC__
-  const usize first = usize{blockIdx.x} * blockDim.x + threadIdx.x;
-  const usize step = usize{gridDim.x} * blockDim.x;
-#pragma unroll 1
-#else
-  const usize first = launch.first;
-  const usize step = 1;
-#endif
-  for (usize cell = first; cell < launch.end; cell += step) {
+  launch.for_each_in_pass([&](usize cell) {
     const ragged::Range range(rows.offsets, cell);
-    if (range.is_within(rows.length)) continue;
+    if (range.is_within(rows.length)) return;
 #ifdef __CUDACC__
     blame.cx.report->head.refused = launch.ticket;
 #endif
     blame.cx.cell = cell;
     ragged::object(blame, rows, range);
-  }
+  });
 }
 
 /// On the CPU, that pass has thrown its fault already.

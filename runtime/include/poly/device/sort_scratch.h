@@ -71,6 +71,8 @@ struct SortScratch {
 enum class Pass : u8 {
   Run,           ///< The kernel itself.
   CheckOffsets,  ///< Of ragged rows that it writes.
+  CopyIn,        ///< This and the next are in device/parts.h.
+  CopyOut,
   Claim,
   Sample,
   Split,

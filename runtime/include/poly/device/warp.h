@@ -93,9 +93,15 @@ POLY_INLINE T* pinned(T* place) {
 
 /// The block's one object of this type. It starts with any content.
 template <class T>
-POLY_INLINE T& shared() {
+POLY_INLINE T& shared_plainly() {
   __shared__ T storage;
-  return *pinned(&storage);
+  return storage;
+}
+
+/// The same, at an address that the compiler can't see through.
+template <class T>
+POLY_INLINE T& shared() {
+  return *pinned(&shared_plainly<T>());
 }
 
 /// The shared memory that the launch has given the block, likewise.

@@ -29,6 +29,11 @@ T without_const(const T*);
 template <class T>
 using Plain = decltype(without_const(static_cast<T*>(nullptr)));
 
+template <class T>
+inline constexpr bool kIsConst = false;
+template <class T>
+inline constexpr bool kIsConst<const T> = true;
+
 POLY_INLINE void copy_bytes(void* to, const void* from, usize count) {
 #ifdef __CUDACC__
   memcpy(to, from, count);

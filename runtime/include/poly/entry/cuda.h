@@ -42,12 +42,13 @@ inline const char* why_unsafe(const void* kernel) {
   return nullptr;
 }
 
-template <class Function>
-const char* launch(Grid grid, Call call, Function* compact, Function* general, Function* narrow = nullptr,
+template <class Function, class General>
+const char* launch(Grid grid, Call call, Function* compact, General* general, Function* narrow = nullptr,
                    Function* wide = nullptr) {
-  Function* const instances[] = {compact, general, narrow, wide};
-  Function* const special = instances[static_cast<int>(call.layout)];
-  const auto* kernel = reinterpret_cast<const void*>(special != nullptr ? special : compact);
+  const auto untyped = [](auto* instance) { return reinterpret_cast<const void*>(instance); };
+  const void* const instances[] = {untyped(compact), untyped(general), untyped(narrow), untyped(wide)};
+  const void* const special = instances[static_cast<int>(call.layout)];
+  const void* const kernel = special != nullptr ? special : instances[0];
   cudaFuncAttributes attributes{};
   if (grid.blocks == 0) return failure_of(cudaFuncGetAttributes(&attributes, kernel));
   if (const char* reason = why_unsafe(kernel)) return reason;

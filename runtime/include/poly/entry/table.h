@@ -8,6 +8,7 @@
 #include "poly/entry/params.h"
 #include "poly/entry/sort.h"
 #include "poly/entry/spreading.h"
+#include "poly/entry/walking.h"
 
 /// Shared among all the libraries of a program, even those built with `-fvisibility=hidden`.
 #define POLY_EXPORT __attribute__((visibility("default")))
@@ -68,6 +69,10 @@ struct AtomicBuffer {
   const AtomicBuffer* next = nullptr;
 };
 
+namespace detail {
+class Walker;
+}
+
 /// One call of a kernel's entry.
 struct Call {
   /// As `cuLaunchKernel` takes them: the addresses of a `Launch`, then of each parameter's slots.
@@ -77,7 +82,8 @@ struct Call {
   std::size_t table_bytes = 0;  ///< Of the slices that every cell can reach, if the kernel's `sort` asks.
   Join* joins = nullptr;
   const AtomicBuffer* atomics = nullptr;
-  std::size_t lanes = 0;  ///< That each cell of a spread kernel would like, or 0 if only the cells can tell.
+  std::size_t lanes = 0;             ///< That each cell of a spread kernel would like, or 0 if only the cells can tell.
+  detail::Walker* walker = nullptr;  ///< Of a general launch.
 };
 
 struct Grid {
@@ -149,6 +155,7 @@ struct Kernel {
   /// Returns null, or why the launch failed. Is null in a program without the kernel's CUDA code.
   const char* (*launch_on_cuda)(Grid grid, Call call);
   bool joins_in_block = false;  ///< On a GPU, a block joins the values of its own cells.
+  Walking walking = {};
   /// The card that a tuning file chose its plan for, if one did.
   const char* tuned_for = nullptr;
   /// The name of a function that the kernel calls and the CPU lacks, if there is one.

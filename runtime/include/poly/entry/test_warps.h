@@ -285,6 +285,11 @@ T& shared() {
   return *static_cast<T*>(here().shared(typeid(T), sizeof(T)));
 }
 
+template <class T>
+T& shared_plainly() {
+  return shared<T>();
+}
+
 inline u32 count_block() { return here().meet_block(); }
 inline void meet_among(u32 lanes) { here().meet(0, lanes); }
 /// The lanes would have to agree on any other answer.

@@ -12,6 +12,7 @@
 #include "poly/host/overlap.h"
 #include "poly/host/pairs.h"
 #include "poly/host/view.h"
+#include "poly/host/walk_axes.h"
 
 namespace poly {
 
@@ -31,7 +32,8 @@ class Argument {
   template <class T>
   Argument(const Counted<T>& counted) : memory_(counted.elements().memory()), second_(counted.count()) {}
 
-  explicit Argument(const detail::Memory& memory, std::optional<detail::Arrangement> arrangement = std::nullopt)
+  explicit Argument(const detail::Memory& memory) : memory_(memory) {}
+  Argument(const detail::Memory& memory, const detail::Arrangement& arrangement)
       : memory_(memory), arrangement_(arrangement) {}
 
   /// For a parameter that is passed by value. `value` is copied by the time the launch returns.
@@ -45,14 +47,15 @@ class Argument {
     param_ = &param;
     kind_ = &properties_of(param.kind);
     if (!kind_->is_buffer()) return;
-    bound_.bind({&kernel, param.name}, memory_, device, param.size, param.align);
+    bound_.bind({&kernel, param.name}, memory_, device, arrangement_ ? arrangement_->unit : param.size,
+                arrangement_ ? 1 : param.align);
     data_ = memory_.data;
     if (arrangement_) {
       bind_view(*arrangement_, space);
     } else {
-      bind_run(space, cells);
+      bind_run(cells);
+      bound_.place(memory_, param.size, kind_->is_written());
     }
-    bound_.place(memory_, footprint(param.size), kind_->is_written());
     if (second_ || kind_->slots.second() == Second::Count) bind_second(kernel, device, cells);
   }
 
@@ -75,7 +78,7 @@ class Argument {
           if (param_->size != 0) *slots++ = memory_.data;
           break;
         case Slot::Pointer: *slots++ = static_cast<void*>(&data_); break;
-        case Slot::Strides: *slots++ = &strides_; break;
+        case Slot::Strides: *slots++ = walked_ ? static_cast<void*>(&walked_->slot) : this; break;
         case Slot::Length:
         case Slot::RowLength: *slots++ = &length_; break;
         case Slot::Offsets: *slots++ = &integers_; break;
@@ -113,18 +116,29 @@ class Argument {
 
   /// Where its elements lie, if each has that many bytes. A view must be within its memory.
   detail::Footprint footprint(std::size_t element_size) const {
-    const auto start = reinterpret_cast<std::uintptr_t>(memory_.data);
-    if (!arrangement_) return {start, memory_.length * element_size, {}, {}};
-    const detail::Arrangement& view = *arrangement_;
-    if (view.shape.empty()) return {};
-    detail::Footprint bytes{start + view.offset * element_size, element_size, {}, {}};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      bytes.counts[axis] = view.shape.extents()[axis] - 1;
-      if (bytes.counts[axis] == 0) continue;
-      bytes.steps[axis] = detail::magnitude(view.strides[axis]) * element_size;
-      if (view.strides[axis] < 0) bytes.start -= bytes.steps[axis] * bytes.counts[axis];
+    if (arrangement_) return arrangement_->footprint(memory_.data);
+    return {reinterpret_cast<std::uintptr_t>(memory_.data), memory_.length * element_size};
+  }
+
+  /// For a general launch, before `add_slots`. It puts itself in front of `others` if it has an element for each cell.
+  detail::WalkedArgument* add_walked(detail::WalkedArgument* others, std::size_t number) {
+    if (!kind_->is_per_cell()) return others;
+    detail::WalkedArgument& walked = walked_.emplace(
+        detail::WalkedArgument{number, param_->size, param_->align, kind_->is_written(), &data_, {}, others});
+    device::Strides::Parts& parts = walked.slot.parts = {{0, 0}, {1, 1}, param_->size};
+    if (!arrangement_) {
+      walked.axes.merge_back({memory_.length, static_cast<std::ptrdiff_t>(param_->size)});
+      return &walked;
     }
-    return bytes;
+    const detail::Arrangement& view = *arrangement_;
+    const auto in_bytes = [&](std::ptrdiff_t stride) { return static_cast<std::ptrdiff_t>(stride * view.unit); };
+    for (const auto& [extent, stride] : view.axes) walked.axes.merge_back({extent, in_bytes(stride)});
+    for (std::size_t axis = 0; axis < view.parts.size(); ++axis) {
+      parts.steps[axis] = in_bytes(view.parts[axis].stride);
+      parts.counts[axis] = static_cast<device::u32>(view.parts[axis].extent);
+    }
+    parts.size = view.part_size * view.unit;
+    return &walked;
   }
 
   /// Puts it in front of `others` if it is atomic. The list points into this argument.
@@ -164,7 +178,7 @@ class Argument {
     integers_ = second_->on_device();
   }
 
-  void bind_run(const Space& space, std::size_t cells) {
+  void bind_run(std::size_t cells) {
     length_ = memory_.length;
     switch (kind_->extent) {
       case Extent::OneElement:
@@ -184,29 +198,31 @@ class Argument {
       case Extent::Value:
       case Extent::AnyLength: break;
     }
-    set_strides(detail::contiguous_strides(space));
   }
 
-  void bind_view(const detail::Arrangement& view, const Space& space) {
+  [[gnu::noinline]] void bind_view(const detail::Arrangement& view, const Space& space) {
     if (!kind_->is_per_cell()) refuse("is a view, which only a per-cell parameter takes");
-    if (view.shape != space) {
+    if (view.fits_any_shape ? view.shape.size() != space.size() : view.shape != space) {
       refuse("has the shape " + view.shape.to_string() + ", but the space is " + space.to_string());
     }
     if (!view.is_within(memory_.length)) refuse_length("its shape and strides reach outside that");
     if (space.empty()) return;
 
-    data_ = static_cast<char*>(data_) + view.offset * param_->size;
-    set_strides(view.strides);
-    const Strides contiguous = detail::contiguous_strides(space);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      is_strided_ = is_strided_ || (space.extents()[axis] != 1 && view.strides[axis] != contiguous[axis]);
-    }
-    if (is_strided_ && kind_->is_written() && detail::may_overlap_itself(footprint(param_->size))) {
+    data_ = static_cast<char*>(data_) + view.offset * view.unit;
+    auto bits = reinterpret_cast<std::uintptr_t>(data_);
+    std::size_t contiguous = view.part_size;
+    view.for_each_step([&](const detail::Dimension& each) {
+      bits |= detail::magnitude(each.stride) * view.unit;
+      is_strided_ = is_strided_ || each.stride != static_cast<std::ptrdiff_t>(contiguous);
+      contiguous *= each.extent;
+    });
+    bound_.check_aligned(bits, param_->align);
+    const detail::Footprint bytes = footprint(param_->size);
+    if (is_strided_ && kind_->is_written() && detail::may_overlap_itself(bytes)) {
       refuse("overlaps itself, and the kernel writes it");
     }
+    bound_.place(memory_, bytes, kind_->is_written());
   }
-
-  void set_strides(const Strides& strides) { strides_ = {strides[0], strides[1], strides[2]}; }
 
   detail::Memory memory_;
   std::optional<detail::Arrangement> arrangement_;
@@ -217,13 +233,13 @@ class Argument {
   const ParamProperties* kind_ = nullptr;
   void* data_ = nullptr;
   device::usize length_ = 0;
-  device::Strides strides_{};
   bool is_strided_ = false;
   Join join_;
   device::Integers integers_{};
   AtomicBuffer atomic_;
   detail::BoundMemory bound_;
   std::optional<detail::BoundMemory> bound_second_;
+  std::optional<detail::WalkedArgument> walked_;
 };
 
 }  // namespace poly

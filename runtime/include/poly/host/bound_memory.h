@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "poly/entry/table.h"
@@ -32,16 +33,26 @@ class BoundMemory {
     if (memory.length == 0) return;
     if (memory.data == nullptr) refuse_length("its pointer is null");
     if (!memory.is_reachable) refuse("points to memory that is not on the device " + device.name());
-    if ((reinterpret_cast<std::uintptr_t>(memory.data) & (align - 1)) != 0) {
+    check_aligned(reinterpret_cast<std::uintptr_t>(memory.data), align);
+  }
+
+  /// `bits` are those of an address, and of any strides.
+  void check_aligned(std::uintptr_t bits, std::size_t align) const {
+    if ((bits & (align - 1)) != 0) {
       refuse("is misaligned: its elements need an alignment of " + std::to_string(align) + " bytes");
     }
   }
 
-  /// Says which of its bytes the launch uses, and how.
+  /// Says that the launch uses all of it, and how.
+  void place(const Memory& memory, std::size_t element_size, bool is_written) {
+    strided_.reset();
+    use(memory, reinterpret_cast<std::uintptr_t>(memory.data), memory.length * element_size, is_written);
+  }
+
+  /// Or only those bytes.
   void place(const Memory& memory, const Footprint& footprint, bool is_written) {
-    footprint_ = footprint;
-    if (footprint.element_size == 0) return;
-    use_ = {memory.allocation, footprint.start, footprint.last() + 1, is_written ? Use::Kind::Write : Use::Kind::Read};
+    strided_ = footprint;
+    use(memory, footprint.start, footprint.last() + 1 - footprint.start, is_written);
   }
 
   /// Both steps, for a run of `length` integers. `need` says why it must have so many.
@@ -51,7 +62,7 @@ class BoundMemory {
     const Memory& memory = integers.memory;
     bind(name, memory, device, integers.size, integers.size);
     if (memory.length != length) refuse_length(need());
-    place(memory, integers.footprint(), is_written);
+    place(memory, integers.size, is_written);
   }
 
   /// Throws `Error` if one of the two is written where the other lies.
@@ -61,7 +72,7 @@ class BoundMemory {
 
   /// Puts what the launch does with it in front of `others`. The list points into this object.
   const Use* add_use(const Use* others) {
-    if (footprint_.element_size == 0) return others;
+    if (use_.start == use_.end) return others;
     use_.next = others;
     return &use_;
   }
@@ -79,18 +90,23 @@ class BoundMemory {
     return name_.part + (name_.param == nullptr ? "" : std::string("`") + name_.param + "`");
   }
 
+  void use(const Memory& memory, std::uint64_t start, std::uint64_t size, bool is_written) {
+    if (size != 0) use_ = {memory.allocation, start, start + size, is_written ? Use::Kind::Write : Use::Kind::Read};
+  }
+
+  Footprint footprint() const { return strided_ ? *strided_ : Footprint{use_.start, use_.end - use_.start}; }
   bool is_written() const { return use_.kind == Use::Kind::Write; }
 
   [[gnu::noinline]] void check_interleaved_with(const BoundMemory& other) const {
-    if ((!is_written() && !other.is_written()) || !may_overlap(footprint_, other.footprint_)) return;
+    if ((!is_written() && !other.is_written()) || !may_overlap(footprint(), other.footprint())) return;
     refuse("overlaps " + other.subject() + ", and the kernel writes " +
            (is_written() && other.is_written() ? "both" : "one of them"));
   }
 
   Name name_;
   std::size_t length_ = 0;
-  Footprint footprint_;
   Use use_;
+  std::optional<Footprint> strided_;
 };
 
 }  // namespace poly::detail

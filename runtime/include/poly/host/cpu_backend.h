@@ -12,6 +12,7 @@
 #include "poly/host/cpu_launch.h"
 #include "poly/host/made_once.h"
 #include "poly/host/thread_pool.h"
+#include "poly/host/walker.h"
 
 namespace poly::detail {
 
@@ -21,6 +22,24 @@ class CpuQueue final : public Queue {
 
   void launch(const Kernel& kernel, device::Launch& launch, Call call, const Use* /*uses*/) override {
     if (kernel.load != nullptr) call.code = kernel.load(kernel, Backend::kCpu, call.layout);
+    const std::size_t bytes = call.walker == nullptr ? 0 : call.walker->prepare(kernel, /*is_on_gpu=*/false);
+    if (bytes == 0) return run_cells(kernel, launch, call);
+    const Allocation copies(backend(), bytes);
+    call.walker->run_on_copies(
+        launch, copies.data(), [&] { CpuLaunch(kernel, launch, call).run(); },
+        [&] { run_cells(kernel, launch, call); });
+  }
+
+  void store(const Memory& target, const void* source, std::size_t size) override {
+    backend().write(target, source, size);
+  }
+
+  void synchronize() override {}
+  void read(void* target, const Memory& source, std::size_t size) override { backend().read(target, source, size); }
+  bool is_captured() const override { return false; }
+
+ private:
+  static void run_cells(const Kernel& kernel, device::Launch& launch, Call call) {
     if (launch.writes_ragged_rows) {
       device::Launch check = launch;
       check.pass = device::Pass::CheckOffsets;
@@ -33,14 +52,6 @@ class CpuQueue final : public Queue {
     cells.run();
     cells.finish_joins();
   }
-
-  void store(const Memory& target, const void* source, std::size_t size) override {
-    backend().write(target, source, size);
-  }
-
-  void synchronize() override {}
-  void read(void* target, const Memory& source, std::size_t size) override { backend().read(target, source, size); }
-  bool is_captured() const override { return false; }
 };
 
 /// It has no lock, so a fork may come at any time.
@@ -57,11 +68,11 @@ class CpuBackend final : public Backend {
 
   /// `calloc` leaves the zeroing of fresh pages to the system. Its own pointer is kept before the aligned block.
   void* allocate(std::size_t size) override {
-    std::size_t room = size + kAlignment;
+    std::size_t room = size + device::kMostAlign;
     void* const block = std::calloc(room + sizeof(void*), 1);
     if (block == nullptr) throw_out_of_memory(size);
     void* memory = static_cast<char*>(block) + sizeof(void*);
-    std::align(kAlignment, size, memory, room);
+    std::align(device::kMostAlign, size, memory, room);
     static_cast<void**>(memory)[-1] = block;
     return memory;
   }
@@ -80,8 +91,6 @@ class CpuBackend final : public Backend {
   void give_back(Queue& /*queue*/) noexcept override {}
 
  private:
-  static constexpr std::size_t kAlignment = 256;  // As CUDA's.
-
   static void copy(void* target, const void* source, std::size_t size) {
     if (size != 0) std::memmove(target, source, size);
   }

@@ -39,12 +39,13 @@ class CpuJoins final : device::Arena {
   }
 
  private:
-  struct alignas(std::max_align_t) Piece {
+  struct alignas(device::kMostAlign) Piece {
     Piece* older;
   };
 
   void* take(device::usize bytes) override {
-    auto* const piece = static_cast<Piece*>(std::malloc(sizeof(Piece) + bytes));
+    auto* const piece =
+        static_cast<Piece*>(std::aligned_alloc(alignof(Piece), (bytes / sizeof(Piece) + 2) * sizeof(Piece)));
     if (piece == nullptr) throw Error("out of memory on cpu: can't allocate " + std::to_string(bytes) + " bytes");
     piece->older = newest_.exchange(piece, std::memory_order_relaxed);
     return piece + 1;

@@ -44,7 +44,7 @@ class CpuLaunch final : ThreadPool::Job {
       pool_.run(*this, seats_);
     }
     // It falls slowly, since too few threads cost more than too many.
-    if (own_cells_ != 0 && launch_.pass != device::Pass::CheckOffsets)
+    if (own_cells_ != 0 && launch_.pass == device::Pass::Run)
       remembered.store(std::max(measured_cost(), expected / 2), std::memory_order_relaxed);
     if (interruption_) std::rethrow_exception(interruption_);
     if (failure_) std::rethrow_exception(failure_);

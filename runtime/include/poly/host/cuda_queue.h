@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 
 #include "poly/entry/combined_grid.h"
@@ -18,6 +19,7 @@
 #include "poly/host/cuda_stream.h"
 #include "poly/host/cuda_twins.h"
 #include "poly/host/tuned_card.h"
+#include "poly/host/walker.h"
 
 namespace poly::detail {
 
@@ -120,35 +122,52 @@ class CudaQueue final : public Queue {
   template <class Enqueue>
   void submit_launch(const CudaStream& stream, const CudaLedger::Work& work, device::Launch& launch, Call call,
                      const Enqueue& enqueue) {
-    call.joins == nullptr ? submit_grids(stream, work, launch, call, enqueue)
-                          : submit_joined(stream, work, launch, call, enqueue);
+    const std::size_t copied = call.walker == nullptr ? 0 : call.walker->prepare(*work.kernel, /*is_on_gpu=*/true);
+    if (call.joins == nullptr && copied == 0) return submit_grids(stream, work, launch, call, enqueue);
+    submit_with_scratch(stream, work, launch, call, copied, enqueue);
   }
 
+  /// The scratch memory has `copied` bytes for the walker's copies, and then those of the joins.
   template <class Enqueue>
-  [[gnu::noinline]] void submit_joined(const CudaStream& stream, const CudaLedger::Work& work, device::Launch& launch,
-                                       Call call, const Enqueue& enqueue) {
+  [[gnu::noinline]] void submit_with_scratch(const CudaStream& stream, const CudaLedger::Work& work,
+                                             device::Launch& launch, Call call, std::size_t copied,
+                                             const Enqueue& enqueue) {
     const Kernel& kernel = *work.kernel;
-    const entry::JoinPasses passes(call.joins, launch.end, kernel.block,
-                                   kernel.joins_in_block ? kernel.cells_per_block : 0);
-    const std::size_t bytes = passes.bytes();
+    std::optional<entry::JoinPasses> passes;
+    if (call.joins != nullptr) {
+      passes.emplace(call.joins, launch.end, kernel.block, kernel.joins_in_block ? kernel.cells_per_block : 0);
+    }
+    const std::size_t bytes = copied + (passes ? passes->bytes() : 0);
     const bool is_of_graph = bytes != 0 && stream.is_captured();
     const std::shared_ptr<Allocation> of_graph = is_of_graph ? gpu_.scratch.for_graph(stream, bytes) : nullptr;
     const Use use = {of_graph.get(), 0, 0, Use::Kind::Read, work.uses};
     submit_grids(stream, {of_graph != nullptr ? &use : work.uses, &kernel}, launch, call, [&](void* handle) {
       const CudaScratch::Loan loan = bytes == 0 || is_of_graph ? nullptr : gpu_.scratch.borrow(handle, bytes);
-      void* const memory = of_graph != nullptr ? of_graph->data() : loan.get();
+      char* const memory = static_cast<char*>(of_graph != nullptr ? of_graph->data() : loan.get());
       if (bytes != 0 && memory == nullptr) {
         throw Error("out of memory on " + backend().name() + ": kernel `" + kernel.name + "` needs " +
-                    std::to_string(bytes) + " bytes in which to join its cells' values");
+                    std::to_string(bytes) + " bytes in which to " +
+                    (copied != 0 ? "copy its strided elements" : "join its cells' values"));
       }
-      passes.place(memory, [&](void* start, std::size_t size) { cuda().fill_bytes(start, 0, size, handle); });
-      passes.run(
-          launch, [&] { enqueue(handle); },
-          [&](device::usize blocks, unsigned threads) {
-            Grid grid = {static_cast<unsigned>(blocks), threads, handle, nullptr};
-            grid.may_start_early = launch.end >= kCellsToStartEarly && !is_of_graph;
-            launch_grid(kernel, grid, call);
-          });
+      const auto run_cells = [&] {
+        if (!passes) return enqueue(handle);
+        passes->place(memory + copied,
+                      [&](void* start, std::size_t size) { cuda().fill_bytes(start, 0, size, handle); });
+        passes->run(
+            launch, [&] { enqueue(handle); },
+            [&](device::usize blocks, unsigned threads) {
+              Grid grid = {static_cast<unsigned>(blocks), threads, handle, nullptr};
+              grid.may_start_early = launch.end >= kCellsToStartEarly && !is_of_graph;
+              launch_grid(kernel, grid, call);
+            });
+      };
+      if (copied == 0) return run_cells();
+      const device::Launch first = launch;
+      const auto copy = [&] { launch_pass(kernel, first.end, call, handle); };
+      call.walker->run_on_copies(launch, memory, copy, [&] {
+        run_cells();
+        launch = first;
+      });
     });
   }
 
@@ -218,6 +237,11 @@ class CudaQueue final : public Queue {
     if (is_combined(kernel, launch)) return launch_combined(kernel, launch, call, stream);
     if (kernel.spreading.is_spread) return launch_teams(kernel, launch, call, stream);
     if (kernel.is_cut) return launch_grid(kernel, lasting_grid(kernel, launch.end, stream), call);
+    if (const Walker* const walker = call.walker; walker != nullptr && walker->patches() != 0) {
+      Grid grid = {walker->patches(), kernel.block, stream, nullptr};
+      grid.shared_bytes = walker->shared_bytes();
+      return launch_grid(kernel, grid, call);
+    }
     for (; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
       launch_grid(kernel,
                   {blocks_for(launch.end - launch.first, launch.cells_per_block), kernel.block, stream, nullptr}, call);

@@ -11,20 +11,13 @@
 #include "poly/entry/table.h"
 #include "poly/host/argument.h"
 #include "poly/host/device.h"
+#include "poly/host/divisor.h"
 #include "poly/host/pairs.h"
 #include "poly/host/space.h"
+#include "poly/host/walker.h"
 
 namespace poly {
 namespace detail {
-
-/// With `2^shift >= divisor`, the multiplier `2^(63 + shift) / divisor`, rounded up, is off by too little to change
-/// the quotient of a number below 2^63. The same holds with 31 for 63.
-inline device::Launch::Divisor make_divisor(device::u64 divisor) {
-  if (divisor <= 1) return {device::u64{1} << 63, 0, device::u32{1} << 31};
-  const auto shift = static_cast<device::u32>(64 - __builtin_clzll(divisor - 1));
-  const auto rounded_down = static_cast<device::u64>(((__uint128_t{1} << (63 + shift)) - 1) / divisor);
-  return {rounded_down + 1, shift, static_cast<device::u32>((rounded_down >> 32) + 1)};
-}
 
 /// As in `Call`. The arguments are bound.
 inline std::size_t lanes_wanted(const Spreading& spreading, const Argument* arguments) {
@@ -78,7 +71,7 @@ inline BoundMemory bind_limit(const Kernel& kernel, Device where, const IntegerM
 
 }  // namespace detail
 
-constexpr std::size_t slots_for(std::size_t param_count) { return SlotList::kMax * param_count + 1; }
+constexpr std::size_t slots_for(std::size_t param_count) { return SlotList::kMax * param_count + 2; }
 
 /// Checks one argument for each of the kernel's parameters, throws `Error` if any is wrong, and otherwise runs the
 /// kernel on `wanted`. `slots` is scratch of the size that `slots_for` gives, so that nothing is allocated here.
@@ -113,6 +106,14 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
   whole.is_packable = true;
   if (limit) whole.limit = wanted.limit()->on_device();
 
+  std::optional<detail::Walker> walker;
+  if (layout == device::Layout::General) {
+    detail::WalkedArgument* walked = nullptr;
+    for (std::size_t i = kernel.param_count; i-- > 0;) walked = arguments[i].add_walked(walked, i);
+    call.walker = &walker.emplace(kernel, walked, space.size(), limit || cells != space.size());
+    whole.walk = &walker->walk();
+  }
+
   *slots++ = &whole;
   const detail::Use* uses = limit ? limit->add_use(nullptr) : nullptr;
   for (std::size_t i = 0; i < kernel.param_count; ++i) {
@@ -124,6 +125,7 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
     call.atomics = arguments[i].add_atomic(call.atomics, i);
     if (kernel.sort == Sort::Adaptive) call.table_bytes += arguments[i].table_bytes();
   }
+  *slots = walker ? static_cast<void*>(&walker->walk()) : &whole;
   if (kernel.spreading.is_spread) call.lanes = detail::lanes_wanted(kernel.spreading, arguments);
   stream.queue().launch(kernel, whole, call, uses);
 }

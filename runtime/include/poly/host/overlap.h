@@ -7,12 +7,16 @@
 #include <cstdint>
 #include <numeric>
 
+#include "poly/device/strides.h"
+
 namespace poly::detail {
+
+inline constexpr std::size_t kMaxSteps = device::kMaxAxes + device::kMaxPartAxes;
 
 /// Finds whether `step[0] * n[0] + step[1] * n[1] + …` can lie in a range, for `0 <= n[i] <= most[i]`.
 class SumSearch {
  public:
-  /// Takes up to six terms.
+  /// Takes the terms of two footprints.
   void add(std::uint64_t step, std::uint64_t most) {
     if (step == 0 || most == 0) return;
     std::size_t at = 0;
@@ -56,20 +60,26 @@ class SumSearch {
     return false;
   }
 
-  std::array<Term, 6> terms_{};  ///< The largest step first, as it leaves the fewest choices.
+  std::array<Term, 2 * kMaxSteps> terms_{};  ///< The largest step first, as it leaves the fewest choices.
   std::size_t count_ = 0;
   std::uint32_t budget_ = 1 << 20;
 };
 
 /// The bytes that an argument's elements take.
 struct Footprint {
-  std::uint64_t start = 0;                ///< The lowest address.
-  std::uint64_t element_size = 0;         ///< Zero if there are no bytes.
-  std::array<std::uint64_t, 3> steps{};   ///< In bytes, and all upwards.
-  std::array<std::uint64_t, 3> counts{};  ///< Of steps: one fewer than of elements.
+  std::uint64_t start = 0;                        ///< The lowest address.
+  std::uint64_t element_size = 0;                 ///< Zero if there are no bytes.
+  std::array<std::uint64_t, kMaxSteps> steps{};   ///< In bytes, and all upwards.
+  std::array<std::uint64_t, kMaxSteps> counts{};  ///< Of steps: one fewer than of elements.
+  std::size_t rank = 0;
+
+  void add(std::uint64_t step, std::uint64_t count) {
+    steps[rank] = step;
+    counts[rank++] = count;
+  }
 
   std::uint64_t last() const {
-    return start + steps[0] * counts[0] + steps[1] * counts[1] + steps[2] * counts[2] + element_size - 1;
+    return std::inner_product(steps.begin(), steps.begin() + rank, counts.begin(), start + element_size - 1);
   }
 };
 
@@ -77,30 +87,31 @@ inline bool may_overlap(const Footprint& a, const Footprint& b) {
   if (a.element_size == 0 || b.element_size == 0 || a.last() < b.start || b.last() < a.start) return false;
   // Steps up from the start of `a` and down from the end of `b` must meet, give or take the bytes within elements.
   SumSearch search;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    search.add(a.steps[axis], a.counts[axis]);
-    search.add(b.steps[axis], b.counts[axis]);
+  for (const Footprint* each : {&a, &b}) {
+    for (std::size_t axis = 0; axis < each->rank; ++axis) search.add(each->steps[axis], each->counts[axis]);
   }
   const std::uint64_t distance = b.last() - a.start;
   const std::uint64_t slack = a.element_size + b.element_size - 2;
   return search.may_reach(distance > slack ? distance - slack : 0, distance);
 }
 
-/// Whether two cells have one element.
+/// Whether two cells have a byte in common.
 inline bool may_overlap_itself(const Footprint& footprint) {
   if (footprint.element_size == 0) return false;
   // They differ first along `axis`, by at least one step; along later axes, by any number of steps either way.
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  for (std::size_t axis = 0; axis < footprint.rank; ++axis) {
     if (footprint.counts[axis] == 0) continue;
     SumSearch search;
     search.add(footprint.steps[axis], footprint.counts[axis] - 1);
     std::uint64_t reach = 0;
-    for (std::size_t later = axis + 1; later < 3; ++later) {
+    for (std::size_t later = axis + 1; later < footprint.rank; ++later) {
       search.add(footprint.steps[later], 2 * footprint.counts[later]);
       reach += footprint.steps[later] * footprint.counts[later];
     }
-    if (reach < footprint.steps[axis]) continue;
-    if (search.may_reach(reach - footprint.steps[axis], reach - footprint.steps[axis])) return true;
+    const std::uint64_t slack = footprint.element_size - 1;
+    if (reach + slack < footprint.steps[axis]) continue;
+    const std::uint64_t high = reach + slack - footprint.steps[axis];
+    if (search.may_reach(high > 2 * slack ? high - 2 * slack : 0, high)) return true;
   }
   return false;
 }

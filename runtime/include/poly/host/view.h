@@ -2,34 +2,43 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include "poly/host/arrangement.h"
 #include "poly/host/space.h"
 #include "poly/host/span.h"
 
 namespace poly {
 namespace detail {
 
-/// Where the elements of a view lie in its memory.
-struct Arrangement {
-  Space shape;
-  Strides strides;
-  std::size_t offset;  ///< Of the element at (0, 0, 0).
+/// Makes the elements of `view` those of `T`, by the last of NumPy's `axes`, if `T` is an array of `Unit`s.
+template <class T, class Unit>
+struct InnerAxes {
+  static_assert(std::is_same_v<T, Unit> || std::is_same_v<Unit, std::byte>,
+                "a view is made of its elements, of the items of their arrays, or of `std::byte`s");
 
-  bool is_within(std::size_t length) const {
-    if (shape.empty()) return offset <= length;
-    if (offset >= length) return false;
-    std::size_t before = offset;
-    std::size_t after = length - 1 - offset;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::size_t steps = shape.extents()[axis] - 1;
-      std::size_t& room = strides[axis] < 0 ? before : after;
-      if (!product_fits(steps, magnitude(strides[axis])) || steps * magnitude(strides[axis]) > room) return false;
-      room -= steps * magnitude(strides[axis]);
-    }
+  static bool take(Arrangement& view, std::vector<Dimension>& /*axes*/) {
+    view.part_size = sizeof(T) / sizeof(Unit);
     return true;
+  }
+};
+
+template <class Item, std::size_t kLength, class Unit>
+struct InnerAxes<std::array<Item, kLength>, Unit> {
+  static bool take(Arrangement& view, std::vector<Dimension>& axes) {
+    if constexpr (std::is_same_v<std::array<Item, kLength>, Unit> || std::is_same_v<Unit, std::byte>) {
+      view.part_size = sizeof(Item) * kLength / sizeof(Unit);
+      return true;
+    } else {
+      if (!InnerAxes<Item, Unit>::take(view, axes) || axes.empty() || axes.back().extent != kLength) return false;
+      const Dimension last = axes.back();
+      axes.pop_back();
+      return view.widen_elements(last);
+    }
   }
 };
 
@@ -42,94 +51,136 @@ class View {
   /// A whole buffer or span, which fits any space of as many cells.
   template <class Owner, detail::IfHolds<Owner, T> = true>
   View(Owner&& owner)  // NOLINT(bugprone-forwarding-reference-overload): a view has no `span()`.
-      : memory_(owner.span().memory()), arrangement_{memory_.length, {1, 0, 0}, 0}, has_shape_(false) {}
+      : memory_(owner.span().memory()) {}
 
   /// All of `elements`, in order, with x running fastest.
-  View(Span<T> elements, Space shape) : memory_(elements.memory()), arrangement_{shape, {}, 0} {
-    if (shape.size() != elements.size()) {
-      throw Error("a view of " + shape.to_string() + " can't be made of " + std::to_string(elements.size()) +
-                  " elements");
-    }
-    arrangement_.strides = detail::contiguous_strides(shape);
-  }
+  View(Span<T> elements, Space shape) : View(elements, shape, contiguous(elements, shape)) {}
 
   /// The element at (x, y, z) is `elements[offset + x * strides[0] + y * strides[1] + z * strides[2]]`.
   /// A launch refuses a view that reaches outside `elements`.
   View(Span<T> elements, Space shape, Strides strides, std::size_t offset = 0)
-      : memory_(elements.memory()), arrangement_{shape, strides, offset} {}
+      : memory_(elements.memory()), arrangement_(three_axes(shape, strides, offset)) {}
 
   template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T>, bool> = true>
-  View(const View<Mutable>& other)
-      : memory_(other.memory()), arrangement_(other.arrangement()), has_shape_(other.has_shape()) {}
+  View(const View<Mutable>& other) : memory_(other.memory()) {
+    if (other.has_shape()) arrangement_ = other.arrangement();
+  }
+
+  /// Up to eight axes, in NumPy's order: the last is x, and all before y are z. The strides and the offset count the
+  /// elements of `owner`. Those are `T`s, or `std::byte`s, or the items of `T`'s arrays, whose axes then come last.
+  template <class Owner>
+  static View strided(Owner&& owner, const std::vector<std::size_t>& shape, const std::vector<std::ptrdiff_t>& strides,
+                      std::size_t offset = 0) {
+    using Unit = detail::ElementOf<Owner>;
+    static_assert(std::is_const_v<T> || !std::is_const_v<Unit>, "a view of const memory has const elements");
+    if (shape.size() != strides.size()) throw Error("a view needs a stride for each axis");
+    std::vector<detail::Dimension> axes;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) axes.push_back({shape[axis], strides[axis]});
+    detail::Arrangement view;
+    view.unit = sizeof(Unit);
+    view.offset = offset;
+    if (!detail::InnerAxes<std::remove_const_t<T>, std::remove_const_t<Unit>>::take(view, axes)) {
+      throw Error("a view's shape must end with that of its elements, of which at most two axes are strided");
+    }
+    while (axes.size() < 3) axes.insert(axes.begin(), {1, 0});
+    for (; !axes.empty(); axes.pop_back()) {
+      if (!view.axes.push_back(axes.back())) throw Error("a view has at most eight axes");
+    }
+    return View(owner.span().memory(), view);
+  }
 
   Device device() const { return Device(*memory_.backend); }
-  const Space& shape() const { return arrangement_.shape; }
-  const Strides& strides() const { return arrangement_.strides; }
+  Space shape() const { return arrangement_ ? arrangement_->shape : Space(memory_.length); }
+  Strides strides() const {
+    const detail::Arrangement view = arrangement();
+    return {view.axes[0].stride, view.axes[1].stride, view.axes[index(Axis::Z)].stride};
+  }
 
   /// With two axes exchanged.
   View transposed(Axis a = Axis::X, Axis b = Axis::Y) const {
-    Extents extents = shape().extents();
-    Strides steps = strides();
-    std::swap(extents[index(a)], extents[index(b)]);
-    std::swap(steps[index(a)], steps[index(b)]);
-    return with(extents, steps, arrangement_.offset);
+    detail::Arrangement view = arrangement();
+    std::swap(view.axes[index(a)], view.axes[index(b)]);
+    return View(memory_, view);
   }
 
   /// Every `step`th element from `begin` up to `end`, along `axis`.
   View sliced(Axis axis, std::size_t begin, std::size_t end, std::size_t step = 1) const {
-    Extents extents = shape().extents();
-    std::size_t& extent = extents[index(axis)];
-    if (begin > end || end > extent || step == 0) {
+    detail::Arrangement view = arrangement();
+    detail::Dimension& along = view.axes[index(axis)];
+    if (begin > end || end > along.extent || step == 0) {
       throw Error("can't slice " + std::to_string(begin) + ".." + std::to_string(end) + " by " + std::to_string(step) +
-                  " from an axis of " + std::to_string(extent));
+                  " from an axis of " + std::to_string(along.extent));
     }
-    extent = begin == end ? 0 : (end - begin - 1) / step + 1;
-    Strides steps = strides();
-    steps[index(axis)] = static_cast<std::ptrdiff_t>(distance(axis, extent > 1 ? step : 1));
-    return with(extents, steps, arrangement_.offset + distance(axis, extent > 0 ? begin : 0));
+    along.extent = begin == end ? 0 : (end - begin - 1) / step + 1;
+    view.offset += distance(along, along.extent > 0 ? begin : 0);
+    along.stride = static_cast<std::ptrdiff_t>(distance(along, along.extent > 1 ? step : 1));
+    return View(memory_, view);
   }
 
   View reversed(Axis axis) const {
     if (shape().empty()) return *this;
-    Strides steps = strides();
-    steps[index(axis)] = static_cast<std::ptrdiff_t>(0 - distance(axis, 1));
-    return with(shape().extents(), steps, arrangement_.offset + distance(axis, shape().extents()[index(axis)] - 1));
+    detail::Arrangement view = arrangement();
+    detail::Dimension& along = view.axes[index(axis)];
+    view.offset += distance(along, along.extent - 1);
+    along.stride = static_cast<std::ptrdiff_t>(0 - distance(along, 1));
+    return View(memory_, view);
   }
 
   /// Repeats the view along each axis where it has one element, to fill `space`.
   View<const T> broadcast(Space space) const {
-    Strides steps = strides();
+    detail::Arrangement view = arrangement();
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (shape().extents()[axis] == space.extents()[axis]) continue;
-      if (shape().extents()[axis] != 1) {
+      if (view.shape.extents()[axis] == space.extents()[axis]) continue;
+      if (view.shape.extents()[axis] != 1) {
         throw Error("can't broadcast a view of " + shape().to_string() + " to " + space.to_string());
       }
-      steps[axis] = 0;
+      view.axes[axis] = {space.extents()[axis], 0};
     }
-    return with(space.extents(), steps, arrangement_.offset);
+    return View(memory_, view);
   }
 
   const detail::Memory& memory() const { return memory_; }
-  const detail::Arrangement& arrangement() const { return arrangement_; }
-  bool has_shape() const { return has_shape_; }
+  detail::Arrangement arrangement() const { return arrangement_ ? *arrangement_ : three_axes(shape(), {1, 0, 0}, 0); }
+  bool has_shape() const { return arrangement_.has_value(); }
 
  private:
-  using Extents = std::array<std::size_t, 3>;
-
-  static std::size_t index(Axis axis) { return static_cast<std::size_t>(axis); }
-
-  /// Wraps around for a negative stride.
-  std::size_t distance(Axis axis, std::size_t steps) const {
-    return steps * static_cast<std::size_t>(strides()[index(axis)]);
+  View(const detail::Memory& memory, const detail::Arrangement& view) : memory_(memory), arrangement_(view) {
+    std::size_t depth = 1;
+    for (std::size_t axis = 2; axis < view.axes.size(); ++axis) depth = Space(depth, view.axes[axis].extent).size();
+    arrangement_->shape = {view.axes[0].extent, view.axes[1].extent, depth};
   }
 
-  View with(const Extents& extents, const Strides& steps, std::size_t offset) const {
-    return {Span<T>(memory_), Space(extents[0], extents[1], extents[2]), steps, offset};
+  static Strides contiguous(Span<T> elements, Space shape) {
+    if (shape.size() != elements.size()) {
+      throw Error("a view of " + shape.to_string() + " can't be made of " + std::to_string(elements.size()) +
+                  " elements");
+    }
+    return detail::contiguous_strides(shape);
+  }
+
+  static detail::Arrangement three_axes(Space shape, Strides strides, std::size_t offset) {
+    detail::Arrangement view;
+    view.unit = sizeof(T);
+    view.offset = offset;
+    view.shape = shape;
+    for (std::size_t axis = 0; axis < 3; ++axis) view.axes.push_back({shape.extents()[axis], strides[axis]});
+    return view;
+  }
+
+  std::size_t index(Axis axis) const {
+    if (axis == Axis::Z && arrangement_ && arrangement_->axes.size() > 3) {
+      throw Error("a view of more than three axes has no one axis z");
+    }
+    return static_cast<std::size_t>(axis);
+  }
+
+  /// Wraps around for a negative stride.
+  static std::size_t distance(const detail::Dimension& along, std::size_t steps) {
+    return steps * static_cast<std::size_t>(along.stride);
   }
 
   detail::Memory memory_;
-  detail::Arrangement arrangement_;
-  bool has_shape_ = true;
+  std::optional<detail::Arrangement> arrangement_;
 };
 
 template <class Owner>

@@ -24,6 +24,7 @@ bool takes_no_room(Type type, bool is_absent, const Environment& environment, Tr
   }
   if (!type->is(TypeKind::Adt)) return false;
   const AdtDef& adt = *type->def->as<AdtDef>();
+  if (adt.repr.align != 1) return false;
   const bool has_tag = adt.is_enum && !adt.repr.is_transparent;
   if (has_tag && !takes_no_room(traits.items().tag_type(adt), is_absent, environment, traits)) return false;
   return std::ranges::all_of(adt.cases,

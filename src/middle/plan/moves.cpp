@@ -1,0 +1,116 @@
+#include "middle/plan/moves.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "middle/analysis/costs.h"
+#include "middle/cut/waiting.h"
+#include "middle/plan/callees.h"
+#include "middle/plan/element_use.h"
+#include "poly/device/launch.h"
+
+namespace polyc::middle::plan {
+namespace {
+
+using poly::device::kVectorSize;
+using poly::device::natural_alignment;
+
+/// With more work than this many times what its memory takes, a kernel has better uses for registers and shared memory.
+constexpr double kMostWorkToMove = 4;
+/// Of one argument, over a thread's cells.
+constexpr std::uint64_t kMostHeldWords = 32;
+/// A block may declare no more shared memory.
+constexpr std::uint64_t kMostLineBytes = 48 << 10;
+/// The cache serves a few loads of each line as fast as memory can fill it.
+constexpr std::uint64_t kMostDirectLoads = 4;
+constexpr std::uint64_t kSectorSize = 32;
+
+bool is_per_cell(const ir::KernelParam& param) { return properties_of(param.kind).is_per_cell(); }
+
+/// Whether a thread only runs its cells, and nothing depends on which those are.
+bool has_plain_threads(const ir::Kernel& kernel, const ir::Entry& entry) {
+  return (entry.shape == ir::EntryShape::OneCell || entry.shape == ir::EntryShape::Packed) && !kernel.has_joins() &&
+         kernel.combined.buffers.empty() && kernel.key == nullptr && !calls_cuda(kernel) &&
+         !cut::may_wait_for_other_cells(*kernel.function);
+}
+
+void choose_held(const ir::Kernel& kernel, ir::Entry& entry) {
+  unsigned number = 0;
+  for (std::size_t i = 0; i < kernel.params.size() && number < std::numeric_limits<std::uint64_t>::digits; ++i) {
+    const ir::KernelParam& param = kernel.params[i];
+    if (is_per_cell(param) && size_of(param.element) != 0) {
+      const std::uint64_t size = size_of(param.element);
+      const std::uint64_t words = size / natural_alignment(align_of(param.element)) * kernel.plan.cells;
+      const bool gains = param.element->is(TypeKind::Array) || (size <= kVectorSize && entry.walking.may_reorder);
+      entry.params[i].is_held = (gains || entry.params[i].is_packed) && words <= kMostHeldWords;
+      if (entry.params[i].is_held) entry.walking.held |= std::uint64_t{1} << number;
+    }
+    if (properties_of(param.kind).takes_argument()) ++number;
+  }
+}
+
+/// Lines move all of an element, so they pay only if the cell touches most of its sectors anyway.
+void choose_lines_of(const ir::Kernel& kernel, std::size_t index, ir::EntryParam& reach) {
+  const std::uint64_t size = size_of(kernel.params[index].element);
+  const std::uint64_t word = natural_alignment(size);
+  const ElementUse use = guess_element_use(*kernel.function, static_cast<ir::LocalId>(index + 1));
+  if (4 * ((use.read | use.written).count() + kSectorSize) < 3 * size) return;
+  reach.stores_lines = use.written.count() > word;
+  reach.loads_lines = reach.stores_lines ? use.read.any() || use.written.count() < size
+                                         : use.written.none() && use.read.count() > kMostDirectLoads * word;
+}
+
+/// Stores gain the most, and so have the first claim on shared memory.
+void choose_lines(const ir::Kernel& kernel, ir::Entry& entry) {
+  std::uint64_t room = kMostLineBytes;
+  for (const bool is_written : {true, false}) {
+    for (std::size_t i = 0; i < kernel.params.size(); ++i) {
+      const ir::KernelParam& param = kernel.params[i];
+      if (!is_per_cell(param) || properties_of(param.kind).is_written() != is_written) continue;
+      const std::uint64_t size = size_of(param.element);
+      const std::uint64_t align = align_of(param.element);
+      if (size == 0 || size > ElementUse::kMostBytes || align > 2 * kVectorSize) continue;
+      const std::uint64_t bytes = std::uint64_t{kernel.plan.block} * poly::device::line_pitch(size, align);
+      if (bytes > room) continue;
+      choose_lines_of(kernel, i, entry.params[i]);
+      if (entry.params[i].loads_lines || entry.params[i].stores_lines) room -= bytes;
+    }
+  }
+}
+
+}  // namespace
+
+void shape_moves(const ir::Kernel& kernel, ir::Entry& entry) {
+  if (std::ranges::none_of(kernel.params, is_per_cell) || !has_plain_threads(kernel, entry)) return;
+  const auto is_row = [](const ir::KernelParam& param) { return properties_of(param.kind).is_row(); };
+  // Rows lie in the order of their cells.
+  entry.walking = {.cells = kernel.plan.cells, .may_reorder = std::ranges::none_of(kernel.params, is_row)};
+  const bool is_packed = entry.shape == ir::EntryShape::Packed;
+  if (!is_packed && !(entry.is_small && Costs().of(*kernel.function).alike <= kMostWorkToMove * memory_cost(kernel)))
+    return;
+  choose_held(kernel, entry);
+  if (!is_packed && kernel.plan.block % Plan::kWarp == 0) choose_lines(kernel, entry);
+}
+
+std::vector<std::string> describe_moves(const ir::Kernel& kernel) {
+  const ir::Entry& entry = kernel.entry.value();
+  std::vector<std::string> facts;
+  for (std::size_t i = 0; i < kernel.params.size(); ++i) {
+    const ir::EntryParam& reach = entry.params[i];
+    if (!reach.loads_lines && !reach.stores_lines) continue;
+    const char* how = !reach.stores_lines ? "loaded" : reach.loads_lines ? "loaded and stored" : "stored";
+    facts.push_back(fmt::format("`{}` is {} as whole lines, through shared memory", kernel.params[i].name, how));
+  }
+  for (std::size_t i = 0; i < kernel.params.size(); ++i) {
+    const ir::KernelParam& param = kernel.params[i];
+    if (!is_per_cell(param) || !param.element->is(TypeKind::Array) || entry.params[i].is_held) continue;
+    facts.push_back(fmt::format("`{}` is copied for a launch in which its last axis is strided", param.name));
+  }
+  return facts;
+}
+
+}  // namespace polyc::middle::plan
