@@ -90,12 +90,6 @@ def test_a_wrong_shape_is_refused(kernels, xp, ramp, shape, space, message):
 def test_layouts_that_no_launch_has_are_refused(kernels, ramp):
     with pytest.raises(polyc.Error, match=r"`xyz` has the shape \(3, 4\), which must end with \(3,\)"):
         kernels.place.run(np.zeros((3, 4), np.uint32))
-    with pytest.raises(polyc.Error, match="`xyz` must be contiguous within each element"):
-        kernels.place.run(np.zeros((3, 4), np.uint32).T)
-    with pytest.raises(polyc.Error, match="`xyz` has a stride of 16 bytes"):
-        kernels.place.run(np.zeros((3, 4), np.uint32)[:, :3])
-    with pytest.raises(polyc.Error, match="`x` has more than three axes"):
-        kernels.scale.run(ramp.reshape(2, 2, 2, 3).T, 1.0, np.zeros((3, 2, 2, 2), np.float32))
     with pytest.raises(polyc.Error, match="`x` is misaligned"):
         kernels.scale.run(np.frombuffer(bytes(97), np.float32, offset=1), 1.0, ramp)
 

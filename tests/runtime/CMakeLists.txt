@@ -24,7 +24,7 @@ gtest_discover_tests(polyc_runtime_tests TEST_PREFIX runtime. TEST_FILTER -*DISA
 
 # Kernels that are cut into phases or sorted by a hint, against the same ones in order. The CPU runs their schedulers on
 # emulated warps.
-add_executable(polyc_phase_tests hint_test.cpp join_test.cpp phases_test.cpp sort_tile_test.cpp)
+add_executable(polyc_phase_tests hint_test.cpp join_test.cpp phases_test.cpp sort_tile_test.cpp walk_test.cpp)
 polyc_add_kernels(polyc_phase_tests SOURCES hints.poly joins.poly)
 set(stems in_order refilled pooled)
 set(schedules split refill pool)

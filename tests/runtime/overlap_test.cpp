@@ -13,11 +13,9 @@ namespace {
 using poly::detail::Footprint;
 
 Footprint random_footprint(std::mt19937& random) {
-  Footprint footprint{random() % 60, 1 + random() % 4, {}, {}};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    footprint.steps[axis] = footprint.element_size * (random() % 14);
-    footprint.counts[axis] = random() % 4;
-  }
+  Footprint footprint{random() % 60, 1 + random() % 4};
+  const std::uint64_t unit = random() % 2 == 0 ? footprint.element_size : 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) footprint.add(unit * (random() % 14), random() % 4);
   return footprint;
 }
 
@@ -50,7 +48,7 @@ TEST(Overlap, IsExactForSmallViews) {
 TEST(Overlap, TellsApartTheHalvesAndColumnsOfAHugeMatrix) {
   constexpr std::uint64_t kSide = std::uint64_t{1} << 24;
   const auto columns = [](std::uint64_t first, std::uint64_t step) {
-    return Footprint{4 * first, 4, {4 * step, 4 * kSide, 0}, {kSide / 2 - 1, kSide - 1, 0}};
+    return Footprint{4 * first, 4, {4 * step, 4 * kSide}, {kSide / 2 - 1, kSide - 1}, 2};
   };
   EXPECT_FALSE(may_overlap(columns(0, 1), columns(kSide / 2, 1)));
   EXPECT_TRUE(may_overlap(columns(1, 1), columns(kSide / 2, 1)));

@@ -34,6 +34,35 @@ TEST_F(Views, TransposeSliceReverseAndBroadcast) {
   EXPECT_TRUE(elements_of(matrix.sliced(Axis::Y, 2, 2)).empty());
 }
 
+TEST_F(Views, TakeMoreAxesInNumPysOrder) {
+  const Buffer<float> all(device, ramp<float>(16));
+  const auto view = View<const float>::strided(all, {2, 2, 2, 2}, {1, 2, 4, 8});
+  EXPECT_EQ(view.shape(), Space(2, 2, 4));
+  EXPECT_EQ(elements_of(view), (std::vector<float>{0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15}));
+  EXPECT_EQ(elements_of(view.sliced(Axis::X, 1, 2).transposed()), (std::vector<float>{8, 12, 10, 14, 9, 13, 11, 15}));
+  EXPECT_THROW(view.reversed(Axis::Z), poly::Error);
+  EXPECT_THROW(elements_of(View<const float>::strided(all, {2, 2, 2, 2}, {1, 2, 4, 8}, 1)), poly::Error);
+}
+
+TEST_F(Views, RowsMayHaveAPitchInBytes) {
+  const poly::Span<std::byte> bytes(device, reinterpret_cast<std::byte*>(six.data()), 24);
+  EXPECT_EQ(elements_of(View<float>::strided(bytes, {2, 2}, {12, 4}, 4)), (std::vector<float>{1, 2, 4, 5}));
+  EXPECT_THROW(elements_of(View<float>::strided(bytes, {2, 2}, {10, 4})), poly::Error);
+  EXPECT_THROW(elements_of(View<float>::strided(bytes, {2, 2}, {20, 4})), poly::Error);
+}
+
+TEST_F(Views, AStructureOfArraysGivesEachCellItsArray) {
+  using Place = std::array<std::size_t, 8>;
+  Buffer<Place> wanted(device, 6);
+  kernels_poly::locate.run(device, Space(3, 2), wanted);
+  Buffer<std::size_t> planes(device, 48);
+  kernels_poly::locate.run(device, Space(3, 2), View<Place>::strided(planes, {2, 3, 8}, {3, 1, 6}));
+  const std::vector<Place> places = wanted.to_host();
+  const std::vector<std::size_t> found = planes.to_host();
+  for (std::size_t i = 0; i < found.size(); ++i) EXPECT_EQ(found[i], places[i % 6][i / 6]);
+  EXPECT_THROW(View<Place>::strided(planes, {2, 3, 7}, {3, 1, 6}), poly::Error);
+}
+
 TEST_F(Views, InterleavedViewsOfOneBufferDoNotOverlap) {
   const View<float> all(six);
   scale.run(device, 3, all.sliced(Axis::X, 1, 6, 2), 10, all.sliced(Axis::X, 0, 6, 2));

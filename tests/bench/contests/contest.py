@@ -64,12 +64,12 @@ class Contest:
 
         self._ways.append((name, launch, check))
 
-    def add_copy(self, *tensors: Tensor) -> None:
+    def add_copy(self, *tensors: Tensor, name: str = COPY) -> None:
         """A copy that reads and writes as many bytes in all as these have."""
         source = torch.ones(sum(tensor.nbytes for tensor in tensors) // 2, dtype=torch.uint8, device=self.device)
         target = self.output(len(source), dtype=torch.uint8)
         self.wants(source)
-        self.add(COPY, partial(target.copy_, source))
+        self.add(name, partial(target.copy_, source))
 
     def by_hand(self, source: str, entry: str, cells: int, tensors: Sequence[Tensor], way: int = 0) -> Launch:
         self._lent.extend(tensors)

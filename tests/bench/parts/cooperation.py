@@ -22,7 +22,7 @@ def _cost(times: Times) -> float:
     return times[POLY] / min(time for name, time in times.items() if name not in (POLY, COPY))
 
 
-def _prepare(
+def prepare_contests(
     session: Session,
     table: str,
     targets: Mapping[str, tuple[float, Sequence[Entry]]],
@@ -63,7 +63,7 @@ def _of_lengths(session: Session, name: str, maker: str, *others: float) -> list
 def prepare_rows(name: str, maker: str, session: Session, value_size: int) -> Measure:
     entries = _of_shapes(session, name, maker)
     target = f"`auto` / the best of PyTorch, `torch.compile` and Triton: {name}, the worst shape"
-    race = _prepare(session, name.lower(), {target: (1.1, entries)}, count=4)
+    race = prepare_contests(session, name.lower(), {target: (1.1, entries)}, count=4)
 
     def measure(report: Report) -> None:
         rows = list(race(report).values())
@@ -80,21 +80,23 @@ def prepare_rows(name: str, maker: str, session: Session, value_size: int) -> Me
 
 def prepare_matvec(session: Session) -> Measure:
     entries = _of_shapes(session, "matvec", "products.dense")
-    return _prepare(session, "matvec", {"`auto` / cuBLAS: matrix times vector, the worst shape": (1.1, entries)})
+    return prepare_contests(
+        session, "matvec", {"`auto` / cuBLAS: matrix times vector, the worst shape": (1.1, entries)}
+    )
 
 
 def prepare_dequant(session: Session) -> Measure:
     count = session.size(1 << 17, 256)
     entries = [Entry(f"dequant by {item}", "products.quantised", (f"by_{item}", count)) for item in ("blocks", "fours")]
     targets = {f"`auto` / CUDA with a warp per row: {entry.title}": (1.1, [entry]) for entry in entries}
-    return _prepare(session, "dequant-par", targets, cuda=["hand/dequant.cu"])
+    return prepare_contests(session, "dequant-par", targets, cuda=["hand/dequant.cu"])
 
 
 def prepare_sparse(session: Session) -> Measure:
     side = session.size(1 << 21, 1 << 10)
     entries = [Entry(f"{kind} rows", "products.sparse", (side, kind == "even")) for kind in ("even", "power-law")]
     targets = {f"`auto` / cuSPARSE: the sparse product, {entry.title}": (1.5, [entry]) for entry in entries}
-    return _prepare(session, "sparse", targets)
+    return prepare_contests(session, "sparse", targets)
 
 
 def prepare_joins(session: Session) -> Measure:
@@ -109,7 +111,7 @@ def prepare_joins(session: Session) -> Measure:
     targets = {
         f"`auto` / the better of CUB and PyTorch: {name}, at worst": (1.1, each) for name, each in entries.items()
     }
-    return _prepare(session, "joins", targets, cuda=["hand/joins.cu"])
+    return prepare_contests(session, "joins", targets, cuda=["hand/joins.cu"])
 
 
 def prepare_atomics(session: Session) -> Measure:
@@ -121,7 +123,7 @@ def prepare_atomics(session: Session) -> Measure:
         "`auto` / privatised by hand: a histogram through `fetch_add`, at worst": (1.3, histograms),
         "A sum through `fetch_add` / `#[sum]`, at worst": (2.0, _of_lengths(session, "sum", "joins.atomic_total")),
     }
-    return _prepare(session, "atomics", targets, cuda=["hand/joins.cu"])
+    return prepare_contests(session, "atomics", targets, cuda=["hand/joins.cu"])
 
 
 def prepare_residual(session: Session) -> Measure:
@@ -129,7 +131,7 @@ def prepare_residual(session: Session) -> Measure:
     kinds = ("a plane for each direction", "an array for each site")
     entries = [Entry(kind, "joins.residual", (side, "plane" in kind)) for kind in kinds]
     targets = {f"A step with a `#[max]` residual / without: {entry.title}": (1.05, [entry]) for entry in entries}
-    return _prepare(session, "residual", targets)
+    return prepare_contests(session, "residual", targets)
 
 
 def prepare_cpu_sums(session: Session) -> Measure:
@@ -138,4 +140,4 @@ def prepare_cpu_sums(session: Session) -> Measure:
         "row sums": _of_shapes(session, "row sums", "joins.row_totals", CPU_SHAPES),
     }
     targets = {f"`auto` on the CPU / PyTorch: {name}, at worst": (1.3, each) for name, each in entries.items()}
-    return _prepare(session, "cpu-sums", targets, device="cpu")
+    return prepare_contests(session, "cpu-sums", targets, device="cpu")

@@ -59,7 +59,12 @@ class Record(Type):
     def array(self, values: Iterable[Any]) -> NDArray[np.void]:
         """A NumPy array of these values, each of which is checked as an argument is."""
         packed = b"".join(self._pack(value, f"values[{index}]") for index, value in enumerate(values))
-        return np.frombuffer(packed, BYTES).copy().view(self.dtype)
+        # NumPy doesn't align as far as `#[repr(align)]` may ask. No alignment exceeds the size's lowest bit.
+        align = self.dtype.itemsize & -self.dtype.itemsize
+        room = np.empty(len(packed) + align, BYTES)
+        aligned = room[-room.ctypes.data % align :][: len(packed)]
+        aligned[:] = np.frombuffer(packed, BYTES)
+        return aligned.view(self.dtype)
 
     def to_bytes(self, array: Any) -> NDArray[np.uint8]:
         """A NumPy array of these as `uint8`, with a last axis of `size`: the form that they have on a GPU.
