@@ -102,6 +102,7 @@ def test_the_axes_inside_an_element(module, xp):
         flipped.check()
 
 
+@pytest.mark.filterwarnings("ignore::polyc.CompileWarning")
 @pytest.mark.parametrize("schedule", ["auto", "split", "merged", "regroup", "refill", "pool"])
 def test_every_schedule(xp, schedule):
     shrink = polyc.load(SOURCE, schedule=schedule).shrink

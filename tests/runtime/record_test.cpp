@@ -78,10 +78,10 @@ TEST_F(Records, AlignPadsATypeAndIsChecked) {
   static_assert(alignof(Tank) == 32 && offsetof(Tank, gauge) == 16);
   Buffer<Tank> tanks(device, {Tank{1, Gauge::Level(5)}, Tank{2, Gauge::Unread()}});
   const Tank full{0, Gauge::Level(900)};
-  refill.run(device, 2, full, tanks);
+  top_up.run(device, 2, full, tanks);
   EXPECT_EQ(tanks.to_host(), (std::vector<Tank>{{1, Gauge::Level(5)}, {2, Gauge::Level(900)}}));
   auto* const astray = reinterpret_cast<Tank*>(reinterpret_cast<char*>(tanks.data()) + 16);
-  EXPECT_THROW(refill.run(device, 1, full, poly::Span<Tank>(device, astray, 1)), poly::Error);
+  EXPECT_THROW(top_up.run(device, 1, full, poly::Span<Tank>(device, astray, 1)), poly::Error);
 }
 
 template <class Kernel, class = void>

@@ -70,7 +70,7 @@ class EntryPrinter {
     params_.push_back(target_ == Target::Cuda ? "Launch " + launch_ : launch_param());
     for (std::size_t i = 0; i < kernel.params.size(); ++i) add(kernel, i);
     const std::string walk = target_ == Target::Cuda && !moves_.params().empty() ? names_.claim("walk") : "";
-    if (!walk.empty()) params_.push_back(fmt::format("const WalkOf<{}> {}", layout_, walk));
+    if (!walk.empty()) params_.push_back(fmt::format("const POLY_IN_PLACE WalkOf<{}> {}", layout_, walk));
 
     out_.comment(kernel.doc);
     out_.line(fmt::format("template <Layout {}>", layout_));
@@ -407,7 +407,8 @@ class EntryPrinter {
       case poly::Slot::Pointer:
         add_pointer(param.kind, param.joining ? code_.storage_name(param.element) + "*" : pointer_type(type), name);
         return name;
-      case poly::Slot::Strides: return add_constant(fmt::format("StridesOf<{}>", layout_), name + "_strides");
+      case poly::Slot::Strides:
+        return add_constant(fmt::format("POLY_IN_PLACE StridesOf<{}>", layout_), name + "_strides");
       case poly::Slot::Length:
       case poly::Slot::RowLength: return add_constant("usize", name + "_length");
       case poly::Slot::Offsets: return add_constant("Integers", name + "_offsets");

@@ -85,10 +85,9 @@ class Lines {
   }
 
   POLY_INLINE static void copy(Item* to, const Item* from) {
-    POLY_NO_UNROLL
-    for (u32 i = 0; i < sizeof(T) / sizeof(Part); ++i) {
-      reinterpret_cast<Part*>(to)[i] = reinterpret_cast<const Part*>(from)[i];
-    }
+    Item items[1];
+    packing::load_pieces<sizeof(Part), 0>(items, from);
+    packing::store_words(to, items, /*is_global=*/false);
   }
 
   Item* data_;

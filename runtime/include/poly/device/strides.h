@@ -3,6 +3,15 @@
 
 #include "poly/device/types.h"
 
+// Marks an entry's parameter whose address is taken. Without it, each thread would copy that to its local memory.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && !defined(__CUDA__)
+#define POLY_IN_PLACE __grid_constant__
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && __clang_major__ >= 20
+#define POLY_IN_PLACE __attribute__((grid_constant))
+#else
+#define POLY_IN_PLACE
+#endif
+
 namespace poly::device {
 
 /// Divides with a multiplication, since a GPU has no instruction that divides.
@@ -57,7 +66,10 @@ struct Walk {
   u8 gap_shift;    ///< A thread's cells lie two to this power of places apart.
   usize width;
   usize height;
-  Divisor by_row;  ///< By the width. Unless the walk `is_narrow`, it gives zero.
+  /// From one of a thread's cells to the next, x grows by this, and goes on in the next row if it reaches `hop_limit`.
+  u32 hop_x;
+  u32 hop_limit;
+  u64 cell_hop;
   Patch patch;
   Divisor by_extent[kMaxAxes - 1];
   u64 cell_weights[kMaxAxes];
@@ -82,6 +94,7 @@ struct Strides {
   };
 
   u64 weights[kMaxAxes];
+  u64 hop;  ///< From one of a thread's cells to the next, unless x reaches its limit.
   Parts parts;
   u64 word_step;  ///< Between the words of an element that a thread holds.
   void* copy;     ///< For the passes of device/parts.h.

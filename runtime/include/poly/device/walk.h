@@ -33,8 +33,18 @@ struct Spot {
 
   POLY_INLINE u32 distance(u32 cell) const { return cell << walk.gap_shift; }
   /// What one of them adds to the first one's sum.
-  POLY_INLINE u64 further(const u64* weights, u32 cell) const {
-    return cell == 0 ? 0 : distance(cell) * weights[0] + walk.by_row.divide(x + distance(cell)) * weights[1];
+  POLY_INLINE u64 further(u64 hop, const u64* weights, u32 cell) const {
+    u64 sum = 0;
+    u32 at = x;
+    POLY_UNROLL
+    for (u32 i = 0; i < cell; ++i) {
+      at += walk.hop_x;
+      sum += hop;
+      if (at < walk.hop_limit) continue;
+      at -= walk.hop_limit;
+      sum += weights[1];
+    }
+    return sum;
   }
 };
 
@@ -46,6 +56,9 @@ struct Walked {
   const Strides* strides;
 
   POLY_INLINE void advance(u32 axis, usize quotient) { data = displaced(data, quotient * strides->weights[axis]); }
+  POLY_INLINE T* at(const Spot& spot, u32 cell) const {
+    return displaced(data, spot.further(strides->hop, strides->weights, cell));
+  }
   POLY_INLINE packing::Plain<T>* staged(u32 x, u32 y) const {
     return reinterpret_cast<packing::Plain<T>*>(stage() + strides->stage_start) + (y * strides->stage_pitch + x);
   }
@@ -60,7 +73,7 @@ class Elements<kCells, Walked<T, false>> {
  public:
   POLY_INLINE Elements(Walked<T, false> first, const Spot& spot) : first_(first), spot_(spot) {}
 
-  POLY_INLINE T* at(u32 cell) const { return displaced(first_.data, spot_.further(first_.strides->weights, cell)); }
+  POLY_INLINE T* at(u32 cell) const { return first_.at(spot_, cell); }
   POLY_INLINE void finish() const {}
 
  private:
@@ -113,7 +126,7 @@ class Elements<kCells, Walked<T, true>> {
     const u64 step = kIsArray<Item> ? first_.strides->word_step : sizeof(Part);
     POLY_UNROLL
     for (u32 cell = 0; cell < kCells; ++cell) {
-      auto* const own = const_cast<Item*>(displaced(first_.data, spot_.further(first_.strides->weights, cell)));
+      auto* const own = const_cast<Item*>(first_.at(spot_, cell));
       POLY_UNROLL
       for (u32 part = 0; part < sizeof(T) / sizeof(Part); ++part) {
         move(reinterpret_cast<u8*>(items_ + cell) + part * sizeof(Part),
@@ -158,7 +171,7 @@ template <u32 kCells, class Run, class... All>
 POLY_INLINE void run_cells(usize first, const Spot& spot, Run& run, All... elements) {
   POLY_UNROLL
   for (u32 cell = 0; cell < kCells; ++cell) {
-    run(first + spot.further(spot.walk.cell_weights, cell), elements.at(cell)...);
+    run(first + spot.further(spot.walk.cell_hop, spot.walk.cell_weights, cell), elements.at(cell)...);
   }
   (elements.finish(), ...);
 }
@@ -170,12 +183,16 @@ POLY_INLINE bool run_together(Spot spot, usize place, usize end, Run& run, Argum
   const Found found = find(walk, place, arguments...);
   if constexpr (kCells > 1) {
     const u32 last = spot.distance(kCells - 1);
-    const usize x = place - found.row * walk.width;
-    spot.x = static_cast<u32>(x);
-    const u32 y = static_cast<u32>(found.row) - static_cast<u32>(found.plane) * static_cast<u32>(walk.height);
-    const bool stays =
-        walk.is_narrow ? y + walk.by_row.divide(spot.x + last) < static_cast<u32>(walk.height) : x + last < walk.width;
-    if (place + last >= end || !stays) return false;
+    if (place + last >= end) return false;
+    if (walk.is_narrow) {
+      spot.x = static_cast<u32>(place) - static_cast<u32>(found.row) * walk.hop_limit;
+      if (walk.rank > 2) {
+        const u32 last_row = walk.by_extent[0].divide(static_cast<u32>(place) + last);
+        if (last_row >= (static_cast<u32>(found.plane) + 1) * static_cast<u32>(walk.height)) return false;
+      }
+    } else if (place + last >= (found.row + 1) * walk.width) {
+      return false;
+    }
   }
   run_cells<kCells>(found.cell, spot, run, Elements<kCells, Arguments>(arguments, spot)...);
   return true;

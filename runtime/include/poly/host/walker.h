@@ -124,9 +124,21 @@ class Walker {
     walk_.height = axes_.extent(1);
     for (std::size_t axis = 0; axis + 1 < axes_.rank(); ++axis)
       walk_.by_extent[axis] = make_divisor(axes_.extent(axis));
-    if (walk_.is_narrow && walk_.rank > 1) walk_.by_row = walk_.by_extent[0];
     axes_.weigh(axes_.cell_steps(), walk_.cell_weights);
     axes_.for_each_argument([&](WalkedArgument& each) { axes_.weigh(each.steps, each.slot.weights); });
+    if (walking.cells > 1 && cells_ != 0) plan_hops();
+  }
+
+  /// Unless the walk is narrow, a thread's cells stay in one row.
+  void plan_hops() {
+    const device::u32 gap = 1U << walk_.gap_shift;
+    walk_.hop_limit = walk_.is_narrow ? static_cast<device::u32>(walk_.width) : ~0U;
+    walk_.hop_x = gap % walk_.hop_limit;
+    const auto hop_of = [&](const device::u64* weights) {
+      return gap * weights[0] + gap / walk_.hop_limit * weights[1];
+    };
+    walk_.cell_hop = hop_of(walk_.cell_weights);
+    axes_.for_each_argument([&](WalkedArgument& each) { each.slot.hop = hop_of(each.slot.weights); });
   }
 
   /// The axis along which lanes should load the argument into shared memory, or 0 if they shouldn't.
