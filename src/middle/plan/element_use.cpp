@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/ir/queries.h"
+#include "base/ir/usage.h"
 #include "base/model/record.h"
 
 namespace polyc::middle::plan {
@@ -34,6 +35,10 @@ class UseFinder {
         continue;
       }
       for (const ir::Expr& operand : stmt.operands) visit(operand);
+      if (stmt.kind == ir::StmtKind::If || stmt.kind == ir::StmtKind::Switch) {
+        visit_arms(stmt);
+        continue;
+      }
       const bool was_in_loop = is_in_loop_;
       is_in_loop_ |= ir::is_loop(stmt);
       for (const ir::Arm& arm : stmt.arms) visit(arm.body);
@@ -42,10 +47,24 @@ class UseFinder {
   }
 
  private:
+  void visit_arms(const ir::Stmt& branch) {
+    const bool was_sure = use_.is_sure;
+    bool all_touch = ir::is_exhaustive(branch);
+    for (const ir::Arm& arm : branch.arms) {
+      use_.is_sure = false;
+      visit(arm.body);
+      all_touch &= use_.is_sure || (!arm.body.empty() && info_of(arm.body.back().kind).flow == ir::Flow::Ends);
+    }
+    use_.is_sure = was_sure || all_touch;
+  }
+
   void visit_assignment(const ir::Expr& target, const ir::Expr& value) {
     if (const auto part = target_of(value); part && target.op == Op::Local) return bind(target.local_id(), *part);
     visit(value);
-    if (const auto part = part_of(target)) use_.written |= part->bytes();
+    if (const auto part = part_of(target)) {
+      use_.written |= part->bytes();
+      use_.is_sure = true;
+    }
   }
 
   void visit(const ir::Expr& expr) {
@@ -54,6 +73,7 @@ class UseFinder {
     const std::optional<Part> escaping = target_of(expr);
     if (const auto part = escaping ? escaping : part_of(expr)) {
       use_.read |= part->bytes() & ~use_.written;
+      use_.is_sure = true;
       if (escaping && expr.type->is_mutable) use_.written |= part->bytes();
       return;
     }

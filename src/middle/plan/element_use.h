@@ -14,6 +14,7 @@ struct ElementUse {
 
   Bytes read;  ///< Before it has written them.
   Bytes written;
+  bool is_sure = false;  ///< It touches some whichever arms it takes.
 };
 
 /// Of what the parameter `param` of the folded `kernel` refers to, which has at most `kMostBytes`. It takes as long as

@@ -58,7 +58,7 @@ void choose_lines_of(const ir::Kernel& kernel, std::size_t index, ir::EntryParam
   const std::uint64_t size = size_of(kernel.params[index].element);
   const std::uint64_t word = natural_alignment(size);
   const ElementUse use = guess_element_use(*kernel.function, static_cast<ir::LocalId>(index + 1));
-  if (4 * ((use.read | use.written).count() + kSectorSize) < 3 * size) return;
+  if (!use.is_sure || 4 * ((use.read | use.written).count() + kSectorSize) < 3 * size) return;
   reach.stores_lines = use.written.count() > word;
   reach.loads_lines = reach.stores_lines ? use.read.any() || use.written.count() < size
                                          : use.written.none() && use.read.count() > kMostDirectLoads * word;
