@@ -33,7 +33,7 @@ class Lines {
   POLY_INLINE void start(u32 cell, bool is_whole) {
     data_ += cell;
     if (!kLoads) {
-      packing::load_pieces<sizeof(Part), 0>(own_, data_);
+      packing::load_words(own_, data_);
     } else if (is_whole) {
       Word words[kRounds];
       for_each_word([&](u32 round, u32 word) { words[round] = words_in_memory()[word]; });
@@ -86,7 +86,7 @@ class Lines {
 
   POLY_INLINE static void copy(Item* to, const Item* from) {
     Item items[1];
-    packing::load_pieces<sizeof(Part), 0>(items, from);
+    packing::load_words(items, from);
     packing::store_words(to, items, /*is_global=*/false);
   }
 

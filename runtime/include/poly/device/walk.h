@@ -88,7 +88,7 @@ class Elements<kCells, Walked<T, true>> {
   POLY_INLINE Elements(Walked<T, true> first, const Spot& spot)
       : first_(first), spot_(spot), reach_(spot.is_left_over ? Reach::Each : first.strides->reach) {
     if (kHasVectors && reach_ == Reach::Vector) {
-      packing::load_pieces<sizeof(Vector), 0>(items_, first.data);
+      packing::load_words(items_, first.data);
     } else if (Walked<T, true>::kMayStage && reach_ == Reach::Staged) {
       POLY_UNROLL
       for (u32 cell = 0; cell < kCells; ++cell) {
