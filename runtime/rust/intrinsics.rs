@@ -31,6 +31,8 @@ pub fn element<'a, T>(slice: &[T], index: usize) -> &'a T { unsafe { &*(&raw con
 pub fn element_mut<'a, T>(slice: &mut [T], index: usize) -> &'a mut T { unsafe { &mut *(&raw mut slice[index]) } }
 pub fn subslice<'a, T>(slice: &[T], start: usize, end: usize) -> &'a [T] { unsafe { &*(&raw const slice[start..end]) } }
 pub fn subslice_mut<'a, T>(slice: &mut [T], start: usize, end: usize) -> &'a mut [T] { unsafe { &mut *(&raw mut slice[start..end]) } }
+pub fn in_slice(index: usize) -> usize { index }
+pub fn check_index(index: usize, len: usize) { assert!(index < len, "index out of bounds: the len is {len} but the index is {index}"); }
 
 pub fn is_on_cpu() -> bool { true }
 

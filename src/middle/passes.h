@@ -41,6 +41,9 @@ void simplify(ir::Module& module, Types& types);
 /// shared code. A struct is taken apart if that lets its fields share. The module is folded, and stays so.
 void share_slots(ir::Module& module);
 
+/// Gives each kernel that indexes a grid by its cell's coordinates a copy for the cells that are far from the edges.
+void copy_interiors(ir::Module& module, Types& types);
+
 /// Removes the checks that ranges prove, and the branches that they decide. A loop whose checks one test before it can
 /// settle gets a copy without them. What a function does for arguments that no root leads to may change.
 void remove_checks(ir::Module& module, Types& types);

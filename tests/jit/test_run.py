@@ -350,3 +350,13 @@ class Joins(RunCase):
         self.assert_refused(
             "`odd` has room for 3 items, but the cells appended 4", "odd_twice", "x=[1, 3]", "odd=[0; 3]"
         )
+
+
+class Grids(RunCase):
+    def test_grids_and_the_fields_of_a_struct(self) -> None:
+        words = ("turn", "shifts.offsets=[0, 1, 2]", "shifts.by=10")
+        given = {"from": np.arange(6, dtype=np.int32).reshape(3, 2).T}
+        expected = np.array([[0, 1], [12, 13], [24, 25]], np.int32)
+        self.assert_same(self.result("to", *words, "--space=2x3", **given), expected)
+        self.assert_refused("`from` has the shape (2,), but it is a grid of 2 axes", *words, "from=[1, 2]", "--space=1")
+        self.assert_refused("nothing gives the shape of the grid `to`", *words, "from=[[1]]", "--space=1")

@@ -36,6 +36,7 @@ CASES = [
     ('println!("{}", ball.§', "radius"),
     ("let p: geometry::Point = todo!(); p.§", "x / y"),
     ("Shape::§", "Ball Slab COUNT is_round / radius"),
+    ("Grid::new(&all, [2, 2]).§", "shape clamped interpolate / strides place"),
     ("f32::§", "MAX from_bits"),
     ("geometry::§", "area Point / hidden"),
     ("core::mem::§", "swap replace"),

@@ -25,6 +25,7 @@ def test_wrong_and_unwritten_results_fail(torch, contests):
 
 def test_the_kernels_compile(contests):
     assert "cross_entropy" in contests("contest").load(contests("contest").KERNELS)
+    assert set(contests("stencils").load_stencils()) == {"clamped", "guarded"}
     assert {"by_blocks", "by_fours"} < set(contests("products").load_dequant())
     assert {"step", "step_alone", "planar_step"} < set(contests("joins").load_cavity())
     assert {"copy", "add", "advance"} <= set(contests("layouts").load_layouts())

@@ -16,7 +16,14 @@ def test_the_numpy_example(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "script", ["python_torch/mixed_activation.py", "python_rows/normalise.py", "python_sparks/sparks.py"]
+    "script",
+    [
+        "python_torch/mixed_activation.py",
+        "python_rows/normalise.py",
+        "python_sparks/sparks.py",
+        "python_heat/heat.py",
+        "python_filter/sharpen.py",
+    ],
 )
 def test_a_pytorch_example(script):
     need("torch")

@@ -40,8 +40,9 @@ set_target_properties(polyc_phase_tests PROPERTIES CXX_STANDARD 17 CXX_EXTENSION
 target_link_libraries(polyc_phase_tests PRIVATE GTest::gtest_main)
 gtest_discover_tests(polyc_phase_tests TEST_PREFIX runtime. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
-# The same for kernels whose cells have teams of lanes.
-add_executable(polyc_team_tests teams_test.cpp)
+# The same for kernels whose cells have teams of lanes, and for grids.
+add_executable(polyc_team_tests grid_test.cpp teams_test.cpp)
+polyc_add_kernels(polyc_team_tests SOURCES grids.poly)
 set(stems alone spread fine)
 set(options --schedule=split --schedule=auto --items=1)
 foreach(stem option IN ZIP_LISTS stems options)

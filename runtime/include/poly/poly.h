@@ -6,6 +6,7 @@
 #include "poly/host/buffer.h"
 #include "poly/host/device.h"
 #include "poly/host/error.h"
+#include "poly/host/grid.h"
 #include "poly/host/launch.h"
 #include "poly/host/pairs.h"
 #include "poly/host/space.h"

@@ -11,6 +11,7 @@
 
 #include "back/emit/entries.h"
 #include "back/emit/foreign/functions.h"
+#include "back/emit/grids.h"
 #include "back/emit/writer.h"
 #include "base/model/record.h"
 
@@ -27,9 +28,11 @@ bool has_print(const ir::Block& block) {
 std::string param_row(const ir::KernelParam& param) {
   const poly::Param row =
       runtime_param(param.name.c_str(), param.kind, size_of(param.element), align_of(param.element));
+  const std::string rest = param.joining     ? fmt::format(", {}", size_of(param.joining->value))
+                           : param.axes != 0 ? fmt::format(", 0, /*axes=*/{}", param.axes)
+                                             : "";
   return fmt::format("{{{}, poly::ParamKind::{}, {}, {}{}}}", string_literal(row.name),
-                     properties_of(row.kind).enumerator, row.size, row.align,
-                     param.joining ? fmt::format(", {}", size_of(param.joining->value)) : "");
+                     properties_of(row.kind).enumerator, row.size, row.align, rest);
 }
 
 std::string spreading_row(const poly::Spreading& spreading) {
@@ -123,9 +126,7 @@ class CpuFile {
 
     for (const KernelEntry& entry : unit_.kernels) {
       std::vector<std::string> rows;
-      for (const ir::KernelParam& param : entry.kernel->params) {
-        if (properties_of(param.kind).takes_argument()) rows.push_back(param_row(param));
-      }
+      for (const ir::KernelParam* param : entry.kernel->arguments()) rows.push_back(param_row(*param));
       params_.push_back(fmt::format("{}, {}", print_array("poly::Param", "params_" + entry.name, rows), rows.size()));
     }
     if (has_main()) print_suite();
@@ -181,6 +182,7 @@ class CpuFile {
     out_.line(fmt::format("cuda::launch_{}, /*joins_in_block=*/{},", entry.name, kernel.entry.value().joins_in_block));
     const poly::Walking& walking = kernel.entry.value().walking;
     out_.line(fmt::format("/*walking=*/{{{}, {}, {:#x}}},", walking.cells, walking.may_reorder, walking.held));
+    out_.line(fmt::format("/*column_axis=*/{},", column_axis_of(kernel)));
   }
 
   void print_main() {

@@ -62,6 +62,13 @@ const ir::Function* uncombined_function(const ir::Kernel& kernel) {
   return kernel.combined.on_cpu != nullptr ? kernel.function : nullptr;
 }
 const ir::Function* twin_function(const ir::Kernel& kernel) { return kernel.twin ? kernel.twin->function : nullptr; }
+const ir::Function* interior_of(const ir::Kernel* kernel) {
+  return kernel != nullptr && kernel->interior ? kernel->interior->function : nullptr;
+}
+const ir::Function* twin_interior(const ir::Kernel& kernel) { return interior_of(kernel.twin.get()); }
+const ir::Function* cpu_interior(const ir::Kernel& kernel) {
+  return gpu_function(kernel) != nullptr ? interior_of(&kernel) : nullptr;
+}
 
 }  // namespace
 
@@ -86,9 +93,10 @@ void DeviceCode::print(Writer& out, Target target) const {
   const auto without = [&](auto... pick) {
     return reach_without(module, target, [&](const ir::Kernel& kernel) { return std::array{pick(kernel)...}; });
   };
-  const Functions usual = target == Target::Cuda ? without(cpu_function, combined_function)
-                                                 : without(gpu_function, uncombined_function, twin_function);
-  const Functions on_test_warps = target == Target::Cuda ? usual : without(twin_function);
+  const Functions usual = target == Target::Cuda
+                              ? without(cpu_function, combined_function, cpu_interior)
+                              : without(gpu_function, uncombined_function, twin_function, twin_interior);
+  const Functions on_test_warps = target == Target::Cuda ? usual : without(twin_function, twin_interior);
   const auto print_if = [&](const auto& is_wanted) {
     for (const auto& function : module.functions) {
       if (is_wanted(function.get())) FunctionPrinter(*function, symbols, target, out).print();

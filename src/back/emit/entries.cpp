@@ -13,6 +13,7 @@
 
 #include "back/emit/combined.h"
 #include "back/emit/foreign/functions.h"
+#include "back/emit/grids.h"
 #include "back/emit/joins.h"
 #include "back/emit/moves.h"
 #include "back/emit/namer.h"
@@ -24,7 +25,12 @@ namespace {
 
 /// Whether the CPU can run what a GPU does, on emulated warps.
 bool has_test_form(const ir::Kernel& kernel) {
-  return kernel.cut || kernel.hint_words != 0 || kernel.together != nullptr;
+  return kernel.cut || kernel.hint_words != 0 || kernel.together != nullptr || column_axis_of(kernel) != 0;
+}
+
+std::string tile_sizes(const ir::Kernel& kernel) {
+  return fmt::format("/*block=*/{}, /*cells=*/{}, /*along_z=*/{}", kernel.plan.block, kernel.plan.cells,
+                     column_axis_of(kernel) == 2);
 }
 
 /// Prints one entry.
@@ -60,6 +66,7 @@ class EntryPrinter {
       case ir::EntryShape::Refilled: return {"refill.h", &EntryPrinter::print_refilled};
       case ir::EntryShape::Pooled: return {"pool.h", &EntryPrinter::print_pooled};
       case ir::EntryShape::Spread: return {"spread.h", &EntryPrinter::print_spread};
+      case ir::EntryShape::Tiled: return {"tiles.h", &EntryPrinter::print_tiled};
     }
     internal_error("unknown shape of entry");
   }
@@ -81,6 +88,10 @@ class EntryPrinter {
     if (!walk.empty()) out_.line(fmt::format("{}.follow({});", launch_, walk));
     moves_.print_copying(kernel, early_return());
     print_rows();
+    for (const auto& [head, values] : records_) out_.line(wrap_list(out_, head, values, "};"));
+    if (kernel.interior && (target_ == Target::Cpu || !kernel.cut)) {
+      grids_.print_interior(out_, *kernel.interior, interior_ = names_.claim("interior"), launch_);
+    }
     if (target_ == Target::Cpu) {
       kernel.has_joins() ? print_joined_loop(kernel) : print_loop_or_test(kernel);
       if (kernel.entry.value().is_small) out_.line("return {};");
@@ -171,8 +182,11 @@ class EntryPrinter {
     out_.open(
         fmt::format("for (CellRow {0} = first_row<{1}, /*takes_space=*/{2}>({3}); {0}.has_cells(); {0}.advance({3}))",
                     locator_, layout_, space_ != nullptr, cells));
+    const std::string inner = kernel.interior ? names_.claim("inner") : "";
+    if (kernel.interior) out_.line(fmt::format("const auto {} = {}.of({});", inner, interior_, locator_));
     const std::string place = names_.claim("place");
     out_.open(fmt::format("for (Index {0} = {1}.first; {0} < {1}.end; ++{0})", place, locator_));
+    if (kernel.interior) print_inner_cells(*kernel.interior->function, inner, place);
     out_.line(fmt::format("[[maybe_unused]] const Index {} = {}.visit({});", cell_, locator_, place));
     const std::size_t count = arguments_.size();
     for (const ir::CombinedBuffer& buffer : kernel.combined.buffers) {
@@ -181,6 +195,16 @@ class EntryPrinter {
     print_call(kernel.combined.on_cpu != nullptr ? *kernel.combined.on_cpu : *kernel.function);
     arguments_.resize(count);
     out_.close();
+    out_.close();
+  }
+
+  void print_inner_cells(const ir::Function& function, const std::string& inner, const std::string& place) {
+    out_.open(fmt::format("if ({} == {}.first)", place, inner));
+    out_.open(fmt::format("for (; {0} < {1}.end; ++{0})", place, inner));
+    out_.line(fmt::format("const Index {} = {};", cell_, place));
+    print_call(function);
+    out_.close();
+    out_.line(fmt::format("if ({} == {}.end) break;", place, locator_));
     out_.close();
   }
 
@@ -220,9 +244,10 @@ class EntryPrinter {
     const std::string call =
         kernel.together != nullptr ? fmt::format("spread_on_test_warps({}, /*block=*/{}, /*least_lanes=*/{}", launch_,
                                                  plan.block, kernel.spreading.least_lanes)
-        : kernel.hint_words == 0   ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, joined * plan.block)
-                                   : fmt::format("sort_on_test_warps({}, /*block=*/{}, /*tile=*/{}, /*whole=*/{}",
-                                                 launch_, plan.block, plan.tile, plan.sort != Sort::Tile);
+        : column_axis_of(kernel) != 0 ? fmt::format("tile_on_test_warps({}, {}", launch_, tile_sizes(kernel))
+        : kernel.hint_words == 0      ? fmt::format("run_on_test_warps({}, /*block=*/{}", launch_, joined * plan.block)
+                                      : fmt::format("sort_on_test_warps({}, /*block=*/{}, /*tile=*/{}, /*whole=*/{}",
+                                                    launch_, plan.block, plan.tile, plan.sort != Sort::Tile);
     out_.open(fmt::format("{}, [&](const Launch& {})", call, locator_));
     print_shape(kernel);
     out_.close(");");
@@ -252,6 +277,7 @@ class EntryPrinter {
   }
 
   void print_shape(const ir::Kernel& kernel) {
+    has_warps_ = true;
     if (kernel.entry.value().joins_in_block) return print_joined_tile(kernel);
     if (kernel.key != nullptr) key_ = print_lambda("key_of", *kernel.key);
     if (kernel.plan.sort != Sort::Tile) print_sort_of_launch(kernel);
@@ -320,6 +346,15 @@ class EntryPrinter {
     out_.line(wrap_list(out_, "run_spread<", choices, fmt::format(">({}, {}, {});", locator_, key_, run)));
   }
 
+  void print_tiled(const ir::Kernel& kernel) {
+    const std::string run = print_lambda("run", *kernel.function);
+    coordinates_ = names_.claim("at");
+    lambda_params_.push_back("Coordinates<Index> " + coordinates_);
+    const std::string inside = print_lambda("inside", *kernel.interior.value().function);
+    out_.line(wrap_list(out_, fmt::format("run_tiled<{}, {}>(", layout_, tile_sizes(kernel)),
+                        {locator_, interior_, inside, run}, ");"));
+  }
+
   /// For a function that takes more than the kernel does. The lambda passes that on.
   std::string print_longer_lambda(const std::string& wanted, const ir::Kernel& kernel, const ir::Function& step) {
     for (std::size_t id = kernel.params.size() + 1; id <= step.param_count; ++id) {
@@ -371,14 +406,23 @@ class EntryPrinter {
   }
 
   void print_call(const ir::Function& function, std::string_view before = {}) {
+    if (space_ != nullptr) print_space();
+    print_own_rows(kernel_ == nullptr || &function != kernel_->key);
+    if (!has_warps_ || interior_.empty() || &function != kernel_->function) return print_bare_call(function, before);
+    out_.open(fmt::format("if (whole_warp({0}.has({1}.x, {1}.y, {1}.z)))", interior_, space_name_));
+    print_bare_call(*kernel_->interior.value().function, before);
+    out_.reopen("else");
+    print_bare_call(function, before);
+    out_.close();
+  }
+
+  void print_bare_call(const ir::Function& function, std::string_view before) {
     const Callee& callee = code_.callee(function);
     std::vector<std::string> passed;
     if (callee.takes_context) passed.push_back(fmt::format("{}.context({})", launch_, cell_));
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       if (callee.is_passed[i]) passed.push_back(arguments_[i]);
     }
-    if (space_ != nullptr) print_space();
-    print_own_rows(kernel_ == nullptr || &function != kernel_->key);
     out_.line(wrap_list(out_, fmt::format("{}{}::{}(", before, program_, callee.instance()), passed, ");"));
   }
 
@@ -387,15 +431,40 @@ class EntryPrinter {
     const Type type = kernel.function->locals[index + 1].type;
     const std::string name = names_.claim(param.name);
     const std::size_t first_slot = params_.size();
-    SlotNames slots;
-    for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param, type, name);
+    SlotNames slots = add_slots(param, type, name);
     slices_.emplace_back(name, slots[poly::Slot::Length]);
     const ir::EntryParam reach = target_ == Target::Cuda ? kernel.entry.value().params[index] : ir::EntryParam();
     if (properties_of(param.kind).is_per_cell() && size_of(param.element) != 0) per_cell_.push_back(name);
     if (reach.is_aligned) aligned_.push_back(name);
-    arguments_.push_back(argument(index, type, name, slots, reach.is_packed));
+    arguments_.push_back(argument(param, index, type, name, slots, reach.is_packed));
     if (code_.callee(*kernel.function).is_passed[index]) return;
     for (std::size_t i = first_slot; i < params_.size(); ++i) params_[i].insert(0, "[[maybe_unused]] ");
+  }
+
+  SlotNames add_slots(const ir::KernelParam& param, Type type, const std::string& name) {
+    if (param.axes != 0) type = elements_of_grid(param, *behind_reference(type)->record);
+    SlotNames slots;
+    for (const poly::Slot slot : properties_of(param.kind).slots) slots[slot] = add_slot(slot, param, type, name);
+    return slots;
+  }
+
+  std::vector<std::string> add_fields(const ir::KernelParam& param, std::size_t index, const Record& record) {
+    std::vector<std::string> values;
+    for (std::size_t i = 0; i < param.fields.size(); ++i) {
+      const Type type = record.cases[0].fields[i].type;
+      const std::string name = names_.claim(param.fields[i].name);
+      const SlotNames slots = add_slots(param.fields[i], type, name);
+      if (size_of(type) != 0) values.push_back(argument(param.fields[i], index, type, name, slots, false));
+    }
+    return values;
+  }
+
+  /// Declares it at the top of the entry. Returns it, or its address if `type` is a reference.
+  std::string add_record(Type type, const std::string& name, std::vector<std::string> values) {
+    const std::string_view constness = type->is_mutable ? "" : "const ";
+    records_.emplace_back(fmt::format("{}{} {}{{", constness, code_.type_name(behind_reference(type)), name),
+                          std::move(values));
+    return type->is(TypeKind::Ref) ? "&" + name : name;
   }
 
   /// Returns its name.
@@ -412,6 +481,7 @@ class EntryPrinter {
       case poly::Slot::Length:
       case poly::Slot::RowLength: return add_constant("usize", name + "_length");
       case poly::Slot::Offsets: return add_constant("Integers", name + "_offsets");
+      case poly::Slot::Axes: return add_constant("GridAxes", name + "_axes");
       case poly::Slot::Scratch: return add_constant("JoinScratch", name + "_scratch");
       case poly::Slot::Count: {
         std::string count = names_.claim(name + "_count");
@@ -423,8 +493,9 @@ class EntryPrinter {
   }
 
   /// What a cell gets.
-  std::string argument(std::size_t index, Type type, const std::string& name, const SlotNames& slots, bool is_in_pack) {
-    switch (kernel_->params[index].kind) {
+  std::string argument(const ir::KernelParam& param, std::size_t index, Type type, const std::string& name,
+                       const SlotNames& slots, bool is_in_pack) {
+    switch (param.kind) {
       case ParamKind::Space:
         space_ = type->pointee();
         space_name_ = name;
@@ -450,12 +521,19 @@ class EntryPrinter {
       case ParamKind::Shared:
       case ParamKind::Atomic:
       case ParamKind::Unchecked: return fmt::format("{{{}, Index({})}}", name, slots.at(poly::Slot::Length));
+      case ParamKind::Grid:
+      case ParamKind::AtomicGrid:
+      case ParamKind::UncheckedGrid:
+        return add_record(type, names_.claim(name + "_grid"),
+                          grids_.add(param, *behind_reference(type)->record,
+                                     {name, slots.at(poly::Slot::Length), slots.at(poly::Slot::Axes)}, layout_));
+      case ParamKind::Struct: return add_record(type, name, add_fields(param, index, *behind_reference(type)->record));
       case ParamKind::Sum:
       case ParamKind::Min:
       case ParamKind::Max:
       case ParamKind::Reduce:
       case ParamKind::Append:
-      case ParamKind::AppendMany: return joins_.add(kernel_->params[index], index, slots, cell_);
+      case ParamKind::AppendMany: return joins_.add(param, index, slots, cell_);
     }
     internal_error("unknown kind of kernel parameter");
   }
@@ -488,7 +566,7 @@ class EntryPrinter {
       if (field.name == "index") {
         values.push_back(cell_);
       } else if (field.name == "x" || field.name == "y" || field.name == "z") {
-        values.push_back(fmt::format("{}.{}({})", locator_, field.name, cell_));
+        values.push_back(fmt::format("{}.{}({})", coordinates_.empty() ? locator_ : coordinates_, field.name, cell_));
       } else {
         values.push_back(fmt::format("Index({}.{})", launch_, field.name));
       }
@@ -500,13 +578,19 @@ class EntryPrinter {
   const DeviceCode& code_;
   const std::string& program_;
   Target target_;
+  bool has_warps_ = target_ == Target::Cuda;  ///< So has the CPU's last part, for tests.
   Namer names_;
   std::string launch_;
   std::string cell_;
   std::string layout_;
-  std::string locator_;  ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
+  std::string locator_;      ///< Gives a cell's coordinates and elements: the launch on a GPU, and a row on the CPU.
+  std::string coordinates_;  ///< Gives the coordinates instead, in a tile's column.
   JoinPrinter joins_;
   MovePrinter moves_;
+  GridPrinter grids_;
+  std::string interior_;
+  /// The start of each one's declaration, and its values.
+  std::vector<std::pair<std::string, std::vector<std::string>>> records_;
   std::string key_;
   std::string order_;  ///< If there is one, lambdas take a place in it, and not a cell.
   std::vector<std::string> params_;
@@ -528,11 +612,13 @@ void include_entry_headers(Writer& out, const ir::Module& module, Target target)
   std::set<std::string_view> headers;
   bool is_combined = false;
   bool has_copying = false;
+  bool has_grids = false;
   for (const ir::Kernel* each : module.kernels_and_twins()) {
     const ir::Kernel& kernel = *each;
     if (kernel.has_joins()) headers.insert("join_launch.h");
     is_combined = is_combined || !kernel.combined.buffers.empty();
     has_copying = has_copying || may_copy_parts(kernel);
+    for (const ir::KernelParam* param : kernel.arguments()) has_grids = has_grids || param->axes != 0;
     if (target == Target::Cpu && !has_test_form(kernel)) continue;
     if (kernel.entry.value().walking.cells != 0) headers.insert("walk.h");
     if (has_lines(kernel)) headers.insert("lines.h");
@@ -541,6 +627,7 @@ void include_entry_headers(Writer& out, const ir::Module& module, Target target)
   }
   headers.erase("");
   if (target == Target::Cpu && headers.contains("join_launch.h")) out.directive("#include <poly/device/join_cpu.h>");
+  if (has_grids) out.directive("#include <poly/device/grid.h>\n#include <poly/device/interior.h>");
   if (is_combined) out.directive("#include <poly/device/combined.h>");
   if (has_copying) out.directive("#include <poly/device/parts.h>");
   const bool is_for_tests = target == Target::Cpu && !headers.empty();

@@ -10,7 +10,6 @@
 #include "back/emit/host_types.h"
 #include "back/emit/namer.h"
 #include "back/emit/writer.h"
-#include "base/support/internal_error.h"
 
 namespace polyc::emit {
 namespace {
@@ -112,25 +111,27 @@ class HeaderPrinter {
   std::string signature(const ir::Kernel& kernel) const {
     std::string text;
     for (const ir::KernelParam& param : kernel.params) {
-      if (properties_of(param.kind).takes_argument()) text += types_.identity(param.host_element) + ",";
+      if (param.kind != ParamKind::Space) text += types_.identity(param.host_element) + ",";
     }
     return text;
   }
 
   std::string param_type(const ir::KernelParam& param) const {
-    const std::string element = types_.name(param.host_element);
+    const std::string type = types_.passed_for(param);
+    const bool is_small = param.host_element->is_scalar() && param.kind == ParamKind::Value;
+    return is_small || type.starts_with("poly::Span<") ? type : fmt::format("const {}&", type);
+  }
+
+  void add_arguments(const ir::KernelParam& param, const std::string& given, std::vector<std::string>& arguments) {
     const poly::ParamProperties& kind = properties_of(param.kind);
-    const std::string_view constness = kind.is_written() ? "" : "const ";
-    if (kind.is_appended()) return fmt::format("const poly::Counted<{}>&", element);
-    switch (kind.extent) {
-      case poly::Extent::Value: return param.element->is_scalar() ? element : fmt::format("const {}&", element);
-      case poly::Extent::PerCell: return fmt::format("const poly::View<{}{}>&", constness, element);
-      case poly::Extent::Rows: return fmt::format("const poly::Rows<{}{}>&", constness, element);
-      case poly::Extent::OneElement:
-      case poly::Extent::AnyLength: return fmt::format("poly::Span<{}{}>", constness, element);
-      case poly::Extent::Nothing: break;
+    if (kind.is_buffer()) out_.comment(fmt::format("\\param {} {}", given, kind.requirement), "///");
+    if (kind.takes_argument()) {
+      arguments.push_back(kind.is_value() ? fmt::format("poly::Argument::value(&{})", given) : given);
+      return;
     }
-    internal_error("a parameter that takes no argument has no type in a stub");
+    const std::vector<std::string> members = types_.member_names(param);
+    for (std::size_t i = 0; i < members.size(); ++i)
+      add_arguments(param.fields[i], given + "." + members[i], arguments);
   }
 
   void print_stub(const KernelEntry& entry, const std::string& method) {
@@ -143,12 +144,10 @@ class HeaderPrinter {
     std::vector<std::string> arguments = {stream, space,
                                           fmt::format("{}::kernel_{}", unit_.linked_namespace("tables"), entry.name)};
     for (const ir::KernelParam& param : entry.kernel->params) {
-      const poly::ParamProperties& kind = properties_of(param.kind);
-      if (!kind.takes_argument()) continue;
+      if (param.kind == ParamKind::Space) continue;
       const std::string name = names.claim(param.name);
-      if (kind.is_buffer()) out_.comment(fmt::format("\\param {} {}", name, kind.requirement), "///");
       params.push_back(fmt::format("{} {}", param_type(param), name));
-      arguments.push_back(kind.is_value() ? fmt::format("poly::Argument::value(&{})", name) : name);
+      add_arguments(param, name, arguments);
     }
     out_.open(wrap_list(out_, fmt::format("void {}(", method), params, ") const"));
     out_.line(wrap_list(out_, "poly::detail::run(", arguments, ");"));

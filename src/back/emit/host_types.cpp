@@ -26,9 +26,7 @@ HostTypes::HostTypes(const ir::Module& module, const ir::Module& exports, std::s
   names_.reserve("poly");
   names_.reserve("std");
   for (const ir::Kernel& kernel : module.kernels) {
-    for (const ir::KernelParam& param : kernel.params) {
-      if (properties_of(param.kind).takes_argument()) collect(param.host_element);
-    }
+    for (const ir::KernelParam& param : kernel.params) collect(param);
   }
   for (const ir::Export& exported : exports.exports) {
     for (Type type : exported.host_types) {
@@ -56,8 +54,50 @@ void HostTypes::collect(const Record& record) {
   records_.push_back(&record);
 }
 
+void HostTypes::collect(const ir::KernelParam& param) {
+  if (properties_of(param.kind).takes_argument()) collect(param.host_element);
+  if (param.kind != ParamKind::Struct || record_names_.contains(param.host_element->record)) return;
+  for (const ir::KernelParam& field : param.fields) collect(field);
+  record_names_.emplace(param.host_element->record, names_.claim(identifier_for(*param.host_element->record)));
+  structs_.push_back(&param);
+}
+
 void HostTypes::print(Writer& out) const {
   for (const Record* record : records_) print_host_record(out, *this, *record);
+  for (const ir::KernelParam* param : structs_) {
+    out.blank();
+    out.comment(param->host_element->record->doc, "///");
+    out.open("struct " + name(param->host_element));
+    const std::vector<std::string> members = member_names(*param);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      out.line(fmt::format("{} {};", passed_for(param->fields[i]), members[i]));
+    }
+    out.close(";");
+  }
+}
+
+std::vector<std::string> HostTypes::member_names(const ir::KernelParam& param) const {
+  Namer members(Namer::Kind::Member, &names_);
+  std::vector<std::string> all;
+  for (const RecordField& field : param.host_element->record->cases[0].fields) all.push_back(members.claim(field.name));
+  return all;
+}
+
+std::string HostTypes::passed_for(const ir::KernelParam& param) const {
+  std::string element = name(param.host_element);
+  const poly::ParamProperties& kind = properties_of(param.kind);
+  const std::string_view constness = kind.is_written() ? "" : "const ";
+  if (kind.is_appended()) return fmt::format("poly::Counted<{}>", element);
+  switch (kind.extent) {
+    case poly::Extent::PerCell:
+    case poly::Extent::Shaped: return fmt::format("poly::View<{}{}>", constness, element);
+    case poly::Extent::Rows: return fmt::format("poly::Rows<{}{}>", constness, element);
+    case poly::Extent::OneElement:
+    case poly::Extent::AnyLength: return fmt::format("poly::Span<{}{}>", constness, element);
+    case poly::Extent::Value:
+    case poly::Extent::Nothing: break;
+  }
+  return element;
 }
 
 std::string HostTypes::spell(Type type, const std::string& prefix) const {

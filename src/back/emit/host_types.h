@@ -20,6 +20,11 @@ class HostTypes {
 
   void print(Writer& out) const;
 
+  /// What the host passes for a parameter, or for a field of a struct of buffers.
+  std::string passed_for(const ir::KernelParam& param) const;
+  /// Of a struct of buffers, one for each field.
+  std::vector<std::string> member_names(const ir::KernelParam& param) const;
+
   std::string name(Type type) const { return spell(type, ""); }
   /// For use inside a record, where a case may hide a type: `Shape::Ball(Ball)`.
   std::string qualified_name(Type type) const { return spell(type, prefix_); }
@@ -35,12 +40,14 @@ class HostTypes {
  private:
   void collect(Type type);
   void collect(const Record& record);
+  void collect(const ir::KernelParam& param);
   std::string spell(Type type, const std::string& prefix) const;
 
   std::string prefix_;
   bool has_exports_;
   Namer names_{Namer::Kind::Member};
-  std::vector<const Record*> records_;  ///< Each after those that it needs.
+  std::vector<const Record*> records_;           ///< Each after those that it needs.
+  std::vector<const ir::KernelParam*> structs_;  ///< Of buffers: one for each type, in the same order.
   std::unordered_map<const Record*, std::string> record_names_;
 };
 

@@ -3,6 +3,7 @@
 #include "back/emit/cpu_file.h"
 #include "back/emit/cuda_file.h"
 #include "back/emit/foreign/rust_calls.h"
+#include "back/emit/grids.h"
 #include "back/emit/unit.h"
 
 namespace polyc::emit {
@@ -22,6 +23,7 @@ Loadable print_loadable(const ir::Module& module, const Sources& sources) {
   for (const ir::Kernel* kernel : module.kernels_and_twins()) {
     result.device_only.push_back(device_only_callee(*kernel));
     result.joins_in_block.push_back(kernel->entry.value().joins_in_block);
+    result.column_axes.push_back(column_axis_of(*kernel));
     result.combining.push_back(kernel->entry.value().combining);
     result.walking.push_back(kernel->entry.value().walking);
   }

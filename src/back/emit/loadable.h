@@ -23,6 +23,7 @@ struct Loadable {
   std::vector<bool> joins_in_block;        ///< For each of those, as in `ir::Entry`.
   std::vector<poly::Combining> combining;  ///< Likewise.
   std::vector<poly::Walking> walking;
+  std::vector<unsigned> column_axes;
   bool includes_headers = false;     ///< The user's, which may thus be why it doesn't compile.
   bool has_unknown_headers = false;  ///< Which no key can cover.
   /// The digest that each known one had. The JIT fills it in.

@@ -58,6 +58,7 @@ constexpr std::string_view kPreludeNames =
     "run_pooled run_on_test_warps warp per_cell run_spread fetch_ahead spread_on_test_warps Team packing passed_on "
     "foreign Declared Theirs same_members has_more_members opaque lesser greater flip_sign "
     "clear_sign kMayBeRagged Pass Integers Blame rows_at row_of check_offsets has_wrong_offsets "
+    "GridAxes origin_of shape_of strides_of Interior Coordinates run_tiled tile_on_test_warps "
     "JoinScratch JoinedStretch JoinedTile joins reduction appending Pick join_launch finish_joins "
     "join_on_test_warps combine_updates StandIn InRegisters InCopies Update run_lasting";
 

@@ -130,6 +130,7 @@ std::optional<std::uint64_t> integer_intrinsic(Intrinsic intrinsic, Type type, s
   switch (intrinsic) {
     case Intrinsic::min: return arg(0) < arg(1) ? args[0] : args[1];
     case Intrinsic::max: return arg(0) < arg(1) ? args[1] : args[0];
+    case Intrinsic::in_slice: return args[0];
     case Intrinsic::count_ones: return std::popcount(args[0]);
     case Intrinsic::leading_zeros: return std::countl_zero(args[0]) - (kWordBits - width);
     case Intrinsic::trailing_zeros: return args[0] == 0 ? width : std::countr_zero(args[0]);

@@ -15,6 +15,7 @@ std::string_view shape_name(EntryShape shape) {
     case EntryShape::Refilled: return "refilled";
     case EntryShape::Pooled: return "pooled";
     case EntryShape::Spread: return "spread";
+    case EntryShape::Tiled: return "tiled";
   }
   internal_error("unknown shape of entry");
 }

@@ -22,6 +22,7 @@ enum class EntryShape : std::uint8_t {
   Refilled,   ///< A lane runs the steps of the kernel's `cut`, and takes a new cell when its own is done.
   Pooled,     ///< A block queues its cells for those steps, by their phases.
   Spread,     ///< Each cell has a team of lanes, which share its parallel loops.
+  Tiled,      ///< A block takes a box of a stencil's cells, and a thread a column of the plan's `cells`.
 };
 
 std::string_view shape_name(EntryShape shape);

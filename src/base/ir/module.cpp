@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <span>
+
 #include "base/model/foreign.h"
 
 namespace polyc::ir {
@@ -32,7 +35,27 @@ auto join_functions_of(Params& params) {
   return all;
 }
 
+std::vector<const KernelParam*> arguments_for(std::span<const KernelParam> params) {
+  std::vector<const KernelParam*> all;
+  for (const KernelParam& param : params) {
+    if (properties_of(param.kind).takes_argument()) all.push_back(&param);
+    for (const KernelParam* field : arguments_for(param.fields)) all.push_back(field);
+  }
+  return all;
+}
+
 }  // namespace
+
+std::vector<const KernelParam*> Kernel::arguments() const { return arguments_for(params); }
+
+std::size_t Kernel::argument_number(std::size_t param) const {
+  return arguments_for(std::span(params).first(param)).size();
+}
+
+bool Kernel::takes_atomics() const {
+  return std::ranges::any_of(arguments(),
+                             [](const KernelParam* each) { return properties_of(each->kind).is_atomic(); });
+}
 
 bool Kernel::has_joins() const { return !join_functions().empty(); }
 
@@ -61,7 +84,9 @@ std::vector<const Function*> Module::roots() const {
     if (kernel.cut) all.push_back(kernel.cut->step);
     if (kernel.combined.on_cpu != nullptr) all.push_back(kernel.combined.on_cpu);
     if (kernel.together != nullptr) all.push_back(kernel.together);
+    if (kernel.interior) all.push_back(kernel.interior->function);
     if (kernel.twin != nullptr) all.push_back(kernel.twin->function);
+    if (kernel.twin != nullptr && kernel.twin->interior) all.push_back(kernel.twin->interior->function);
     for (const ParallelLoop& loop : kernel.parallel_loops) {
       all.insert(all.end(), {loop.alone, loop.item});
       if (loop.join != nullptr) all.push_back(loop.join);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/ir/entry.h"
+#include "base/ir/interior.h"
 #include "base/ir/ir.h"
 #include "base/model/kernel.h"
 #include "base/model/params.h"
@@ -36,11 +37,19 @@ struct Joining {
 struct KernelParam {
   std::string name;
   ParamKind kind = ParamKind::Value;
-  /// The machine type of the value, or of one element in the host's buffer: `u32` for `&[AtomicU32]`. Null for `Space`.
+  /// The machine type of the value, or of one element in the host's buffer: `u32` for `&[AtomicU32]`. Null for `Space`
+  /// and `Struct`.
   Type element = nullptr;
   /// The same layout as the host sees it, where an enumset's members are records of their own, with only their cases.
+  /// A `Struct` has itself.
   Type host_element = nullptr;
   std::optional<Joining> joining = {};  ///< If it is reduced over the launch, or appended to.
+  std::uint32_t axes = 0;               ///< Of a grid.
+  /// Of a `Struct`, one for each of its record's. Their names are paths, such as `tables.xs`.
+  std::vector<KernelParam> fields = {};
+
+  /// Whether the entry makes a struct for it.
+  bool is_record() const { return kind == ParamKind::Space || kind == ParamKind::Struct || axes != 0; }
 };
 
 /// A kernel in phases, between which a cell can wait.
@@ -86,7 +95,8 @@ struct Kernel {
 
   // `plan_kernels` sets these.
   Plan plan;
-  std::string reason;  ///< Why it has that plan, for people.
+  bool is_plan_given = false;  ///< By a tuning file, or by the tuner.
+  std::string reason;          ///< Why it has that plan, for people.
   /// Where the plan regroups: takes what `function` does, has no effects, and gives the cell's group as a `u32`.
   const Function* key = nullptr;
   std::uint32_t groups = 0;
@@ -114,10 +124,16 @@ struct Kernel {
 
   std::optional<Cut> cut;  ///< Where the plan has phases: what a GPU runs in place of `function`.
   Combined combined;
+  std::optional<Interior> interior;
   std::optional<Entry> entry;  ///< The last pass sets it.
 
   /// Such as `maths::add<f32>`.
   std::string overload_name() const;
+  /// What the host passes, in order: no `&Space`, and the fields of a struct in its place.
+  std::vector<const KernelParam*> arguments() const;
+  /// The place among those of one of `params`.
+  std::size_t argument_number(std::size_t param) const;
+  bool takes_atomics() const;
   bool has_joins() const;
   /// The places of the functions that the entry calls to join values.
   std::vector<const Function**> join_functions();

@@ -324,6 +324,7 @@ std::string print(const Module& module) {
                         to_string(kernel.plan), name_of(kernel.fp),
                         kernel.key == nullptr ? "" : ", key " + names.of(kernel.key));
     if (kernel.cut) text += cut_text(*kernel.cut, names);
+    if (kernel.interior) text += fmt::format("    interior: {}\n", names.of(kernel.interior->function));
     if (kernel.entry) text += entry_text(kernel, *kernel.entry);
     if (kernel.twin != nullptr) {
       text += fmt::format("  twin {} ({})\n", names.of(kernel.twin->function), to_string(kernel.twin->plan));

@@ -233,6 +233,7 @@ class ModuleVerifier {
       const Kernel& kernel = *each;
       within(kernel.path.back(), [&] { entry(kernel.function, kernel.params.size()); });
       if (kernel.entry) within(kernel.path.back(), [&] { shape(kernel, *kernel.entry); });
+      if (kernel.interior) within(kernel.path.back(), [&] { entry(kernel.interior->function, kernel.params.size()); });
       if (kernel.key != nullptr) within(kernel.key->name, [&] { entry(kernel.key, kernel.params.size()); });
     }
     for (const Test& test : module_.tests) within(test.name, [&] { entry(test.function, 0); });
@@ -269,7 +270,9 @@ class ModuleVerifier {
     require(!entry.has_launch_bounds || !kernel.plan.may_join_blocks(), "blocks that may be joined have no bound");
     require(is_cut == kernel.cut.has_value(), "an entry schedules phases if there are some");
     require(is_cut == (kernel.plan.phases != Phases::None), "a kernel has phases if its plan does");
-    require(is_cut || entry.shape == EntryShape::Lasting || has_several == (kernel.plan.cells != 1),
+    const bool is_tiled = entry.shape == EntryShape::Tiled;
+    require(!is_tiled || kernel.interior.has_value(), "a tiled entry has an interior");
+    require(is_cut || is_tiled || entry.shape == EntryShape::Lasting || has_several == (kernel.plan.cells != 1),
             "an entry gives a thread as many cells as the plan does");
     const bool has_tile = entry.shape == EntryShape::Regrouped || entry.shape == EntryShape::Hinted;
     const bool sorts_launch = kernel.plan.sort != Sort::Tile;

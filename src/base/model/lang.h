@@ -22,7 +22,8 @@
   X(RangeTo, "ops::RangeTo") X(RangeToInclusive, "ops::RangeToInclusive") X(RangeFull, "ops::RangeFull")             \
   X(Send, "marker::Send") X(Sync, "marker::Sync")                                                                   \
   X(Space, "poly::Space") X(Scalar, "poly::Scalar") X(Atomic, "sync::atomic::Atomic")                                \
-  X(ArrayVec, "poly::arrayvec::ArrayVec") X(Extreme, "joins::Extreme") X(Appended, "joins::Appended")
+  X(ArrayVec, "poly::arrayvec::ArrayVec") X(Extreme, "joins::Extreme") X(Appended, "joins::Appended")           \
+  X(Grid, "poly::grid::Grid")
 // clang-format on
 
 namespace polyc {

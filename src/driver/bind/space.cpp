@@ -54,8 +54,8 @@ struct FoundSpace {
   }
 
   /// Why an argument can't have the shape `own`, if it can't.
-  std::optional<std::string> objection(Extent extent, Shape own, bool is_ragged) const {
-    switch (extent) {
+  std::optional<std::string> objection(const jit::Parameter& param, Shape own, bool is_ragged) const {
+    switch (param.properties().extent) {
       case Extent::Value:
       case Extent::OneElement:
         if (count_of(own) != 1) return "it takes one value";
@@ -69,6 +69,10 @@ struct FoundSpace {
       case Extent::Rows:
         if (is_ragged && own.size() != 1) return "ragged rows lie end to end along one axis";
         if (!is_ragged && !has_rows_for(own, space_of(shape))) return "it needs a row for each cell, and " + describe();
+        break;
+      case Extent::Shaped:
+        if (own.size() != param.axes)
+          return fmt::format("it is a grid of {} {}", param.axes, param.axes == 1 ? "axis" : "axes");
         break;
       case Extent::AnyLength:
       case Extent::Nothing: break;
@@ -96,8 +100,7 @@ std::optional<Shape> find_space(const jit::Overload& overload, Shapes shapes, st
   for (std::size_t param = 0; param < shapes.size(); ++param) {
     if (!shapes[param]) continue;
     const bool is_ragged = std::ranges::count(ragged, param, &Ragged::param) != 0;
-    if (const auto objection =
-            space->objection(overload.params[param].properties().extent, *shapes[param], is_ragged)) {
+    if (const auto objection = space->objection(overload.params[param], *shapes[param], is_ragged)) {
       throw Refusal{fmt::format("has the shape {}, but {}", npy::to_string(*shapes[param]), *objection), false, param};
     }
   }
@@ -108,6 +111,7 @@ std::optional<Shape> shape_to_make(const jit::Overload& overload, std::size_t pa
   switch (overload.params[param].properties().extent) {
     case Extent::PerCell:
     case Extent::AnyLength: return space;
+    case Extent::Shaped: return space.size() == overload.params[param].axes ? std::optional(space) : std::nullopt;
     case Extent::Rows: {
       const auto like = first_of(overload, shapes, Extent::Rows);
       return like ? shapes[*like] : std::nullopt;

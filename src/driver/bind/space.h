@@ -26,7 +26,8 @@ struct Ragged {
 std::optional<Shape> find_space(const jit::Overload& overload, Shapes shapes, std::span<const Ragged> ragged,
                                 std::optional<Shape> asked);
 
-/// For an argument that the host makes. Nothing for rows, unless other rows give their length.
+/// For an argument that the host makes. Nothing for rows, unless other rows give their length, nor for a grid with
+/// other axes than the space.
 std::optional<Shape> shape_to_make(const jit::Overload& overload, std::size_t param, Shapes shapes, Shape space);
 
 }  // namespace polyc::bind

@@ -58,10 +58,11 @@ poly::Argument to_view(const jit::Parameter& param, const Array& array, Shape sh
 }
 
 poly::Argument to_argument(const jit::Parameter& param, const Array& array, Shape shape, poly::detail::Memory first) {
+  if (param.axes != 0) return to_view(param, array, shape, first);
   first.length = count_of(shape);
   if (first.length == 0 || is_packed(array)) return poly::Argument(first);
   if (param.is_per_cell()) return to_view(param, array, shape, first);
-  throw Refusal{"is not contiguous in C's order, and only a per-cell parameter can be strided: pass a copy"};
+  throw Refusal{"is not contiguous in C's order, and only a per-cell parameter or a grid can be strided: pass a copy"};
 }
 
 }  // namespace polyc::bind

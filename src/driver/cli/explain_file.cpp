@@ -158,6 +158,7 @@ ExitStatus explain_file(const Arguments& arguments) {
     write_fact(out, "schedule", to_string(kernel.plan), TextStyle::Bold);
     write_fact(out, "why", kernel.reason);
     if (!kernel.hint_verdict.empty()) write_fact(out, "hint", kernel.hint_verdict);
+    write_fact(out, "stencil", kernel.stencil);
     write_fact(out, "joins", kernel.joins);
     for (const std::string& verdict : kernel.atomics) write_fact(out, "atomics", verdict);
     for (const std::string& fact : kernel.moves) write_fact(out, "memory", fact);

@@ -8,6 +8,7 @@
 #include "middle/combine/shape.h"
 #include "middle/plan/joins.h"
 #include "middle/plan/moves.h"
+#include "middle/plan/tiles.h"
 
 namespace polyc {
 
@@ -45,6 +46,7 @@ void finish_reports(std::vector<KernelReport>& reports, const ir::Module& module
               ? "each block joins its own cells' values"
               : fmt::format("each cell stores {} bytes, which later grids join", middle::plan::joined_bytes(kernel));
     }
+    reports[i].stencil = middle::plan::describe_stencil(kernel);
     reports[i].atomics = middle::combine::describe_atomics(kernel);
     reports[i].moves = middle::plan::describe_moves(kernel);
     reports[i].loop_checks = explain::find_loop_checks(kernel, sources);

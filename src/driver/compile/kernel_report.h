@@ -26,6 +26,7 @@ struct KernelReport {
   std::string reason;
   std::optional<Plan> twin_plan;
   std::string hint_verdict;
+  std::string stencil;               ///< What is done about its interior, if it has one.
   std::string joins;                 ///< How its cells' values are joined, if it reduces or appends.
   std::vector<std::string> atomics;  ///< What becomes of the updates of each buffer.
   std::vector<std::string> moves;    ///< Of the per-cell arguments that don't simply stay where they lie.

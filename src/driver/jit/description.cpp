@@ -62,6 +62,19 @@ DataType describe(Type type) {
   return result;
 }
 
+void add_parameter(Overload& overload, const ir::KernelParam& param) {
+  if (param.kind == ParamKind::Struct) {
+    overload.structs.push_back({param.name, to_string(param.host_element), param.host_element->record->doc});
+    for (const ir::KernelParam& field : param.fields) add_parameter(overload, field);
+  }
+  if (!properties_of(param.kind).takes_argument()) return;
+  Parameter& described = overload.params.emplace_back(Parameter{param.name, param.kind, describe(param.host_element)});
+  described.axes = param.axes;
+  if (!param.joining) return;
+  described.own_size = size_of(param.joining->value);
+  described.most_items = param.joining->most_items;
+}
+
 }  // namespace
 
 std::vector<Overload> describe_kernels(const ir::Module& module) {
@@ -81,14 +94,7 @@ std::vector<Overload> describe_kernels(const ir::Module& module) {
     overload.spreading = kernel.spreading;
     overload.pool_bytes = kernel.pool_bytes();
     for (const Type arg : kernel.type_args) overload.type_args.push_back(to_string(arg));
-    for (const ir::KernelParam& param : kernel.params) {
-      if (!properties_of(param.kind).takes_argument()) continue;
-      Parameter& described =
-          overload.params.emplace_back(Parameter{param.name, param.kind, describe(param.host_element)});
-      if (!param.joining) continue;
-      described.own_size = size_of(param.joining->value);
-      described.most_items = param.joining->most_items;
-    }
+    for (const ir::KernelParam& param : kernel.params) add_parameter(overload, param);
   }
   return overloads;
 }

@@ -56,12 +56,20 @@ struct Parameter {
   DataType type;                      ///< Of the value, or of one element: `u32` for `&[AtomicU32]`.
   std::uint64_t own_size = 0;         ///< As in `poly::Param`.
   std::uint64_t most_items = 0;       ///< That one cell can append.
+  std::uint64_t axes = 0;             ///< Of a grid.
 
   const poly::ParamProperties& properties() const { return properties_of(kind); }
   bool is_per_cell() const { return properties().is_per_cell(); }
   bool is_row() const { return properties().is_row(); }
   poly::Second second() const { return properties().slots.second(); }
   bool is_written() const { return properties().is_written(); }
+};
+
+/// A struct of buffers. Its fields are the parameters and structs whose names start with its own and a dot.
+struct StructParameter {
+  std::string name;
+  std::string type;  ///< As Poly writes it, without a `&`.
+  std::string doc;
 };
 
 /// A kernel, or one instance of a generic kernel.
@@ -80,6 +88,7 @@ struct Overload {
   bool needs_many_cells = false;
   poly::Spreading spreading;
   std::uint32_t pool_bytes = 0;
+  std::vector<StructParameter> structs;
 };
 
 /// An error or warning, in each form that a host may want to show.

@@ -34,8 +34,8 @@ namespace polyc::emit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageTables, texts, variants, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loadable, cuda, cpu, tables, prints, entries, device_only, joins_in_block, combining,
-                                   walking, includes_headers, has_unknown_headers, header_digests, rust_library, ptx,
-                                   ptx_entries, why_no_ptx)
+                                   walking, column_axes, includes_headers, has_unknown_headers, header_digests,
+                                   rust_library, ptx, ptx_entries, why_no_ptx)
 
 }  // namespace polyc::emit
 
@@ -46,9 +46,10 @@ inline void from_json(const nlohmann::json&, DataType&);
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataField, name, offset, type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataCase, name, tag, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataType, kind, name, doc, size, align, length, inner, fields, cases, payload_offset)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type, own_size, most_items)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type, own_size, most_items, axes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StructParameter, name, type, doc)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overload, name, type_args, doc, params, is_unchecked, overload_name, plan, reason,
-                                   tuned_for, has_twin, twin_plan, needs_many_cells, spreading, pool_bytes)
+                                   tuned_for, has_twin, twin_plan, needs_many_cells, spreading, pool_bytes, structs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, is_error, code, text, colored_text, json)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestCase, name, should_panic, expected)

@@ -62,6 +62,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   for (const Parameter& param : overload.params) {
     params_.push_back(runtime_param(param.name.c_str(), param.kind, param.type.size, param.type.align));
     params_.back().own_size = param.own_size;
+    params_.back().axes = param.axes;
   }
   name = overload.name.c_str();
   params = params_.data();
@@ -81,6 +82,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
   run_on_cpu = run_loaded_on_cpu;
   launch_on_cuda = launch_loaded_on_cuda;
   joins_in_block = code.joins_in_block[entry];
+  column_axis = code.column_axes[entry];
   tuned_for = overload.tuned_for.empty() ? nullptr : overload.tuned_for.c_str();
   needs_many_cells = overload.needs_many_cells;
   load = load_lazily;

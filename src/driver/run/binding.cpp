@@ -68,7 +68,11 @@ npy::Array read_array(const Assignment& value) try {
 
 constexpr std::string_view kOffsetsSuffix = ".offsets";
 
-bool gives_offsets(const Assignment& value) { return value.name.ends_with(kOffsetsSuffix); }
+/// A struct's field may have that name too.
+bool gives_offsets(const jit::Overload& overload, const Assignment& value) {
+  return value.name.ends_with(kOffsetsSuffix) &&
+         std::ranges::count(overload.params, value.name, &jit::Parameter::name) == 0;
+}
 
 SecondArgument to_second(npy::Array array, bind::IntegerUse use) {
   return {bind::to_integers({.dtype = &array.dtype, .shape = array.shape, .is_copied = true}, use, {}),
@@ -89,7 +93,7 @@ std::map<std::size_t, SecondArgument> read_seconds(const jit::Overload& overload
                                                    const std::vector<Assignment>& values) {
   std::map<std::size_t, SecondArgument> seconds;
   for (const Assignment& value : values) {
-    if (!gives_offsets(value)) continue;
+    if (!gives_offsets(overload, value)) continue;
     const std::string name = value.name.substr(0, value.name.size() - kOffsetsSuffix.size());
     const std::size_t param = find_parameter(overload, name);
     if (!overload.params[param].is_row()) {
@@ -106,7 +110,7 @@ std::map<std::size_t, SecondArgument> read_seconds(const jit::Overload& overload
 
 /// In the order of the parameters, which all overloads of a kernel name alike.
 std::vector<Given> read_values(const jit::Overload& overload, std::vector<Assignment> values) {
-  std::erase_if(values, gives_offsets);
+  std::erase_if(values, [&](const Assignment& value) { return gives_offsets(overload, value); });
   std::vector<Given> all(overload.params.size());
   for (const Assignment& value : values) all[find_parameter(overload, value.name)].text = value.text;
 
@@ -185,6 +189,10 @@ void fill_in(Binding& binding, const jit::Overload& overload, const std::vector<
     if (shapes[i]) continue;
     const jit::Parameter& param = overload.params[i];
     const std::optional<bind::Shape> found = bind::shape_to_make(overload, i, shapes, *space);
+    if (!found && param.axes != 0) {
+      throw poly::Error(
+          fmt::format("nothing gives the shape of the grid `{0}`; add {0}=FILE.npy or a literal", param.name));
+    }
     if (!found) {
       throw poly::Error(
           fmt::format("nothing gives the length of the rows of `{0}`; add {0}=FILE.npy, or '{0}=[[0; LENGTH]; {1}]'",

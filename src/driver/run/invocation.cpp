@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/bind/strides.h"
 #include "poly/host/launch.h"
 
 namespace polyc::run {
@@ -37,6 +38,11 @@ std::vector<poly::Argument> Invocation::arguments() {
     const Elements& elements = binding_.arguments[i];
     if (overload_->params[i].properties().is_value()) {
       arguments.push_back(poly::Argument::value(elements.bytes.data()));
+    } else if (overload_->params[i].axes != 0) {
+      const npy::Dtype dtype = {.size = std::max<std::uint64_t>(overload_->params[i].type.size, 1)};
+      const auto strides = poly::detail::packed_strides<std::int64_t>(elements.shape, dtype.size);
+      arguments.push_back(bind::to_view(overload_->params[i], {&dtype, elements.shape, strides}, elements.shape,
+                                        {&device_.backend(), buffers_[i].data()}));
     } else {
       arguments.emplace_back(
           poly::detail::Memory{&device_.backend(), buffers_[i].data(), npy::count_of(elements.shape)});

@@ -37,6 +37,55 @@ ast::Path path_of(const ast::Attribute& word) {
   return path;
 }
 
+/// How well a parameter suits a kind, from worst to best.
+enum class Fit : std::uint8_t { None, ByShape, ByName };
+
+/// For a parameter that has the kind's attribute, if that has one.
+Fit fit_of(ParamKind kind, Type type, const IsLangItem& is) {
+  const auto by_shape = [](bool holds) { return holds ? Fit::ByShape : Fit::None; };
+  const auto by_name = [](bool holds) { return holds ? Fit::ByName : Fit::None; };
+  const bool is_shared = type->is(TypeKind::Ref) && !type->is_mutable;
+  const bool is_slice = type->is_slice_ref();
+  const bool is_grid = type->is(TypeKind::Ref) && is(type->pointee(), Lang::Grid);
+  const bool has_atomics = is_grid && is(type->pointee()->args[0], Lang::Atomic);
+  switch (kind) {
+    case ParamKind::Space: return by_name(is_shared && is(type->pointee(), Lang::Space));
+    case ParamKind::Value: return by_shape(!type->is(TypeKind::Ref));
+    case ParamKind::Cell: return by_shape(is_shared && !is_slice);
+    case ParamKind::Sum:
+    case ParamKind::Min:
+    case ParamKind::Max:
+    case ParamKind::Reduce:
+    case ParamKind::CellMut: return by_shape(type->is_mutable && !is_slice);
+    case ParamKind::Row: return by_name(is_slice && !type->is_mutable);
+    case ParamKind::RowMut: return by_name(is_slice && type->is_mutable);
+    case ParamKind::Shared: return by_shape(is_shared && is_slice);
+    case ParamKind::Atomic: return by_name(is_shared && is_slice && is(type->pointee()->element(), Lang::Atomic));
+    case ParamKind::Scalar: return by_name(is_shared && is(type->pointee(), Lang::Scalar));
+    case ParamKind::Unchecked: return by_shape(type->is_mutable && is_slice);
+    case ParamKind::Grid: return by_name(is_shared && is_grid && !has_atomics);
+    case ParamKind::AtomicGrid: return by_name(is_shared && has_atomics);
+    case ParamKind::UncheckedGrid: return by_name(type->is_mutable && is_grid);
+    case ParamKind::Struct: return Fit::None;  // It takes the types of the fields to tell.
+    case ParamKind::Append: return by_name(type->is_mutable && is(type->pointee(), Lang::Option));
+    case ParamKind::AppendMany: return by_name(type->is_mutable && is(type->pointee(), Lang::ArrayVec));
+  }
+  internal_error("unknown kind of kernel parameter");
+}
+
+/// Among the kinds that have that attribute, or none if it is empty.
+std::optional<ParamKind> best_kind(Type type, std::string_view attribute, const IsLangItem& is) {
+  std::optional<ParamKind> best;
+  Fit best_fit = Fit::None;
+  for (std::size_t i = 0; i < std::size(poly::kParamKinds); ++i) {
+    const auto kind = static_cast<ParamKind>(i);
+    if (properties_of(kind).attribute != attribute || fit_of(kind, type, is) <= best_fit) continue;
+    best = kind;
+    best_fit = fit_of(kind, type, is);
+  }
+  return best;
+}
+
 class KernelReader {
  public:
   KernelReader(const FnDef& function, Queries& queries)
@@ -192,11 +241,6 @@ class KernelReader {
     }
   }
 
-  bool is(Type type, Lang item) { return type->is(TypeKind::Adt) && type->def == queries_.names.lang_item(item); }
-
-  /// How well a parameter suits a kind, from worst to best.
-  enum class Fit : std::uint8_t { None, ByShape, ByName };
-
   ParamKind classify(Type type, const ast::Param& param) {
     const ast::Attribute* attribute = nullptr;
     for (const ast::Attribute& each : param.attributes) {
@@ -207,48 +251,19 @@ class KernelReader {
         diagnostics_.error(codes::kKernelSignature, each.span, "this parameter already has `#[{}]`", attribute->text);
       }
     }
-    const std::string_view name = attribute != nullptr ? attribute->text : std::string_view();
-    ParamKind best = {};
-    Fit best_fit = Fit::None;
+    const auto is = [&](Type part, Lang item) {
+      return part->is(TypeKind::Adt) && part->def == queries_.names.lang_item(item);
+    };
+    if (attribute == nullptr) return unmarked_kind(type, is);
+    const std::string_view name = attribute->text;
+    if (const std::optional<ParamKind> best = best_kind(type, name, is)) return *best;
     std::vector<std::string> spellings;
-    for (std::size_t i = 0; i < std::size(poly::kParamKinds); ++i) {
-      const auto kind = static_cast<ParamKind>(i);
-      if (properties_of(kind).attribute != name) continue;
-      if (!name.empty())
-        spellings.push_back(fmt::format(fmt::runtime(properties_of(kind).spelling), fmt::arg("type", "T")));
-      if (fit_of(kind, type) > best_fit) best_fit = fit_of(best = kind, type);
+    for (const poly::ParamProperties& kind : poly::kParamKinds) {
+      if (kind.attribute == name) spellings.push_back(fmt::format(fmt::runtime(kind.spelling), fmt::arg("type", "T")));
     }
-    if (best_fit != Fit::None || attribute == nullptr) return best;
     diagnostics_.error(codes::kKernelSignature, attribute->span, "{} `#[{}]` is `{}`, not `{}`",
                        name == "append" ? "an" : "a", name, fmt::join(spellings, "` or `"), to_string(type->erased));
     return ParamKind::Value;
-  }
-
-  /// For a parameter that has the kind's attribute, if that has one.
-  Fit fit_of(ParamKind kind, Type type) {
-    const auto by_shape = [](bool holds) { return holds ? Fit::ByShape : Fit::None; };
-    const auto by_name = [](bool holds) { return holds ? Fit::ByName : Fit::None; };
-    const bool is_shared = type->is(TypeKind::Ref) && !type->is_mutable;
-    const bool is_slice = type->is_slice_ref();
-    switch (kind) {
-      case ParamKind::Space: return by_name(is_shared && is(type->pointee(), Lang::Space));
-      case ParamKind::Value: return by_shape(!type->is(TypeKind::Ref));
-      case ParamKind::Cell: return by_shape(is_shared && !is_slice);
-      case ParamKind::Sum:
-      case ParamKind::Min:
-      case ParamKind::Max:
-      case ParamKind::Reduce:
-      case ParamKind::CellMut: return by_shape(type->is_mutable && !is_slice);
-      case ParamKind::Row: return by_name(is_slice && !type->is_mutable);
-      case ParamKind::RowMut: return by_name(is_slice && type->is_mutable);
-      case ParamKind::Shared: return by_shape(is_shared && is_slice);
-      case ParamKind::Atomic: return by_name(is_shared && is_slice && is(type->pointee()->element(), Lang::Atomic));
-      case ParamKind::Scalar: return by_name(is_shared && is(type->pointee(), Lang::Scalar));
-      case ParamKind::Unchecked: return by_shape(type->is_mutable && is_slice);
-      case ParamKind::Append: return by_name(type->is_mutable && is(type->pointee(), Lang::Option));
-      case ParamKind::AppendMany: return by_name(type->is_mutable && is(type->pointee(), Lang::ArrayVec));
-    }
-    internal_error("unknown kind of kernel parameter");
   }
 
   const FnDef& function_;
@@ -260,6 +275,8 @@ class KernelReader {
 };
 
 }  // namespace
+
+ParamKind unmarked_kind(Type type, const IsLangItem& is) { return best_kind(type, "", is).value(); }
 
 std::optional<KernelDecl> declare_kernel(const FnDef& function, Queries& queries) {
   const Diagnostics::VariantScope scope(queries.diagnostics, std::nullopt);

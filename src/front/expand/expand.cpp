@@ -25,7 +25,8 @@ std::string support_module(const ast::Program& program, expand::Rewriter& rewrit
   const auto mentions = [&](std::initializer_list<const char*> names) {
     return std::ranges::any_of(names, [&](const char* name) { return used.contains(name); });
   };
-  const bool uses_numbers = mentions({"poly", "ArrayVec"});
+  const bool uses_numbers =
+      mentions({"poly", "ArrayVec"}) || (mentions({"Grid"}) && rewriter.extra_prelude().contains("Grid"));
 
   std::string text(rust_file("support"));
   std::set<std::string> defined{"AtomicU32", "AtomicI32", "AtomicU64", "AtomicI64", "AtomicUsize"};
@@ -50,8 +51,8 @@ std::string support_module(const ast::Program& program, expand::Rewriter& rewrit
     defined.insert({"poly", "Space", "Scalar"});
   }
   if (uses_numbers) {
-    text += "pub use poly::ArrayVec;\n";
-    defined.insert("ArrayVec");
+    text += "pub use poly::{grid::Grid, ArrayVec};\n";
+    defined.insert({"ArrayVec", "Grid"});
   }
   std::erase_if(defined, [&](const std::string& name) { return !rewriter.extra_prelude().contains(name); });
   return fmt::format("\npub mod poly_support {{\n{}\npub mod prelude {{ pub use super::{{{}}}; }}\n}}\n", text,

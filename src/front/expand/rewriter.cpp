@@ -29,8 +29,8 @@ Rewriter::Rewriter(const Sources& sources, Checker& checker, std::string only_va
       checker_(checker),
       items_(checker.items()),
       only_variant_(std::move(only_variant)),
-      extra_prelude_{"poly",      "f16",       "bf16",      "Space",       "Scalar",    "ArrayVec", "AtomicU32",
-                     "AtomicI32", "AtomicU64", "AtomicI64", "AtomicUsize", "AtomicF32", "AtomicF64"} {
+      extra_prelude_{"poly",      "f16",       "bf16",      "Space",       "Scalar",    "ArrayVec",  "AtomicU32",
+                     "AtomicI32", "AtomicU64", "AtomicI64", "AtomicUsize", "AtomicF32", "AtomicF64", "Grid"} {
   for (const Def* def : items_.defs()) {
     if (def->item != nullptr) defs_[def->item].push_back(def);
     if (!def->is_library && can_be_imported_as_type(*def)) extra_prelude_.erase(def->name);

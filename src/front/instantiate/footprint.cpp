@@ -10,6 +10,7 @@
 #include "base/support/internal_error.h"
 #include "front/instantiate/codes.h"
 #include "front/instantiate/limits.h"
+#include "poly/device/grid.h"
 #include "poly/device/launch.h"
 
 namespace polyc::instantiate {
@@ -70,10 +71,21 @@ SlotLayout layout_of_slot(poly::Slot slot, Type param) {
     case poly::Slot::Offsets: return kLayoutOf<poly::device::Integers>;
     case poly::Slot::Scratch: return kLayoutOf<poly::device::JoinScratch>;
     case poly::Slot::Strides: return kLayoutOf<poly::device::Strides>;
+    case poly::Slot::Axes: return kLayoutOf<poly::device::GridAxes>;
     case poly::Slot::Length:
     case poly::Slot::RowLength: return kLayoutOf<poly::device::usize>;
   }
   internal_error("unknown slot");
+}
+
+/// Returns where they end, if they start at `total`.
+std::uint64_t lay_out_slots(const ir::KernelParam& param, std::uint64_t total) {
+  for (const poly::Slot slot : properties_of(param.kind).slots) {
+    const auto [bytes, align] = layout_of_slot(slot, param.element);
+    if (bytes != 0) total = saturating_sum(total, (align - total % align) % align + bytes);
+  }
+  for (const ir::KernelParam& field : param.fields) total = lay_out_slots(field, total);
+  return total;
 }
 
 }  // namespace
@@ -106,24 +118,22 @@ void check_unrolling(const ir::Function& function, Diagnostics& diagnostics) {
       .help("take `#[unroll]` off this loop, or off one around it");
 }
 
-bool check_kernel_arguments(const ir::Function& kernel, std::span<const ParamKind> kinds, Diagnostics& diagnostics) {
+bool check_kernel_arguments(const ir::Function& kernel, std::span<const ir::KernelParam> params,
+                            Diagnostics& diagnostics) {
   std::uint64_t total = sizeof(poly::device::Launch);
   std::uint64_t largest = 0;
   const ir::Local* culprit = nullptr;
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
+  for (std::size_t i = 0; i < params.size(); ++i) {
     const ir::Local& param = kernel.locals[i + 1];
-    std::uint64_t size = 0;
-    for (const poly::Slot slot : properties_of(kinds[i]).slots) {
-      const auto [bytes, align] = layout_of_slot(slot, param.type);
-      if (bytes != 0) total = saturating_sum(total, (align - total % align) % align + bytes);
-      size += bytes;
-    }
+    const std::uint64_t size = lay_out_slots(params[i], 0);
+    total = lay_out_slots(params[i], total);
     if (size > largest) {
       largest = size;
       culprit = &param;
     }
   }
-  if (std::ranges::any_of(kinds, [](ParamKind kind) { return properties_of(kind).is_per_cell(); })) {
+  if (std::ranges::any_of(params,
+                          [](const ir::KernelParam& param) { return properties_of(param.kind).is_per_cell(); })) {
     const auto [bytes, align] = kLayoutOf<poly::device::Walk>;
     total = saturating_sum(total, (align - total % align) % align + bytes);
   }

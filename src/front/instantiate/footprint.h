@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "base/ir/ir.h"
-#include "base/model/params.h"
+#include "base/ir/module.h"
 #include "base/support/diagnostics.h"
 
 namespace polyc::instantiate {
@@ -17,6 +16,7 @@ std::uint64_t frame_size(const ir::Function& function);
 void check_unrolling(const ir::Function& function, Diagnostics& diagnostics);
 
 /// Reports a kernel whose arguments are more than CUDA can pass, and returns false then.
-bool check_kernel_arguments(const ir::Function& kernel, std::span<const ParamKind> kinds, Diagnostics& diagnostics);
+bool check_kernel_arguments(const ir::Function& kernel, std::span<const ir::KernelParam> params,
+                            Diagnostics& diagnostics);
 
 }  // namespace polyc::instantiate

@@ -51,7 +51,8 @@ void Instantiator::check_instances() {
       const ir::Function& function = state.instances.declare({kernel.function, args});
       if (state.call_graph.complete(function)) {
         // A value that is too large to pass may be too large a local as well, which is the same mistake.
-        if (instantiate::check_kernel_arguments(function, kernel.params, state.diagnostics())) {
+        const std::vector<ir::KernelParam> params = instantiate::kernel_params(state, kernel, args);
+        if (instantiate::check_kernel_arguments(function, params, state.diagnostics())) {
           state.call_graph.check_kernel_locals(function);
         }
         is_sound &= instantiate::check_joins(state, kernel, args);

@@ -13,11 +13,13 @@
 #include "base/ir/calls.h"
 #include "base/model/foreign.h"
 #include "base/support/internal_error.h"
+#include "front/check/well_formed/param_tree.h"
 #include "front/declare/attributes.h"
 #include "front/instantiate/context.h"
 #include "front/instantiate/foreign_arguments.h"
 #include "front/instantiate/interop.h"
 #include "front/instantiate/joins.h"
+#include "front/instantiate/own_grids.h"
 #include "front/instantiate/tag_checks.h"
 #include "front/syntax/items.h"
 
@@ -26,6 +28,7 @@ namespace {
 
 using ir::Expr;
 using ir::Op;
+using well_formed::ParamTree;
 
 std::vector<std::string> path_of(const Def& def) {
   std::vector<std::string> path;
@@ -36,13 +39,28 @@ std::vector<std::string> path_of(const Def& def) {
   return path;
 }
 
+ir::KernelParam to_param(const ParamTree& tree, const std::string& name, MachineTypes& types, Span span) {
+  ir::KernelParam param = {name + tree.path, tree.kind};
+  param.axes = static_cast<std::uint32_t>(axes_of(tree.kind, tree.type));
+  if (const Type data = data_of(tree.kind, tree.type)) {
+    param.element = types.of(data, span);
+    param.host_element = types.for_host(data, span);
+  } else if (tree.kind == ParamKind::Struct) {
+    param.host_element = types.for_host(behind_reference(tree.type), span);
+  }
+  for (const ParamTree& field : tree.fields) param.fields.push_back(to_param(field, name, types, span));
+  return param;
+}
+
 class ModuleBuilder {
  public:
   explicit ModuleBuilder(Context& context) : context_(context) {
     for (const KernelDecl& kernel : context.items().kernels()) {
       for (const TypeList& args : kernel.overloads) {
-        for (const Type type : host_value_types(kernel, args)) {
-          if (type != nullptr) note_host_type(type, kernel.function->span);
+        for (const ParamTree& tree : well_formed::param_trees(kernel, args, context.traits())) {
+          tree.for_each_leaf([&](const ParamTree& leaf) {
+            if (const Type type = data_of(leaf.kind, leaf.type)) note_host_type(type, kernel.function->span);
+          });
         }
       }
     }
@@ -64,16 +82,13 @@ class ModuleBuilder {
                          .is_unchecked = source.is_unsafe || std::ranges::any_of(declared.params, is_unchecked),
                          .function = &function};
     for (const Type arg : args) kernel.type_args.push_back(context_.machine_types.for_host(arg, source.span));
-    const TypeList types = host_value_types(declared, args);
-    for (std::size_t i = 0; i < types.size(); ++i) {
-      ir::KernelParam param = {param_name(function, i), declared.params[i]};
-      if (types[i] != nullptr) {
-        param.element = context_.machine_types.of(types[i], source.span);
-        param.host_element = context_.machine_types.for_host(types[i], source.span);
-      }
+    kernel.params = kernel_params(context_, declared, args);
+    for (std::size_t i = 0; i < kernel.params.size(); ++i) {
+      ir::KernelParam& param = kernel.params[i];
       if (properties_of(param.kind).is_joined()) param.joining = add_joining(declared, args, i);
-      kernel.params.push_back(std::move(param));
     }
+    if (auto copying = with_own_grids(kernel))
+      kernel.function = module_.functions.emplace_back(std::move(copying)).get();
     if (kernel.has_joins()) kernel.function = module_.functions.emplace_back(with_starting_values(kernel)).get();
     module_.kernels.push_back(std::move(kernel));
   }
@@ -145,14 +160,6 @@ class ModuleBuilder {
     module_.exports.push_back(std::move(exported));
   }
 
-  TypeList host_value_types(const KernelDecl& kernel, const TypeList& args) const {
-    TypeList types = context_.types().substitute(context_.items().signature(*kernel.function).params, args);
-    for (std::size_t i = 0; i < types.size(); ++i) {
-      types[i] = data_of(kernel.params[i], context_.traits().normalize(types[i]->erased));
-    }
-    return types;
-  }
-
   void note_host_type(Type type, Span used_at) {
     note_parts(type, used_at, host_types_);
     note_parts(type, used_at, checked_types_);
@@ -196,6 +203,15 @@ class ModuleBuilder {
 };
 
 }  // namespace
+
+std::vector<ir::KernelParam> kernel_params(Context& context, const KernelDecl& kernel, const TypeList& args) {
+  const ir::Function& function = context.instances.declare({kernel.function, args});
+  std::vector<ir::KernelParam> params;
+  for (const ParamTree& tree : well_formed::param_trees(kernel, args, context.traits())) {
+    params.push_back(to_param(tree, param_name(function, params.size()), context.machine_types, kernel.function->span));
+  }
+  return params;
+}
 
 ir::Module build_module(Context& context, Instantiator::Roots roots, const KernelOptions& defaults) {
   ModuleBuilder builder(context);

@@ -31,6 +31,7 @@ constexpr double kCostOfByte = 7;  ///< Of device memory, on Hopper.
 /// The lengths of CUDA's `f32` functions, roughly.
 double intrinsic_cost(Intrinsic intrinsic) {
   switch (intrinsic) {
+    case Intrinsic::in_slice: return 0;
     case Intrinsic::powf: return 60;
     case Intrinsic::tan:
     case Intrinsic::atan2: return 35;

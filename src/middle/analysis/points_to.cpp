@@ -16,6 +16,15 @@ constexpr std::size_t kMaxFieldDepth = 4;
 
 bool may_write_through(Type reference) { return reference->is_mutable || ir::holds_atomic(reference->pointee()); }
 
+/// Through any number of references. No parameter's type refers to itself.
+bool leads_to_atomic(Type type) {
+  if (!ir::holds_reference(type)) return ir::holds_atomic(type);
+  if (!type->is(TypeKind::Record)) return leads_to_atomic(type->args[0]);
+  return std::ranges::any_of(type->record->cases, [](const RecordCase& one) {
+    return std::ranges::any_of(one.fields, leads_to_atomic, &RecordField::type);
+  });
+}
+
 template <typename Change>
 Parts changed(const Parts& parts, const Change& change) {
   Parts result;
@@ -34,8 +43,12 @@ bool Part::overlaps(const Part& other) const {
 }
 
 void PointsTo::add_parameter(ir::LocalId id, Type type) {
-  if (!type->is(TypeKind::Ref)) return;
-  add_pointees({{.storage = {id}}}, {{.storage = {id, true}, .is_writable = may_write_through(type)}});
+  if (!ir::holds_reference(type)) return;
+  const Part host = {.storage = {id, true},
+                     .is_exact = type->is(TypeKind::Ref) && !ir::holds_reference(type->pointee()),
+                     .is_writable = type->is_mutable || leads_to_atomic(type)};
+  add_pointees({{.storage = {id}}}, {host});
+  if (!host.is_exact) pointees_[host.storage].insert(host);
 }
 
 Parts PointsTo::parts_of(const ir::Expr& place) const {

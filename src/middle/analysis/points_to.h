@@ -39,7 +39,8 @@ class PointsTo {
  public:
   explicit PointsTo(const ir::CallEffects& calls) : calls_(calls) {}
 
-  /// Gives a reference parameter a part of the host's memory to point to. Others point to nothing that is followed.
+  /// Gives a parameter's references a part of the host's memory to point to. A grid or a struct and its buffers are
+  /// one.
   void add_parameter(ir::LocalId id, Type type);
 
   /// Where `place` may lie. A global is nowhere, since nothing writes it.

@@ -27,8 +27,6 @@ constexpr std::size_t kMostCopied = 4;
 /// In a buffer with no more counters than this, the lanes of a warp often meet.
 constexpr std::uint64_t kFewCounters = 128;
 
-bool is_atomic_param(const ir::KernelParam& param) { return properties_of(param.kind).is_atomic(); }
-
 bool calls_foreign_code(const ir::Function& function) {
   std::unordered_set<const ir::Function*> visited;
   return std::ranges::any_of(ir::callees_first(function, visited),
@@ -108,6 +106,7 @@ class Combiner {
   }
 
   void judge(std::size_t param, const std::vector<Use>& uses) {
+    if (kernel_.params[param].is_record()) return refuse(param, "it is a grid or a struct");
     const auto depends_on_order = [](const Use& use) {
       return ir::info_of(use.operation->intrinsic()).depends_on_order;
     };
@@ -191,7 +190,7 @@ class Combiner {
 void combine_atomics(ir::Module& module, Types& types) {
   bool has_changed = false;
   for (ir::Kernel* kernel : module.kernels_and_twins()) {
-    if (std::ranges::none_of(kernel->params, combine::is_atomic_param)) continue;
+    if (!kernel->takes_atomics()) continue;
     combine::Combiner(*kernel, module, types).run();
     has_changed = true;
   }

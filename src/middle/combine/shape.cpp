@@ -77,9 +77,8 @@ void shape_combining(const ir::Kernel& kernel, ir::Entry& entry) {
   combining.may_widen = combining.is_light && can_last(kernel, entry.shape) && !kernel.asked.block &&
                         std::has_single_bit(kernel.plan.block) && gains_from_few_blocks(kernel);
   combining.room = room_for(kernel, entry, combining.may_widen);
-  const auto takes_argument = [](const ir::KernelParam& param) { return properties_of(param.kind).takes_argument(); };
   for (const ir::CombinedBuffer& buffer : combined.buffers) {
-    const auto argument = std::ranges::count_if(std::span(kernel.params).first(buffer.param), takes_argument);
+    const auto argument = kernel.argument_number(buffer.param);
     if (!buffer.is_in_registers && (combining.room == 0 || argument >= std::numeric_limits<std::uint64_t>::digits))
       continue;
     entry.combined.push_back(buffer);

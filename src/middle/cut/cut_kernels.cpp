@@ -11,7 +11,6 @@
 #include "base/ir/calls.h"
 #include "base/ir/index_type.h"
 #include "base/support/diagnostics.h"
-#include "base/support/internal_error.h"
 #include "base/support/rounding.h"
 #include "middle/analysis/flatten.h"
 #include "middle/cut/choice.h"
@@ -43,29 +42,6 @@ struct Attempt {
   ir::Cut cut;
   std::vector<std::unique_ptr<ir::Function>> functions;
 };
-
-/// Whether the entry makes what the parameter refers to, anew in each step.
-bool is_made_by_entry(ParamKind kind) {
-  switch (kind) {
-    case ParamKind::Space: return true;
-    case ParamKind::Value:
-    case ParamKind::Cell:
-    case ParamKind::CellMut:
-    case ParamKind::Row:
-    case ParamKind::RowMut:
-    case ParamKind::Shared:
-    case ParamKind::Atomic:
-    case ParamKind::Scalar:
-    case ParamKind::Sum:
-    case ParamKind::Min:
-    case ParamKind::Max:
-    case ParamKind::Reduce:
-    case ParamKind::Append:
-    case ParamKind::AppendMany:
-    case ParamKind::Unchecked: return false;
-  }
-  internal_error("unknown kind of kernel parameter");
-}
 
 /// In C++, where an `Index` takes `index_size` bytes. A `Variant` is wider there too.
 std::uint64_t bytes_of(Type record, std::uint64_t index_size) {
@@ -148,7 +124,7 @@ class Cutter {
     FrameContext context = {choice.phases, {}, {}, module_, types_};
     for (ir::LocalId id = 1; id <= flat.param_count; ++id) {
       context.given.insert(id);
-      if (is_made_by_entry(kernel_.params[id - 1].kind)) context.fleeting.insert(id);
+      if (kernel_.params[id - 1].is_record()) context.fleeting.insert(id);
     }
     const auto add_given = [&](const char* name, Type type) {
       return ir::local(type, *context.given.insert(ir::add_local(graph.function, {name, type})).first);

@@ -40,6 +40,8 @@ std::vector<Pass> passes_for(ir::Module& module, const PassContext& context) {
       {Simplify, "simplify", Folded, [&] { simplify(module, types); }},
       // After `simplify`, because inlining leaves fewer locals whose address is taken.
       {Finish, "share_slots", Folded, [&] { share_slots(module); }},
+      // Before `remove_checks`, which is what makes the copy differ.
+      {Finish, "copy_interiors", Folded, [&] { copy_interiors(module, types); }},
       // This and `narrow_indices` rely on knowing every call, so no later pass may add one.
       {Finish, "remove_checks", Folded, [&] { remove_checks(module, types); }},
       // After `remove_checks`, which leaves fewer callees that can fault.

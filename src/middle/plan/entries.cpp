@@ -7,6 +7,7 @@
 #include "middle/passes.h"
 #include "middle/plan/joins.h"
 #include "middle/plan/moves.h"
+#include "middle/plan/tiles.h"
 #include "middle/simplify/passes.h"
 
 namespace polyc::middle {
@@ -48,6 +49,13 @@ void drop_unused_key(ir::Kernel& kernel, ir::Module& module) {
   kernel.hint_verdict = "not used, because the plan has no tile, and doesn't sort the whole launch";
 }
 
+/// The copy was made before the updates were marked.
+void drop_interior_of_combined(ir::Kernel& kernel, ir::Module& module) {
+  if (!kernel.interior || kernel.combined.buffers.empty()) return;
+  kernel.interior.reset();
+  remove_unused_items(module);
+}
+
 }  // namespace
 
 void shape_entries(ir::Module& module) {
@@ -57,6 +65,8 @@ void shape_entries(ir::Module& module) {
     ir::Entry& entry = kernel.entry.emplace(ir::Entry{.shape = shape_for(kernel)});
     plan::shape_joins(kernel, entry);
     combine::shape_combining(kernel, entry);
+    drop_interior_of_combined(kernel, module);
+    plan::shape_tiles(kernel, entry);
     for (const ir::KernelParam& param : kernel.params) entry.params.push_back(entry_param(param, entry, kernel.plan));
     // Given a bound, ptxas may spill in order to fit more blocks on a multiprocessor, which only a sort repays.
     entry.has_launch_bounds =

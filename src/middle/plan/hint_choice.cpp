@@ -34,7 +34,7 @@ HintChoice weigh_hint(const ir::Kernel& kernel, const HintKey& key, bool is_aske
   const Cost before = Costs().of(*key.function);
   const double gathers = whole.loads - before.loads;
   const bool has_table = std::ranges::any_of(
-      kernel.params, [](const ir::KernelParam& param) { return properties_of(param.kind).is_table(); });
+      kernel.arguments(), [](const ir::KernelParam* param) { return properties_of(param->kind).is_table(); });
   if (has_table && gathers >= kLeastGathers) {
     return {true, Sort::Adaptive, fmt::format("{}; about {} loads from slices follow it", used, cost_text(gathers))};
   }

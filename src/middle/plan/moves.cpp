@@ -39,8 +39,9 @@ bool has_plain_threads(const ir::Kernel& kernel, const ir::Entry& entry) {
 }
 
 void choose_held(const ir::Kernel& kernel, ir::Entry& entry) {
-  unsigned number = 0;
-  for (std::size_t i = 0; i < kernel.params.size() && number < std::numeric_limits<std::uint64_t>::digits; ++i) {
+  for (std::size_t i = 0; i < kernel.params.size(); ++i) {
+    const std::size_t number = kernel.argument_number(i);
+    if (number >= std::numeric_limits<std::uint64_t>::digits) break;
     const ir::KernelParam& param = kernel.params[i];
     if (is_per_cell(param) && size_of(param.element) != 0) {
       const std::uint64_t size = size_of(param.element);
@@ -49,7 +50,6 @@ void choose_held(const ir::Kernel& kernel, ir::Entry& entry) {
       entry.params[i].is_held = (gains || entry.params[i].is_packed) && words <= kMostHeldWords;
       if (entry.params[i].is_held) entry.walking.held |= std::uint64_t{1} << number;
     }
-    if (properties_of(param.kind).takes_argument()) ++number;
   }
 }
 

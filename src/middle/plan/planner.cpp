@@ -91,6 +91,7 @@ class KernelPlanner {
 
   void force(const Plan& plan) {
     kernel_.plan = plan;
+    kernel_.is_plan_given = true;
     kernel_.reason = "tuning chose it";
     if (plan.items != 0) {
       kernel_.plan.items = 0;

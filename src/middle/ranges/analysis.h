@@ -37,6 +37,10 @@ enum class Lengths : std::uint8_t { Any, Compact };
 
 Findings analyse(const ir::Module& module, Types& types, Lengths lengths);
 
+/// Where the cells lie for which `function`, a copy of the kernel's, would probably need no checks of its grids.
+ir::Interior survey_edges(const ir::Module& module, Types& types, const ir::Kernel& kernel,
+                          const ir::Function& function);
+
 /// A test that can stand before a loop: `form >= 0`, where `names` gives each symbol.
 struct LoopConditions {
   std::vector<Form> forms;

@@ -140,6 +140,7 @@ class Narrower {
       case Op::Rem: return are_small(expr.operands);
       case Op::Intrinsic: {
         const ir::Intrinsic which = expr.intrinsic();
+        if (which == ir::Intrinsic::in_slice) return true;
         return (which == ir::Intrinsic::min || which == ir::Intrinsic::max) && are_small(expr.operands);
       }
       default: return false;

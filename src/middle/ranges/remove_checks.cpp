@@ -32,6 +32,7 @@ void remove_checks(ir::Module& module, Types& types) {
     if (restore_constant_indices(*function, types)) changed.insert(function.get());
   }
   tidy_changed(module, types, changed);
+  fold_interiors(module, types);
   for (const auto& function : module.functions) sink_tag_checks(*function);
 }
 

@@ -19,6 +19,9 @@ bool copy_loops(ir::Module& module, Types& types, FunctionSet& changed);
 /// Keeps only the checked copy where the other is no better.
 void drop_useless_copies(ir::Module& module);
 
+/// Builds expression trees again in the copies for interiors, which have lost their checks and branches.
+void fold_interiors(ir::Module& module, Types& types);
+
 /// In a merged function, writes each variant's constants into the indices of arrays. Says if it changed any.
 bool restore_constant_indices(ir::Function& function, Types& types);
 

@@ -39,14 +39,34 @@ Walker::Frame Walker::new_frame(const ir::Function& function) const {
           .entry = known_.mark()};
 }
 
-void Walker::walk_root(const ir::Function& function, const ir::Kernel* kernel) {
+std::vector<Object*> Walker::any_arguments(const ir::Function& function, const ir::Kernel* kernel) {
   std::vector<Object*> arguments;
   for (ir::LocalId id = 1; id <= function.param_count; ++id) {
     const Type type = function.locals[id].type;
     const bool is_space = kernel != nullptr && kernel->params[id - 1].kind == ParamKind::Space;
     arguments.push_back(is_space ? real_cell(type) : objects_.unknown(type));
   }
+  return arguments;
+}
+
+void Walker::walk_root(const ir::Function& function, const ir::Kernel* kernel) {
+  std::vector<Object*> arguments = any_arguments(function, kernel);
+  if (kernel != nullptr) {
+    Edges edges(*kernel, arguments, objects_, known_);
+    if (shared_.lengths == Lengths::Compact) edges.assume_grids_at_most(kMaxCompactLength);
+    if (kernel->interior && kernel->interior->function == &function) edges.assume_inside(*kernel->interior);
+  }
   enter(function, std::move(arguments));
+}
+
+ir::Interior Walker::survey_edges(const ir::Function& function, const ir::Kernel& kernel) {
+  std::vector<Object*> arguments = any_arguments(function, &kernel);
+  Edges edges(kernel, arguments, objects_, known_);
+  edges.begin_survey();
+  survey_ = &edges;
+  enter(function, std::move(arguments));
+  survey_ = nullptr;
+  return edges.surveyed();
 }
 
 Object* Walker::real_cell(Type space_reference) {

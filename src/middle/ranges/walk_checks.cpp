@@ -58,6 +58,7 @@ Demand demand_of(Constraints& known, const ir::Stmt& check, const std::vector<Fo
 bool Walker::walk_check(const ir::Stmt& stmt) {
   std::vector<Form> operands;
   for (const ir::Expr& operand : stmt.operands) operands.push_back(number(operand));
+  if (survey_ != nullptr && stmt.check == CheckKind::Index) survey_->note_index(operands[0], operands[1]);
   const Demand demand = demand_of(known_, stmt, operands);
   if (proposals_ != nullptr) {
     // With nothing assumed, no condition compares one slice's length with another's just because it was indexed first.

@@ -101,6 +101,7 @@ Form Walker::modular(const Expr& expr) {
   }
   const Form left = number(operand(0));
   const Form right = number(operand(1));
+  if (survey_ != nullptr && ir::is_comparison(expr.op)) survey_->note_comparison(expr.op, left, right);
   return ir::is_comparison(expr.op) ? arithmetic_.compare(expr.op, left, right)
                                     : arithmetic_.binary(expr.op, left, right, type);
 }
@@ -112,7 +113,12 @@ Form Walker::intrinsic(const Expr& expr) {
   if (ir::has_hidden_effects(expr)) objects_.forget_memory();
   if (operands.empty() || !is_countable(expr.operands[0].type)) return Form::lost();
   const Type type = expr.operands[0].type;
+  if (survey_ != nullptr && (expr.is(Intrinsic::min) || expr.is(Intrinsic::max))) {
+    survey_->note_comparison(Op::Le, operands[0], operands[1]);
+  }
   switch (expr.intrinsic()) {
+    case Intrinsic::in_slice:
+      return shared_.lengths == Lengths::Compact ? known_.unknown({0, kMaxIndex}) : Form::lost();
     case Intrinsic::min: return arithmetic_.extreme(false, operands[0], operands[1], type);
     case Intrinsic::max: return arithmetic_.extreme(true, operands[0], operands[1], type);
     case Intrinsic::count_ones:
@@ -146,10 +152,17 @@ Object* Walker::choose(const Expr& expr) {
 }
 
 Object* Walker::aggregate(const Expr& expr) {
+  // An array that may index a grid keeps the value of each element.
+  constexpr std::size_t kLongestIndex = 4;
   Object* whole = objects_.unknown(expr.type);
   if (!expr.type->is(TypeKind::Record)) {
     Interval elements = {kUnbounded, -kUnbounded};
-    for (const Expr& operand : expr.operands) elements = hull(elements, known_.range(number(operand)));
+    for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+      const Form element = number(expr.operands[i]);
+      elements = hull(elements, known_.range(element));
+      if (expr.operands.size() > kLongestIndex || !expr.operands[i].type->is_integer()) continue;
+      whole->elements.emplace_back(i, objects_.of_number(expr.operands[i].type, element));
+    }
     if (!expr.type->element()->is_integer()) return whole;
     elements = overlap(elements, values_of(expr.type->element()));
     if (!elements.is_empty()) whole->element_range = elements;

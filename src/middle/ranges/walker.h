@@ -15,6 +15,7 @@
 
 #include "middle/ranges/analysis.h"
 #include "middle/ranges/arithmetic.h"
+#include "middle/ranges/edges.h"
 #include "middle/ranges/objects.h"
 
 namespace polyc::middle::ranges {
@@ -41,8 +42,10 @@ class Walker {
  public:
   explicit Walker(SharedState& shared);
 
-  /// With any arguments, but for a kernel's `Space`, which is that of a real cell.
+  /// With any arguments, but for a kernel's `Space`, which is that of a real cell, and inside if `function` is
+  /// for the interior.
   void walk_root(const ir::Function& function, const ir::Kernel* kernel);
+  ir::Interior survey_edges(const ir::Function& function, const ir::Kernel& kernel);
   LoopConditions find_conditions(const ir::Function& function, const ir::Stmt& loop,
                                  std::span<const ir::Stmt* const> lead_in);
 
@@ -95,6 +98,7 @@ class Walker {
 
   // In walk_calls.cpp.
   Frame new_frame(const ir::Function& function) const;
+  std::vector<Object*> any_arguments(const ir::Function& function, const ir::Kernel* kernel);
   Object* call(const ir::Expr& expr);
   bool may_enter(const ir::Function& callee);
   Object* enter(const ir::Function& callee, std::vector<Object*> arguments);
@@ -156,6 +160,7 @@ class Walker {
   std::unordered_map<std::string, Wide> variant_numbers_;
   std::unordered_map<const ir::Global*, Object*> globals_;
   LoopConditions* proposals_ = nullptr;
+  Edges* survey_ = nullptr;
 };
 
 /// Records `outcome` for `key`, or that it has had several.

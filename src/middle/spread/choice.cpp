@@ -40,8 +40,7 @@ std::vector<std::string> describe_count(const ir::Kernel& kernel, const Count& c
   std::vector<std::string> names;
   for (const auto& [index, divisor] : count.divisors) {
     if (names.size() == poly::Spreading::kMostLengths) break;
-    const auto takes_argument = [](const ir::KernelParam& param) { return properties_of(param.kind).takes_argument(); };
-    const auto argument = std::ranges::count_if(std::span(kernel.params).first(index), takes_argument);
+    const auto argument = kernel.argument_number(index);
     spreading.lengths[names.size()] = {
         static_cast<unsigned>(argument),
         static_cast<unsigned>(std::min<std::uint64_t>(divisor, std::numeric_limits<unsigned>::max()))};

@@ -72,9 +72,7 @@ Traits traits_of(const ir::Kernel& kernel) {
     atomics.add(*function);
     traits.calls_foreign_code |= as_foreign(function->source.def) != nullptr;
   }
-  const bool shares_atomics = std::ranges::any_of(
-      kernel.params, [](const ir::KernelParam& param) { return properties_of(param.kind).is_atomic(); });
-  traits.reads_atomics = shares_atomics && atomics.is_result_used();
+  traits.reads_atomics = kernel.takes_atomics() && atomics.is_result_used();
   traits.all_varies = kernel.fp == FloatMode::Fast || traits.reads_atomics;
   traits.atomics_vary = traits.all_varies || !atomics.commute();
   return traits;

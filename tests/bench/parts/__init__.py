@@ -50,6 +50,7 @@ PARTS = {
     "joins": Part(cooperation.prepare_joins),
     "atomics": Part(cooperation.prepare_atomics),
     "residual": Part(cooperation.prepare_residual),
+    "stencil": Part(cooperation.prepare_stencil),
     "registers": Part(registers.prepare),
     "launches": Part(launches.prepare),
     "python": Part(python.prepare),

@@ -1,4 +1,4 @@
-"""Parallel loops, reductions, appending and atomics, from Python and with no options. They are in `contests`."""
+"""Parallel loops, reductions, appending, atomics and stencils, from Python, with no options. See `contests`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from statistics import geometric_mean
@@ -132,6 +132,15 @@ def prepare_residual(session: Session) -> Measure:
     entries = [Entry(kind, "joins.residual", (side, "plane" in kind)) for kind in kinds]
     targets = {f"A step with a `#[max]` residual / without: {entry.title}": (1.05, [entry]) for entry in entries}
     return prepare_contests(session, "residual", targets)
+
+
+def prepare_stencil(session: Session) -> Measure:
+    side = session.size(512, 128)
+    entries = [
+        Entry(f"{kernel} at the walls", "stencils.seven_points", (side, kernel)) for kernel in ("clamped", "guarded")
+    ]
+    targets = {"A seven-point stencil / CUDA by hand, at worst": (1.1, entries)}
+    return _prepare(session, "stencil", targets, cuda=["hand/stencil.cu"])
 
 
 def prepare_cpu_sums(session: Session) -> Measure:

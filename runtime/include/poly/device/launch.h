@@ -128,6 +128,17 @@ struct Copies {
   }
 };
 
+/// The boxes into which a stencil's space is divided, one for each block.
+struct Tiling {
+  Divisor by_across;
+  Divisor by_down;
+  u32 across;  ///< How many lie along x. With none, each thread takes one cell.
+  u32 down;
+  u32 x_shift;  ///< A box is two to this power of cells wide.
+  u32 y_shift;
+  u32 z_shift;
+};
+
 struct Launch {
   void* messages;  ///< A `Report` on a GPU, and the thread's `Listener` on the CPU.
   Ticket ticket;
@@ -150,6 +161,7 @@ struct Launch {
   SortScratch* scratch;  ///< Null unless all the cells are sorted together.
   Integers limit;        ///< If it has data, only so many of the first cells run.
   const Walk* walk;      ///< Of a general launch. A GPU's entry sets it, from its last parameter.
+  Tiling tiling;
 
   template <class Index>
   POLY_INLINE Index x(Index cell) const {

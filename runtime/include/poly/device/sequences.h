@@ -39,6 +39,11 @@ POLY_INLINE auto pick(u32 index) {
   return static_cast<decltype(kFirst)>(counts_up ? static_cast<u32>(kFirst) + index : static_cast<u32>(looked_up));
 }
 
+template <class Index>
+POLY_INLINE Index in_slice(Index index) {
+  return index;
+}
+
 /// The last element is number 1.
 template <class T>
 POLY_INLINE T& from_end(Slice<T> slice, usize number) {

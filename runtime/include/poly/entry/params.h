@@ -7,12 +7,13 @@ namespace poly {
 
 /// What the host passes for a parameter.
 enum class Extent : unsigned char {
-  Nothing,
+  Nothing,     ///< For the space, and for a struct of buffers, whose fields are parameters of their own.
   Value,       ///< One value, which is copied. The rest are buffers on the launch's device.
   OneElement,  ///< A buffer of length 1.
   PerCell,     ///< One element for each cell, with any strides.
   Rows,        ///< One row for each cell: all of one length, or between offsets.
   AnyLength,
+  Shaped,  ///< A fixed number of axes, with any extents and strides.
 };
 
 /// What a kernel does with it.
@@ -37,6 +38,7 @@ enum class Slot : unsigned char {
   RowLength,  ///< With offsets, that of all the rows together.
   Offsets,    ///< Of ragged rows, if the host gives them.
   Count,      ///< Points to a `usize` that the kernel writes.
+  Axes,       ///< A grid's shape and strides.
   Scratch,    ///< The runtime's memory, in which the cells' values are joined.
 };
 
@@ -100,7 +102,15 @@ class SlotList {
   ROW(Append,    "append",    "append", "&mut Option<{type}>", AnyLength, Append, Own,                           \
       SlotList(Slot::Pointer, Slot::Length, Slot::Count, Slot::Scratch), "Room for the items, and their count.") \
   ROW(AppendMany, "append many", "append", "&mut ArrayVec<{type}, N>", AnyLength, Append, Own,                   \
-      SlotList(Slot::Pointer, Slot::Length, Slot::Count, Slot::Scratch), "Room for the items, and their count.")
+      SlotList(Slot::Pointer, Slot::Length, Slot::Count, Slot::Scratch), "Room for the items, and their count.") \
+  ROW(Grid,      "grid",      "",    "&Grid<{type}, {axes}>", Shaped, Read,    Same,                             \
+      SlotList(Slot::Pointer, Slot::Length, Slot::Axes), "Any shape. Every cell may read all of it.")            \
+  ROW(AtomicGrid, "atomic grid", "", "&Grid<Atomic{Type}, {axes}>", Shaped, Atomic, Same,                        \
+      SlotList(Slot::Pointer, Slot::Length, Slot::Axes), "Any shape. Every cell may update it, atomically.")     \
+  ROW(UncheckedGrid, "unchecked grid", "", "&mut Grid<{type}, {axes}>", Shaped, Unchecked, Same,                 \
+      SlotList(Slot::Pointer, Slot::Length, Slot::Axes), "Any shape. No cell may touch what another writes.")    \
+  ROW(Struct,    "struct",    "",    "{type}",          Nothing,    Read,      Same,                             \
+      SlotList(),                               "")
 // clang-format on
 
 #define POLY_ENUMERATOR(kind, ...) kind,
@@ -123,6 +133,7 @@ struct ParamProperties {
   constexpr bool is_buffer() const { return takes_argument() && !is_value(); }
   constexpr bool is_per_cell() const { return extent == Extent::PerCell; }
   constexpr bool is_row() const { return extent == Extent::Rows; }
+  constexpr bool is_grid() const { return extent == Extent::Shaped; }
   constexpr bool is_written() const { return access != Access::Read; }
   constexpr bool is_atomic() const { return access == Access::Atomic; }
   constexpr bool is_unchecked() const { return access == Access::Unchecked; }
@@ -130,7 +141,7 @@ struct ParamProperties {
   constexpr bool is_appended() const { return access == Access::Append; }
   constexpr bool is_joined() const { return is_reduced() || is_appended(); }
   /// Whether every cell can reach all of a buffer.
-  constexpr bool is_table() const { return extent == Extent::AnyLength && sharing == Sharing::Same; }
+  constexpr bool is_table() const { return (extent == Extent::AnyLength || is_grid()) && sharing == Sharing::Same; }
   constexpr bool differs_by_cell() const { return sharing != Sharing::Same; }
 };
 
@@ -154,6 +165,7 @@ struct Param {
   std::size_t size;  ///< Of the value, or of one element.
   std::size_t align;
   std::size_t own_size = 0;  ///< Of the value that each cell has, if the launch joins those.
+  std::size_t axes = 0;      ///< Of a grid.
 };
 
 }  // namespace poly

@@ -156,6 +156,7 @@ struct Kernel {
   const char* (*launch_on_cuda)(Grid grid, Call call);
   bool joins_in_block = false;  ///< On a GPU, a block joins the values of its own cells.
   Walking walking = {};
+  unsigned column_axis = 0;  ///< Of a tiled stencil: 1 for y, or 2 for z.
   /// The card that a tuning file chose its plan for, if one did.
   const char* tuned_for = nullptr;
   /// The name of a function that the kernel calls and the CPU lacks, if there is one.

@@ -1,6 +1,7 @@
 // An argument without its type, and the checks that make a launch safe.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -9,6 +10,7 @@
 
 #include "poly/entry/table.h"
 #include "poly/host/bound_memory.h"
+#include "poly/host/grid.h"
 #include "poly/host/overlap.h"
 #include "poly/host/pairs.h"
 #include "poly/host/view.h"
@@ -50,7 +52,9 @@ class Argument {
     bound_.bind({&kernel, param.name}, memory_, device, arrangement_ ? arrangement_->unit : param.size,
                 arrangement_ ? 1 : param.align);
     data_ = memory_.data;
-    if (arrangement_) {
+    if (kind_->is_grid()) {
+      bind_grid();
+    } else if (arrangement_) {
       bind_view(*arrangement_, space);
     } else {
       bind_run(cells);
@@ -83,14 +87,18 @@ class Argument {
         case Slot::RowLength: *slots++ = &length_; break;
         case Slot::Offsets: *slots++ = &integers_; break;
         case Slot::Count: *slots++ = static_cast<void*>(&integers_.data); break;
+        case Slot::Axes: *slots++ = &grid_.value().axes; break;
         case Slot::Scratch: *slots++ = &join_.scratch; break;
       }
     }
     return slots;
   }
 
-  /// Of the slice that a cell gets, or of all the rows together.
-  std::size_t length() const { return kind_->is_per_cell() ? 0 : memory_.length; }
+  /// Of the slice that a cell gets, or of all the rows together. A grid's is at least that of each axis.
+  std::size_t length() const {
+    if (grid_) return std::max(grid_->length, grid_->longest_axis);
+    return kind_->is_per_cell() ? 0 : memory_.length;
+  }
   /// The length of a cell's slice, or the value of an integer.
   std::size_t as_count() const {
     if (kind_->is_buffer()) return length_;
@@ -98,13 +106,15 @@ class Argument {
     std::memcpy(&value, memory_.data, param_->size);
     return value;
   }
-  std::size_t table_bytes() const { return kind_->is_table() ? memory_.length * param_->size : 0; }
+  std::size_t table_bytes() const { return kind_->is_table() ? length_ * param_->size : 0; }
   const detail::Memory& memory() const { return memory_; }
   const std::optional<detail::IntegerMemory>& second() const { return second_; }
   /// Then `length()` says nothing of any one row.
   bool is_ragged() const { return second_ && kind_->is_row(); }
   bool writes_ragged_rows() const { return is_ragged() && kind_->is_written(); }
+  /// Of a per-cell argument.
   bool is_strided() const { return is_strided_; }
+  bool has_general_grid() const { return grid_ && !grid_->is_compact; }
   bool is_naturally_aligned() const {
     return !kind_->is_buffer() ||
            (reinterpret_cast<std::uintptr_t>(data_) & (device::natural_alignment(param_->size) - 1)) == 0;
@@ -196,17 +206,35 @@ class Argument {
         break;
       case Extent::Nothing:
       case Extent::Value:
+      case Extent::Shaped:
       case Extent::AnyLength: break;
     }
   }
 
   [[gnu::noinline]] void bind_view(const detail::Arrangement& view, const Space& space) {
-    if (!kind_->is_per_cell()) refuse("is a view, which only a per-cell parameter takes");
+    if (!kind_->is_per_cell()) refuse("is a view, which only a per-cell parameter or a grid takes");
     if (view.fits_any_shape ? view.shape.size() != space.size() : view.shape != space) {
       refuse("has the shape " + view.shape.to_string() + ", but the space is " + space.to_string());
     }
+    place_view(view);
+  }
+
+  [[gnu::noinline]] void bind_grid() {
+    if (!arrangement_) {
+      if (param_->axes != 1) refuse("has no shape, but is a grid: give it one, as with `poly::grid_of`");
+      arrangement_ = detail::Arrangement{param_->size, 1, 0, memory_.length, false, {}, {}};
+      arrangement_->axes.push_back({memory_.length, 1});
+    }
+    place_view(*arrangement_);
+    grid_.emplace(*arrangement_, *param_, bound_);
+    data_ = static_cast<char*>(memory_.data) + grid_->start;
+    length_ = grid_->length;
+    is_strided_ = false;
+  }
+
+  void place_view(const detail::Arrangement& view) {
     if (!view.is_within(memory_.length)) refuse_length("its shape and strides reach outside that");
-    if (space.empty()) return;
+    if (view.shape.empty()) return;
 
     data_ = static_cast<char*>(data_) + view.offset * view.unit;
     auto bits = reinterpret_cast<std::uintptr_t>(data_);
@@ -239,6 +267,7 @@ class Argument {
   AtomicBuffer atomic_;
   detail::BoundMemory bound_;
   std::optional<detail::BoundMemory> bound_second_;
+  std::optional<detail::BoundGrid> grid_;
   std::optional<detail::WalkedArgument> walked_;
 };
 

@@ -18,6 +18,7 @@
 #include "poly/host/cuda_scratch.h"
 #include "poly/host/cuda_stream.h"
 #include "poly/host/cuda_twins.h"
+#include "poly/host/tiling.h"
 #include "poly/host/tuned_card.h"
 #include "poly/host/walker.h"
 
@@ -79,6 +80,10 @@ class CudaQueue final : public Queue {
   static constexpr device::usize kCellsToStartEarly = 1 << 20;
   /// About as many as keep one multiprocessor busy.
   static constexpr device::usize kBusyThreads = 1024;
+  /// For each of those. With so few, a stencil waits for its slowest thread, and not for memory.
+  static constexpr device::usize kMostCellsForNoColumns = 4;
+  /// With fewer, the last wave would leave much of the card idle.
+  static constexpr device::usize kWavesOfTiles = 8;
 
   CudaStream users_stream() const {
     if (!is_borrowed_ && handle() != CudaStream::legacy_handle()) return gpu_.ledger.stream_of(*this);
@@ -242,6 +247,12 @@ class CudaQueue final : public Queue {
       grid.shared_bytes = walker->shared_bytes();
       return launch_grid(kernel, grid, call);
     }
+    const device::usize busy_threads = kBusyThreads * gpu_.context.multiprocessors();
+    if (kernel.column_axis != 0 && launch.end > kMostCellsForNoColumns * busy_threads) {
+      const unsigned tiles = tile(launch, kernel.block, kernel.cells_per_block / kernel.block, kernel.column_axis == 2,
+                                  kWavesOfTiles * busy_threads / kernel.block);
+      if (tiles != 0) return launch_grid(kernel, {tiles, kernel.block, stream, nullptr}, call);
+    }
     for (; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {
       launch_grid(kernel,
                   {blocks_for(launch.end - launch.first, launch.cells_per_block), kernel.block, stream, nullptr}, call);
@@ -330,6 +341,7 @@ class CudaQueue final : public Queue {
   /// A full tile sorts best, but the few blocks of a small launch would leave most of the card idle. A smaller tile may
   /// also share them out more evenly.
   unsigned cells_per_block(const Kernel& kernel, device::usize cells) const {
+    if (kernel.column_axis != 0) return kernel.block;  // Unless it takes tiles.
     if (!kernel.regroups || cells == 0) return kernel.cells_per_block;
     const device::usize multiprocessors = gpu_.context.multiprocessors();
     // Of the busiest multiprocessor, where a sort takes half as long as a round.

@@ -46,7 +46,7 @@ inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& 
     arguments[i].bind(kernel, kernel.params[i], where, space, cells);
     for (std::size_t earlier = 0; earlier < i; ++earlier) arguments[earlier].check_apart_from(arguments[i]);
     longest = std::max(longest, arguments[i].length());
-    is_strided = is_strided || arguments[i].is_strided();
+    is_strided = is_strided || arguments[i].is_strided() || arguments[i].has_general_grid();
     is_ragged = is_ragged || arguments[i].is_ragged();
     is_aligned = is_aligned && arguments[i].is_naturally_aligned();
   }

@@ -44,7 +44,7 @@ struct InnerAxes<std::array<Item, kLength>, Unit> {
 
 }  // namespace detail
 
-/// Elements with a shape and strides, for a per-cell parameter. The shape must be the launch's space.
+/// Elements with a shape and strides, for a grid, or for a per-cell parameter, whose shape must be the launch's space.
 template <class T>
 class View {
  public:

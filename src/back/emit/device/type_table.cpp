@@ -57,10 +57,9 @@ bool is_stored(Type type) {
 
 TypeTable::TypeTable(const ir::Module& module, Namer& names) {
   for (const ir::Kernel& kernel : module.kernels) {
-    for (const ir::KernelParam& param : kernel.params) {
-      if (param.element == nullptr) continue;
-      add(param.element);
-      share_with_host(param.element);
+    for (const ir::KernelParam* param : kernel.arguments()) {
+      add(param->element);
+      share_with_host(param->element);
     }
   }
   for (const auto& global : module.globals) add_constructors(global->type, global->value);

@@ -52,7 +52,11 @@ nb::dict describe_type(const jit::DataType& type) {
 }
 
 nb::tuple describe_parameter(const jit::Parameter& param) {
-  return nb::make_tuple(to_text(param.name), param.properties().name, describe_type(param.type));
+  return nb::make_tuple(to_text(param.name), param.properties().name, describe_type(param.type), param.axes);
+}
+
+nb::tuple describe_struct(const jit::StructParameter& each) {
+  return nb::make_tuple(to_text(each.name), to_text(each.type), to_text(each.doc));
 }
 
 nb::dict describe_overload(const jit::Overload& overload) {
@@ -62,6 +66,7 @@ nb::dict describe_overload(const jit::Overload& overload) {
   described["type_args"] = describe_each(overload.type_args, to_text);
   described["is_unchecked"] = overload.is_unchecked;
   described["params"] = describe_each(overload.params, describe_parameter);
+  described["structs"] = describe_each(overload.structs, describe_struct);
   return described;
 }
 

@@ -9,6 +9,7 @@ from ._errors import ArgumentError, Error
 from ._frameworks import device_ordinal
 from ._names import python_name
 from ._parameters import Overload, Parameter
+from ._structs import Flattener
 from ._tuning import Tuning
 from ._types import Type
 
@@ -30,7 +31,8 @@ a later launch or `polyc.synchronize()` raises that."""
 class Kernel:
     """A `#[kernel]` function, with all its overloads. `kernel["f32"]` is one of them alone.
 
-    It has `run`, or if it is `unsafe` or takes a `&mut [T]`, only `run_unchecked`: the caller vouches for the launch.
+    It has `run`, or if it is `unsafe` or takes a `&mut [T]` or `&mut Grid`, only `run_unchecked`: the caller vouches
+    for the launch.
     """
 
     name: str
@@ -43,6 +45,7 @@ class Kernel:
         self._source, self._overloads = source, overloads
         self._signature = _native.Signature(source, list(overloads))
         self.__doc__ = "\n\n".join(filter(None, ["\n".join(map(str, overloads)), overloads[0].doc]))
+        self._flatten = Flattener(self.name, [name for name, _, _ in overloads[0].declared], overloads[0].structs)
         self._method = "run_unchecked" if overloads[0].is_unchecked else "run"
         setattr(self, self._method, self._make_launcher())
 
@@ -53,7 +56,7 @@ class Kernel:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """By name, in order, and without `&Space`."""
+        """By name, in order, and without `&Space`. A struct of buffers is given by its fields, as in "tables.xs"."""
         return {param.name: param for param in self._only_overload().params}
 
     def plan(self, device: object = None) -> dict[str, str | int | None]:
@@ -68,6 +71,8 @@ class Kernel:
 
         time_limit: the seconds after which it ends, with the best plan so far.
         """
+        if self._overloads[0].structs:
+            args, kwargs = self._flatten(args, kwargs)
         is_argument = self._overloads[0].positions.get("time_limit", -1) >= len(args)
         seconds = None if is_argument else kwargs.pop("time_limit", None)
         if seconds is not None and (isinstance(seconds, bool) or not isinstance(seconds, Real)):
@@ -84,7 +89,8 @@ class Kernel:
     def __getattr__(self, name: str) -> Any:
         if name == "run":
             raise AttributeError(
-                f"kernel `{self.name}` has only `run_unchecked`, since it is `unsafe` or takes `&mut [T]`"
+                f"kernel `{self.name}` has only `run_unchecked`, since it is `unsafe` or takes `&mut [T]` "
+                "or `&mut Grid`"
             )
         if name == "run_unchecked":
             raise AttributeError(f"kernel `{self.name}` is free of races, so it has `run` and no `run_unchecked`")
@@ -99,11 +105,15 @@ class Kernel:
         return self._overloads[0]
 
     def _make_launcher(self) -> Callable[..., None]:
-        launch = self._signature.launch
+        launch, flatten = self._signature.launch, self._flatten
 
-        def launcher(*args: Any, **kwargs: Any) -> None:
+        def launch_as_given(*args: Any, **kwargs: Any) -> None:
             launch(args, kwargs)
 
+        def launch_with_structs(*args: Any, **kwargs: Any) -> None:
+            launch(*flatten(args, kwargs))
+
+        launcher = launch_with_structs if self._overloads[0].structs else launch_as_given
         launcher.__name__ = self._method
         launcher.__qualname__ = f"{self.name.replace('::', '.')}.{self._method}"
         launcher.__doc__ = f"{self.__doc__}\n\n{_LAUNCH_DOC}"
@@ -112,11 +122,11 @@ class Kernel:
 
     def _python_signature(self) -> inspect.Signature:
         shown: dict[str, inspect.Parameter] = {}
-        for params in zip(*(overload.params for overload in self._overloads), strict=True):
-            name = python_name(params[0].name)
+        for params in zip(*(overload.declared for overload in self._overloads), strict=True):
+            name = python_name(params[0][0])
             while name in shown or not name.isidentifier():
                 name = f"_{len(shown)}" if not name.isidentifier() else f"{name}_"
-            types = " | ".join(dict.fromkeys(param.annotation() for param in params))
+            types = " | ".join(dict.fromkeys(annotation for _, annotation, _ in params))
             shown[name] = inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=types)
         for name in _OPTIONS:
             shown.setdefault(name, inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None))

@@ -10,6 +10,7 @@ from ._kernel import Kernel
 from ._names import python_name
 from ._parameters import Overload
 from ._records import Record
+from ._structs import Struct
 from ._types import Type
 
 Path = str | os.PathLike[str]
@@ -73,8 +74,14 @@ class Module:
             if all(_layout(first) == _layout(each) for each in rest)
         }
 
+        classes: dict[str, dict[tuple[str, ...], Struct]] = {}
+        for struct in (struct for overload in overloads for struct in overload.structs.values()):
+            fields = tuple(field for field, _, _ in struct.fields)
+            classes.setdefault(struct.type_name.partition("<")[0], {})[fields] = struct
+        structs = {key: next(iter(each.values())).make_class() for key, each in classes.items() if len(each) == 1}
+
         self.__name = name
-        self.__members = types | self.__modules | members
+        self.__members = structs | types | self.__modules | members
         self.__doc__ = "\n\n".join([f"The kernels of {name}.", *map(str, overloads)])
         for key, member in self.__members.items():
             if key.isidentifier():

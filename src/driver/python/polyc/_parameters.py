@@ -9,6 +9,7 @@ from . import _native
 from ._errors import Error
 from ._names import python_name
 from ._records import read_type
+from ._structs import Struct
 from ._types import Dtype, Type
 
 
@@ -20,11 +21,13 @@ class Parameter(NamedTuple):
     """Such as "value", "cell mut" or "shared"."""
     type: Type
     """Of the value, or of one element."""
+    axes: int = 0
+    """Of a grid."""
 
     def annotation(self) -> str:
         """Its whole type, as Poly writes it."""
         _, spelling = _native.SPELLINGS[self.kind]
-        return spelling.format(type=self.type.name, Type=self.type.name.capitalize())
+        return spelling.format(type=self.type.name, Type=self.type.name.capitalize(), axes=self.axes)
 
     def __str__(self) -> str:
         attribute, _ = _native.SPELLINGS[self.kind]
@@ -39,7 +42,18 @@ class Overload:
         self.doc: str = described["doc"]
         self.type_args: tuple[str, ...] = tuple(described["type_args"])
         self.is_unchecked: bool = described["is_unchecked"]
-        self.params = [Parameter(name, kind, read_type(held)) for name, kind, held in described["params"]]
+        self.params = [Parameter(name, kind, read_type(held), axes) for name, kind, held, axes in described["params"]]
+        paths = [param.name for param in self.params]
+        self.structs = {path: Struct(path, name, doc, paths) for path, name, doc in described["structs"]}
+        self.declared: list[tuple[str, str, str]] = []
+        """The name, annotation and declaration of each parameter, with a struct of buffers as one."""
+        for param in self.params:
+            name = param.name.partition(".")[0]
+            if name == param.name:
+                self.declared.append((name, param.annotation(), str(param)))
+            elif not self.declared or self.declared[-1][0] != name:
+                annotation = self.structs[name].type_name
+                self.declared.append((name, annotation, f"{name}: {annotation}"))
         self.positions = {python_name(param.name): at for at, param in enumerate(self.params)}
         self.positions |= {param.name: at for at, param in enumerate(self.params)}
 
@@ -62,4 +76,4 @@ class Overload:
 
     def __str__(self) -> str:
         type_args = f"<{', '.join(self.type_args)}>" if self.type_args else ""
-        return f"{self.name}{type_args}({', '.join(map(str, self.params))})"
+        return f"{self.name}{type_args}({', '.join(text for _, _, text in self.declared)})"

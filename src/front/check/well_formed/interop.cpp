@@ -82,7 +82,8 @@ class SignatureChecker {
   std::string_view objection(Type type) const {
     if (type->is(TypeKind::Ref)) return "only a whole parameter can be a reference";
     if (type->is(TypeKind::Slice)) return "a slice can stand only directly behind a parameter's `&`";
-    if (is(type, Lang::Space, items_) || is(type, Lang::Scalar, items_) || is(type, Lang::Atomic, items_)) {
+    if (is(type, Lang::Space, items_) || is(type, Lang::Scalar, items_) || is(type, Lang::Atomic, items_) ||
+        is(type, Lang::Grid, items_)) {
       return "only Poly code has that type";
     }
     if (const std::string_view reason = objection_to_outside_values(type); !reason.empty()) return reason;
