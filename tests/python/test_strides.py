@@ -95,6 +95,11 @@ def test_the_axes_inside_an_element(module, xp):
         position.wanted += velocity.wanted[..., ::-1]
         position.check()
 
+        rgb, bgr = (View(xp, random, (*shape, 3), np.uint8) for _ in range(2))
+        module.to_bgr.run(rgb.given, bgr.given)
+        bgr.wanted[...] = rgb.wanted[..., ::-1]
+        bgr.check()
+
         matrix = View(xp, random, (*shape[-1:], 3, 2), np.int16, may_broadcast=True)
         flipped = View(xp, random, (*shape[-1:], 2, 3), np.int16)
         module.flip.run(matrix.given, flipped.given)
@@ -160,6 +165,13 @@ def test_structs(module, xp, count, cut):
     fields[cut, :3] += fields[cut, 3:6]
     fields[cut, 10] += fields[cut, 9]
     assert_array_equal(xp.get(particles).view(np.float32), fields)
+
+    oldest = xp.zeros(1)
+    module.age.run(particles[cut], oldest)
+    fields[cut, 6:9] = fields[cut, 3:6]
+    fields[cut, 10] += 1
+    assert_array_equal(xp.get(particles).view(np.float32), fields)
+    assert xp.get(oldest)[0] == fields[cut, 10].max(initial=-np.inf)
 
 
 def test_an_aligned_struct(module, xp):

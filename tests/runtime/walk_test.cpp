@@ -159,13 +159,17 @@ void check_lines(u32 cells, bool is_aligned) {
   Launch launch{};
   launch.end = cells;
   launch.is_packable = is_aligned;
-  const auto run = [](u32 /*cell*/, const Element* from, Element* to, Element* again) {
+  const auto run = [](const Element* from, Element* to, Element* again) {
     for (u32 i = 0; i < kLength; ++i) (*again)[i] = (*to)[i] += (*from)[i];
   };
   const auto start = [&](std::vector<Item>& items) { return reinterpret_cast<Element*>(items.data() + skipped); };
   run_test_grid(launch, (cells - 1) / kBlock + 1, kBlock, [&](const Launch& each) {
-    run_in_lines<kBlock>(each, run, in_lines<0, kBlock, true, false, const Element>(start(other)),
-                         in_lines<1, kBlock, true, true>(start(own)), in_lines<2, kBlock, false, true>(start(copy)));
+    const u32 cell = warp::block() * kBlock + warp::thread();
+    if (cell >= cells) return;
+    run_in_lines<Layout::Compact>(each, cell, run,
+                                  in_lines<0, kBlock, true, false, const Element>(start(other), Unstrided()),
+                                  in_lines<1, kBlock, true, true>(start(own), Unstrided()),
+                                  in_lines<2, kBlock, false, true>(start(copy), Unstrided()));
   });
   EXPECT_EQ(own, expected);
   EXPECT_EQ(copy, expected);

@@ -256,21 +256,23 @@ class EntryPrinter {
   void print_walk_or_shape(const ir::Kernel& kernel) {
     if (kernel.entry.value().walking.cells == 0) return print_shape(kernel);
     out_.open(fmt::format("if constexpr ({} == Layout::General)", layout_));
-    moves_.print_walk(kernel, print_lambda_of_elements("visit"));
+    moves_.print_walk(kernel, print_lambda_of_elements());
     out_.reopen("else");
-    has_lines(kernel) ? moves_.print_lines(kernel, print_lambda_of_elements("run")) : print_shape(kernel);
+    print_shape(kernel);
     out_.close();
   }
 
   /// It takes a pointer for every per-cell parameter.
-  std::string print_lambda_of_elements(const std::string& wanted) {
+  std::string print_lambda_of_elements() {
+    const std::vector<PerCellParam> lined = std::exchange(lined_, {});
     const std::vector<std::string> arguments = arguments_;
     const std::vector<std::string> params = std::exchange(lambda_params_, {});
     for (const PerCellParam& param : moves_.params()) {
       lambda_params_.push_back(fmt::format("{} {}", param.pointer_type, param.name));
       arguments_[param.index] = param.name;
     }
-    std::string name = print_lambda(wanted, *kernel_->function);
+    std::string name = print_lambda("visit", *kernel_->function);
+    lined_ = lined;
     arguments_ = arguments;
     lambda_params_ = params;
     return name;
@@ -408,6 +410,10 @@ class EntryPrinter {
   void print_call(const ir::Function& function, std::string_view before = {}) {
     if (space_ != nullptr) print_space();
     print_own_rows(kernel_ == nullptr || &function != kernel_->key);
+    moves_.print_in_lines(kernel_, lined_, cell_, [&] { print_inner_or_edge_call(function, before); });
+  }
+
+  void print_inner_or_edge_call(const ir::Function& function, std::string_view before) {
     if (!has_warps_ || interior_.empty() || &function != kernel_->function) return print_bare_call(function, before);
     out_.open(fmt::format("if (whole_warp({0}.has({1}.x, {1}.y, {1}.z)))", interior_, space_name_));
     print_bare_call(*kernel_->interior.value().function, before);
@@ -436,7 +442,7 @@ class EntryPrinter {
     const ir::EntryParam reach = target_ == Target::Cuda ? kernel.entry.value().params[index] : ir::EntryParam();
     if (properties_of(param.kind).is_per_cell() && size_of(param.element) != 0) per_cell_.push_back(name);
     if (reach.is_aligned) aligned_.push_back(name);
-    arguments_.push_back(argument(param, index, type, name, slots, reach.is_packed));
+    arguments_.push_back(argument(param, index, type, name, slots, reach));
     if (code_.callee(*kernel.function).is_passed[index]) return;
     for (std::size_t i = first_slot; i < params_.size(); ++i) params_[i].insert(0, "[[maybe_unused]] ");
   }
@@ -454,7 +460,7 @@ class EntryPrinter {
       const Type type = record.cases[0].fields[i].type;
       const std::string name = names_.claim(param.fields[i].name);
       const SlotNames slots = add_slots(param.fields[i], type, name);
-      if (size_of(type) != 0) values.push_back(argument(param.fields[i], index, type, name, slots, false));
+      if (size_of(type) != 0) values.push_back(argument(param.fields[i], index, type, name, slots, {}));
     }
     return values;
   }
@@ -494,7 +500,7 @@ class EntryPrinter {
 
   /// What a cell gets.
   std::string argument(const ir::KernelParam& param, std::size_t index, Type type, const std::string& name,
-                       const SlotNames& slots, bool is_in_pack) {
+                       const SlotNames& slots, const ir::EntryParam& reach) {
     switch (param.kind) {
       case ParamKind::Space:
         space_ = type->pointee();
@@ -506,7 +512,8 @@ class EntryPrinter {
       case ParamKind::CellMut: {
         const std::string& strides = slots.at(poly::Slot::Strides);
         moves_.add({index, name, strides, pointer_type(type)});
-        if (!is_in_pack) return fmt::format("{}.element<{}>({}, {}, {})", locator_, layout_, name, strides, cell_);
+        if (is_in_lines(reach)) return lined_.emplace_back(moves_.params().back()).name;
+        if (!reach.is_packed) return fmt::format("{}.element<{}>({}, {}, {})", locator_, layout_, name, strides, cell_);
         lambda_params_.push_back(fmt::format("{} {}", pointer_type(type), name));
         packed_arguments_.push_back(fmt::format("per_cell({}, {})", name, strides));
         return name;
@@ -599,6 +606,7 @@ class EntryPrinter {
   std::vector<std::string> lambda_params_;  ///< After the cell.
   std::vector<std::string> packed_arguments_;
   std::vector<std::string> per_cell_;
+  std::vector<PerCellParam> lined_;
   std::vector<RowParam> rows_;
   std::vector<std::pair<std::string, std::string>> slices_;  ///< As `CombinedScope` has them.
   const ir::Kernel* kernel_ = nullptr;                       ///< Null for a test.
@@ -621,7 +629,8 @@ void include_entry_headers(Writer& out, const ir::Module& module, Target target)
     for (const ir::KernelParam* param : kernel.arguments()) has_grids = has_grids || param->axes != 0;
     if (target == Target::Cpu && !has_test_form(kernel)) continue;
     if (kernel.entry.value().walking.cells != 0) headers.insert("walk.h");
-    if (has_lines(kernel)) headers.insert("lines.h");
+    if (target == Target::Cuda && std::ranges::any_of(kernel.entry.value().params, is_in_lines))
+      headers.insert("lines.h");
     headers.insert(EntryPrinter::code_for(kernel.entry.value().shape).header);
     if (kernel.plan.sort != Sort::Tile) headers.insert("sort_launch.h");
   }

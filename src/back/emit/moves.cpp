@@ -14,13 +14,9 @@ bool has_parts(const ir::KernelParam& param) {
   return properties_of(param.kind).is_per_cell() && param.element->is(TypeKind::Array) && size_of(param.element) != 0;
 }
 
-bool is_in_lines(const ir::EntryParam& reach) { return reach.loads_lines || reach.stores_lines; }
-
 }  // namespace
 
 bool may_copy_parts(const ir::Kernel& kernel) { return std::ranges::any_of(kernel.params, has_parts); }
-
-bool has_lines(const ir::Kernel& kernel) { return std::ranges::any_of(kernel.entry.value().params, is_in_lines); }
 
 void MovePrinter::print_copying(const ir::Kernel& kernel, std::string_view early_return) {
   if (!may_copy_parts(kernel)) return;
@@ -44,16 +40,21 @@ void MovePrinter::print_walk(const ir::Kernel& kernel, const std::string& run) {
   out_.line(wrap_list(out_, call, passed, ");"));
 }
 
-void MovePrinter::print_lines(const ir::Kernel& kernel, const std::string& run) {
-  std::vector<std::string> passed = {launch_, run};
-  for (const PerCellParam& param : params_) {
-    const ir::EntryParam& reach = kernel.entry.value().params[param.index];
-    passed.push_back(is_in_lines(reach)
-                         ? fmt::format("in_lines<{}, /*block=*/{}, /*loads=*/{}, /*stores=*/{}>({})", param.index,
-                                       kernel.plan.block, reach.loads_lines, reach.stores_lines, param.name)
-                         : fmt::format("in_memory({})", param.name));
+void MovePrinter::print_in_lines(const ir::Kernel* kernel, const std::vector<PerCellParam>& lined,
+                                 const std::string& cell, const std::function<void()>& print_call) {
+  if (lined.empty()) return print_call();
+  std::vector<std::string> pointers;
+  std::vector<std::string> passed;
+  for (const PerCellParam& param : lined) {
+    const ir::EntryParam& reach = kernel->entry.value().params[param.index];
+    pointers.push_back(fmt::format("{} {}", param.pointer_type, param.name));
+    passed.push_back(fmt::format("in_lines<{}, /*block=*/{}, /*loads=*/{}, /*stores=*/{}>({}, {})", param.index,
+                                 kernel->plan.block, reach.loads_lines, reach.stores_lines, param.name, param.strides));
   }
-  out_.line(wrap_list(out_, fmt::format("run_in_lines</*block=*/{}>(", kernel.plan.block), passed, ");"));
+  out_.open(wrap_list(out_, fmt::format("run_in_lines<{}>({}, {}, [&](", layout_, launch_, cell), pointers, ")"));
+  print_call();
+  out_.dedent();
+  out_.line(wrap_list(out_, "}, ", passed, ");"));
 }
 
 }  // namespace polyc::emit

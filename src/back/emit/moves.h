@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,7 +15,7 @@ namespace polyc::emit {
 
 /// Whether a launch may need the passes of device/parts.h.
 bool may_copy_parts(const ir::Kernel& kernel);
-bool has_lines(const ir::Kernel& kernel);
+inline bool is_in_lines(const ir::EntryParam& reach) { return reach.loads_lines || reach.stores_lines; }
 
 struct PerCellParam {
   std::size_t index;
@@ -32,9 +33,12 @@ class MovePrinter {
   const std::vector<PerCellParam>& params() const { return params_; }
 
   void print_copying(const ir::Kernel& kernel, std::string_view early_return);
-  // `run` is a lambda that takes a cell, and a pointer for each of the `params`.
+  /// `run` is a lambda that takes a cell, and a pointer for each of the `params`.
   void print_walk(const ir::Kernel& kernel, const std::string& run);
-  void print_lines(const ir::Kernel& kernel, const std::string& run);
+  /// Puts a cell's call where the names of the `lined` parameters point to its elements. With none, there need be no
+  /// `kernel`.
+  void print_in_lines(const ir::Kernel* kernel, const std::vector<PerCellParam>& lined, const std::string& cell,
+                      const std::function<void()>& print_call);
 
  private:
   Writer& out_;

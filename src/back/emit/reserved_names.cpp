@@ -53,7 +53,7 @@ constexpr std::string_view kPreludeNames =
     "inclusive may_not_end round_by_round unreachable fast_div fast_exp fast_ln fast_log2 fast_log10 fast_sin fast_cos "
     "fast_tan "
     "fast_powf fast_sqrt poly std threadIdx blockIdx blockDim gridDim warpSize Launch Layout Strides Index "
-    "StridesOf WalkOf run_walk in_registers in_place is_copying copy_parts run_in_lines in_lines in_memory "
+    "StridesOf WalkOf run_walk in_registers in_place is_copying copy_parts run_in_lines in_lines "
     "IndexOf assume_aligned CellRow first_row SmallKernel pick unfenced regroup run_packed run_in_turn run_refilled "
     "run_pooled run_on_test_warps warp per_cell run_spread fetch_ahead spread_on_test_warps Team packing passed_on "
     "foreign Declared Theirs same_members has_more_members opaque lesser greater flip_sign "

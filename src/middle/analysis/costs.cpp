@@ -114,6 +114,8 @@ std::uint32_t cells_in_vector(const ir::Kernel& kernel) {
     if (kind.is_row() || kind.is_unchecked()) return 1;
     if (kind.is_per_cell()) largest = std::max(largest, size_of(param.element));
   }
+  // A warp would have too few bytes of pixels under way. A thread takes three vectors of them.
+  if (largest == 3 || largest == 6) largest /= 3;
   return std::has_single_bit(largest) && largest < kVectorSize ? static_cast<std::uint32_t>(kVectorSize / largest) : 1;
 }
 

@@ -11,6 +11,7 @@
 #include "middle/cut/waiting.h"
 #include "middle/plan/callees.h"
 #include "middle/plan/element_use.h"
+#include "middle/plan/joins.h"
 #include "poly/device/launch.h"
 
 namespace polyc::middle::plan {
@@ -22,18 +23,21 @@ using poly::device::natural_alignment;
 /// With more work than this many times what its memory takes, a kernel has better uses for registers and shared memory.
 constexpr double kMostWorkToMove = 4;
 /// Of one argument, over a thread's cells.
-constexpr std::uint64_t kMostHeldWords = 32;
+constexpr std::uint64_t kMostHeldWords = 48;
 /// A block may declare no more shared memory.
 constexpr std::uint64_t kMostLineBytes = 48 << 10;
+/// What reductions of so many bytes take of it, at most.
+constexpr std::uint64_t kMostJoinedBytes = 32;
+constexpr std::uint64_t kRoomForJoins = 4 << 10;
 /// The cache serves a few loads of each line as fast as memory can fill it.
 constexpr std::uint64_t kMostDirectLoads = 4;
 constexpr std::uint64_t kSectorSize = 32;
 
 bool is_per_cell(const ir::KernelParam& param) { return properties_of(param.kind).is_per_cell(); }
 
-/// Whether a thread only runs its cells, and nothing depends on which those are.
+/// Whether a thread runs a few cells in order, and nothing depends on which those are.
 bool has_plain_threads(const ir::Kernel& kernel, const ir::Entry& entry) {
-  return (entry.shape == ir::EntryShape::OneCell || entry.shape == ir::EntryShape::Packed) && !kernel.has_joins() &&
+  return (entry.shape == ir::EntryShape::OneCell || entry.shape == ir::EntryShape::Packed) &&
          kernel.combined.buffers.empty() && kernel.key == nullptr && !calls_cuda(kernel) &&
          !cut::may_wait_for_other_cells(*kernel.function);
 }
@@ -66,7 +70,9 @@ void choose_lines_of(const ir::Kernel& kernel, std::size_t index, ir::EntryParam
 
 /// Stores gain the most, and so have the first claim on shared memory.
 void choose_lines(const ir::Kernel& kernel, ir::Entry& entry) {
-  std::uint64_t room = kMostLineBytes;
+  const auto appends = [](const ir::KernelParam& param) { return properties_of(param.kind).is_appended(); };
+  if (joined_bytes(kernel) > kMostJoinedBytes || std::ranges::any_of(kernel.params, appends)) return;
+  std::uint64_t room = kMostLineBytes - (kernel.has_joins() ? kRoomForJoins : 0);
   for (const bool is_written : {true, false}) {
     for (std::size_t i = 0; i < kernel.params.size(); ++i) {
       const ir::KernelParam& param = kernel.params[i];
@@ -86,14 +92,15 @@ void choose_lines(const ir::Kernel& kernel, ir::Entry& entry) {
 
 void shape_moves(const ir::Kernel& kernel, ir::Entry& entry) {
   if (std::ranges::none_of(kernel.params, is_per_cell) || !has_plain_threads(kernel, entry)) return;
+  const bool is_packed = entry.shape == ir::EntryShape::Packed;
+  const bool is_light =
+      is_packed || (entry.is_small && Costs().of(*kernel.function).alike <= kMostWorkToMove * memory_cost(kernel));
+  if (is_light && !is_packed && kernel.plan.block % Plan::kWarp == 0) choose_lines(kernel, entry);
+  if (kernel.has_joins()) return;
   const auto is_row = [](const ir::KernelParam& param) { return properties_of(param.kind).is_row(); };
   // Rows lie in the order of their cells.
   entry.walking = {.cells = kernel.plan.cells, .may_reorder = std::ranges::none_of(kernel.params, is_row)};
-  const bool is_packed = entry.shape == ir::EntryShape::Packed;
-  if (!is_packed && !(entry.is_small && Costs().of(*kernel.function).alike <= kMostWorkToMove * memory_cost(kernel)))
-    return;
-  choose_held(kernel, entry);
-  if (!is_packed && kernel.plan.block % Plan::kWarp == 0) choose_lines(kernel, entry);
+  if (is_light) choose_held(kernel, entry);
 }
 
 std::vector<std::string> describe_moves(const ir::Kernel& kernel) {

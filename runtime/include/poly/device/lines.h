@@ -10,37 +10,29 @@ namespace poly::device {
 namespace lining {
 
 inline constexpr u32 kLanes = 32;
-using Word = packing::Word<kVectorSize>;
 
-/// An argument that the cell reaches where it lies.
-template <class T>
-struct Direct {
-  T* data;
-
-  POLY_INLINE void start(u32 cell, bool /*is_whole*/) { data += cell; }
-  POLY_INLINE T* open() const { return data; }
-  POLY_INLINE void close() const {}
-  POLY_INLINE void finish(bool /*is_whole*/) const {}
+/// How a warp moves its elements.
+enum class Way : u8 {
+  Alone,    ///< Each lane its own, since some have no cell.
+  InParts,  ///< Side by side, in the widest words for which one element is aligned.
+  InVectors,
 };
 
 /// Without `kLoads`, the cell has its element in registers, and the compiler drops the loads of what it overwrites.
 template <u32 kParam, u32 kBlock, bool kLoads, bool kStores, class T>
 class Lines {
  public:
-  POLY_INLINE explicit Lines(T* data) : data_(const_cast<Item*>(data)) {}
+  POLY_INLINE Lines(T* data, IfStrided<Strides> strides) : data_(const_cast<Item*>(data)), strides_(strides) {}
 
-  /// A warp `is_whole` if all its lanes have cells, and its lines are aligned.
-  POLY_INLINE void start(u32 cell, bool is_whole) {
+  POLY_INLINE T* in_place(const Launch& launch, usize cell) const {
+    return launch.element<Layout::General>(data_, strides_, cell);
+  }
+
+  POLY_INLINE void start(u32 cell, Way way) {
     data_ += cell;
-    if (!kLoads) {
-      packing::load_words(own_, data_);
-    } else if (is_whole) {
-      Word words[kRounds];
-      for_each_word([&](u32 round, u32 word) { words[round] = words_in_memory()[word]; });
-      for_each_word([&](u32 round, u32 word) { staged(word) = words[round]; });
-    } else {
-      copy(staged_element(), data_);
-    }
+    if (!kLoads) return packing::load_words(own_, data_);
+    if (way == Way::Alone) return copy(staged_element(), data_);
+    way == Way::InVectors ? load<Vector>() : load<Part>();
   }
 
   POLY_INLINE T* open() { return kLoads ? staged_element() : own_; }
@@ -49,76 +41,93 @@ class Lines {
     if (!kLoads) packing::store_words(staged_element(), own_, /*is_global=*/false);
   }
 
-  POLY_INLINE void finish(bool is_whole) const {
+  POLY_INLINE void finish(Way way) const {
     if (!kStores) return;
-    if (!is_whole) return copy(data_, staged_element());
-    for_each_word([&](u32 /*round*/, u32 word) { packing::put(words_in_memory() + word, staged(word)); });
+    if (way == Way::Alone) return copy(data_, staged_element());
+    way == Way::InVectors ? store<Vector>() : store<Part>();
   }
 
  private:
   using Item = packing::Plain<T>;
   using Part = packing::WordFor<sizeof(T)>;
+  using Vector = packing::Word<kVectorSize>;
   static constexpr u32 kPitch = line_pitch(sizeof(T), alignof(T));
-  static constexpr u32 kWords = kLanes * sizeof(T) / sizeof(Word);
-  static constexpr u32 kRounds = (kWords + kLanes - 1) / kLanes;
 
-  struct alignas(T) alignas(Word) Stage {
+  struct alignas(T) alignas(Vector) Stage {
     u8 bytes[kBlock * kPitch];
   };
 
   POLY_INLINE static u32 lane() { return warp::thread() % kLanes; }
   POLY_INLINE static u8* stage_of(u32 thread) { return warp::shared_plainly<Stage>().bytes + thread * kPitch; }
   POLY_INLINE static Item* staged_element() { return reinterpret_cast<Item*>(stage_of(warp::thread())); }
-  POLY_INLINE static Word& staged(u32 word) {
-    const u32 padding = word * u32{sizeof(Word)} / u32{sizeof(T)} * (kPitch - u32{sizeof(T)});
-    return reinterpret_cast<Word*>(stage_of(warp::thread() - lane()) + padding)[word];
-  }
-  POLY_INLINE Word* words_in_memory() const { return reinterpret_cast<Word*>(data_ - lane()); }
 
-  template <class Move>
-  POLY_INLINE static void for_each_word(Move move) {
+  /// Calls `move(round, in_memory, staged)` for the lane's share of the warp's words.
+  template <class Word, class Move>
+  POLY_INLINE void for_each(Move move) const {
+    constexpr u32 kWords = kLanes * sizeof(T) / sizeof(Word);
     POLY_UNROLL
-    for (u32 round = 0; round < kRounds; ++round) {
+    for (u32 round = 0; round * kLanes < kWords; ++round) {
       const u32 word = round * kLanes + lane();
-      if ((round + 1) * kLanes <= kWords || word < kWords) move(round, word);
+      if ((round + 1) * kLanes > kWords && word >= kWords) break;
+      const u32 padding = word * u32{sizeof(Word)} / u32{sizeof(T)} * (kPitch - u32{sizeof(T)});
+      move(round, reinterpret_cast<Word*>(data_ - lane()) + word,
+           reinterpret_cast<Word*>(stage_of(warp::thread() - lane()) + padding) + word);
     }
   }
 
+  template <class Word>
+  POLY_INLINE void load() const {
+    Word words[(sizeof(T) - 1) / sizeof(Word) + 1];
+    for_each<Word>([&](u32 round, const Word* in_memory, Word* /*staged*/) { words[round] = *in_memory; });
+    for_each<Word>([&](u32 round, const Word* /*in_memory*/, Word* staged) { *staged = words[round]; });
+  }
+
+  template <class Word>
+  POLY_INLINE void store() const {
+    for_each<Word>([](u32 /*round*/, Word* in_memory, const Word* staged) { packing::put(in_memory, *staged); });
+  }
+
   POLY_INLINE static void copy(Item* to, const Item* from) {
-    Item items[1];
-    packing::load_words(items, from);
-    packing::store_words(to, items, /*is_global=*/false);
+    POLY_NO_UNROLL
+    for (u32 i = 0; i < sizeof(T) / sizeof(Part); ++i) {
+      reinterpret_cast<Part*>(to)[i] = reinterpret_cast<const Part*>(from)[i];
+    }
   }
 
   Item* data_;
+  IfStrided<Strides> strides_;
   Item own_[1];
 };
 
+/// What was stored as words is next used as structs, or the reverse.
+POLY_INLINE void hand_over(Way way) {
+  if (way != Way::Alone) meet_lanes();
+  asm volatile("" ::: "memory");
+}
+
 }  // namespace lining
 
-template <class T>
-POLY_INLINE lining::Direct<T> in_memory(T* data) {
-  return {data};
-}
-
 template <u32 kParam, u32 kBlock, bool kLoads, bool kStores, class T>
-POLY_INLINE lining::Lines<kParam, kBlock, kLoads, kStores, T> in_lines(T* data) {
-  return lining::Lines<kParam, kBlock, kLoads, kStores, T>(data);
+POLY_INLINE lining::Lines<kParam, kBlock, kLoads, kStores, T> in_lines(T* data, IfStrided<Strides> strides) {
+  return {data, strides};
 }
 
-/// Calls `run(cell, elements...)` for the thread's cell, in a compact launch. A block is whole warps.
-template <u32 kBlock, class Run, class... Arguments>
-POLY_INLINE void run_in_lines(const Launch& launch, Run run, Arguments... arguments) {
-  const u32 cell = warp::block() * kBlock + warp::thread();
-  const auto end = static_cast<u32>(launch.end);
-  if (cell >= end) return;
-  const bool is_whole = launch.is_packable && (cell | (lining::kLanes - 1)) < end;
-  (arguments.start(cell, is_whole), ...);
-  meet_lanes();
-  run(cell, arguments.open()...);
-  (arguments.close(), ...);
-  meet_lanes();
-  (arguments.finish(is_whole), ...);
+/// Calls `run(elements...)` for a cell. Each lane that has one calls this, and the warp's are 32 neighbours.
+template <Layout kLayout, class Run, class... Arguments>
+POLY_INLINE void run_in_lines(const Launch& launch, IndexOf<kLayout> cell, Run run, Arguments... arguments) {
+  using lining::Way;
+  if constexpr (kLayout == Layout::General) {
+    run(arguments.in_place(launch, cell)...);
+  } else {
+    const bool is_whole = (cell | (lining::kLanes - 1)) < static_cast<u32>(launch.end);
+    const Way way = !is_whole ? Way::Alone : launch.is_packable ? Way::InVectors : Way::InParts;
+    (arguments.start(cell, way), ...);
+    lining::hand_over(way);
+    run(arguments.open()...);
+    (arguments.close(), ...);
+    lining::hand_over(way);
+    (arguments.finish(way), ...);
+  }
 }
 
 }  // namespace poly::device
