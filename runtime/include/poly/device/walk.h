@@ -184,7 +184,7 @@ POLY_INLINE bool run_together(Spot spot, usize place, usize end, Run& run, Argum
   const u32 last = spot.distance(kCells - 1);
   if (kCells > 1 && place + last >= end) return false;
   Found found;
-  if (walk.is_narrow) {
+  if (walk.is_narrow && !spot.is_left_over) {
     found = find(walk, static_cast<u32>(place), arguments...);
     spot.x = static_cast<u32>(place) - static_cast<u32>(found.row) * walk.hop_limit;
     if (kCells > 1 && walk.rank > 2) {

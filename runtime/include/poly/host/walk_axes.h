@@ -92,6 +92,15 @@ class WalkAxes {
     for_each_argument([&](WalkedArgument& each) { rotate(each.steps); });
   }
 
+  /// Leaves the axis so long, and adds a last one that goes from each such stretch to the next.
+  void split(std::size_t axis, std::size_t extent) {
+    if (rank_ == device::kMaxAxes || extents_[axis] % extent != 0 || extents_[axis] == extent) return;
+    extents_[rank_] = std::exchange(extents_[axis], extent) / extent;
+    cell_steps_[rank_] = cell_steps_[axis] * extent;
+    for_each_argument([&](WalkedArgument& each) { each.steps[rank_] = each.steps[axis] * extent; });
+    ++rank_;
+  }
+
   void weigh(const Steps& steps, device::u64 (&weights)[device::kMaxAxes]) const {
     for (std::size_t axis = 0; axis < device::kMaxAxes; ++axis) {
       weights[axis] = axis >= rank_ ? 0 : steps[axis] - (axis == 0 ? 0 : extents_[axis - 1] * steps[axis - 1]);

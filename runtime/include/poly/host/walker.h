@@ -66,6 +66,8 @@ class Walker {
   /// A smaller launch has too few patches to give a thread several rounds.
   static constexpr std::size_t kManyCells = std::size_t{1} << 20;
   static constexpr unsigned kMostRoundsShift = 2;
+  static constexpr std::size_t kCpuWidth = 16;
+  static constexpr std::size_t kCpuHeight = 64;
   static constexpr unsigned kWarpShift = 5;
 
   static unsigned shift_to_cover(std::size_t count) { return count <= 1 ? 0 : 64 - __builtin_clzll(count - 1); }
@@ -115,7 +117,7 @@ class Walker {
     });
     if (walking.may_reorder && !keeps_order_) {
       axes_.sort();
-      if (walking.cells != 0) choose_patch();
+      walking.cells != 0 ? choose_patch() : split_for_cache();
     }
     if (walking.cells != 0) choose_vectors();
 
@@ -141,15 +143,36 @@ class Walker {
     axes_.for_each_argument([&](WalkedArgument& each) { each.slot.hop = hop_of(each.slot.weights); });
   }
 
-  /// The axis along which lanes should load the argument into shared memory, or 0 if they shouldn't.
-  std::size_t axis_to_stage(const WalkedArgument& each) const {
-    if (!is_held(each) || each.is_written || each.is_scattered() || each.size > device::kVectorSize) return 0;
+  /// Along which the argument runs through each sector, if that isn't the first. Otherwise 0.
+  std::size_t fastest_axis(const WalkedArgument& each) const {
     std::size_t best = 0;
     for (std::size_t axis = 1; axis < axes_.rank(); ++axis) {
       const std::size_t step = magnitude_of(each.steps[axis]);
       if (step != 0 && step < std::min(kSector, magnitude_of(each.steps[best]))) best = axis;
     }
     return best;
+  }
+
+  /// Along which lanes should load the argument into shared memory, or 0 if they shouldn't.
+  std::size_t axis_to_stage(const WalkedArgument& each) const {
+    const bool may_stage =
+        is_held(each) && !each.is_written && !each.is_scattered() && each.size <= device::kVectorSize;
+    return may_stage ? fastest_axis(each) : 0;
+  }
+
+  /// On the CPU, it comes back to an argument's lines while they are in the cache. They leave soonest where the
+  /// extents are round, since they then share a few sets.
+  void split_for_cache() {
+    std::size_t second = 0;
+    axes_.for_each_argument([&](const WalkedArgument& each) { second = second != 0 ? second : fastest_axis(each); });
+    if (second == 0) return;
+    axes_.move(second, 1);
+    const std::size_t rank = axes_.rank();
+    axes_.split(0, kCpuWidth);
+    if (axes_.rank() == rank) return;
+    axes_.move(rank, 2);
+    axes_.split(1, kCpuHeight);
+    if (axes_.rank() == rank + 2) axes_.move(rank + 1, 3);
   }
 
   void choose_patch() {
