@@ -106,12 +106,9 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
   whole.is_packable = true;
   if (limit) whole.limit = wanted.limit()->on_device();
 
-  std::optional<detail::Walker> walker;
+  detail::WalkedArgument* walked = nullptr;
   if (layout == device::Layout::General) {
-    detail::WalkedArgument* walked = nullptr;
     for (std::size_t i = kernel.param_count; i-- > 0;) walked = arguments[i].add_walked(walked, i);
-    call.walker = &walker.emplace(kernel, walked, space.size(), limit || cells != space.size());
-    whole.walk = &walker->walk();
   }
 
   *slots++ = &whole;
@@ -125,8 +122,15 @@ inline void launch(const Stream& stream, const Cells& wanted, const Kernel& kern
     call.atomics = arguments[i].add_atomic(call.atomics, i);
     if (kernel.sort == Sort::Adaptive) call.table_bytes += arguments[i].table_bytes();
   }
-  *slots = walker ? static_cast<void*>(&walker->walk()) : &whole;
   if (kernel.spreading.is_spread) call.lanes = detail::lanes_wanted(kernel.spreading, arguments);
+  if (layout != device::Layout::General) {
+    *slots = &whole;  // For an `Unstrided`.
+    return stream.queue().launch(kernel, whole, call, uses);
+  }
+  detail::Walker walker(kernel, walked, space.size(), limit || cells != space.size());
+  call.walker = &walker;
+  whole.walk = &walker.walk();
+  *slots = &walker.walk();
   stream.queue().launch(kernel, whole, call, uses);
 }
 
