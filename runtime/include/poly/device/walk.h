@@ -148,23 +148,22 @@ struct Found {
   usize plane;
 };
 
-/// Moves each of the arguments to its element there. `Index` has 32 bits only if the walk is narrow.
-template <class Index, class... Arguments>
-POLY_INLINE Found find(const Walk& walk, Index place, Arguments&... arguments) {
+/// Moves each of the arguments to its element there.
+template <class... Arguments>
+POLY_INLINE Found find(const Walk& walk, usize place, Arguments&... arguments) {
   Found found{};
-  const auto add = [&](u32 axis, Index quotient) {
+  const auto add = [&](u32 axis, usize quotient) {
     found.cell += quotient * walk.cell_weights[axis];
     (arguments.advance(axis, quotient), ...);
     return quotient;
   };
   add(0, place);
   if (walk.rank == 1) return found;
-  Index quotient = add(1, walk.by_extent[0].divide(place));
-  found.row = quotient;
+  found.row = add(1, walk.quotient(1, place));
   if (walk.rank == 2) return found;
-  found.plane = quotient = add(2, walk.by_extent[1].divide(quotient));
+  usize quotient = found.plane = add(2, walk.quotient(2, found.row));
   POLY_NO_UNROLL
-  for (u32 axis = 3; axis < walk.rank; ++axis) quotient = add(axis, walk.by_extent[axis - 1].divide(quotient));
+  for (u32 axis = 3; axis < walk.rank; ++axis) quotient = add(axis, walk.quotient(axis, quotient));
   return found;
 }
 
@@ -181,19 +180,19 @@ POLY_INLINE void run_cells(usize first, const Spot& spot, Run& run, All... eleme
 template <u32 kCells, class Run, class... Arguments>
 POLY_INLINE bool run_together(Spot spot, usize place, usize end, Run& run, Arguments... arguments) {
   const Walk& walk = spot.walk;
-  const u32 last = spot.distance(kCells - 1);
-  if (kCells > 1 && place + last >= end) return false;
-  Found found;
-  if (walk.is_narrow && !spot.is_left_over) {
-    found = find(walk, static_cast<u32>(place), arguments...);
-    spot.x = static_cast<u32>(place) - static_cast<u32>(found.row) * walk.hop_limit;
-    if (kCells > 1 && walk.rank > 2) {
-      const u32 last_row = walk.by_extent[0].divide(static_cast<u32>(place) + last);
-      if (last_row >= (static_cast<u32>(found.plane) + 1) * static_cast<u32>(walk.height)) return false;
+  const Found found = find(walk, place, arguments...);
+  if constexpr (kCells > 1) {
+    const u32 last = spot.distance(kCells - 1);
+    if (place + last >= end) return false;
+    if (walk.is_narrow) {
+      spot.x = static_cast<u32>(place) - static_cast<u32>(found.row) * walk.hop_limit;
+      if (walk.rank > 2) {
+        const u32 last_row = walk.by_extent[0].divide(static_cast<u32>(place) + last);
+        if (last_row >= (static_cast<u32>(found.plane) + 1) * static_cast<u32>(walk.height)) return false;
+      }
+    } else if (place + last >= (found.row + 1) * walk.width) {
+      return false;
     }
-  } else {
-    found = find(walk, place, arguments...);
-    if (kCells > 1 && place + last >= (found.row + 1) * walk.width) return false;
   }
   run_cells<kCells>(found.cell, spot, run, Elements<kCells, Arguments>(arguments, spot)...);
   return true;
@@ -222,7 +221,7 @@ struct Patch {
 template <u32 kBlock, class T, bool kIsHeld>
 POLY_INLINE void stage_patch(const Walk& walk, Patch patch, Walked<T, kIsHeld> argument) {
   if constexpr (Walked<T, kIsHeld>::kMayStage) {
-    constexpr u32 kLoads = sizeof(T) <= 2 ? 16 : sizeof(T) <= 4 ? 8 : 4;
+    constexpr u32 kLoads = sizeof(T) <= 4 ? 8 : 4;
     if (argument.strides->reach != Reach::Staged) return;
     const u32 y = warp::thread() & ((1U << walk.patch.height_shift) - 1);
     const u32 step = kBlock >> walk.patch.height_shift;
