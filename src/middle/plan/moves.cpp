@@ -20,8 +20,10 @@ namespace {
 using poly::device::kVectorSize;
 using poly::device::natural_alignment;
 
-/// With more work than this many times what its memory takes, a kernel has better uses for registers and shared memory.
-constexpr double kMostWorkToMove = 4;
+/// With more work than so many times what its memory takes, a kernel has better uses for registers, and for shared
+/// memory.
+constexpr double kMostWorkToHold = 4;
+constexpr double kMostWorkForLines = 10;
 /// Of one argument, over a thread's cells.
 constexpr std::uint64_t kMostHeldWords = 48;
 /// A block may declare no more shared memory.
@@ -93,14 +95,15 @@ void choose_lines(const ir::Kernel& kernel, ir::Entry& entry) {
 void shape_moves(const ir::Kernel& kernel, ir::Entry& entry) {
   if (std::ranges::none_of(kernel.params, is_per_cell) || !has_plain_threads(kernel, entry)) return;
   const bool is_packed = entry.shape == ir::EntryShape::Packed;
-  const bool is_light =
-      is_packed || (entry.is_small && Costs().of(*kernel.function).alike <= kMostWorkToMove * memory_cost(kernel));
-  if (is_light && !is_packed && kernel.plan.block % Plan::kWarp == 0) choose_lines(kernel, entry);
+  const double work = Costs().of(*kernel.function).alike;
+  const auto is_lighter_than = [&](double times) { return entry.is_small && work <= times * memory_cost(kernel); };
+  if (!is_packed && is_lighter_than(kMostWorkForLines) && kernel.plan.block % Plan::kWarp == 0)
+    choose_lines(kernel, entry);
   if (kernel.has_joins()) return;
   const auto is_row = [](const ir::KernelParam& param) { return properties_of(param.kind).is_row(); };
   // Rows lie in the order of their cells.
   entry.walking = {.cells = kernel.plan.cells, .may_reorder = std::ranges::none_of(kernel.params, is_row)};
-  if (is_light) choose_held(kernel, entry);
+  if (is_packed || is_lighter_than(kMostWorkToHold)) choose_held(kernel, entry);
 }
 
 std::vector<std::string> describe_moves(const ir::Kernel& kernel) {
