@@ -25,7 +25,7 @@ template <usize kBytes>
 using WordFor = Word<natural_alignment(kBytes)>;
 
 template <class T>
-T without_const(const T*);
+POLY_HOST_DEVICE T without_const(const T*);
 template <class T>
 using Plain = decltype(without_const(static_cast<T*>(nullptr)));
 
