@@ -74,7 +74,9 @@ class EntryPrinter {
   void print_kernel(const KernelEntry& named) {
     const ir::Kernel& kernel = *named.kernel;
     kernel_ = &kernel;
-    params_.push_back(target_ == Target::Cuda ? "Launch " + launch_ : launch_param());
+    // A GPU's entry changes a copy, since LLVM would move a parameter that is written to local memory.
+    const std::string given = target_ == Target::Cuda ? names_.claim("launched") : launch_;
+    params_.push_back("const Launch " + given);
     for (std::size_t i = 0; i < kernel.params.size(); ++i) add(kernel, i);
     const std::string walk = target_ == Target::Cuda && !moves_.params().empty() ? names_.claim("walk") : "";
     if (!walk.empty()) params_.push_back(fmt::format("const POLY_IN_PLACE WalkOf<{}> {}", layout_, walk));
@@ -84,7 +86,10 @@ class EntryPrinter {
     out_.open(wrap_list(out_, fmt::format("{} {}(", head(kernel), named.name), params_, ")"));
     out_.line(fmt::format("using Index = IndexOf<{}>;", layout_));
     for (const std::string& name : aligned_) out_.line(fmt::format("assume_aligned<{}>({});", layout_, name));
-    if (target_ == Target::Cuda) out_.line(launch_ + ".apply_limit();");
+    if (target_ == Target::Cuda) {
+      out_.line(fmt::format("Launch {} = {};", launch_, given));
+      out_.line(launch_ + ".apply_limit();");
+    }
     if (!walk.empty()) out_.line(fmt::format("{}.follow({});", launch_, walk));
     moves_.print_copying(kernel, early_return());
     print_rows();
