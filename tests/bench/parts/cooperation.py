@@ -140,7 +140,7 @@ def prepare_stencil(session: Session) -> Measure:
         Entry(f"{kernel} at the walls", "stencils.seven_points", (side, kernel)) for kernel in ("clamped", "guarded")
     ]
     targets = {"A seven-point stencil / CUDA by hand, at worst": (1.1, entries)}
-    return _prepare(session, "stencil", targets, cuda=["hand/stencil.cu"])
+    return prepare_contests(session, "stencil", targets, cuda=["hand/stencil.cu"])
 
 
 def prepare_cpu_sums(session: Session) -> Measure:

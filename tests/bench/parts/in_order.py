@@ -32,7 +32,7 @@ def judge_cost_of_auto(report: Report, what: str, rows: Iterable[Times]) -> None
         report.at_most(1.05, f"`auto` / the better of `merged` and `split`: {what}", max(costs))
 
 
-def _prepare(
+def prepare_contests(
     session: Session, name: str, what: str, makers: Sequence[tuple[Path, Callable[[], Case]]], digits: int = 3
 ) -> Callable[[Report], None]:
     """Each case comes with the source of its kernel. `name` is the table's, and `what` is for the target."""
@@ -57,12 +57,12 @@ def _prepare(
 
 def prepare_assorted(session: Session) -> Callable[[Report], None]:
     makers = [(build.ASSORTED, partial(make, session.size(1, 1024))) for make in ASSORTED]
-    return _prepare(session, "assorted", "the worst of the assorted kernels", makers)
+    return prepare_contests(session, "assorted", "the worst of the assorted kernels", makers)
 
 
 def prepare_even(session: Session) -> Callable[[Report], None]:
     makers = [(build.EVEN, partial(make, session.size(1, 1024))) for make in EVEN]
-    return _prepare(session, "even", "the worst Mandelbrot picture or even loop", makers)
+    return prepare_contests(session, "even", "the worst Mandelbrot picture or even loop", makers)
 
 
 def _small(kernel: str, cells: int) -> Case:
@@ -75,4 +75,4 @@ def _small(kernel: str, cells: int) -> Case:
 def prepare_small(session: Session) -> Callable[[Report], None]:
     sources = {"rolling": build.WORKLOADS, "maps": build.WORKLOADS, "photon": build.LOOPS, "bounces": build.LOOPS}
     makers = [(source, partial(_small, name, cells)) for name, source in sources.items() for cells in SMALL_LAUNCHES]
-    return _prepare(session, "small", "the worst small launch", makers, digits=4)
+    return prepare_contests(session, "small", "the worst small launch", makers, digits=4)
