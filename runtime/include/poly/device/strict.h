@@ -65,6 +65,9 @@ POLY_INLINE Float unfused(Float x) {
   Bits zero = 0;
   asm("" : "+r"(zero));
   return __builtin_bit_cast(Float, __builtin_bit_cast(Bits, x) | zero);
+#elif !defined(__clang__) && __GNUC__ == 12
+  // Its vectoriser fuses the alternating sums and differences of a complex product, whatever the flags say.
+  return __builtin_assoc_barrier(x);
 #else
   return x;
 #endif
