@@ -1,7 +1,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <utility>
@@ -24,11 +29,30 @@ std::vector<std::string> host_command() {
   std::vector<std::string> command = environment_words("CXX");
   if (command.empty()) command = {"c++"};
   command.insert(command.end(), {"-std=c++17", "-O3", "-fPIC", "-shared", "-pipe", "-fvisibility=hidden"});
+#ifdef __x86_64__
+  command.insert(command.end(), {"-march=native", "-mprefer-vector-width=512"});
+#endif
   for (std::string& flag : environment_words("POLYC_CXXFLAGS")) command.push_back(std::move(flag));
   // Last, as in CMake's package, so that no flag of the user's changes a result.
   command.insert(command.end(), {"-fno-fast-math", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
                                  "-fexceptions", "-w", "-DPOLY_NO_CONTRACTION"});
   return command;
+}
+
+/// Tells apart processors that have different instructions.
+std::string processor_name() {
+#ifdef __x86_64__
+  // Of the leaves that list features. The first one's EBX differs from core to core.
+  std::string name;
+  for (const auto& [leaf, part] : {std::pair{1U, 0U}, {7U, 0U}, {7U, 1U}, {13U, 0U}, {0x80000001U, 0U}}) {
+    std::array<unsigned, 4> words{};
+    __get_cpuid_count(leaf, part, words.data(), &words[1], &words[2], &words[3]);
+    name += fmt::format("{:x} {:x} {:x} {:x} ", words[0], leaf == 1 ? 0 : words[1], words[2], words[3]);
+  }
+  return name;
+#else
+  return host_name();
+#endif
 }
 
 /// Whether the compiler may find headers of the user's where polyc didn't look.
@@ -109,7 +133,7 @@ std::string compile_for_cpu(const emit::Loadable& code, const std::string& entry
     // Not only the first word, which may be a launcher such as ccache.
     if (const auto program = word.starts_with('-') ? std::nullopt : find_program(word)) add_tool(key, *program);
     // This flag means other instructions on each machine that shares a home folder.
-    if (word.ends_with("=native")) key.add(host_name());
+    if (word.ends_with("=native")) key.add(processor_name());
   }
 
   const bool is_key_whole = !code.has_unknown_headers && !(code.includes_headers && adds_include_folders(command));
