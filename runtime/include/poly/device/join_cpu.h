@@ -3,6 +3,11 @@
 
 #include "poly/device/joins.h"
 
+// GCC would call `memcpy` for cells that just give their elements, which makes a sum take twice as long.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-loop-distribute-patterns")
+#endif
+
 namespace poly::device {
 namespace joins {
 
@@ -28,6 +33,16 @@ POLY_INLINE T pick_among(const T* values, usize count) {
   return values[first];
 }
 
+template <class Join, class T>
+POLY_INLINE void join_fours(const Join& join, const T* __restrict__ nodes, usize fours, T* __restrict__ parents,
+                            usize cell, u32 shift) {
+  for (usize i = 0; i < fours; ++i) {
+    const T left = join.op(cell + ((4 * i + 1) << shift), nodes[4 * i], nodes[4 * i + 1]);
+    const T right = join.op(cell + ((4 * i + 3) << shift), nodes[4 * i + 2], nodes[4 * i + 3]);
+    parents[i] = join.op(cell + ((4 * i + 2) << shift), left, right);
+  }
+}
+
 template <class T>
 struct Level {
   T* nodes;
@@ -38,6 +53,13 @@ struct Level {
   template <class Join>
   POLY_INLINE void rise(const Join& join, usize first_cell) {
     *this = {spare, nodes, join_pairs(join, nodes, count, spare, first_cell, shift), shift + 1};
+  }
+
+  /// The count is a multiple of four. This saves storing the level between, but would meet faults in another order.
+  template <class Join>
+  POLY_INLINE void rise_twice(const Join& join, usize first_cell) {
+    join_fours(join, nodes, count / 4, spare, first_cell, shift);
+    *this = {spare, nodes, count / 4, shift + 2};
   }
 };
 
@@ -94,7 +116,7 @@ class JoinedStretch {
     if (kLayout != Layout::Compact) return;
     const auto* const next = reinterpret_cast<const char*>(elements + launch.end);
     const usize bytes = min(min(launch.whole_end - launch.end, kLength) * sizeof(T), kMostBytes);
-    for (usize at = 0; at < bytes; at += kLine) __builtin_prefetch(next + at, /*rw=*/0, /*locality=*/2);
+    for (usize at = 0; at < bytes; at += kLine) __builtin_prefetch(next + at, /*rw=*/0, /*locality=*/3);
   }
 
   template <class Join, class Value>
@@ -113,6 +135,9 @@ class JoinedStretch {
     } else {
       Value spare[kLength / 2];
       joins::Level<Value> level = {values, spare, count, 0};
+      while (!Join::kCanFault && level.shift + 2 <= launch.join_shift && level.count % 4 == 0) {
+        level.rise_twice(join, launch.first);
+      }
       while (level.shift < launch.join_shift) level.rise(join, launch.first);
       for (usize node = 0; node < level.count; ++node) *join.at(first_node + node) = level.nodes[node];
     }

@@ -26,6 +26,12 @@ constexpr std::uint64_t kMaxZeroedSize = 64;
 /// Whether `stmt` can be an argument of the prelude's functions for messages, which are evaluated in any order.
 bool is_message_part(const Stmt& stmt) { return ir::is_write(stmt) && !ir::has_call(stmt.operands[0]); }
 
+/// The library's `Slots::unset()`. No program can write a `Zeroed` that has a size.
+bool makes_unset_slots(const Expr& value) {
+  return value.op == ir::Op::Aggregate && value.type->is(TypeKind::Record) && value.type->record->name == "Slots" &&
+         value.operands.size() == 1 && value.operands[0].op == ir::Op::Zeroed;
+}
+
 std::string_view check_function(CheckKind kind) {
   switch (kind) {
     case CheckKind::Index: return "check_index";
@@ -196,6 +202,8 @@ std::string FunctionPrinter::plain_stmt(const Stmt& stmt) const {
 
 std::string FunctionPrinter::declaration(const Stmt& assign) {
   const ir::LocalId id = assign.target().local_id();
+  // Clearing them would take longer than joining a short row does.
+  if (ir::is_only_for_cpu(function_) && makes_unset_slots(assign.value())) return declarator(id, false) + ';';
   const std::string value = exprs_.value(assign.value(), TypeCarried::Initializer).text;
   return fmt::format("{} = {};", declarator(id, usage_[id].writes == 1 && !usage_[id].is_aliased), value);
 }
