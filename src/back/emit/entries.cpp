@@ -132,7 +132,7 @@ class EntryPrinter {
 
   std::string head(const ir::Kernel& kernel) const {
     const ir::Entry& entry = kernel.entry.value();
-    if (target_ == Target::Cpu) return entry.is_small ? "SmallKernel" : "void";
+    if (target_ == Target::Cpu) return entry.is_small ? "POLY_INLINES_CELL SmallKernel" : "void";
     if (!entry.has_launch_bounds) return "__global__ void";
     if (entry.shape != ir::EntryShape::Spread) {
       return fmt::format("__global__ void __launch_bounds__({})",

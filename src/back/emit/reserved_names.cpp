@@ -51,7 +51,7 @@ constexpr std::string_view kPreludeNames =
     "check_remainder check_add check_sub check_mul check_neg check_shift check_tag_below check_tag_among wrap_add "
     "wrap_sub wrap_mul wrap_neg shl shr fmul fdiv fmod saturate widen narrow filled from_end empty_range as_array "
     "inclusive may_not_end round_by_round unreachable fast_div fast_exp fast_ln fast_log2 fast_log10 fast_sin fast_cos "
-    "fast_tan "
+    "fast_tan over_odd over_constant "
     "fast_powf fast_sqrt poly std threadIdx blockIdx blockDim gridDim warpSize Launch Layout Strides Index "
     "StridesOf WalkOf run_walk in_registers in_place is_copying copy_parts run_in_lines in_lines "
     "IndexOf assume_aligned CellRow first_row SmallKernel pick unfenced regroup run_packed run_in_turn run_refilled "

@@ -90,6 +90,40 @@ POLY_INLINE f64 max(f64 a, f64 b) { return floats::extreme<false>(a, b); }
 
 #endif
 
+namespace floats {
+
+/// `x / divisor`, rounded as it should be, by Markstein's correction of a product. The remainder must be exact, and the
+/// quotient no tie. `limit` keeps an infinity from becoming a NaN.
+template <class Float, class Limit>
+POLY_INLINE Float corrected_product(Float x, Float divisor, Limit limit) {
+  const Float reciprocal = 1 / divisor;
+  const Float near = fmul(x, reciprocal);
+  return mul_add(-limit(mul_add(near, divisor, -x)), reciprocal, near);
+}
+
+/// For an odd whole divisor from 3 to 2^20. Even a subnormal `x` then has an exact remainder, and no tie.
+POLY_INLINE f32 over_odd(f32 x, f32 divisor) {
+  return corrected_product(x, divisor, [](f32 excess) { return min(excess, 0x1p127F); });
+}
+
+/// For a divisor within 2^100 of 1.
+POLY_INLINE f64 over_constant(f64 x, f64 divisor) {
+  const u32 exponent = u32(bit_cast<u64>(x) >> 32) & 0x7ff00000U;
+  if (exponent - (256U << 20) >= 1536U << 20) return x / divisor;
+  return corrected_product(x, divisor, [](f64 excess) { return excess; });
+}
+
+}  // namespace floats
+
+// Quotients by constants. A GPU has no instruction that divides, and would work out the reciprocal each time.
+#ifdef __CUDACC__
+using floats::over_constant;
+using floats::over_odd;
+#else
+POLY_INLINE f32 over_odd(f32 x, f32 divisor) { return x / divisor; }
+POLY_INLINE f64 over_constant(f64 x, f64 divisor) { return x / divisor; }
+#endif
+
 // `-x` and `abs(x)` that keep a NaN's other bits, as Rust's do. A GPU's own are free inside another operation, but
 // give one fixed NaN.
 template <class Float>

@@ -6,6 +6,12 @@
 #include "poly/device/integers.h"
 #include "poly/device/types.h"
 
+// Clang vectorises the processor's conversions. GCC does them one at a time, which is slower than vectors of integer
+// operations are.
+#if defined(__F16C__) && defined(__clang__) && __clang_major__ >= 15
+#define POLY_CONVERTS_F16
+#endif
+
 namespace poly::device {
 
 POLY_INLINE f32 widen(bf16 x) { return bit_cast<f32>(u32{x.bits} << 16); }
@@ -15,6 +21,8 @@ POLY_INLINE f32 widen(f16 x) {
   f32 wide;
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
   return wide;
+#elif defined(POLY_CONVERTS_F16)
+  return f32(bit_cast<_Float16>(x.bits));
 #else
   // With no branches, and no operation on a subnormal `f32`, which takes Intel's processors a hundred cycles.
   const u32 sign = u32{x.bits} >> 15 << 31;
@@ -30,9 +38,16 @@ POLY_INLINE f32 widen(f16 x) {
 namespace halves {
 
 POLY_INLINE bf16 rounded(f32 x, bf16 /*kind*/) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  // The conversion of a pair is quicker than that of one.
+  u32 pair;
+  asm("cvt.rn.bf16x2.f32 %0, 0f00000000, %1;" : "=r"(pair) : "f"(x));
+  return {u16(pair)};
+#else
   const u32 bits = bit_cast<u32>(x);
   if ((bits & 0x7fffffffU) > 0x7f800000U) return {u16(bits >> 16 | 0x40U)};
   return {u16((bits + 0x7fffU + (bits >> 16 & 1U)) >> 16)};
+#endif
 }
 
 POLY_INLINE f16 rounded(f32 x, f16 /*kind*/) {
@@ -40,6 +55,8 @@ POLY_INLINE f16 rounded(f32 x, f16 /*kind*/) {
   u16 bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
   return {bits};
+#elif defined(POLY_CONVERTS_F16)
+  return {bit_cast<u16>(_Float16(x))};
 #else
   // With no branches, so that a loop over it can be vectorised.
   const u32 sign = bit_cast<u32>(x) >> 31 << 15;
@@ -82,6 +99,18 @@ POLY_INLINE f32 to_odd(Integer x) {
   }
 }
 
+/// What a sum is made in.
+template <class Half>
+POLY_INLINE f32 term(Half x) {
+  return widen(x);
+}
+
+#if defined(__AVX512FP16__) && !defined(__CUDACC__)
+POLY_INLINE _Float16 term(f16 x) { return bit_cast<_Float16>(x.bits); }
+POLY_INLINE _Float16 to_odd(_Float16 x) { return x; }
+POLY_INLINE f16 rounded(_Float16 x, f16 /*kind*/) { return {bit_cast<u16>(x)}; }
+#endif
+
 }  // namespace halves
 
 /// Rust's `as` from an integer, an `f32` or an `f64`.
@@ -97,20 +126,20 @@ POLY_INLINE Half narrow(Number x) {
   POLY_INLINE f16 name(f16 a, f16 b) { return narrow<f16>(name(widen(a), widen(b))); } \
   POLY_INLINE bf16 name(bf16 a, bf16 b) { return narrow<bf16>(name(widen(a), widen(b))); }
 
-#define POLY_HALF_OPERATIONS(Half)                                                              \
-  POLY_INLINE Half operator-(Half x) { return {u16(x.bits ^ 0x8000U)}; }                        \
-  POLY_INLINE Half operator+(Half a, Half b) { return narrow<Half>(widen(a) + widen(b)); }      \
-  POLY_INLINE Half operator-(Half a, Half b) { return narrow<Half>(widen(a) - widen(b)); }      \
-  POLY_INLINE bool operator==(Half a, Half b) { return widen(a) == widen(b); }                  \
-  POLY_INLINE bool operator!=(Half a, Half b) { return widen(a) != widen(b); }                  \
-  POLY_INLINE bool operator<(Half a, Half b) { return widen(a) < widen(b); }                    \
-  POLY_INLINE bool operator<=(Half a, Half b) { return widen(a) <= widen(b); }                  \
-  POLY_INLINE bool operator>(Half a, Half b) { return widen(a) > widen(b); }                    \
-  POLY_INLINE bool operator>=(Half a, Half b) { return widen(a) >= widen(b); }                  \
-  POLY_INLINE Half abs(Half x) { return {u16(x.bits & 0x7fffU)}; }                              \
-  POLY_INLINE Half copysign(Half a, Half b) { return {u16(abs(a).bits | (b.bits & 0x8000U))}; } \
-  POLY_INLINE Half mul_add(Half a, Half b, Half c) {                                            \
-    return narrow<Half>(halves::sum_to_odd(fmul(f64(widen(a)), f64(widen(b))), widen(c)));      \
+#define POLY_HALF_OPERATIONS(Half)                                                                       \
+  POLY_INLINE Half operator-(Half x) { return {u16(x.bits ^ 0x8000U)}; }                                 \
+  POLY_INLINE Half operator+(Half a, Half b) { return narrow<Half>(halves::term(a) + halves::term(b)); } \
+  POLY_INLINE Half operator-(Half a, Half b) { return narrow<Half>(halves::term(a) - halves::term(b)); } \
+  POLY_INLINE bool operator==(Half a, Half b) { return widen(a) == widen(b); }                           \
+  POLY_INLINE bool operator!=(Half a, Half b) { return widen(a) != widen(b); }                           \
+  POLY_INLINE bool operator<(Half a, Half b) { return widen(a) < widen(b); }                             \
+  POLY_INLINE bool operator<=(Half a, Half b) { return widen(a) <= widen(b); }                           \
+  POLY_INLINE bool operator>(Half a, Half b) { return widen(a) > widen(b); }                             \
+  POLY_INLINE bool operator>=(Half a, Half b) { return widen(a) >= widen(b); }                           \
+  POLY_INLINE Half abs(Half x) { return {u16(x.bits & 0x7fffU)}; }                                       \
+  POLY_INLINE Half copysign(Half a, Half b) { return {u16(abs(a).bits | (b.bits & 0x8000U))}; }          \
+  POLY_INLINE Half mul_add(Half a, Half b, Half c) {                                                     \
+    return narrow<Half>(halves::sum_to_odd(fmul(f64(widen(a)), f64(widen(b))), widen(c)));               \
   }
 
 POLY_HALF_OPERATIONS(f16)
@@ -127,6 +156,7 @@ POLY_HALF_FUNCTION_2(fmod)
 POLY_HALF_FUNCTION_2(min)
 POLY_HALF_FUNCTION_2(max)
 
+#undef POLY_CONVERTS_F16
 #undef POLY_HALF_OPERATIONS
 
 }  // namespace poly::device

@@ -5,7 +5,11 @@
 #include "poly/device/halves.h"
 #include "poly/device/types.h"
 
-// Each `X(name, function)` pairs an intrinsic with the function of the C library that computes it.
+#ifndef __CUDACC__
+#include "poly/device/math_cpu.h"
+#endif
+
+// Each `X(name, function)` pairs an intrinsic with the function of CUDA that computes it.
 // clang-format off
 #define POLY_FUNCTIONS_1(X)                                                                                    \
   X(cbrt, cbrt) X(exp, exp) X(exp2, exp2) X(exp_m1, expm1) X(ln, log) X(ln_1p, log1p) X(log2, log2)            \
@@ -52,27 +56,17 @@ POLY_INLINE f32 fmul(f32 a, f32 b) { return mul_add(a, b, -0.0F); }
 POLY_INLINE f64 fmul(f64 a, f64 b) { return mul_add(a, b, -0.0); }
 }  // namespace unfenced
 
-#else
-
-namespace unfenced = poly::device;
-
-// Under a name of its own, the compiler doesn't fold a call in one schedule, more exactly than the library would have
-// computed it in another.
-#define POLY_DEFINE_1(name, function)                             \
-  [[gnu::const]] f32 name(f32 x) noexcept __asm__(#function "f"); \
-  [[gnu::const]] f64 name(f64 x) noexcept __asm__(#function);
-#define POLY_DEFINE_2(name, function)                                    \
-  [[gnu::const]] f32 name(f32 a, f32 b) noexcept __asm__(#function "f"); \
-  [[gnu::const]] f64 name(f64 a, f64 b) noexcept __asm__(#function);
-
-#endif
-
 POLY_FUNCTIONS_1(POLY_DEFINE_1)
 POLY_FUNCTIONS_2(POLY_DEFINE_2)
+// That of an `f32` is one instruction, which needs no fence.
+extern "C" __device__ f32 __nv_rsqrtf(f32 x);
+namespace unfenced {
+POLY_INLINE f32 rsqrt(f32 x) { return __nv_rsqrtf(x); }
+POLY_INLINE f64 rsqrt(f64 x) { return ::rsqrt(x); }
+}  // namespace unfenced
+POLY_INLINE f32 rsqrt(f32 x) { return unfenced::rsqrt(x); }
+POLY_INLINE f64 rsqrt(f64 x) { return __dadd_rn(unfenced::rsqrt(x), -0.0); }
 
-#ifdef __CUDACC__
-
-POLY_DEFINE_1(rsqrt, rsqrt)
 POLY_DEFINE_1(sin_pi, sinpi)
 POLY_DEFINE_1(cos_pi, cospi)
 
@@ -94,65 +88,7 @@ POLY_INLINE f32 fast_sqrt(f32 x) {
 
 #else
 
-namespace floats {
-
-/// sin(pi x + quarter_turns pi / 2). The argument is reduced exactly, before pi is multiplied in.
-inline f64 sin_pi_turned(f64 x, i32 quarter_turns) {
-  constexpr f64 kPi = 3.141592653589793;
-  const f64 within_turn = fmod(x, 2.0);
-  if (__builtin_isnan(within_turn)) return within_turn;
-  const f64 quarters = round_ties_even(2 * within_turn);
-  const f64 angle = kPi * (within_turn - quarters / 2);
-  const i32 quadrant = (i32(quarters) + quarter_turns) & 3;
-  if (angle == 0 && quadrant % 2 == 0) return quarter_turns == 0 ? copysign(0.0, x) : 0.0;
-  const f64 magnitude = quadrant % 2 == 0 ? sin(angle) : cos(angle);
-  return quadrant < 2 ? magnitude : -magnitude;
-}
-
-/// sin(pi x) for an `x` within a half of zero, by Taylor's series, and far more exact than an `f32` is.
-POLY_INLINE f64 sin_pi_near_zero(f64 x) {
-  const f64 x2 = x * x;
-  const f64 x4 = x2 * x2;
-  const auto pair = [x2](f64 a, f64 b) { return a + fmul(b, x2); };
-  const f64 low = pair(3.141592653589793, -5.167712780049969) + fmul(x4, pair(2.550164039877345, -0.5992645293207919));
-  const f64 high =
-      pair(0.08214588661112819, -0.007370430945714348) + fmul(x4, pair(4.663028057676123e-4, -2.1915353447830204e-5));
-  return x * (low + fmul(x4 * x4, high));
-}
-
-/// A number that isn't negative, as the nearest integer and the rest. It has no branches, so loops can be vectorised.
-struct HalfTurns {
-  f64 rest;
-  u64 sign;  ///< A float's sign bit, if the integer is odd.
-
-  POLY_INLINE explicit HalfTurns(f32 x) {
-    // The larger floats are all even. An infinity gives a NaN.
-    const f64 small = fmul(x, x < 0x1p24F ? 1.0F : 0.0F);
-    const f64 shifted = small + 0x1p52;
-    rest = small - (shifted - 0x1p52);
-    sign = bit_cast<u64>(shifted) << 63;
-  }
-
-  /// A zero comes out positive.
-  POLY_INLINE f32 signed_sine(f64 x) const {
-    return f32(bit_cast<f64>(bit_cast<u64>(sin_pi_near_zero(x)) ^ sign)) + 0.0F;
-  }
-};
-
-}  // namespace floats
-
-POLY_INLINE f64 rsqrt(f64 x) { return 1 / sqrt(x); }
-POLY_INLINE f32 rsqrt(f32 x) { return f32(rsqrt(f64(x))); }
-POLY_INLINE f64 sin_pi(f64 x) { return floats::sin_pi_turned(x, 0); }
-POLY_INLINE f32 sin_pi(f32 x) {
-  const floats::HalfTurns turns(abs(x));
-  return copysign(1.0F, x) * turns.signed_sine(turns.rest);
-}
-POLY_INLINE f64 cos_pi(f64 x) { return floats::sin_pi_turned(x, 1); }
-POLY_INLINE f32 cos_pi(f32 x) {
-  const floats::HalfTurns turns(abs(x));
-  return turns.signed_sine(0.5 - abs(turns.rest));
-}
+namespace unfenced = poly::device;
 
 POLY_INLINE f32 fast_div(f32 a, f32 b) { return a / b; }
 POLY_INLINE f32 fast_exp(f32 x) { return exp(x); }

@@ -10,6 +10,13 @@ namespace poly::device {
 /// What the entry of a kernel returns, to say that all its calls may be inlined. entry/cpu.h then does that.
 struct SmallKernel {};
 
+// Clang's `flatten` reaches only one call deep, so the one in entry/cpu.h stops short of the cell's function.
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#define POLY_INLINES_CELL [[gnu::flatten]]
+#else
+#define POLY_INLINES_CELL
+#endif
+
 /// The places from `first` up to `end`, which differ only along the first axis: x, or in a general launch, that of its
 /// walk. It answers for their cells as `Launch` does for any.
 struct CellRow {

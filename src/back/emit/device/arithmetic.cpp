@@ -66,12 +66,20 @@ bool stays_quotient(const Expr& quotient) {
   return quotient.left().op == Op::Constant || quotient.right().op == Op::Constant;
 }
 
+/// The prelude's quicker function for a quotient that stays one, if it has one for this divisor.
+std::string_view quotient_by_constant(const Expr& quotient) {
+  if (quotient.left().op == Op::Constant) return "";
+  const double divisor = float_from_bits(quotient.right().bits(), quotient.type);
+  if (quotient.type->is(TypeKind::F32)) return divisor < 0x1p20 && std::fmod(divisor, 2) == 1 ? "over_odd" : "";
+  return std::abs(divisor) > 0x1p-100 && std::abs(divisor) < 0x1p100 ? "over_constant" : "";
+}
+
 /// The function that does a binary operation, or nothing where the operator will do.
 std::string_view function_for(const Expr& expr) {
   const Type type = expr.type;
   if (type->is_float()) {
     if (expr.is_approximate()) return "fast_div";
-    if (expr.op == Op::Div) return stays_quotient(expr) ? "" : "fdiv";
+    if (expr.op == Op::Div) return stays_quotient(expr) ? quotient_by_constant(expr) : "fdiv";
     if (expr.op == Op::Mul) return "fmul";
     return expr.op == Op::Rem ? "fmod" : "";
   }
