@@ -14,7 +14,8 @@ target_compile_options(polyc_bench_bindings PRIVATE -O0)
 
 if(CMAKE_CUDA_COMPILER_LOADED)
   add_library(polyc_bench_cuda OBJECT gpu.cu launches.cu hand/dequant.cu hand/divergence.cu hand/elementwise.cu
-                                      hand/joins.cu hand/lookups.cu hand/loops.cu hand/stencil.cu hand/tracer.cu)
+                                      hand/joins.cu hand/lookups.cu hand/loops.cu hand/maths.cu hand/stencil.cu
+                                      hand/tracer.cu)
   target_link_libraries(polyc_bench_cuda PRIVATE linear_kernels)
   target_compile_options(polyc_bench_cuda PRIVATE -Xcompiler=-O0)
 endif()

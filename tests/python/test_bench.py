@@ -29,3 +29,4 @@ def test_the_kernels_compile(contests):
     assert {"by_blocks", "by_fours"} < set(contests("products").load_dequant())
     assert {"step", "step_alone", "planar_step"} < set(contests("joins").load_cavity())
     assert {"copy", "add", "advance"} <= set(contests("layouts").load_layouts())
+    assert {"gelu", "noise", "resonances", "all_pairs"} <= set(contests("maths").load_maths())

@@ -6,6 +6,7 @@ from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -47,9 +48,12 @@ class Contest:
         self._outputs.append(torch.empty(shape, dtype=dtype, device=self.device))
         return self._outputs[-1]
 
-    def wants(self, wanted: object, rtol: float = 0, atol: float = 0) -> None:
-        """From the contestants that are added next."""
-        self._compare = partial(torch.testing.assert_close, expected=wanted, rtol=rtol, atol=atol, check_dtype=False)
+    def wants(
+        self, wanted: object, rtol: float = 0, atol: float = 0, summary: Callable[[Any], object] = lambda found: found
+    ) -> None:
+        """From the contestants that are added next, or of a `summary` of each one's result."""
+        close = partial(torch.testing.assert_close, expected=wanted, rtol=rtol, atol=atol, check_dtype=False)
+        self._compare = lambda found: close(summary(found))
 
     def add(self, name: str, launch: Launch, result: object = None) -> None:
         """By default, the result is what the launch returns. Of several with one name, the fastest counts."""

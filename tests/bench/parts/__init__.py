@@ -17,6 +17,7 @@ from . import (
     layouts,
     lookups,
     loops,
+    maths,
     programs,
     python,
     registers,
@@ -51,6 +52,7 @@ PARTS = {
     "atomics": Part(cooperation.prepare_atomics),
     "residual": Part(cooperation.prepare_residual),
     "stencil": Part(cooperation.prepare_stencil),
+    "maths": Part(maths.prepare),
     "registers": Part(registers.prepare),
     "launches": Part(launches.prepare),
     "python": Part(python.prepare),
@@ -58,4 +60,5 @@ PARTS = {
     "rust-builds": Part(rust.prepare_builds, needs_gpu=False),
     "cpu": Part(cpu.prepare, needs_gpu=False),
     "cpu-sums": Part(cooperation.prepare_cpu_sums, needs_gpu=False),
+    "cpu-maths": Part(maths.prepare_cpu, needs_gpu=False),
 }

@@ -47,7 +47,7 @@ def prepare_contests(
     return measure
 
 
-def _of_shapes(session: Session, name: str, maker: str, shapes: Sequence[tuple[int, int]] = SHAPES) -> list[Entry]:
+def of_shapes(session: Session, name: str, maker: str, shapes: Sequence[tuple[int, int]] = SHAPES) -> list[Entry]:
     sized = [(session.size(rows, 64 if columns < 4096 else 2), columns) for rows, columns in shapes]
     return [
         Entry(f"{name}, {rows:,} \N{MULTIPLICATION SIGN} {columns:,}", maker, (rows, columns))
@@ -61,7 +61,7 @@ def _of_lengths(session: Session, name: str, maker: str, *others: float) -> list
 
 
 def prepare_rows(name: str, maker: str, session: Session, value_size: int) -> Measure:
-    entries = _of_shapes(session, name, maker)
+    entries = of_shapes(session, name, maker)
     target = f"`auto` / the best of PyTorch, `torch.compile` and Triton: {name}, the worst shape"
     race = prepare_contests(session, name.lower(), {target: (1.1, entries)}, count=4)
 
@@ -79,7 +79,7 @@ def prepare_rows(name: str, maker: str, session: Session, value_size: int) -> Me
 
 
 def prepare_matvec(session: Session) -> Measure:
-    entries = _of_shapes(session, "matvec", "products.dense")
+    entries = of_shapes(session, "matvec", "products.dense")
     return prepare_contests(
         session, "matvec", {"`auto` / cuBLAS: matrix times vector, the worst shape": (1.1, entries)}
     )
@@ -146,7 +146,7 @@ def prepare_stencil(session: Session) -> Measure:
 def prepare_cpu_sums(session: Session) -> Measure:
     entries = {
         "`#[sum]`": _of_lengths(session, "sum", "joins.total"),
-        "row sums": _of_shapes(session, "row sums", "joins.row_totals", CPU_SHAPES),
+        "row sums": of_shapes(session, "row sums", "joins.row_totals", CPU_SHAPES),
     }
     targets = {f"`auto` on the CPU / PyTorch: {name}, at worst": (1.3, each) for name, each in entries.items()}
     return prepare_contests(session, "cpu-sums", targets, device="cpu")
