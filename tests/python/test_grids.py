@@ -188,3 +188,11 @@ def test_a_struct_is_described_and_its_errors_name_the_field(grids):
     tables.offsets = np.zeros(2)
     with pytest.raises(polyc.ArgumentError, match=r"`tables\.offsets` has the dtype float64"):
         kernel.run(tables, out)
+
+
+def test_tuning_leaves_a_struct_and_a_strided_grid_as_they_were(grids, xp):
+    tables, out = make_tables(grids, xp), xp.zeros(2)
+    grids.look_up.tune(tables, out, time_limit=0.5)
+    turned, counts = xp.put(np.ones((2, 4), np.uint32)), xp.zeros((2, 3), np.uint32)
+    grids.scatter.tune(xp.zeros((2, 2), np.uint32), turned[:, ::2], counts, time_limit=0.5)
+    assert xp.get(turned).all() and not any(xp.get(each).any() for each in (tables.visits, out, counts))

@@ -13,7 +13,9 @@
 namespace polyc::middle::plan {
 namespace {
 
+// Measured on Hopper.
 constexpr std::uint32_t kLongestColumn = 8;
+constexpr std::uint32_t kBlockAlongZ = 128;
 /// In instructions, as the model counts them before neighbours share any.
 constexpr double kMostWorkOfColumn = 4096;
 
@@ -39,6 +41,7 @@ void shape_tiles(ir::Kernel& kernel, ir::Entry& entry) {
   const std::uint32_t cells = kernel.asked.cells || kernel.is_plan_given ? plan.cells : best_column(interior);
   if (!ir::fits_inlined(interior, kLongestCode / cells)) return;
   plan.cells = cells;
+  if (!kernel.asked.block && !kernel.is_plan_given && kernel.interior->column_axis() == 2U) plan.block = kBlockAlongZ;
   entry.shape = Tiled;
 }
 

@@ -7,7 +7,7 @@
 
 namespace polyc::middle::plan {
 
-/// Makes the entry of a stencil whose cells run in order `Tiled`. It may change the plan's `cells`.
+/// Makes the entry of a stencil whose cells run in order `Tiled`. It may change the plan's `cells` and `block`.
 void shape_tiles(ir::Kernel& kernel, ir::Entry& entry);
 
 /// For people. Empty if the kernel has no interior.

@@ -136,7 +136,6 @@ struct Tiling {
   u32 down;
   u32 x_shift;  ///< A box is two to this power of cells wide.
   u32 y_shift;
-  u32 z_shift;
 };
 
 struct Launch {

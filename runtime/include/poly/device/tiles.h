@@ -52,29 +52,25 @@ POLY_INLINE Side side_of(u32 box, u32 shift, usize extent, const Interior& inter
   return {first, end - first, inner_first, (inner_end - lesser(inner_first, inner_end)) / kStep * kStep};
 }
 
-/// Calls `visit(x, y, z)` for the cells around the inner box: whole planes, then whole rows, and then the ends of rows.
-/// All the threads share them, or else the one lane of a warp that is at an edge would hold up the others.
-template <u32 kBlock, class Visit>
-POLY_INLINE void for_each_outside(const Side& x, const Side& y, const Side& z, Visit visit) {
-  const u32 in_planes = z.outer_length() * y.length * x.length;
-  const u32 in_rows = z.inner_length * y.outer_length() * x.length;
-  const u32 count = in_planes + in_rows + z.inner_length * y.inner_length * x.outer_length();
-  POLY_NO_UNROLL
-  for (u32 at = warp::thread(); at < count; at += kBlock) {
-    const bool is_in_plane = at < in_planes;
-    const bool is_at_end = at >= in_planes + in_rows;
-    const u32 number = at - (is_in_plane ? 0 : is_at_end ? in_planes + in_rows : in_planes);
+/// The cells around a box's inner box, in so many planes: whole rows, and then the ends of rows.
+template <u32 kPlanes>
+struct Outside {
+  Side x;
+  Side y;
+
+  POLY_INLINE u32 in_rows() const { return kPlanes * y.outer_length() * x.length; }
+  POLY_INLINE u32 count() const { return in_rows() + kPlanes * y.inner_length * x.outer_length(); }
+
+  /// Its z counts from the box's first plane.
+  POLY_INLINE Coordinates<u32> operator[](u32 at) const {
+    const bool is_at_end = at >= in_rows();
+    const u32 number = is_at_end ? at - in_rows() : at;
     const u32 wide = is_at_end ? x.outer_length() : x.length;
-    const u32 high = is_in_plane ? y.length : is_at_end ? y.inner_length : y.outer_length();
-    const u32 row = number / wide % high;
-    const u32 plane = number / wide / high;
-    visit(is_at_end ? x.outer(number % wide) : x.first + number % wide,
-          is_in_plane ? y.first + row
-          : is_at_end ? y.inner_first + row
-                      : y.outer(row),
-          is_in_plane ? z.outer(plane) : z.inner_first + plane);
+    const u32 row = number / wide / kPlanes;
+    return {is_at_end ? x.outer(number % wide) : x.first + number % wide,
+            is_at_end ? y.inner_first + row : y.outer(row), number / wide % kPlanes};
   }
-}
+};
 
 }  // namespace tiles
 
@@ -83,42 +79,50 @@ POLY_INLINE void for_each_outside(const Side& x, const Side& y, const Side& z, V
 template <Layout kLayout, u32 kBlock, u32 kCells, bool kAlongZ, class Inside, class Run>
 POLY_INLINE void run_tiled(const Launch& launch, const Interior& interior, Inside inside, Run run) {
   using Index = IndexOf<kLayout>;
+  constexpr u32 kPlanes = kAlongZ ? kCells : 1;
   const Tiling& tiling = launch.tiling;
   const auto end = static_cast<Index>(launch.end);
+  const auto width = static_cast<Index>(launch.width);
+  const auto height = static_cast<Index>(launch.height);
+  const auto cell_at = [&](u32 x, u32 y, u32 z) { return (z * height + y) * width + x; };
   if (tiling.across == 0) {
     const Index first = static_cast<Index>(kLayout == Layout::General ? launch.first : 0);
     if (const Index cell = first + Index{warp::block()} * kBlock + warp::thread(); cell < end) run(cell);
     return;
   }
 
-  const auto width = static_cast<Index>(launch.width);
-  const auto height = static_cast<Index>(launch.height);
-  const auto cell_at = [&](u32 x, u32 y, u32 z) { return (z * height + y) * width + x; };
   const u32 line = tiling.by_across.divide(warp::block());
   const u32 slab = tiling.by_down.divide(line);
   const auto xs = tiles::side_of<1>(warp::block() - line * tiling.across, tiling.x_shift, width, interior, 0);
-  const auto ys = tiles::side_of<kAlongZ ? 1 : kCells>(line - slab * tiling.down, tiling.y_shift, height, interior, 1);
-  auto zs = tiles::side_of<kAlongZ ? kCells : 1>(slab, tiling.z_shift, launch.depth, interior, 2);
+  const auto ys = tiles::side_of<kCells / kPlanes>(line - slab * tiling.down, tiling.y_shift, height, interior, 1);
+  const u32 z = slab * kPlanes;
+  const u32 x_mask = (u32{1} << tiling.x_shift) - 1;
   // A limit may end the launch in this box.
-  if (cell_at(xs.first + xs.length, ys.first + ys.length - 1, zs.first + zs.length - 1) > end) zs.inner_length = 0;
-
-  const u32 x = xs.first + (warp::thread() & ((u32{1} << tiling.x_shift) - 1));
-  const u32 row = warp::thread() >> tiling.x_shift;
-  const u32 y = kAlongZ ? ys.first + row : ys.inner_first + row * kCells;
-  if (xs.has_inside(x) && ys.has_inside(y)) {
-    POLY_NO_UNROLL
-    for (u32 z = zs.inner_first; zs.has_inside(z); z += kCells) {
-      POLY_UNROLL
-      for (u32 i = 0; i < kCells; ++i) {
-        inside(cell_at(x, y, z) + i * (kAlongZ ? width * height : width),
-               Coordinates<Index>{x, kAlongZ ? y : y + i, kAlongZ ? z + i : z});
-      }
-      if (!kAlongZ) break;
+  const bool has_columns = z >= interior.from[2] && z + kPlanes <= interior.to[2] &&
+                           z + kPlanes <= static_cast<u32>(launch.depth) &&
+                           cell_at(xs.first + xs.length, ys.first + ys.length - 1, z + kPlanes - 1) <= end;
+  const u32 x = xs.first + (warp::thread() & x_mask);
+  const u32 y = ys.inner_first + (warp::thread() >> tiling.x_shift) * (kCells / kPlanes);
+  if (has_columns && xs.has_inside(x) && ys.has_inside(y)) {
+    POLY_UNROLL
+    for (u32 i = 0; i < kCells; ++i) {
+      inside(cell_at(x, y, z) + i * (kAlongZ ? width * height : width),
+             Coordinates<Index>{x, kAlongZ ? y : y + i, kAlongZ ? z + i : z});
     }
   }
-  tiles::for_each_outside<kBlock>(xs, ys, zs, [&](u32 own_x, u32 own_y, u32 own_z) {
-    if (const Index cell = cell_at(own_x, own_y, own_z); cell < end) run(cell);
-  });
+
+  // All the threads share the rest, or else the one lane of a warp that is at an edge would hold up the others.
+  const tiles::Outside<kPlanes> outside = {xs, ys};
+  POLY_NO_UNROLL
+  for (u32 at = warp::thread(); at < (has_columns ? outside.count() : kBlock * kCells); at += kBlock) {
+    constexpr u32 kInPlane = kBlock * kCells / kPlanes;
+    const auto [own_x, own_y, plane] =
+        has_columns
+            ? outside[at]
+            : Coordinates<u32>{xs.first + (at & x_mask), ys.first + (at % kInPlane >> tiling.x_shift), at / kInPlane};
+    const bool is_in_space = own_x < width && own_y < height && z + plane < static_cast<u32>(launch.depth);
+    if (const Index cell = cell_at(own_x, own_y, z + plane); is_in_space && cell < end) run(cell);
+  }
 }
 
 }  // namespace poly::device

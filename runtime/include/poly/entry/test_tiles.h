@@ -10,7 +10,7 @@ namespace poly::device {
 inline void tile_on_test_warps(const Launch& part, u32 block, u32 cells, bool is_along_z, const TestEntry& body) {
   Launch whole = cells_to_test(part);
   if (whole.end == 0) return;
-  const u32 tiles = detail::tile(whole, block, cells, is_along_z, /*enough_blocks=*/12);
+  const u32 tiles = detail::tile(whole, block, cells, is_along_z);
   run_test_grid(whole, tiles != 0 ? tiles : (whole.end - 1) / block + 1, block, body);
 }
 

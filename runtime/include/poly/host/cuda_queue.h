@@ -82,8 +82,6 @@ class CudaQueue final : public Queue {
   static constexpr device::usize kBusyThreads = 1024;
   /// For each of those. With so few, a stencil waits for its slowest thread, and not for memory.
   static constexpr device::usize kMostCellsForNoColumns = 4;
-  /// With fewer, the last wave would leave much of the card idle.
-  static constexpr device::usize kWavesOfTiles = 8;
 
   CudaStream users_stream() const {
     if (!is_borrowed_ && handle() != CudaStream::legacy_handle()) return gpu_.ledger.stream_of(*this);
@@ -249,8 +247,7 @@ class CudaQueue final : public Queue {
     }
     const device::usize busy_threads = kBusyThreads * gpu_.context.multiprocessors();
     if (kernel.column_axis != 0 && launch.end > kMostCellsForNoColumns * busy_threads) {
-      const unsigned tiles = tile(launch, kernel.block, kernel.cells_per_block / kernel.block, kernel.column_axis == 2,
-                                  kWavesOfTiles * busy_threads / kernel.block);
+      const unsigned tiles = tile(launch, kernel.block, kernel.cells_per_block / kernel.block, kernel.column_axis == 2);
       if (tiles != 0) return launch_grid(kernel, {tiles, kernel.block, stream, nullptr}, call);
     }
     for (; launch.first < launch.end; launch.first += kMaxBlocks * launch.cells_per_block) {

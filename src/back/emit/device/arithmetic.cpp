@@ -251,6 +251,10 @@ CppExpr ExprPrinter::intrinsic(const Expr& expr) const {
   const ir::Intrinsic which = expr.intrinsic();
   const std::string_view name = ir::name_of(which);
   if (which == ir::Intrinsic::has_faulted) return {"has_faulted(cx)"};
+  // Or else nvcc computes all that follows from a clamped index in 64 bits again.
+  if (which == ir::Intrinsic::in_slice && expr.operands[0].op == Op::Select) {
+    return {fmt::format("opaque({})", arguments(expr.operands))};
+  }
   if (which == ir::Intrinsic::mul_add) return product(name, expr.operands);
   if (needs_plain_choice(expr)) {
     return {fmt::format("{}({})", which == ir::Intrinsic::min ? "lesser" : "greater", arguments(expr.operands))};
