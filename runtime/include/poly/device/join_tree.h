@@ -68,7 +68,7 @@ struct Nodes {
 
 /// The values of one thread. They move as vectors.
 template <class T, u32 kCount>
-struct alignas(natural_alignment(sizeof(T) * kCount)) Values {
+struct alignas(alignment_with<T>(natural_alignment(sizeof(T) * kCount))) Values {
   T items[kCount];
 };
 

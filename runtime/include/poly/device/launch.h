@@ -61,6 +61,12 @@ POLY_INLINE void assume_aligned(const T* elements) {
 }
 #endif
 
+/// For a struct that holds a `T`. Of two `alignas`, GCC and nvcc take the last.
+template <class T>
+POLY_MEMBER usize alignment_with(usize alignment) {
+  return alignment < alignof(T) ? alignof(T) : alignment;
+}
+
 /// The distance between a warp's elements in shared memory, where it moves them as lines. Elements of an even number
 /// of vectors would meet in a few banks.
 POLY_MEMBER u32 line_pitch(usize size, usize align) {

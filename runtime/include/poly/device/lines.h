@@ -53,7 +53,7 @@ class Lines {
   using Vector = packing::Word<kVectorSize>;
   static constexpr u32 kPitch = line_pitch(sizeof(T), alignof(T));
 
-  struct alignas(T) alignas(Vector) Stage {
+  struct alignas(alignment_with<T>(kVectorSize)) Stage {
     u8 bytes[kBlock * kPitch];
   };
 
