@@ -72,7 +72,7 @@ TEST_P(Teams, AgreeWithOneThread) {
 
 INSTANTIATE_TEST_SUITE_P(Spread, Teams,
                          testing::Values(BOTH(passes), BOTH(effects), BOTH(tiles), BOTH(large_tile), BOTH(uneven),
-                                         BOTH(variants)),
+                                         BOTH(variants), BOTH(gathers)),
                          [](const auto& kernel) { return kernel.param.name; });
 
 class FaultingTeams : public Teams {};
@@ -98,13 +98,14 @@ TEST_P(FaultingTeams, EndTheCellAndHangNothing) {
         };
         const std::string text = fault_in(GetParam().together);
         EXPECT_EQ(text, fault_in(GetParam().alone));
-        EXPECT_NE(text.find("at " + std::to_string(place)), std::string::npos) << text;
+        const bool gathers = GetParam().name[0] == 'g';
+        EXPECT_NE(text.find(gathers ? "out of bounds" : "at " + std::to_string(place)), std::string::npos) << text;
       }
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Spread, FaultingTeams, testing::Values(BOTH(faults)),
+INSTANTIATE_TEST_SUITE_P(Spread, FaultingTeams, testing::Values(BOTH(faults), BOTH(gathers)),
                          [](const auto& kernel) { return kernel.param.name; });
 
 }  // namespace

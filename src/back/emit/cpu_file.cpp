@@ -39,9 +39,9 @@ std::string spreading_row(const poly::Spreading& spreading) {
   if (!spreading.is_spread) return "/*spreading=*/{}";
   std::vector<std::string> lengths;
   for (const auto& [param, divisor] : spreading.lengths) lengths.push_back(fmt::format("{{{}, {}u}}", param, divisor));
-  return fmt::format("/*spreading=*/{{{}, {}, {}, {}, {}, {}, {}u, {{{}}}}}", spreading.is_spread,
+  return fmt::format("/*spreading=*/{{{}, {}, {}, {}, {}, {}, {}, {}u, {{{}}}}}", spreading.is_spread,
                      spreading.least_lanes, spreading.is_measured, spreading.may_cluster, spreading.has_passes,
-                     spreading.is_light, spreading.fixed_lanes, fmt::join(lengths, ", "));
+                     spreading.is_light, spreading.has_whole_rows, spreading.fixed_lanes, fmt::join(lengths, ", "));
 }
 
 std::string enumerator_of(Sort sort) {

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "back/emit/entries.h"
 
 namespace polyc::emit {
@@ -10,7 +13,9 @@ namespace {
 void print_launcher(Writer& out, const CompilationUnit& unit, const KernelEntry& entry, bool calls_rust) {
   std::string instances = unit.instances(entry);
   if (const poly::Spreading& spreading = entry.kernel->spreading; spreading.is_spread && !spreading.is_measured) {
-    for (const char* layout : {"Narrow", "Wide"}) instances += ",\n    " + unit.qualified(entry.name, layout);
+    const auto add = [&](const char* layout) { instances += ",\n    " + unit.qualified(entry.name, layout); };
+    add("Even");
+    if (spreading.has_whole_rows) std::ranges::for_each(std::array{"Narrow", "Wide"}, add);
   }
   out.blank();
   out.open(fmt::format("const char* launch_{}(poly::Grid grid, poly::Call call)", entry.name));

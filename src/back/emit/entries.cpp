@@ -139,7 +139,9 @@ class EntryPrinter {
                          entry.combining.may_widen ? poly::Combining::kWidest : kernel.plan.block);
     }
     // While one block waits for its row, another must be there to compute.
-    const std::string blocks = kernel.spreading.is_light ? fmt::format(", {} == Layout::Wide ? 2 : 1", layout_) : "";
+    const std::string blocks = kernel.spreading.is_light
+                                   ? fmt::format(", {0} == Layout::Compact || {0} == Layout::General ? 1 : 2", layout_)
+                                   : "";
     return fmt::format("__global__ void __launch_bounds__({}{})", poly::Spreading::kMostThreads, blocks);
   }
 

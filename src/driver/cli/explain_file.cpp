@@ -120,7 +120,9 @@ void write_resources(StyledText& out, const Arguments& arguments, std::size_t ov
   const jit::Program program = jit::Program::load(arguments.file, arguments.options);
   const poly::Spreading& spreading = program.kernel(overload).spreading;
   using poly::device::Layout;
-  const Layout usual = spreading.is_spread && !spreading.is_measured ? Layout::Wide : Layout::Compact;
+  const Layout usual = !spreading.is_spread || spreading.is_measured ? Layout::Compact
+                       : spreading.has_whole_rows                    ? Layout::Wide
+                                                                     : Layout::Even;
   const jit::Resources used = program.resources(overload, architecture, usual);
   write_fact(out, "registers", resources_text(used, architecture),
              used.spill_store_bytes != 0 ? TextStyle::Warning : TextStyle::Plain);

@@ -26,7 +26,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Combining, copied, room, most_copies, neighbo
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Walking, cells, may_reorder, held)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spreading::Length, param, divisor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spreading, is_spread, least_lanes, is_measured, may_cluster, has_passes, is_light,
-                                   fixed_lanes, lengths)
+                                   has_whole_rows, fixed_lanes, lengths)
 
 }  // namespace poly
 

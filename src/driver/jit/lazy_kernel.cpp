@@ -92,7 +92,7 @@ LazyKernel::LazyKernel(const Overload& overload, const Plan& plan, std::size_t e
 }
 
 std::string LazyKernel::instance(Layout layout) const {
-  constexpr std::array kNames = {"Compact", "General", "Narrow", "Wide"};
+  constexpr std::array kNames = {"Compact", "General", "Even", "Narrow", "Wide"};
   return entry_ + "<poly::device::Layout::" + kNames.at(static_cast<std::size_t>(layout)) + ">";
 }
 

@@ -145,4 +145,14 @@ ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const 
   return flat;
 }
 
+void make_parameters(ir::Function& function, ir::LocalId first, std::uint32_t count, ir::LocalId place) {
+  const auto locals = function.locals.begin();
+  std::rotate(locals + place, locals + first, locals + first + count);
+  ir::for_each_expr_in(function.body, [&](ir::Expr& expr) {
+    if (expr.op != ir::Op::Local || expr.local_id() < place || expr.local_id() >= first + count) return;
+    expr.set_local_id(expr.local_id() < first ? expr.local_id() + count : expr.local_id() - first + place);
+  });
+  function.param_count += count;
+}
+
 }  // namespace polyc::middle

@@ -14,4 +14,7 @@ namespace polyc::middle {
 ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const ir::Function*>& holders, Types& types,
                      const std::unordered_set<const ir::Function*>& lifted = {});
 
+/// Makes parameters of the `count` locals from `first` on, by moving them to `place`.
+void make_parameters(ir::Function& function, ir::LocalId first, std::uint32_t count, ir::LocalId place);
+
 }  // namespace polyc::middle

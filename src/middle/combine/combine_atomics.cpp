@@ -11,6 +11,7 @@
 #include "base/ir/effects.h"
 #include "base/model/foreign.h"
 #include "middle/analysis/costs.h"
+#include "middle/analysis/flatten.h"
 #include "middle/combine/uses.h"
 #include "middle/cut/waiting.h"
 #include "middle/passes.h"
@@ -55,15 +56,6 @@ std::vector<std::optional<ir::Intrinsic>> updates_by_element(const std::vector<U
 }
 
 /// After the other parameters.
-void add_flag_params(ir::Function& function, const std::vector<ir::Local>& flags) {
-  ir::for_each_expr_in(function.body, [&](ir::Expr& expr) {
-    if (expr.op != ir::Op::Local || expr.local_id() <= function.param_count) return;
-    expr.set_local_id(expr.local_id() + static_cast<ir::LocalId>(flags.size()));
-  });
-  function.locals.insert(function.locals.begin() + function.param_count + 1, flags.begin(), flags.end());
-  function.param_count += static_cast<std::uint32_t>(flags.size());
-}
-
 class Combiner {
  public:
   Combiner(ir::Kernel& kernel, ir::Module& module, Types& types)
@@ -166,7 +158,9 @@ class Combiner {
       if (!buffer.is_in_registers) flags.push_back({kernel_.params[buffer.param].name + "_is_own", types_.boolean()});
     }
     ir::LocalId next_flag = function.param_count + 1;
-    add_flag_params(function, flags);
+    const auto first_flag = static_cast<ir::LocalId>(function.locals.size());
+    function.locals.insert(function.locals.end(), flags.begin(), flags.end());
+    make_parameters(function, first_flag, static_cast<std::uint32_t>(flags.size()), next_flag);
     const Uses uses = find_uses(function);
     for (const ir::CombinedBuffer& buffer : combined_.buffers) {
       const ir::Expr is_own =

@@ -37,6 +37,7 @@ std::uint32_t best_items(const ir::Kernel& kernel, const std::vector<ir::Paralle
 std::vector<std::string> describe_count(const ir::Kernel& kernel, const Count& count, poly::Spreading& spreading) {
   spreading.fixed_lanes = count.fixed + 1;
   spreading.is_measured = count.is_unknown;
+  spreading.has_whole_rows = !count.is_rough && !count.is_unknown;
   std::vector<std::string> names;
   for (const auto& [index, divisor] : count.divisors) {
     if (names.size() == poly::Spreading::kMostLengths) break;

@@ -43,22 +43,28 @@ Count divided(Count count, std::uint64_t divisor) {
   return count;
 }
 
+Count roughly(Count count) {
+  count.is_rough = true;
+  return count;
+}
+
 /// To add or take away a constant changes little.
 Count sum_of(const Count& left, const Count& right) {
   if (left.is_fixed() && right.is_fixed()) return {saturating_sum(left.fixed, right.fixed)};
-  return right.is_fixed() ? left : left.is_fixed() ? right : unknown().count;
+  return right.is_fixed() ? roughly(left) : left.is_fixed() ? roughly(right) : unknown().count;
 }
 
 Count difference_of(const Count& left, const Count& right) {
   if (left.is_fixed() && right.is_fixed()) return {left.fixed - std::min(left.fixed, right.fixed)};
-  return right.is_fixed() ? left : unknown().count;
+  return right.is_fixed() ? roughly(left) : unknown().count;
 }
 
-/// A constant is mostly a limit that isn't reached.
+/// Of two lengths, either will do.
 Count lesser_of(const Count& left, const Count& right) {
   if (left.is_fixed() && right.is_fixed()) return {std::min(left.fixed, right.fixed)};
   if (left.is_unknown || right.is_unknown) return unknown().count;
-  return left.is_fixed() ? left : right.is_fixed() ? right : left;
+  if (left.is_fixed() || right.is_fixed()) return left.is_fixed() ? left : right;
+  return right.is_rough ? roughly(left) : left;
 }
 
 class Guesser {
@@ -70,7 +76,10 @@ class Guesser {
 
   Guess call(const ir::Function& function, std::vector<Guess> arguments) {
     if (const auto loop = items_.find(&function); loop != items_.end()) {
-      longest.raise_to(divided(difference_of(arguments[1].count, {1}), loop->second));
+      Count further = arguments[1].count;
+      further.is_rough |= further.fixed != 0;
+      further.fixed -= further.fixed != 0 ? 1 : 0;
+      longest.raise_to(divided(std::move(further), loop->second));
     }
     const bool is_holder = holders_.contains(&function);
     if (!is_holder && (is_parallel_loop(function) || !ir::fits_inlined(function, kLongestHelper))) return unknown();
@@ -158,6 +167,7 @@ class Guesser {
 void Count::raise_to(const Count& other) {
   fixed = std::max(fixed, other.fixed);
   is_unknown |= other.is_unknown;
+  is_rough |= other.is_rough;
   for (const auto& [param, divisor] : other.divisors) {
     std::uint64_t& own = divisors.emplace(param, divisor).first->second;
     own = std::min(own, divisor);
@@ -170,7 +180,7 @@ Count guess_further_lanes(const ir::Kernel& kernel, std::span<const ir::Parallel
     const std::size_t index = arguments.size();
     const Type type = kernel.function->locals[index + 1].type;
     const bool is_known = type->is_slice_ref() || (param.kind == ParamKind::Value && type->is_integer());
-    arguments.push_back(is_known ? Guess{{.divisors = {{index, 1}}}} : unknown());
+    arguments.push_back(is_known ? Guess{{.divisors = {{index, 1}}, .is_rough = !type->is_slice_ref()}} : unknown());
   }
   Guesser guesser(*kernel.function, loops);
   guesser.call(*kernel.function, std::move(arguments));

@@ -15,6 +15,7 @@ struct Count {
   /// By the index of a kernel's parameter: what its length, or its value if it is an integer, is divided by.
   std::map<std::size_t, std::uint64_t> divisors = {};
   bool is_unknown = false;  ///< There is a further term.
+  bool is_rough = false;    ///< It may be other than the whole length of a parameter.
 
   bool is_fixed() const { return divisors.empty() && !is_unknown; }
   void raise_to(const Count& other);

@@ -14,6 +14,7 @@
 #include "middle/analysis/flatten.h"
 #include "middle/analysis/inliner.h"
 #include "middle/simplify/passes.h"
+#include "middle/spread/quiet_item.h"
 #include "middle/spread/roles.h"
 
 namespace polyc::middle::spread {
@@ -76,7 +77,7 @@ class TeamWriter {
     ir::for_each_expr_in(cell_.body, [&](Expr& expr) {
       if (expr.op == Op::Local && places.contains(expr.local_id())) expr = places.at(expr.local_id());
     });
-    make_parameters(first_added, 2);
+    make_parameters(cell_, first_added, 2, cell_.param_count + 1);
     remove_unused_locals(cell_);
     for (const Type type : exchanged_) code_.exchanged_bytes += size_of(type);
     code_.functions.push_back(std::make_unique<ir::Function>(std::move(cell_)));
@@ -135,18 +136,6 @@ class TeamWriter {
     return places;
   }
 
-  /// Moves `count` locals, from `first` on, behind the parameters.
-  void make_parameters(ir::LocalId first, std::uint32_t count) {
-    const ir::LocalId place = cell_.param_count + 1;
-    const auto locals = cell_.locals.begin();
-    std::rotate(locals + place, locals + first, locals + first + count);
-    ir::for_each_expr_in(cell_.body, [&](Expr& expr) {
-      if (expr.op != Op::Local || expr.local_id() < place || expr.local_id() >= first + count) return;
-      expr.set_local_id(expr.local_id() < first ? expr.local_id() + count : expr.local_id() - first + place);
-    });
-    cell_.param_count += count;
-  }
-
   /// Nothing follows a block that `is_last`, so the lanes needn't meet at its end.
   ir::Block written(const ir::Block& block, bool is_last) {
     ir::Block out;
@@ -166,7 +155,7 @@ class TeamWriter {
           opened.arms.push_back({arm.values, written(arm.body, ends_cell && !ir::is_loop(stmt))});
         }
       } else if (role == Role::Reads) {
-        out.push_back(shared_loop(stmt, role));
+        write_loop(stmt, role, out);
         if (stmt.kind == StmtKind::Evaluate && !ends_cell) meet(stmt, out);
       } else {
         write_seen(taken, role, ends_cell, out);
@@ -180,9 +169,11 @@ class TeamWriter {
     const Stmt& first = stmts.front();
     if (std::ranges::any_of(stmts, [&](const Stmt& stmt) { return roles_.must_wait.contains(&stmt); }))
       meet(first, out);
-    out.push_back(role == Role::Writes ? shared_loop(first, role)
-                  : is_fill(first)     ? shared_fill(first)
-                                       : by_first_lane(stmts));
+    if (role == Role::Writes) {
+      write_loop(first, role, out);
+    } else {
+      out.push_back(is_fill(first) ? shared_fill(first) : by_first_lane(stmts));
+    }
     if (ends_cell) return;
     meet(stmts.back(), out);
     std::set<ir::LocalId> passed;
@@ -235,12 +226,13 @@ class TeamWriter {
     return !takes_any_bits || effects_.of(join).has(ir::Effect::Faults) || effects_.of(join).has(ir::Effect::MayNotEnd);
   }
 
-  Stmt shared_loop(Stmt stmt, Role role) {
+  void write_loop(Stmt stmt, Role role, ir::Block& out) {
     const Expr& call = stmt.value();
     const ir::ParallelLoop& loop = loops_.at(call.function);
     const Span span = call.span.end != 0 ? call.span : stmt.span;
     const TileShape shape = shape_of(loop);
     const Expr source = source_of(loop, call.operands[0]);
+    const bool pads = loop.join != nullptr && loop.gathers && role == Role::Reads;
     const std::vector<Expr> rows = rows_of(source);
     for (const ir::Function* part : {loop.item, loop.join}) {
       code_.may_fault_apart |= part != nullptr && effects_.of(*part).has(ir::Effect::Faults);
@@ -251,7 +243,7 @@ class TeamWriter {
 
     std::vector<Expr> arguments = {ir::constant(lanes_.type, shape.length), ir::constant(lanes_.type, shape.runs)};
     if (loop.join != nullptr) {
-      for (const bool is_so : {loop.gathers && role == Role::Reads, is_partial(*loop.join)}) {
+      for (const bool is_so : {pads, is_partial(*loop.join)}) {
         arguments.push_back(ir::constant(types_.boolean(), is_so ? 1 : 0));
       }
     }
@@ -260,7 +252,14 @@ class TeamWriter {
     arguments.push_back(ir::make(Op::Cast, rows.empty() ? types_.usize() : ir::index_type(types_), {call.operands[1]}));
     const ir::Function* item = loop.item;
     if (shape.copies_rows) item = code_.functions.emplace_back(item_on_copies(*item)).get();
-    arguments.push_back(bound_call(*item, {borrow(*item, source)}, span));
+    std::vector<Expr> bound = {borrow(*item, source)};
+    ir::Block after;
+    std::unique_ptr<ir::Function> quiet = pads && !is_partial(*loop.join) ? make_quiet(*item, types_) : nullptr;
+    if (quiet != nullptr) {
+      item = code_.functions.emplace_back(std::move(quiet)).get();
+      bound.insert(bound.begin(), borrow(*item, fault_afterwards(stmt, *loop.item, source, out, after)));
+    }
+    arguments.push_back(bound_call(*item, std::move(bound), span));
     if (loop.join != nullptr) {
       // An operator that holds nothing isn't passed.
       const bool takes_operator = loop.join->param_count == 3;
@@ -274,7 +273,24 @@ class TeamWriter {
     const Intrinsic which = loop.join != nullptr ? Intrinsic::join_together : Intrinsic::each_together;
     stmt.value() = ir::intrinsic(which, call.type, std::move(arguments));
     ++code_.loop_count;
-    return with_aligned_copy(std::move(stmt), chunked_slices_of(source));
+    out.push_back(with_aligned_copy(std::move(stmt), chunked_slices_of(source)));
+    ir::append(out, std::move(after));
+  }
+
+  /// Gives the local in which a quiet item notes its failure. A lane that has one runs the real `item`, which faults.
+  Expr fault_afterwards(const Stmt& loop, const ir::Function& item, Expr source, ir::Block& before, ir::Block& after) {
+    const Expr none = ir::constant(types_.usize(), ~std::uint64_t{0});
+    Expr failed = none;
+    put_in_local(failed, loop, before);
+    cell_.locals[failed.local_id()].name = "failed";
+    put_in_local(source, loop, before);
+    Expr call = {.op = Op::Call, .type = item.result_type(), .span = loop.value().span, .function = &item};
+    call.operands = {ir::make(Op::Ref, item.locals[1].type, {source}), failed, failed};
+    const Expr has_failed = ir::make(Op::Ne, types_.boolean(), {failed, none});
+    after.emplace_back(ir::stmt_like(loop, StmtKind::If, {has_failed})).arms = {
+        {.body = {ir::stmt_like(loop, StmtKind::Evaluate, {call})}}, {}};
+    meet(loop, after);
+    return failed;
   }
 
   /// Adds a copy of `loop` for where all the `slices` start at a multiple of a vector.

@@ -14,9 +14,10 @@ enum class Layout : u8 {
   Compact,  ///< Every argument is contiguous, and no rows are ragged. On a GPU, the space and every slice are shorter
             ///< than `kCompactLimit`, and elements have their `natural_alignment`.
   General,
-  // Only a spread kernel on a GPU has these two. They are compact, no row is ragged, and each cell has:
-  Narrow,  ///< Less than a warp.
-  Wide,    ///< Whole warps.
+  // Only a spread kernel on a GPU has the rest. They are compact, no row is ragged, and the host sizes the teams.
+  Even,
+  Narrow,  ///< Rows are expected to be whole, aligned runs, and a team is less than a warp.
+  Wide,    ///< The same, for whole warps.
 };
 
 inline constexpr usize kCompactLimit = usize{1} << 31;

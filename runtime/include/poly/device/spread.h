@@ -57,20 +57,20 @@ struct Commons {
 
 #ifdef __CUDACC__
 #ifndef POLY_AHEAD
-#define POLY_AHEAD (8 << 20)
+#define POLY_AHEAD (3 << 20)
 #endif
 /// For a row that is gone through several times. A block then asks nothing of the memory for most of its life, so it
 /// starts by asking for the rows of a later block.
 template <Layout kLayout, class T>
 POLY_INLINE void fetch_ahead(const Launch& launch, RowArgument<const T> rows) {
-  // In bytes: about twice what the memory must be working on to be busy.
+  // In bytes: about what the memory must be working on to be busy.
   constexpr usize kAhead = POLY_AHEAD;
-  if (kAhead == 0 || (kLayout != Layout::Narrow && kLayout != Layout::Wide) || warp::thread() != 0) return;
+  if (kAhead == 0 || kLayout == Layout::Compact || kLayout == Layout::General || warp::thread() != 0) return;
   const usize of_cluster = launch.cells_per_block * rows.length * sizeof(T);
   const u32 share = static_cast<u32>(min(of_cluster, kAhead)) / warp::blocks_in_cluster();
   const usize start =
       reinterpret_cast<usize>(rows.data) + kAhead + warp::cluster() * of_cluster + warp::block_in_cluster() * share;
-  if (share > kAhead / 32 || start + share > reinterpret_cast<usize>(rows.data + launch.end * rows.length)) return;
+  if (share > kAhead / 8 || start + share > reinterpret_cast<usize>(rows.data + launch.end * rows.length)) return;
   const usize first = start / kVectorSize * kVectorSize;
   const usize bytes = (start + share - first) / kVectorSize * kVectorSize;
   if (bytes != 0) warp::prefetch(reinterpret_cast<const void*>(first), static_cast<u32>(bytes));
@@ -88,7 +88,7 @@ POLY_INLINE void run_spread(const Launch& launch, const LanesOf& lanes_of, const
                       Index{Team::kMayBeCluster ? warp::cluster() : warp::block()} * launch.cells_per_block;
   if (first >= static_cast<Index>(launch.end)) return;
   const auto cells = static_cast<u32>(min(static_cast<Index>(launch.end) - first, Index{launch.cells_per_block}));
-  const bool is_measured = kLayout != Layout::Narrow && kLayout != Layout::Wide && launch.lanes == 0;
+  const bool is_measured = (kLayout == Layout::Compact || kLayout == Layout::General) && launch.lanes == 0;
   if (is_measured) {
     warp::shared<Roster>().template fill<kLeastLanes>(cells, [&](u32 cell) { return lanes_of(first + cell); });
   }
@@ -98,10 +98,7 @@ POLY_INLINE void run_spread(const Launch& launch, const LanesOf& lanes_of, const
   for (u32 place = warp::thread();; place += kBlock) {
     Team team = {launch.lanes};
     u32 cell = is_measured || team.has_warps() ? 0 : place >> trailing_zeros(team.width());
-    if (team.is_cluster()) {
-      team.lanes *= warp::blocks_in_cluster();
-      team::Mailbox::open();
-    }
+    if (team.is_cluster()) team::Mailbox::open();
     if (is_measured) {
       const Roster& roster = warp::shared<Roster>();
       if (!roster.find(kind, place)) return;

@@ -18,7 +18,7 @@ struct Runs {
 
 /// It loads all the runs at once, and then opens one at a time. The compiler drops the loads of what is only
 /// overwritten.
-template <class T, u32 kLength, u32 kRuns>
+template <class T, u32 kLength, u32 kRuns, bool kIsAligned = false>
 class Staged {
  public:
   template <class Count>
@@ -29,6 +29,10 @@ class Staged {
   /// Of the elements that `index_of(run, at)` gives, to read.
   template <class IndexOf>
   POLY_INLINE Staged(T* row, const IndexOf& index_of) {
+#ifdef __CUDACC__
+    // Otherwise nvcc works out each address from the start of the buffer, in six instructions.
+    asm("" : "+l"(row));
+#endif
     POLY_UNROLL
     for (u32 run = 0; run < kRuns; ++run) {
       POLY_UNROLL
@@ -37,7 +41,19 @@ class Staged {
     }
   }
 
-  POLY_INLINE void open(u32 run) { packing::copy_bytes(items_, words_[run], kBytes); }
+  POLY_INLINE void open(u32 run) {
+    if constexpr (sizeof(T) == 2) {
+      // nvcc then widens the upper one of a pair with one instruction.
+      POLY_UNROLL
+      for (u32 at = 0; at < kLength; ++at) {
+        const auto half = static_cast<u16>(words_[run][at / 2] >> at % 2 * 16);
+        packing::copy_bytes(items_ + at, &half, 2);
+      }
+    } else {
+      packing::copy_bytes(items_, words_[run], kBytes);
+    }
+  }
+
   POLY_INLINE Slice<T> opened() { return {items_, kLength}; }
   POLY_INLINE void close(u32 run) const { store(first_ + run * step_); }
 
@@ -48,7 +64,9 @@ class Staged {
   static constexpr u32 kWidest = sizeof(packing::WordFor<kBytes>);
 
   /// From where the widest load could start, in bytes. It is the same for every run.
-  POLY_INLINE u32 offset() const { return reinterpret_cast<usize>(first_) % kWidest; }
+  POLY_INLINE u32 offset() const {
+    return kIsAligned ? 0 : static_cast<u32>(reinterpret_cast<usize>(first_)) % kWidest;
+  }
 
   /// Has code for each offset from `kOffset` on. A load takes as long as its lanes touch lines of the cache, however
   /// little each takes, so a run that isn't aligned must still come in few pieces.
@@ -56,7 +74,7 @@ class Staged {
   POLY_INLINE void load(const Runs<Count>& runs) {
     constexpr u32 kStep = alignof(T) < 2 ? 2 : alignof(T);
     constexpr bool kIsOdd = kOffset >= kWidest;
-    if constexpr (!kIsOdd && (kOffset + kStep < kWidest || alignof(T) < 2)) {
+    if constexpr (!kIsAligned && !kIsOdd && (kOffset + kStep < kWidest || alignof(T) < 2)) {
       if (offset() != kOffset) return load<kOffset + kStep>(runs);
     }
     POLY_UNROLL

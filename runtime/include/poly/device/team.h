@@ -42,8 +42,12 @@ struct Team {
   static constexpr bool kMayBePart = kLayout != Layout::Wide;
   static constexpr bool kMayBeCluster = kRisk == Risk::None && kLayout != Layout::Narrow;
 
-  u32 lanes;
+  /// Other runs then take a way that is short and slow.
+  static constexpr bool kExpectsWholeRuns = kLayout == Layout::Narrow || kLayout == Layout::Wide;
 
+  u32 lanes;  ///< In one block.
+
+  POLY_INLINE u32 size() const { return kMayBeCluster ? lanes * warp::blocks_in_cluster() : lanes; }
   POLY_INLINE bool has_warps() const { return kLayout != Layout::Narrow && lanes > kWarp; }
   POLY_INLINE bool is_cluster() const { return kMayBeCluster && has_warps() && warp::blocks_in_cluster() > 1; }
 
@@ -120,7 +124,7 @@ POLY_INLINE T of_first_lane(Team team, T value) {
 /// Of an array that the team shares.
 template <class Team, class T, usize kLength, class Value>
 POLY_INLINE void fill_together(Team team, Array<T, kLength>* array, Value value) {
-  for (u32 at = team.rank(); at < kLength; at += team.lanes) (*array)[at] = value;
+  for (u32 at = team.rank(); at < kLength; at += team.size()) (*array)[at] = value;
 }
 
 }  // namespace poly::device

@@ -28,7 +28,7 @@ POLY_INLINE Span<Count> span_of(Team team, Count count) {
   Count size = kTile * kWarp;
   Count last = (count - 1) / (kTile * kWarp);
   POLY_NO_UNROLL
-  for (; last >= team.lanes / kWarp; last /= 2) size *= 2;
+  for (; last >= team.size() / kWarp; last /= 2) size *= 2;
   const Count first = team.rank() / kWarp * size;
   return {first, first < count ? min(count - first, size) : 0, static_cast<u32>(last + 1)};
 }
@@ -87,7 +87,8 @@ POLY_INLINE T join_lanes(Team team, u32 among, T (&values)[kRuns], u32 count, co
 template <u32 kLength, u32 kRuns, class T, class Team, class Count, class Item, class Join, class... E>
 POLY_INLINE void join_runs(T (&values)[kRuns], Team team, Count first, u32 count, const Item& item, const Join& join,
                            Slice<E>... rows) {
-  const u32 rest = count % kLength;
+  constexpr bool kIsWhole = Team::kExpectsWholeRuns && sizeof...(E) != 0;
+  const u32 rest = kIsWhole ? 0 : count % kLength;
   const Runs<Count> runs = runs_of<kLength>(team, first, count - rest);
   const auto join_all = [&](auto&&... staged) {
     T of_rest = {};
@@ -105,7 +106,7 @@ POLY_INLINE void join_runs(T (&values)[kRuns], Team team, Count first, u32 count
       (staged.close(run), ...);
     }
   };
-  join_all(Staged<E, kLength, kRuns>(rows, runs)...);
+  join_all(Staged<E, kLength, kRuns, kIsWhole>(rows, runs)...);
 }
 
 /// The same, for items that have no effects. The last is repeated in place of those that are missing, so that no branch
@@ -114,17 +115,18 @@ template <u32 kLength, u32 kRuns, class T, class Team, class Count, class Item, 
 POLY_INLINE void join_padded_runs(T (&values)[kRuns], Team team, Count first, u32 count, const Item& item,
                                   const Join& join, Slice<E>... rows) {
   const Runs<u32> runs = runs_of<kLength>(team, 0U, count);
-  const auto index_of = [&](u32 run, u32 at) { return first + min(runs.start(run) + at, count - 1); };
+  const auto place_of = [&](u32 run, u32 at) { return min(runs.start(run) + at, count - 1); };
   T items[kRuns][kLength];
   const auto find_all = [&](auto&&... staged) {
     POLY_UNROLL
     for (u32 run = 0; run < kRuns; ++run) {
       (staged.open(run), ...);
       POLY_UNROLL
-      for (u32 at = 0; at < kLength; ++at) items[run][at] = item_on_copies(index_of(run, at), at, item, staged...);
+      for (u32 at = 0; at < kLength; ++at)
+        items[run][at] = item_on_copies(first + place_of(run, at), at, item, staged...);
     }
   };
-  find_all(Staged<E, kLength, kRuns>(rows.data, index_of)...);
+  find_all(Staged<E, kLength, kRuns>(rows.data + first, place_of)...);
   POLY_UNROLL
   for (u32 run = 0; run < kRuns; ++run) {
     const auto exists = [&](u32 at) { return runs.start(run) + at < count; };
@@ -132,13 +134,27 @@ POLY_INLINE void join_padded_runs(T (&values)[kRuns], Team team, Count first, u3
   }
 }
 
-/// Gives its result in the first lane, as does the next.
-template <class T, class Team, class Count, class Tile, class Join>
-POLY_INLINE T join_span(Team team, Count first, Count left, u32 tile, const Tile& of_tile, const Join& join) {
+/// Gives its result in the first lane.
+template <class T, u32 kLength, u32 kRuns, bool kPads, bool kIsPartial, class Team, class Count, class Item, class Join,
+          class... E>
+POLY_INLINE T join_span(Team team, const Span<Count>& span, const Item& item, const Join& join, Slice<E>... rows) {
+  const auto of_tile = [&](Count first, u32 count) {
+    T values[kRuns];
+    if constexpr (kPads) {
+      join_padded_runs<kLength>(values, team, first, count, item, join, rows...);
+    } else {
+      join_runs<kLength>(values, team, first, count, item, join, rows...);
+    }
+    T total;
+    team.with_mask(
+        [&](u32 among) { total = join_lanes<kIsPartial>(team, among, values, (count + kLength - 1) / kLength, join); });
+    return total;
+  };
+  const u32 tile = team.width() * kLength * kRuns;
   T subtrees[8 * sizeof(Count)];
   u32 depth = 0;
   POLY_NO_UNROLL
-  for (Count done = 0;; first += tile, left -= tile, ++done) {
+  for (Count first = span.first, left = span.count, done = 0;; first += tile, left -= tile, ++done) {
     const bool is_last = left <= tile;
     T value = of_tile(first, is_last ? static_cast<u32>(left) : tile);
     if (is_last && done == 0) return value;
@@ -183,6 +199,17 @@ POLY_INLINE T join_warps(Team team, T value, u32 spans, const Join& join) {
   return exchange.result;
 }
 
+/// Whether a team that expects whole runs, at whole words, has others.
+template <class Team, u32 kLength, class Count, class... E>
+POLY_INLINE bool are_runs_amiss([[maybe_unused]] Count count, [[maybe_unused]] Slice<E>... rows) {
+  if constexpr (!Team::kExpectsWholeRuns || sizeof...(E) == 0) {
+    return false;
+  } else {
+    return ((count % kLength) | ... |
+            (reinterpret_cast<usize>(rows.data) % sizeof(packing::WordFor<sizeof(E) * kLength>))) != 0;
+  }
+}
+
 /// How many items lie before the first of `row` that starts a word.
 template <u32 kLength, class T, class... Others>
 POLY_INLINE u32 head_of(Slice<T> row, Others... /*others*/) {
@@ -214,22 +241,11 @@ template <u32 kLength, u32 kRuns, bool kPads, bool kIsPartial, class Team, class
 POLY_INLINE auto join_together(Team team, Count count, const Item& item, const Join& join, Slice<E>... rows) {
   using T = decltype(item(count, count, rows...));
   const team::Span<Count> span = team::span_of<kLength * kRuns>(team, count);
-  const auto of_tile = [&](Count first, u32 items) {
-    T values[kRuns];
-    if constexpr (kPads) {
-      team::join_padded_runs<kLength>(values, team, first, items, item, join, rows...);
-    } else {
-      team::join_runs<kLength>(values, team, first, items, item, join, rows...);
-    }
-    T total;
-    team.with_mask([&](u32 among) {
-      total = team::join_lanes<kIsPartial>(team, among, values, (items + kLength - 1) / kLength, join);
-    });
-    return total;
-  };
   T value = {};
   if (!team.has_warps() || span.count != 0) {
-    value = team::join_span<T>(team, span.first, span.count, team.width() * kLength * kRuns, of_tile, join);
+    value = !kPads && team::are_runs_amiss<Team, kLength>(count, rows...)
+                ? team::join_span<T, 1, 1, false, kIsPartial>(team, span, item, join, rows...)
+                : team::join_span<T, kLength, kRuns, kPads, kIsPartial>(team, span, item, join, rows...);
   }
   if (team.has_warps()) return team::join_warps<kIsPartial>(team, value, span.spans, join);
   team.with_mask([&](u32 among) {
@@ -242,8 +258,9 @@ POLY_INLINE auto join_together(Team team, Count count, const Item& item, const J
 /// Runs `count` items in any order, and so starts its runs where those of the first row are aligned.
 template <u32 kLength, u32 kRuns, class Team, class Count, class Item, class... E>
 POLY_INLINE void each_together(Team team, Count count, const Item& item, Slice<E>... rows) {
-  const auto head = static_cast<u32>(min(Count{team::head_of<kLength>(rows...)}, count));
-  const Count body = (count - head) / kLength * kLength;
+  constexpr bool kIsWhole = Team::kExpectsWholeRuns && sizeof...(E) != 0;
+  const auto head = kIsWhole ? 0 : static_cast<u32>(min(Count{team::head_of<kLength>(rows...)}, count));
+  const Count body = team::are_runs_amiss<Team, kLength>(count, rows...) ? 0 : (count - head) / kLength * kLength;
   if (body != 0) {
     const team::Span<Count> span = team::span_of<kLength * kRuns>(team, body);
     const u32 tile = team.width() * kLength * kRuns;
@@ -261,12 +278,12 @@ POLY_INLINE void each_together(Team team, Count count, const Item& item, Slice<E
           (staged.close(run), ...);
         }
       };
-      run_all(team::Staged<E, kLength, kRuns>(rows, runs)...);
+      run_all(team::Staged<E, kLength, kRuns, kIsWhole>(rows, runs)...);
     }
   }
-  if constexpr (kLength > 1) {
+  if constexpr (kLength > 1 || kIsWhole) {
     POLY_NO_UNROLL
-    for (u32 edge = team.rank(); edge < count - body; edge += team.lanes) {
+    for (Count edge = team.rank(); edge < count - body; edge += team.size()) {
       team::item_in_place(edge < head ? edge : body + edge, 0, item, rows...);
     }
   }

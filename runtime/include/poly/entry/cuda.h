@@ -43,10 +43,10 @@ inline const char* why_unsafe(const void* kernel) {
 }
 
 template <class Function, class General>
-const char* launch(Grid grid, Call call, Function* compact, General* general, Function* narrow = nullptr,
-                   Function* wide = nullptr) {
+const char* launch(Grid grid, Call call, Function* compact, General* general, Function* even = nullptr,
+                   Function* narrow = nullptr, Function* wide = nullptr) {
   const auto untyped = [](auto* instance) { return reinterpret_cast<const void*>(instance); };
-  const void* const instances[] = {untyped(compact), untyped(general), untyped(narrow), untyped(wide)};
+  const void* const instances[] = {untyped(compact), untyped(general), untyped(even), untyped(narrow), untyped(wide)};
   const void* const special = instances[static_cast<int>(call.layout)];
   const void* const kernel = special != nullptr ? special : instances[0];
   cudaFuncAttributes attributes{};

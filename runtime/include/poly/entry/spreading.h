@@ -10,6 +10,7 @@ struct Spreading {
   static constexpr unsigned kWarp = 32;
   static constexpr unsigned kMostThreads = 512;
   static constexpr unsigned kMostBlocks = 8;
+  static constexpr std::size_t kRunBytes = 32;  ///< The most neighbours that a lane takes.
   static constexpr std::size_t kMostLengths = 4;
 
   /// A loop would like a lane for each `divisor` of the length of a row or slice, or of the value of an integer.
@@ -24,6 +25,7 @@ struct Spreading {
   bool may_cluster = false;
   bool has_passes = false;      ///< There are several loops, so a row may be read again.
   bool is_light = false;        ///< Its time goes to moving rows, so that how lanes reach them matters most.
+  bool has_whole_rows = false;  ///< Each loop is as long as some row or slice of the host.
   std::size_t fixed_lanes = 1;  ///< For the loops of constant length.
   Length lengths[kMostLengths] = {};
 };

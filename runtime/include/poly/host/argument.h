@@ -119,6 +119,12 @@ class Argument {
     return !kind_->is_buffer() ||
            (reinterpret_cast<std::uintptr_t>(data_) & (device::natural_alignment(param_->size) - 1)) == 0;
   }
+  /// Whether any slice that a cell gets of it starts at a multiple of a vector.
+  bool starts_vectors() const {
+    if (!kind_->is_row() && !kind_->is_table()) return true;
+    const std::size_t row = kind_->is_row() ? length_ * param_->size : 0;
+    return (reinterpret_cast<std::uintptr_t>(data_) | row) % device::kVectorSize == 0;
+  }
   bool is_packable() const {
     return !kind_->is_per_cell() ||
            (!is_strided_ && reinterpret_cast<std::uintptr_t>(data_) % device::kVectorSize == 0);

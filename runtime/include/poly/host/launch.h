@@ -35,6 +35,18 @@ inline std::size_t lanes_wanted(const Spreading& spreading, const Argument* argu
   return most;
 }
 
+/// Whether each of a spread kernel's loops can be expected to go through whole runs, which start at vectors.
+inline bool has_whole_runs(const Kernel& kernel, const Argument* arguments) {
+  const auto is_whole = [&](const Spreading::Length& length) {
+    return length.divisor == 0 ||
+           arguments[length.param].as_count() * kernel.params[length.param].size % Spreading::kRunBytes == 0;
+  };
+  return kernel.spreading.has_whole_rows &&
+         std::all_of(std::begin(kernel.spreading.lengths), std::end(kernel.spreading.lengths), is_whole) &&
+         std::all_of(arguments, arguments + kernel.param_count,
+                     [](const Argument& each) { return each.starts_vectors(); });
+}
+
 /// Throws `Error` if an argument is wrong. Says which instance of the kernel suits them.
 inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& space, Argument* arguments) {
   const std::size_t cells = space.size();
@@ -57,6 +69,7 @@ inline device::Layout bind_all(const Kernel& kernel, Device where, const Space& 
   }
   const std::size_t lanes = is_spread && !is_ragged ? lanes_wanted(kernel.spreading, arguments) : 0;
   if (lanes == 0) return device::Layout::Compact;
+  if (!has_whole_runs(kernel, arguments)) return device::Layout::Even;
   return lanes <= Spreading::kWarp / 2 ? device::Layout::Narrow : device::Layout::Wide;
 }
 
