@@ -132,9 +132,9 @@ class Guesser {
       case Op::Constant:
         if (!expr.type->is_integer()) return unknown();
         return {{expr.type->is_signed() && extend(expr.bits(), expr.type) < 0 ? 0 : expr.bits()}};
+      case Op::Unsize: return {{expr.operand().type->pointee()->length()->number}};
       case Op::Deref:
       case Op::Ref:
-      case Op::Unsize:
       case Op::Length:
       case Op::Cast: return std::move(operands[0]);
       case Op::Aggregate: return {.fields = std::move(operands)};

@@ -56,15 +56,12 @@ struct Commons {
 }  // namespace team
 
 #ifdef __CUDACC__
-#ifndef POLY_AHEAD
-#define POLY_AHEAD (3 << 20)
-#endif
 /// For a row that is gone through several times. A block then asks nothing of the memory for most of its life, so it
 /// starts by asking for the rows of a later block.
 template <Layout kLayout, class T>
 POLY_INLINE void fetch_ahead(const Launch& launch, RowArgument<const T> rows) {
   // In bytes: about what the memory must be working on to be busy.
-  constexpr usize kAhead = POLY_AHEAD;
+  constexpr usize kAhead = 3 << 20;
   if (kAhead == 0 || kLayout == Layout::Compact || kLayout == Layout::General || warp::thread() != 0) return;
   const usize of_cluster = launch.cells_per_block * rows.length * sizeof(T);
   const u32 share = static_cast<u32>(min(of_cluster, kAhead)) / warp::blocks_in_cluster();

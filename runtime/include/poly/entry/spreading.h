@@ -47,22 +47,19 @@ inline Teams even_teams(const Spreading& kernel, unsigned block, std::size_t wan
     while (lanes < wanted) lanes *= 2;
     return {lanes, block / lanes, block};
   }
-  const std::size_t most_warps = Spreading::kMostThreads / kWarp;
-  const std::size_t tiles = 1;
-  std::size_t warps = (wanted - 1) / kWarp + 1;
-  // A row that one block goes through again may have left the cache by then. Otherwise, a cluster only serves to fill
-  // the card, with blocks that all run at once.
+  // Smaller blocks end more evenly, but a row that is read again must not leave the cache meanwhile.
+  const bool are_few = cells < 2 * std::size_t{multiprocessors};
+  const std::size_t most_warps = Spreading::kMostThreads / kWarp / (kernel.has_passes || are_few ? 1 : 2);
+  // A cluster serves that too, or else it fills the card, with blocks that all run at once.
   unsigned most_blocks = kernel.may_cluster ? Spreading::kMostBlocks : 1;
-  while (!kernel.has_passes && most_blocks > 1 && 10 * cells * most_blocks > 18 * std::size_t{multiprocessors})
+  while (!kernel.has_passes && most_blocks > 1 && cells * most_blocks > 2 * std::size_t{multiprocessors})
     most_blocks /= 2;
-  if (most_blocks > 1 && warps > tiles * most_warps) {
-    for (warps = (warps + tiles - 1) / tiles; warps > most_warps * most_blocks;) warps = (warps + 1) / 2;
-    const auto threads = static_cast<unsigned>(most_warps * kWarp);
-    return {threads, 1, threads, static_cast<unsigned>((warps - 1) / most_warps + 1)};
-  }
-  while (warps > most_warps) warps = (warps + 1) / 2;
-  const auto threads = static_cast<unsigned>(warps * kWarp);
-  return {threads, 1, threads};
+  std::size_t warps = (wanted - 1) / kWarp + 1;
+  // A warp's span is a power of two, so half as many warps take twice as much each. Two tiles cost less than a cluster.
+  if (warps > most_warps) warps = (warps + 1) / 2;
+  while (warps > most_warps * most_blocks) warps = (warps + 1) / 2;
+  const auto threads = static_cast<unsigned>((warps < most_warps ? warps : most_warps) * kWarp);
+  return {threads, 1, threads, static_cast<unsigned>((warps - 1) / most_warps + 1)};
 }
 
 /// For cells that each block measures. A block takes many, to fill its warps, but leaves enough blocks to even out.
