@@ -47,21 +47,21 @@ POLY_INLINE Float polynomial(Float x, Float constant, Float linear, Rest... rest
 }
 
 /// The integer nearest to a number that is below half of `2^kFractionBits` in size.
-template <class Float>
+template <class Float, u32 kOffset = 0>
 struct Nearest {
   using Bits = traits::Word<Float>;
-  static constexpr Float kShift = Float(Bits{3} << (kFractionBits<Float> - 1));
+  static constexpr Float kShift = Float((Bits{3} << (kFractionBits<Float> - 1)) + kOffset);
 
   Float value;
-  Bits low_bits;  ///< Those of the integer, in two's complement.
+  Bits low_bits;  ///< Those of the integer plus `kOffset`, in two's complement.
 
   POLY_INLINE explicit Nearest(Float x) : value((x + kShift) - kShift), low_bits(bit_cast<Bits>(x + kShift)) {}
 };
 
-/// Only the low bits of `exponent` count.
+/// Only the low bits count, of an exponent that has its bias.
 template <class Float>
 POLY_INLINE Float power_of_two(traits::Word<Float> exponent) {
-  return bit_cast<Float>((exponent + kBias<Float>) << kFractionBits<Float>);
+  return bit_cast<Float>(exponent << kFractionBits<Float>);
 }
 
 /// ln 2 in two parts. The first is so short that its product with an exponent is exact.
@@ -82,7 +82,7 @@ template <class Float>
 POLY_INLINE Float exp(Float x) {
   constexpr Float kVanishes = sizeof(Float) == 4 ? 104 : 746;
   if (abs(x) > kVanishes) return choose<Float>(x < 0, 0, kInfinity);
-  const Nearest<Float> n(fmul(x, Float(kLog2E)));
+  const Nearest<Float, 2 * kBias<Float>> n(fmul(x, Float(kLog2E)));
   const Float high = x - fmul(n.value, kLn2High<Float>);
   const Float low = fmul(n.value, kLn2Low<Float>);
   const Float r = high - low;
@@ -148,7 +148,7 @@ struct Power {
   POLY_INLINE explicit Power(f64 x) {
     // This is far beyond what an `f32` holds.
     const f64 bounded = abs(x) > 256 ? copysign(256.0, x) : x;
-    const Nearest<f64> n(bounded);
+    const Nearest<f64, kBias<f64>> n(bounded);
     const f64 r = bounded - n.value;
     scale = power_of_two<f64>(n.low_bits);
     excess = fmul(r, polynomial(r, kLn2, 0.24022650922288757, 0.055504108839096185, 0.009618056678524637,
