@@ -3,11 +3,6 @@
 
 #include "poly/device/joins.h"
 
-// GCC would call `memcpy` for cells that just give their elements, which makes a sum take twice as long.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("no-tree-loop-distribute-patterns")
-#endif
-
 namespace poly::device {
 namespace joins {
 
