@@ -137,6 +137,13 @@ def test_writing_and_atomics(grids, xp):
     assert xp.get(counts).T.tolist() == [np.bincount(x[first::2].ravel() % 3).tolist() for first in (0, 1)]
 
 
+def test_the_axes_choose_an_overload():
+    source = "#[kernel(N = [1, 2])] fn axes<const N: usize>(_: &Grid<f64, N>, out: &mut u64) { *out = N as u64; }"
+    out = np.zeros(1, np.uint64)
+    polyc.compile(source).axes.run(np.zeros((1, 3)), out)
+    assert out.tolist() == [2]
+
+
 def test_jax_arrays_are_read(grids):
     jax = need("jax")
     grid, out = np.arange(24, dtype=np.uint8).reshape(1, 2, 3, 4), np.zeros(1, np.uint8)

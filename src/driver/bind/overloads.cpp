@@ -34,6 +34,10 @@ std::vector<std::size_t> Overloads::choose(Arrays arrays, const JudgeValue& judg
   for (std::size_t param = 0; param < arrays.size() && left.size() > 1; ++param) {
     const auto holds = [&](std::size_t overload) { return types_[overload][param].read(*arrays[param]).has_value(); };
     if (arrays[param] && !narrow(left, holds)) refuse(left, param, *arrays[param]);
+    if (!arrays[param] || overloads_[left[0]].params[param].axes == 0) continue;
+    narrow(left, [&](std::size_t overload) {
+      return read(overload, param, *arrays[param]).shape.size() == overloads_[overload].params[param].axes;
+    });
   }
   if (left.size() == 1) return left;
 

@@ -26,7 +26,7 @@ class GridCopier {
   GridCopier(ir::Function& function, ir::LocalId id, ir::Block& out)
       : function_(function), param_(function.locals[id]), origin_(param_.origin), out_(out) {}
 
-  void copy(const ir::KernelParam& param, ir::Expr place) {
+  void copy(const ir::KernelParam& param, const ir::Expr& place) {
     if (!refers_to_grid(param, place.type)) return;
     if (!place.type->is(TypeKind::Ref)) return copy_fields(param, place);
     const Type type = place.type->pointee();

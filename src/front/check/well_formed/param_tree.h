@@ -6,6 +6,7 @@
 
 #include "base/model/params.h"
 #include "front/check/traits.h"
+#include "front/declare/items.h"
 
 namespace polyc::well_formed {
 
