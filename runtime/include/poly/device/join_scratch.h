@@ -55,7 +55,8 @@ POLY_MEMBER u32 later_threads(u32 block, usize bytes) {
 /// The values that each of those takes. With more, the entry would need more registers.
 POLY_MEMBER u32 later_values(usize bytes) { return power_within(64 / bytes, 1, 16); }
 /// The cells whose values a CPU thread holds at once.
-POLY_MEMBER u32 cpu_stretch(usize bytes) { return power_within(8192 / bytes, 16, 1024); }
+/// A longer one of floats would be copied by `rep movsb`, which makes a plain sum take twice as long.
+POLY_MEMBER u32 cpu_stretch(usize bytes) { return power_within(8192 / bytes, 16, 512); }
 
 }  // namespace joins
 }  // namespace poly::device
