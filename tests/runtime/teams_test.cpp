@@ -72,7 +72,7 @@ TEST_P(Teams, AgreeWithOneThread) {
 
 INSTANTIATE_TEST_SUITE_P(Spread, Teams,
                          testing::Values(BOTH(passes), BOTH(effects), BOTH(tiles), BOTH(large_tile), BOTH(uneven),
-                                         BOTH(variants), BOTH(gathers)),
+                                         BOTH(variants), BOTH(gathers), BOTH(kept_references)),
                          [](const auto& kernel) { return kernel.param.name; });
 
 class FaultingTeams : public Teams {};

@@ -105,6 +105,18 @@ std::uint64_t largest_of(const std::vector<Type>& types) {
   return largest;
 }
 
+/// A reference that outlives its item must lead to the element itself, and so must one to an atomic.
+bool can_copy_rows(const ir::ParallelLoop& loop, bool others_may_write) {
+  const auto can_copy = [&](const ir::Expr& row) {
+    const Type element = row.type->pointee()->element();
+    return size_of(element) != 0 && !ir::holds_atomic(element) && !ir::holds_reference(element) &&
+           !(others_may_write && row.type->is_mutable);
+  };
+  const std::vector<ir::Expr> rows = rows_of(any_source(loop));
+  return !rows.empty() && std::ranges::all_of(rows, can_copy) && !ir::holds_reference(loop.item->result_type()) &&
+         std::ranges::none_of(chunked_slices_of(any_source(loop)), ir::can_store_reference, &ir::Expr::type);
+}
+
 /// A lane has a copy of the code for each item that it holds.
 void weigh(ir::ParallelLoop& loop, Costs& costs) {
   const std::vector<ir::Expr> rows = rows_of(any_source(loop));
@@ -195,14 +207,9 @@ void share_items(std::vector<ir::ParallelLoop>& loops, std::uint32_t items) {
   for (ir::ParallelLoop& loop : loops) loop.items = std::max(1U, items * loop.most_items / of_lightest);
 }
 
-TileShape shape_of(const ir::ParallelLoop& loop) {
-  const std::vector<Type> elements = elements_of(loop);
-  const std::uint64_t largest = largest_of(elements);
-  // A reference that is joined must lead to the element itself, and so must one to an atomic.
-  const bool copies = !elements.empty() && largest <= kLargestCopied &&
-                      !ir::holds_reference(loop.item->result_type()) && std::ranges::none_of(elements, [](Type type) {
-                        return size_of(type) == 0 || ir::holds_atomic(type) || ir::holds_reference(type);
-                      });
+TileShape shape_of(const ir::ParallelLoop& loop, bool others_may_write) {
+  const std::uint64_t largest = largest_of(elements_of(loop));
+  const bool copies = largest <= kLargestCopied && can_copy_rows(loop, others_may_write);
   // Longer runs take fewer shuffles to join, but two stores to one sector cost more than that.
   std::uint64_t length = (loop.join != nullptr ? 2 : 1) * kVectorSize / poly::device::natural_alignment(largest);
   if (!copies) length = 1;

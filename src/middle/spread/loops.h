@@ -40,6 +40,7 @@ struct TileShape {
   bool copies_rows = false;  ///< Items get copies of their elements, which move as vectors.
 };
 
-TileShape shape_of(const ir::ParallelLoop& loop);
+/// A copy is stored whole, also where no item changed it. So none is made of what `others_may_write` meanwhile.
+TileShape shape_of(const ir::ParallelLoop& loop, bool others_may_write);
 
 }  // namespace polyc::middle::spread

@@ -16,13 +16,20 @@ namespace {
 /// In bytes. A larger local is shared, and not copied to every lane.
 constexpr std::uint64_t kLargestPassed = 64;
 
-bool picks_elements(const ir::Function& callee) {
+/// No element holds a reference.
+bool may_reach_element(const ir::Expr& expr) {
+  if (expr.op == ir::Op::Deref) return !expr.operand().type->is_slice_ref() && !ir::holds_reference(expr.type);
+  if (expr.op == ir::Op::Intrinsic) return std::ranges::any_of(expr.operands, ir::holds_reference, &ir::Expr::type);
+  return ir::picks_elements(expr.op);
+}
+
+bool may_reach_elements(const ir::Function& callee) {
   Functions visited;
-  bool picks = false;
+  bool reaches = false;
   for (const ir::Function* function : ir::callees_first(callee, visited)) {
-    ir::for_each_expr_in(function->body, [&](const ir::Expr& expr) { picks |= ir::info_of(expr.op).picks_elements; });
+    ir::for_each_expr_in(function->body, [&](const ir::Expr& expr) { reaches |= may_reach_element(expr); });
   }
-  return picks;
+  return reaches;
 }
 
 class Caster {
@@ -89,7 +96,7 @@ class Caster {
     for (const ir::Expr& operand : stmt.operands) add_uses(operand, uses);
   }
 
-  /// To borrow a place, or ask for its length, is no use of it. Nor is a call that is lent a row, and indexes nothing.
+  /// To borrow a place, or ask for its length, is no use of it. Nor is a call that is lent a row, and uses no element.
   void add_uses(const ir::Expr& expr, Uses& uses, bool is_only_named = false) const {
     if (expr.is_place() && !is_only_named) {
       for (const Part& part : points_to_.parts_of(expr)) uses.storage.insert(part.storage);
@@ -99,10 +106,10 @@ class Caster {
     if (expr.op != ir::Op::Call && !ir::has_hidden_effects(expr)) return;
     uses.is_hidden |=
         effects_.of_operation(expr).has(ir::Effect::Hidden) || effects_.of_operation(expr).has(ir::Effect::Prints);
-    const bool indexes = expr.op != ir::Op::Call || picks_elements(*expr.function);
+    const bool uses_rows = expr.op != ir::Op::Call || may_reach_elements(*expr.function);
     for (const Part& part : points_to_.reach_of(expr.operands)) {
       const bool is_row = part.storage.is_host && cell_.locals[part.storage.local].type->is_slice_ref();
-      if (indexes || !is_row) uses.storage.insert(part.storage);
+      if (uses_rows || !is_row) uses.storage.insert(part.storage);
     }
   }
 

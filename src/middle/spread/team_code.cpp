@@ -39,6 +39,9 @@ Expr bound_call(const ir::Function& callee, std::vector<Expr> first_arguments, S
   return call;
 }
 
+/// An operator that holds nothing isn't passed.
+bool takes_operator(const ir::Function& join) { return join.param_count == 3; }
+
 /// Takes what `item` does, and then what to put in place of each of the source's rows.
 std::unique_ptr<ir::Function> item_on_copies(const ir::Function& item) {
   auto function = std::make_unique<ir::Function>(
@@ -64,6 +67,8 @@ class TeamWriter {
     for (const ir::ParallelLoop& loop : kernel.parallel_loops) loops_.emplace(loop.alone, loop);
     cell_ = flatten(*kernel.function, holders_of(*kernel.function, alone_), types, alone_);
     cell_.name += " together";
+    has_unchecked_buffer_ = std::ranges::any_of(
+        kernel.params, [](const ir::KernelParam& param) { return properties_of(param.kind).is_unchecked(); });
   }
 
   TeamCode write() {
@@ -220,17 +225,19 @@ class TeamWriter {
     return evaluate(stmt, Intrinsic::fill_together, {lanes_, array, stmt.value().operand()});
   }
 
-  /// Whether it must not be given values that the tree doesn't join, which may be any bits.
+  /// Whether it must not be given values that the tree doesn't join, which may be any bits. An operator that holds
+  /// something may index it without a check.
   bool is_partial(const ir::Function& join) const {
     const bool takes_any_bits = join.result_type()->is_float() || join.result_type()->is_integer();
-    return !takes_any_bits || effects_.of(join).has(ir::Effect::Faults) || effects_.of(join).has(ir::Effect::MayNotEnd);
+    return !takes_any_bits || takes_operator(join) || effects_.of(join).has(ir::Effect::Faults) ||
+           effects_.of(join).has(ir::Effect::MayNotEnd);
   }
 
   void write_loop(Stmt stmt, Role role, ir::Block& out) {
     const Expr& call = stmt.value();
     const ir::ParallelLoop& loop = loops_.at(call.function);
     const Span span = call.span.end != 0 ? call.span : stmt.span;
-    const TileShape shape = shape_of(loop);
+    const TileShape shape = shape_of(loop, has_unchecked_buffer_);
     const Expr source = source_of(loop, call.operands[0]);
     const bool pads = loop.join != nullptr && loop.gathers && role == Role::Reads;
     const std::vector<Expr> rows = rows_of(source);
@@ -261,11 +268,11 @@ class TeamWriter {
     }
     arguments.push_back(bound_call(*item, std::move(bound), span));
     if (loop.join != nullptr) {
-      // An operator that holds nothing isn't passed.
-      const bool takes_operator = loop.join->param_count == 3;
-      arguments.push_back(bound_call(
-          *loop.join,
-          takes_operator ? ir::list_of(borrow(*loop.join, operator_of(call.operands[0]))) : std::vector<Expr>(), span));
+      arguments.push_back(bound_call(*loop.join,
+                                     takes_operator(*loop.join)
+                                         ? ir::list_of(borrow(*loop.join, operator_of(call.operands[0])))
+                                         : std::vector<Expr>(),
+                                     span));
       exchanged_.insert(loop.join->result_type());
       code_.needs_one_block |= size_of(loop.join->result_type()) > kLargestInMailbox;
     }
@@ -311,6 +318,7 @@ class TeamWriter {
   Types& types_;
   std::map<const ir::Function*, ir::ParallelLoop> loops_;
   Functions alone_;
+  bool has_unchecked_buffer_ = false;
   ir::CallEffects effects_;
   ir::Function cell_;
   Roles roles_;
