@@ -1,7 +1,9 @@
 // Kernels whose cells have teams of lanes: on a GPU where there is one, and otherwise on emulated warps.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdint>
+#include <numeric>
 #include <random>
 #include <string>
 #include <tuple>
@@ -74,6 +76,16 @@ INSTANTIATE_TEST_SUITE_P(Spread, Teams,
                          testing::Values(BOTH(passes), BOTH(effects), BOTH(tiles), BOTH(large_tile), BOTH(uneven),
                                          BOTH(variants), BOTH(gathers), BOTH(kept_references)),
                          [](const auto& kernel) { return kernel.param.name; });
+
+TEST(TeamArguments, AreSharedWhereBorrowed) {
+  const poly::Device device = poly::Device::best();
+  std::array<std::uint32_t, 40> table{};
+  std::iota(table.begin(), table.end(), 100);
+  const poly::Buffer<std::uint32_t> x(device, Words{107, 3, 300, 12});
+  poly::Buffer<std::array<std::uint32_t, 2>> out(device, 1);
+  fine_poly::borrowed_arguments.run(device, 1, UINT32_MAX, table, x, out);
+  EXPECT_EQ(out.to_host()[0], (std::array<std::uint32_t, 2>{3, 107}));
+}
 
 class FaultingTeams : public Teams {};
 

@@ -120,16 +120,8 @@ class Flattener {
 void copy_changing_parameters(ir::Function& function) {
   const std::vector<ir::LocalUsage> usage = ir::count_usage(function);
   for (ir::LocalId id = 1; id <= function.param_count; ++id) {
-    const ir::Local param = function.locals[id];
-    const bool is_borrowed_reference = usage[id].is_borrowed && param.type->is(TypeKind::Ref);
-    if (usage[id].writes == 0 && !usage[id].is_aliased && !is_borrowed_reference) continue;
-    const ir::LocalId copy = ir::add_local(function, param);
-    ir::for_each_expr_in(function.body, [&](ir::Expr& expr) {
-      if (ir::is_local(expr, id)) expr.set_local_id(copy);
-    });
-    function.body.insert(function.body.begin(), {.kind = ir::StmtKind::Assign,
-                                                 .span = param.span,
-                                                 .operands = {ir::local(function, copy), ir::local(function, id)}});
+    const bool is_borrowed_reference = usage[id].is_borrowed && function.locals[id].type->is(TypeKind::Ref);
+    if (usage[id].writes != 0 || usage[id].is_aliased || is_borrowed_reference) copy_parameter(function, id);
   }
 }
 
@@ -143,6 +135,17 @@ ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const 
   flat.body = std::move(body);
   copy_changing_parameters(flat);
   return flat;
+}
+
+void copy_parameter(ir::Function& function, ir::LocalId id) {
+  const ir::Local param = function.locals[id];
+  const ir::LocalId copy = ir::add_local(function, param);
+  ir::for_each_expr_in(function.body, [&](ir::Expr& expr) {
+    if (ir::is_local(expr, id)) expr.set_local_id(copy);
+  });
+  function.body.insert(function.body.begin(), {.kind = ir::StmtKind::Assign,
+                                               .span = param.span,
+                                               .operands = {ir::local(function, copy), ir::local(function, id)}});
 }
 
 void make_parameters(ir::Function& function, ir::LocalId first, std::uint32_t count, ir::LocalId place) {

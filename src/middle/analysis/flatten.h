@@ -17,4 +17,7 @@ ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const 
 /// Makes parameters of the `count` locals from `first` on, by moving them to `place`.
 void make_parameters(ir::Function& function, ir::LocalId first, std::uint32_t count, ir::LocalId place);
 
+/// Has `function` start by copying a parameter to a new local, which it then uses instead.
+void copy_parameter(ir::Function& function, ir::LocalId id);
+
 }  // namespace polyc::middle

@@ -11,6 +11,7 @@
 #include "base/ir/index_type.h"
 #include "base/ir/queries.h"
 #include "base/ir/rewrite.h"
+#include "base/ir/usage.h"
 #include "middle/analysis/flatten.h"
 #include "middle/analysis/inliner.h"
 #include "middle/simplify/passes.h"
@@ -74,7 +75,9 @@ class TeamWriter {
   TeamCode write() {
     tidy_up(cell_, effects_, types_);
     set_effects_apart();
-    roles_ = assign_roles(cell_, alone_, effects_);
+    do {
+      roles_ = assign_roles(cell_, alone_, effects_);
+    } while (copy_common_parameters());
     const auto first_added = static_cast<ir::LocalId>(cell_.locals.size());
     lanes_ = add_local("team", types_.simple(TypeKind::U32));
     const std::map<ir::LocalId, Expr> places = add_common();
@@ -122,6 +125,15 @@ class TeamWriter {
       }
       out.push_back(std::move(stmt));
     });
+  }
+
+  /// Each lane is given its own arguments, so the team shares a copy of one. Says whether it made any.
+  bool copy_common_parameters() {
+    const std::size_t count = cell_.locals.size();
+    for (const ir::LocalId id : roles_.common) {
+      if (ir::is_parameter(cell_, id)) copy_parameter(cell_, id);
+    }
+    return cell_.locals.size() != count;
   }
 
   /// Gives the place of each common local.
