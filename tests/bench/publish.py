@@ -40,8 +40,9 @@ def with_figures(page: str, report: Report) -> str:
         start, name, old, end = place.groups()
         if name == "targets":
             return f"{start}{_merge_rows(old, report.verdicts())}\n{end}"
-        if name not in texts:
-            print(f"note: this run has no figures for {name}, so the page keeps its own")
+        # Several parts add to the table of plans, so a run of some has only a piece of it.
+        if name not in texts or (name == "plans" and texts[name].count("\n") < old.rstrip().count("\n")):
+            print(f"note: this run lacks figures for {name}, so the page keeps its own")
             return place[0]
         return f"{start}{texts[name]}\n{end}"
 
