@@ -355,7 +355,7 @@ class Joins(RunCase):
 class Grids(RunCase):
     def test_grids_and_the_fields_of_a_struct(self) -> None:
         words = ("turn", "shifts.offsets=[0, 1, 2]", "shifts.by=10")
-        given = {"from": np.arange(6, dtype=np.int32).reshape(3, 2).T}
+        given: dict[str, Array] = {"from": np.arange(6, dtype=np.int32).reshape(3, 2).T}
         expected = np.array([[0, 1], [12, 13], [24, 25]], np.int32)
         self.assert_same(self.result("to", *words, "--space=2x3", **given), expected)
         self.assert_refused("`from` has the shape (2,), but it is a grid of 2 axes", *words, "from=[1, 2]", "--space=1")

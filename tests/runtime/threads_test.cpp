@@ -33,16 +33,19 @@ class HostKernel : poly::Kernel {
     static const poly::device::Tables kNoMessages{};
     tables = &kNoMessages;
     run_on_cpu = [](const poly::device::Launch& launch, poly::Call call) {
-      for (usize i = launch.first; i < launch.end; ++i) static_cast<HostKernel*>(call.slots[1])->cell_(i);
+      for (usize i = launch.first; i < launch.end; ++i) static_cast<HostKernel*>(call.slots[kOwnSlot])->cell_(i);
     };
   }
 
   void run(std::size_t cells) {
-    std::array<void*, 2> slots{nullptr, this};
+    std::array<void*, kOwnSlot + 1> slots{};
+    slots[kOwnSlot] = this;
     poly::launch(poly::Device::cpu(), cells, *this, nullptr, slots.data());
   }
 
  private:
+  static constexpr std::size_t kOwnSlot = poly::slots_for(0);  // Past those that a launch fills.
+
   std::function<void(usize)> cell_;
 };
 
