@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/ir/build.h"
+#include "base/ir/calls.h"
 #include "base/ir/effects.h"
 #include "base/ir/queries.h"
 #include "base/ir/rewrite.h"
@@ -126,6 +127,21 @@ void copy_changing_parameters(ir::Function& function) {
 }
 
 }  // namespace
+
+std::unordered_set<const ir::Function*> find_holders(const ir::Function& root, const FunctionTest& holds,
+                                                     const FunctionTest& stays_whole) {
+  std::unordered_set<const ir::Function*> visited;
+  std::unordered_set<const ir::Function*> holders;
+  for (const ir::Function* function : ir::callees_first(root, visited)) {
+    if (stays_whole && stays_whole(*function)) continue;
+    bool calls_holder = false;
+    ir::for_each_expr_in(function->body, [&](const ir::Expr& expr) {
+      calls_holder |= expr.op == ir::Op::Call && holders.contains(expr.function);
+    });
+    if (calls_holder || holds(*function)) holders.insert(function);
+  }
+  return holders;
+}
 
 ir::Function flatten(const ir::Function& kernel, const std::unordered_set<const ir::Function*>& holders, Types& types,
                      const std::unordered_set<const ir::Function*>& lifted) {

@@ -32,17 +32,10 @@ bool takes_ordering(const ir::Function& function) {
          std::ranges::any_of(std::span(function.locals).subspan(1, function.param_count), is_ordering);
 }
 
-std::unordered_set<const ir::Function*> holders_of_atomics(const ir::Function& root) {
-  std::unordered_set<const ir::Function*> visited;
-  std::unordered_set<const ir::Function*> holders;
-  for (const ir::Function* function : ir::callees_first(root, visited)) {
-    bool holds = takes_ordering(*function);
-    ir::for_each_expr_in(function->body, [&](const ir::Expr& expr) {
-      holds = holds || is_atomic_intrinsic(expr) || (expr.op == ir::Op::Call && holders.contains(expr.function));
-    });
-    if (holds) holders.insert(function);
-  }
-  return holders;
+bool holds_atomic_operation(const ir::Function& function) {
+  bool holds = takes_ordering(function);
+  ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) { holds = holds || is_atomic_intrinsic(expr); });
+  return holds;
 }
 
 void settle_branches(ir::Function& flat) {
@@ -111,7 +104,7 @@ class UseFinder {
 
 std::optional<ir::Function> with_atomics_written_out(const ir::Kernel& kernel, Types& types) {
   if (!ir::fits_inlined(*kernel.function, kMostWrittenOut)) return std::nullopt;
-  ir::Function flat = flatten(*kernel.function, holders_of_atomics(*kernel.function), types);
+  ir::Function flat = flatten(*kernel.function, find_holders(*kernel.function, holds_atomic_operation), types);
   settle_branches(flat);
   const ir::CallEffects calls;
   while (remove_dead_code(flat, calls)) tidy_branches(flat, types);

@@ -15,6 +15,7 @@
 #include "base/ir/queries.h"
 #include "base/ir/rewrite.h"
 #include "middle/analysis/costs.h"
+#include "middle/analysis/flatten.h"
 #include "middle/analysis/loop_copy.h"
 
 namespace polyc::middle::cut {
@@ -268,16 +269,12 @@ class Sifter {
 
 void add_holders_of_sieves(const ir::Function& kernel, std::unordered_set<const ir::Function*>& holders) {
   const ir::CallEffects calls;
-  std::unordered_set<const ir::Function*> visited;
-  std::unordered_set<const ir::Function*> found;
-  for (const ir::Function* function : ir::callees_first(kernel, visited)) {
-    SieveFinder finder(*function, calls);
+  holders.merge(find_holders(kernel, [&](const ir::Function& function) {
+    SieveFinder finder(function, calls);
     bool holds = false;
-    ir::for_each_stmt(function->body, [&](const ir::Stmt& stmt) { holds = holds || finder.sieve_of(stmt); });
-    ir::for_each_expr_in(function->body, [&](const ir::Expr& expr) { holds |= found.contains(expr.function); });
-    if (holds) found.insert(function);
-  }
-  holders.merge(found);
+    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) { holds = holds || finder.sieve_of(stmt); });
+    return holds;
+  }));
 }
 
 void sift_loops(PhaseGraph& graph, const ir::Function& flat, Sites& sites, Types& types) {

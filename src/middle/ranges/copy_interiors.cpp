@@ -25,20 +25,17 @@ bool may_be_stencil(const ir::Kernel& kernel) {
 
 /// A check goes only if it holds in every call, so each call that may test an index needs a copy of its own.
 ranges::FunctionSet testers_of_indices(const ir::Function& root) {
-  ranges::FunctionSet visited;
-  ranges::FunctionSet testers;
-  for (const ir::Function* function : ir::callees_first(root, visited)) {
-    if (!function->variants.empty() || ir::is_only_for_cpu(*function) || as_foreign(function->source.def) != nullptr)
-      continue;
+  const auto may_test = [](const ir::Function& function) {
     bool tests = false;
-    ir::for_each_stmt(function->body, [&](const ir::Stmt& stmt) { tests |= stmt.kind == ir::StmtKind::Check; });
-    ir::for_each_expr_in(function->body, [&](const ir::Expr& expr) {
-      tests |= (ir::is_comparison(expr.op) && expr.left().type->is_integer()) ||
-               (expr.op == ir::Op::Call && testers.contains(expr.function));
+    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) { tests |= stmt.kind == ir::StmtKind::Check; });
+    ir::for_each_expr_in(function.body, [&](const ir::Expr& expr) {
+      tests |= ir::is_comparison(expr.op) && expr.left().type->is_integer();
     });
-    if (tests) testers.insert(function);
-  }
-  return testers;
+    return tests;
+  };
+  return find_holders(root, may_test, [](const ir::Function& function) {
+    return !function.variants.empty() || ir::is_only_for_cpu(function) || as_foreign(function.source.def) != nullptr;
+  });
 }
 
 }  // namespace
